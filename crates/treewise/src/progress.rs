@@ -1,0 +1,62 @@
+//! Watching and stopping a long run from another thread.
+
+use std::sync::Mutex;
+use std::sync::PoisonError;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use crate::{Error, Result};
+
+/// Counters that a run updates and a front end polls. Work is counted in forests.
+#[derive(Debug, Default)]
+pub struct Progress {
+    stage: Mutex<String>,
+    planned: AtomicU64,
+    done: AtomicU64,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    /// Counters at zero.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// What the run is doing now.
+    pub fn stage(&self) -> String {
+        self.stage.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The work that this stage has finished.
+    pub fn done(&self) -> u64 {
+        self.done.load(Relaxed)
+    }
+
+    /// The work that this stage expects in all. With early stopping it changes on the way.
+    pub fn planned(&self) -> u64 {
+        self.planned.load(Relaxed)
+    }
+
+    /// Makes the run end soon with [`Error::Cancelled`].
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    pub(crate) fn begin(&self, stage: String) {
+        *self.stage.lock().unwrap_or_else(PoisonError::into_inner) = stage;
+        self.planned.store(0, Relaxed);
+        self.done.store(0, Relaxed);
+    }
+
+    pub(crate) fn plan(&self, work: usize) {
+        self.planned.fetch_add(work as u64, Relaxed);
+    }
+
+    pub(crate) fn unplan(&self, work: usize) {
+        let _ = self.planned.fetch_update(Relaxed, Relaxed, |planned| Some(planned.saturating_sub(work as u64)));
+    }
+
+    pub(crate) fn advance(&self, work: usize) -> Result<()> {
+        self.done.fetch_add(work as u64, Relaxed);
+        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,153 @@
+//! Competing trees that share their common parts.
+
+use rustc_hash::FxHashMap;
+
+use super::{Label, Tree, TreeBuilder};
+
+/// A node of a [`Forest`]. It means nothing to any other forest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(pub(crate) u32);
+
+impl NodeId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// How a node is made: a leaf (`arity` 0), or the node `stem` with `child` as one more child.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Joint {
+    pub(crate) label: Label,
+    pub(crate) arity: u32,
+    pub(crate) stem: NodeId,
+    pub(crate) child: NodeId,
+}
+
+/// One of the competing trees of a [`Forest`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The tree's top node.
+    pub root: NodeId,
+    /// The node that the choice is about, such as the anchor of an attachment.
+    pub focus: Option<NodeId>,
+}
+
+/// A set of competing trees, of which one may be known to be right.
+///
+/// A node is a leaf, or an earlier node with one more child. So candidates share whole subtrees,
+/// and also the first children of nodes that differ later, and a learner pays for each shared part
+/// once. Nodes with the same number of children that are added together are computed together.
+#[derive(Clone, Debug, Default)]
+pub struct Forest {
+    joints: Vec<Joint>,
+    leaves: FxHashMap<Label, NodeId>,
+    candidates: Vec<Candidate>,
+    gold: Option<usize>,
+}
+
+impl Forest {
+    /// A forest without candidates.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A forest of these trees, with their common parts merged. `gold` is the right one's position.
+    pub fn from_trees<'a>(trees: impl IntoIterator<Item = &'a Tree>, gold: Option<usize>) -> Self {
+        let mut forest = Self::new();
+        let mut known = FxHashMap::default();
+        let mut ids = Vec::new();
+        for tree in trees {
+            ids.resize(tree.node_count(), NodeId(0));
+            for node in tree.nodes().rev() {
+                let mut stem = forest.leaf(node.label());
+                for child in node.children() {
+                    let child = ids[child.index()];
+                    stem = *known.entry((stem, child)).or_insert_with(|| forest.extend(stem, child));
+                }
+                ids[node.index()] = stem;
+            }
+            forest.add_candidate(ids[0], None);
+        }
+        forest.set_gold(gold);
+        forest
+    }
+
+    /// Empties the forest and keeps its memory.
+    pub fn clear(&mut self) {
+        self.joints.clear();
+        self.leaves.clear();
+        self.candidates.clear();
+        self.gold = None;
+    }
+
+    /// The node with this label and no children.
+    pub fn leaf(&mut self, label: Label) -> NodeId {
+        *self.leaves.entry(label).or_insert_with(|| {
+            let id = NodeId(self.joints.len() as u32);
+            self.joints.push(Joint { label, arity: 0, stem: id, child: id });
+            id
+        })
+    }
+
+    /// A new node like `stem`, with `child` after its other children.
+    #[inline]
+    pub fn extend(&mut self, stem: NodeId, child: NodeId) -> NodeId {
+        let Joint { label, arity, .. } = self.joints[stem.index()];
+        self.joints.push(Joint { label, arity: arity + 1, stem, child });
+        NodeId(self.joints.len() as u32 - 1)
+    }
+
+    /// Enters the tree under `root` into the competition.
+    pub fn add_candidate(&mut self, root: NodeId, focus: Option<NodeId>) {
+        self.candidates.push(Candidate { root, focus });
+    }
+
+    /// Says which candidate is right, by position.
+    pub fn set_gold(&mut self, gold: Option<usize>) {
+        self.gold = gold;
+    }
+
+    /// The position of the right candidate, if the forest holds it.
+    pub fn gold(&self) -> Option<usize> {
+        self.gold.filter(|&gold| gold < self.candidates.len())
+    }
+
+    /// The competing trees.
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.candidates
+    }
+
+    /// A node's label.
+    pub fn label(&self, node: NodeId) -> Label {
+        self.joints[node.index()].label
+    }
+
+    /// A node's children, from right to left.
+    pub fn children_reversed(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(self.joints[node.index()]), |joint| Some(self.joints[joint.stem.index()]))
+            .take_while(|joint| joint.arity > 0)
+            .map(|joint| joint.child)
+    }
+
+    /// A copy of the tree under `root` that shares nothing.
+    pub fn tree(&self, root: NodeId) -> Tree {
+        let mut builder = TreeBuilder::new(self.label(root));
+        let mut pending: Vec<_> = self.children_reversed(root).map(Some).collect();
+        while let Some(step) = pending.pop() {
+            let Some(node) = step else {
+                builder.close();
+                continue;
+            };
+            builder.open(self.label(node));
+            pending.push(None);
+            pending.extend(self.children_reversed(node).map(Some));
+        }
+        builder.finish()
+    }
+
+    /// Every node, each after its parts.
+    pub(crate) fn joints(&self) -> &[Joint] {
+        &self.joints
+    }
+}
