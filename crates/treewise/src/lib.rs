@@ -1,6 +1,7 @@
 //! Machine learning on trees.
 
 mod error;
+pub mod format;
 mod progress;
 pub mod tree;
 

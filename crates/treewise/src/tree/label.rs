@@ -5,9 +5,10 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use lasso::{Spur, ThreadedRodeo};
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-static TEXTS: LazyLock<ThreadedRodeo> = LazyLock::new(ThreadedRodeo::new);
+static TEXTS: LazyLock<ThreadedRodeo<Spur, FxBuildHasher>> = LazyLock::new(|| ThreadedRodeo::with_hasher(FxBuildHasher));
 
 /// The text on a node: a phrase label, a tag or a word.
 ///

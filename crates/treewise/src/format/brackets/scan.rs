@@ -1,0 +1,205 @@
+//! A text of many trees: what lies between them, and where to go on after a malformed one.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::escape::is_blank;
+use super::lexer::{Backslash, Lexer, Token};
+use super::locate::{Locator, indentation};
+use super::parse::{AtMargin, Broken, Parsed, parse_tree};
+use crate::Fault;
+use crate::format::PlacedTree;
+use crate::tree::is_wrapper;
+
+const BLOCK_COMMENTS: [(&str, &str); 2] = [("/*", "*/"), ("/~*", "*~/")];
+
+/// Yields each tree of a text, or the fault that stands in its place.
+pub(crate) struct Scanner<'a> {
+    text: &'a str,
+    offset: usize,
+    locator: Locator<'a>,
+    /// The indentation of the latest tree that started a line.
+    margin: usize,
+    at_margin: AtMargin,
+    /// Whether a sound tree had a child at the margin.
+    unindented: bool,
+    ready: VecDeque<PlacedTree>,
+}
+
+/// Trees that follow one another without a clear break. A `)` too many closes a tree early and
+/// makes its later parts look like trees, so such a group stands or falls as a whole.
+struct Group {
+    trees: Vec<(usize, Parsed)>,
+    end: usize,
+}
+
+struct Failure {
+    offset: usize,
+    cause: Cause,
+}
+
+enum Cause {
+    Broken(Broken),
+    SurplusBracket,
+    StrayText,
+}
+
+impl<'a> Scanner<'a> {
+    pub(crate) fn new(text: &'a str, source: Arc<str>) -> Self {
+        let locator = Locator::new(text, source);
+        Self { text, offset: 0, locator, margin: 0, at_margin: AtMargin::Child, unindented: false, ready: VecDeque::new() }
+    }
+
+    fn after_blanks(&self, offset: usize) -> usize {
+        self.text.len() - self.text[offset..].trim_start_matches(is_blank).len()
+    }
+
+    fn line_end(&self, offset: usize) -> usize {
+        self.text[offset..].find('\n').map_or(self.text.len(), |length| offset + length)
+    }
+
+    /// The end of the comment that starts at `offset`.
+    fn comment_end(&self, offset: usize) -> Option<usize> {
+        let rest = &self.text[offset..];
+        let starts_line = || indentation(self.text, offset).is_some();
+        // After a tree on its line, a `#` before a `)` is a token that a surplus `)` has cut off.
+        let is_remark = rest.starts_with('#') && (starts_line() || !self.text[offset..self.line_end(offset)].ends_with(')'));
+        if is_remark || (rest.starts_with("*x*") && starts_line()) {
+            return Some(self.line_end(offset));
+        }
+        let (_, close) = BLOCK_COMMENTS.iter().find(|(open, _)| rest.starts_with(open))?;
+        rest.find(close).map(|length| offset + length + close.len())
+    }
+
+    fn label_at(&self, offset: usize) -> Option<&'a str> {
+        match Lexer::new(self.text, offset, Backslash::Escapes).next() {
+            Some((_, Token::Open(label))) => Some(label),
+            _ => None,
+        }
+    }
+
+    fn is_at_margin(&self, offset: usize) -> bool {
+        indentation(self.text, offset).is_some_and(|indent| indent <= self.margin)
+    }
+
+    fn read_group(&self, backslash: Backslash, met_escape: &mut bool) -> Result<Group, Failure> {
+        let mut trees = Vec::new();
+        let mut start = self.offset;
+        loop {
+            let mut lexer = Lexer::new(self.text, start, backslash);
+            let parsed = parse_tree(self.text, &mut lexer, self.margin, self.at_margin);
+            *met_escape |= lexer.met_escaped_bracket();
+            let parsed = match parsed {
+                Ok(parsed) => parsed,
+                // No surplus bracket explains this one, so the trees before it are sound.
+                Err(Broken::Interrupted(_) | Broken::Unfinished) if !trees.is_empty() => {
+                    return Ok(Group { trees, end: start });
+                }
+                Err(broken) => return Err(Failure { offset: start, cause: Cause::Broken(broken) }),
+            };
+            let next = self.after_blanks(parsed.end);
+            let after_blank_line = self.text[parsed.end..next].matches('\n').nth(1).is_some();
+            trees.push((start, parsed));
+            if self.text[next..].starts_with(')') {
+                return Err(Failure { offset: next, cause: Cause::SurplusBracket });
+            }
+            let ends_here = next == self.text.len()
+                || after_blank_line
+                || self.is_at_margin(next)
+                || self.comment_end(next).is_some()
+                || self.label_at(next).is_some_and(is_wrapper);
+            if ends_here {
+                return Ok(Group { trees, end: next });
+            }
+            if !self.text[next..].starts_with('(') {
+                return Err(Failure { offset: next, cause: Cause::StrayText });
+            }
+            start = next;
+        }
+    }
+
+    /// Tries `\)` as an escape first, then as the token `\` before a real bracket.
+    fn read_group_either_way(&self) -> Result<Group, Failure> {
+        let mut met_escape = false;
+        match self.read_group(Backslash::Escapes, &mut met_escape) {
+            Err(failure) if met_escape => self.read_group(Backslash::Literal, &mut met_escape).or(Err(failure)),
+            outcome => outcome,
+        }
+    }
+
+    fn accept(&mut self, group: Group) {
+        for (start, parsed) in group.trees {
+            self.unindented |= parsed.has_child_at_margin;
+            self.ready.push_back(PlacedTree { tree: parsed.tree, place: self.locator.place(start) });
+        }
+        if self.at_margin != AtMargin::NextTree {
+            self.at_margin = if self.unindented { AtMargin::Child } else { AtMargin::NextTreeIfAlike };
+        }
+        self.offset = group.end;
+    }
+
+    /// Describes the failure, and moves on to the next tree.
+    fn reject(&mut self, failure: Failure) -> Fault {
+        let start = self.offset;
+        let began = self.locator.place(start).line;
+        let never_closed = || "this \"(\" is never closed".to_owned();
+        let (offset, cause) = match failure.cause {
+            Cause::Broken(Broken::Interrupted(_) | Broken::Unfinished) => (failure.offset, never_closed()),
+            Cause::Broken(Broken::Unlabelled(inner)) => {
+                (inner, format!("this \"(\" has no label, inside the tree that starts on line {began}"))
+            }
+            Cause::SurplusBracket if failure.offset == start => (start, "this \")\" closes nothing".to_owned()),
+            Cause::SurplusBracket => {
+                (failure.offset, format!("this \")\" closes nothing: the tree from line {began} has one too many"))
+            }
+            Cause::StrayText => (failure.offset, "this text is outside any tree; expected \"(\"".to_owned()),
+        };
+        self.offset = match failure.cause {
+            Cause::Broken(Broken::Interrupted(next)) => next,
+            _ => self.next_start(offset),
+        };
+        // Otherwise each of many unclosed trees would be read to the end of the text.
+        if matches!(failure.cause, Cause::Broken(Broken::Unfinished)) && !self.unindented {
+            self.at_margin = AtMargin::NextTree;
+        }
+        self.locator.fault(offset, cause)
+    }
+
+    /// The first line after `offset` that starts something new.
+    fn next_start(&self, mut offset: usize) -> usize {
+        let root = self.label_at(self.offset).filter(|_| self.unindented);
+        loop {
+            offset = self.after_blanks(self.line_end(offset));
+            let fits = || !self.text[offset..].starts_with(')') && (root.is_none() || self.label_at(offset) == root);
+            if offset == self.text.len() || (self.is_at_margin(offset) && fits()) {
+                return offset;
+            }
+        }
+    }
+}
+
+impl Iterator for Scanner<'_> {
+    type Item = Result<PlacedTree, Fault>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.ready.is_empty() {
+            self.offset = self.after_blanks(self.offset);
+            let first = self.text[self.offset..].chars().next()?;
+            if let Some(end) = self.comment_end(self.offset) {
+                self.offset = end;
+                continue;
+            }
+            self.margin = indentation(self.text, self.offset).unwrap_or(self.margin);
+            let outcome = match first {
+                '(' => self.read_group_either_way(),
+                ')' => Err(Failure { offset: self.offset, cause: Cause::SurplusBracket }),
+                _ => Err(Failure { offset: self.offset, cause: Cause::StrayText }),
+            };
+            match outcome {
+                Ok(group) => self.accept(group),
+                Err(failure) => return Some(Err(self.reject(failure))),
+            }
+        }
+        self.ready.pop_front().map(Ok)
+    }
+}

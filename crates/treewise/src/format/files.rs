@@ -1,0 +1,53 @@
+//! Which files a list of paths stands for.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::{Error, Result};
+
+const DOCUMENT_NAMES: [&str; 10] =
+    ["readme", "license", "licence", "copying", "copyright", "notice", "citation", "changelog", "authors", "thumbs"];
+const DOCUMENT_EXTENSIONS: [&str; 5] = ["md", "rst", "pdf", "html", "bib"];
+
+/// The data files under `paths`, each folder's in name order. A file named outright is always kept.
+pub(super) fn data_files(paths: &[impl AsRef<Path>], notes: &mut Vec<String>) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths.iter().map(AsRef::as_ref) {
+        if !path.is_dir() {
+            files.push(path.to_owned());
+            continue;
+        }
+        let found_before = files.len();
+        let walk = WalkDir::new(path).follow_links(true).min_depth(1).sort_by_file_name();
+        for entry in walk.into_iter().filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
+            let entry = entry.map_err(|cause| Error::file(path, cause))?;
+            if entry.file_type().is_dir() {
+                continue;
+            }
+            if is_document(entry.path()) {
+                notes.push(format!("{}: passed over as documentation", entry.path().display()));
+            } else {
+                files.push(entry.into_path());
+            }
+        }
+        if files.len() == found_before {
+            return Err(Error::file(path, "this folder holds no data files"));
+        }
+    }
+    Ok(files)
+}
+
+/// Includes editors' backups, which would count every tree twice.
+fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') || name.ends_with('~') || name == "__MACOSX"
+}
+
+fn is_document(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let first_word = name.split(['.', '-', '_']).next().unwrap_or_default();
+    // A treebank may well hold a parsed text called notice.mrg.
+    let holds_trees = matches!(extension, "mrg" | "ptb" | "tree" | "trees" | "psd" | "gld" | "parse" | "gz" | "zst");
+    DOCUMENT_EXTENSIONS.contains(&extension) || (DOCUMENT_NAMES.contains(&first_word) && !holds_trees)
+}
