@@ -1,1 +1,53 @@
-fn main() {}
+//! The `treewise` command.
+
+mod attach;
+mod failure;
+mod input;
+mod output;
+mod progress;
+mod table;
+mod trees;
+
+use std::process::ExitCode;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Parser, Subcommand};
+
+use failure::{Failure, Outcome};
+
+/// Machine learning on trees.
+#[derive(Parser)]
+#[command(name = "treewise", version, after_help = "Example:\n  treewise attach compare")]
+struct Arguments {
+    /// How many threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 900)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
+    threads: Option<usize>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Count and convert the trees of a treebank
+    #[command(subcommand)]
+    Trees(trees::Command),
+    /// Learn how the next word joins the parse so far
+    #[command(subcommand)]
+    Attach(Box<attach::Command>),
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn run(arguments: Arguments) -> Outcome {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build();
+    pool.map_err(Failure::Threads)?.install(|| match arguments.command {
+        Command::Trees(command) => command.run(),
+        Command::Attach(command) => command.run(),
+    })
+}

@@ -52,7 +52,8 @@ impl Progress {
     }
 
     pub(crate) fn unplan(&self, work: usize) {
-        let _ = self.planned.fetch_update(Relaxed, Relaxed, |planned| Some(planned.saturating_sub(work as u64)));
+        let _ =
+            self.planned.fetch_update(Relaxed, Relaxed, |planned| Some(planned.saturating_sub(work as u64)));
     }
 
     pub(crate) fn advance(&self, work: usize) -> Result<()> {

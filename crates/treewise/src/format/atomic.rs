@@ -47,7 +47,10 @@ fn target(path: &Path) -> PathBuf {
 }
 
 fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
-    if path.is_dir() || path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator) {
+    if path.is_dir()
+        || path.file_name().is_none()
+        || path.to_string_lossy().ends_with(std::path::is_separator)
+    {
         return Err(io::Error::other("it names a folder, not a file"));
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -55,7 +58,8 @@ fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
         return Err(io::Error::other(format!("there is no folder {}", folder.display())));
     }
     // Opened as any file is: tempfile's own mode would hide the result from other users.
-    let file = tempfile::Builder::new().prefix(".treewise-").make_in(folder, |path| fs::File::create_new(path))?;
+    let file =
+        tempfile::Builder::new().prefix(".treewise-").make_in(folder, |path| fs::File::create_new(path))?;
     if let Ok(old) = path.metadata() {
         file.as_file().set_permissions(old.permissions())?;
     }

@@ -81,7 +81,8 @@ impl Container {
     }
 
     pub(crate) fn put_tensor<T: Element>(&mut self, name: &str, shape: &[usize], values: &[T]) {
-        self.tensors.insert(name.into(), Tensor { element: T::TYPE, shape: shape.into(), bytes: T::encode(values) });
+        self.tensors
+            .insert(name.into(), Tensor { element: T::TYPE, shape: shape.into(), bytes: T::encode(values) });
     }
 
     pub(crate) fn tensor<T: Element>(&self, name: &str) -> std::result::Result<Vec<T>, Damage> {
@@ -140,16 +141,22 @@ impl Container {
         }
         let explain = |cause| match cause {
             SafeTensorError::InvalidHeaderLength => CUT_SHORT.to_owned(),
-            SafeTensorError::MetadataIncompleteBuffer => format!("{CUT_SHORT}, or has bytes added at its end"),
+            SafeTensorError::MetadataIncompleteBuffer => {
+                format!("{CUT_SHORT}, or has bytes added at its end")
+            }
             SafeTensorError::HeaderTooLarge => FOREIGN.to_owned(),
             other => damaged(other),
         };
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(explain)?;
-        let envelope = header.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY)).ok_or(FOREIGN)?;
+        let envelope =
+            header.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY)).ok_or(FOREIGN)?;
         let envelope = serde_json::from_str(envelope).map_err(damaged)?;
         let tensors = SafeTensors::deserialize(bytes).map_err(explain)?;
         let tensors = tensors.iter().map(|(name, view)| {
-            (name.to_owned(), Tensor { element: view.dtype(), shape: view.shape().into(), bytes: view.data().into() })
+            (
+                name.to_owned(),
+                Tensor { element: view.dtype(), shape: view.shape().into(), bytes: view.data().into() },
+            )
         });
         Ok(Self { envelope, tensors: tensors.collect() })
     }

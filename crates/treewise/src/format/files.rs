@@ -6,8 +6,18 @@ use walkdir::WalkDir;
 
 use crate::{Error, Result};
 
-const DOCUMENT_NAMES: [&str; 10] =
-    ["readme", "license", "licence", "copying", "copyright", "notice", "citation", "changelog", "authors", "thumbs"];
+const DOCUMENT_NAMES: [&str; 10] = [
+    "readme",
+    "license",
+    "licence",
+    "copying",
+    "copyright",
+    "notice",
+    "citation",
+    "changelog",
+    "authors",
+    "thumbs",
+];
 const DOCUMENT_EXTENSIONS: [&str; 5] = ["md", "rst", "pdf", "html", "bib"];
 
 /// The data files under `paths`, each folder's in name order. A file named outright is always kept.
@@ -48,6 +58,7 @@ fn is_document(path: &Path) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     let first_word = name.split(['.', '-', '_']).next().unwrap_or_default();
     // A treebank may well hold a parsed text called notice.mrg.
-    let holds_trees = matches!(extension, "mrg" | "ptb" | "tree" | "trees" | "psd" | "gld" | "parse" | "gz" | "zst");
+    let holds_trees =
+        matches!(extension, "mrg" | "ptb" | "tree" | "trees" | "psd" | "gld" | "parse" | "gz" | "zst");
     DOCUMENT_EXTENSIONS.contains(&extension) || (DOCUMENT_NAMES.contains(&first_word) && !holds_trees)
 }

@@ -51,7 +51,9 @@ fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
 
 fn decompress(bytes: Vec<u8>) -> io::Result<Vec<u8>> {
     let explain = |kind: &str, cause| io::Error::other(format!("cannot unpack this {kind} file: {cause}"));
-    let unsupported = |kind: &str| Err(io::Error::other(format!("this is {kind} file; unpack it first, or use gzip or zstd")));
+    let unsupported = |kind: &str| {
+        Err(io::Error::other(format!("this is {kind} file; unpack it first, or use gzip or zstd")))
+    };
     match bytes.as_slice() {
         packed @ [0x1f, 0x8b, ..] => {
             read_limited(flate2::read::MultiGzDecoder::new(packed)).map_err(|cause| explain("gzip", cause))

@@ -32,6 +32,14 @@ pub struct PlacedTree {
     pub place: Place,
 }
 
+impl PlacedTree {
+    /// The cleaned tree with its tags as leaves, or `None` if it holds no word.
+    pub fn tag_tree(&self) -> std::result::Result<Option<Tree>, Fault> {
+        let tags = self.tree.cleaned().map(|cleaned| cleaned.without_words());
+        tags.transpose().map_err(|cause| Fault::at(self.place.clone(), format!("in this tree, {cause}")))
+    }
+}
+
 /// Trees read from bracketed text, with everything that was passed over on the way.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

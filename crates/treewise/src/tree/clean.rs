@@ -1,6 +1,7 @@
 //! From a treebank's annotation to the plain phrase structure that is learnt.
 
 use super::{Label, Node, Tree, TreeBuilder, Visit};
+use crate::{Error, Result};
 
 /// The names between the stars of a trace, as in `*T*-1`.
 const TRACES: [&str; 11] = ["T", "ICH", "pro", "PRO", "con", "exp", "EXP", "arb", "RNR", "CL", "PPA"];
@@ -48,7 +49,9 @@ impl Tree {
                 builder.open(label);
                 pending.push(None);
             }
-            while let Some(child) = only_child(node).filter(|&child| is_phrase(child) && label_of(child) == label) {
+            while let Some(child) =
+                only_child(node).filter(|&child| is_phrase(child) && label_of(child) == label)
+            {
                 node = child;
             }
             if let Some(token) = lemmatised_token(node) {
@@ -62,14 +65,19 @@ impl Tree {
         Some(builder.finish())
     }
 
-    /// The tree with its words removed, so that the tags are its leaves.
-    ///
-    /// Fails with the first node that holds a word beside something else, or with a root that is a
-    /// leaf: there, a word has no tag of its own.
-    pub fn without_words(&self) -> Result<Tree, Node<'_>> {
-        let untagged = |node: &Node<'_>| !node.is_preterminal() && node.children().any(Node::is_leaf);
-        if let Some(node) = self.nodes().find(untagged).or(Some(self.root()).filter(|root| root.is_leaf())) {
-            return Err(node);
+    /// The tree with its words removed, so that the tags are its leaves. Each word must be the only
+    /// child of its tag.
+    pub fn without_words(&self) -> Result<Tree> {
+        if self.root().is_leaf() {
+            return Err(Error::Data(format!("the word {:?} has no tag", self.root().label())));
+        }
+        for node in self.nodes().filter(|node| !node.is_preterminal()) {
+            if let Some(word) = node.children().find(|child| child.is_leaf()) {
+                let (word, parent) = (word.label(), node.label());
+                return Err(Error::Data(format!(
+                    "the word {word:?} has no tag of its own: it shares the node {parent:?}"
+                )));
+            }
         }
         let mut builder = TreeBuilder::new(self.root().label());
         for visit in self.walk().skip(1) {
@@ -86,7 +94,9 @@ impl Tree {
     fn kept_nodes(&self) -> Vec<bool> {
         let root = self.root();
         // Elsewhere ID may be an identifier in a program's syntax tree.
-        let is_id = |node: &Node<'_>| is_wrapper(root.label().as_str()) && node.label().as_str() == "ID" && !node.is_leaf();
+        let is_id = |node: &Node<'_>| {
+            is_wrapper(root.label().as_str()) && node.label().as_str() == "ID" && !node.is_leaf()
+        };
         let from_corpus_search = root.children().any(|child| is_id(&child));
 
         let mut kept = vec![false; self.node_count()];
@@ -155,7 +165,9 @@ fn is_bare_empty(parent: &str, word: &str, from_corpus_search: bool) -> bool {
     let name = unindexed.strip_prefix('*').and_then(|rest| rest.strip_suffix('*'));
     match (unindexed, name) {
         (_, Some(name)) => from_corpus_search || TRACES.contains(&name),
-        ("*", _) => from_corpus_search || parent.starts_with("NP-") || EMPTY_PHRASES.contains(&category(parent)),
+        ("*", _) => {
+            from_corpus_search || parent.starts_with("NP-") || EMPTY_PHRASES.contains(&category(parent))
+        }
         ("0", _) if from_corpus_search => !parent.starts_with("NUM"),
         ("0", _) => EMPTY_PHRASES.contains(&category(parent)),
         _ => false,

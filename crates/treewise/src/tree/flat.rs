@@ -26,6 +26,15 @@ impl Tree {
         self.entries.len()
     }
 
+    /// The number of edges on the longest way from the root to a leaf.
+    pub fn height(&self) -> usize {
+        let mut heights = vec![0; self.node_count()];
+        for node in self.nodes().rev() {
+            heights[node.index] = node.children().map(|child| heights[child.index] + 1).max().unwrap_or(0);
+        }
+        heights[0]
+    }
+
     /// Every node, each before its children.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'_>> + ExactSizeIterator {
         (0..self.entries.len()).map(|index| self.node(index))

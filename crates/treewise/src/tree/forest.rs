@@ -23,6 +23,9 @@ pub(crate) struct Joint {
     pub(crate) child: NodeId,
 }
 
+/// The node that each pair of a stem and a child makes.
+pub(crate) type KnownNodes = FxHashMap<(NodeId, NodeId), NodeId>;
+
 /// One of the competing trees of a [`Forest`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -55,19 +58,9 @@ impl Forest {
     /// A forest of these trees, with their common parts merged. `gold` is the right one's position.
     pub fn from_trees<'a>(trees: impl IntoIterator<Item = &'a Tree>, gold: Option<usize>) -> Self {
         let mut forest = Self::new();
-        let mut known = FxHashMap::default();
-        let mut ids = Vec::new();
+        let mut known = KnownNodes::default();
         for tree in trees {
-            ids.resize(tree.node_count(), NodeId(0));
-            for node in tree.nodes().rev() {
-                let mut stem = forest.leaf(node.label());
-                for child in node.children() {
-                    let child = ids[child.index()];
-                    stem = *known.entry((stem, child)).or_insert_with(|| forest.extend(stem, child));
-                }
-                ids[node.index()] = stem;
-            }
-            forest.add_candidate(ids[0], None);
+            forest.add_merged(tree, &mut known);
         }
         forest.set_gold(gold);
         forest
@@ -144,6 +137,20 @@ impl Forest {
             pending.extend(self.children_reversed(node).map(Some));
         }
         builder.finish()
+    }
+
+    /// Adds `tree` as a candidate, reusing the nodes that earlier calls recorded in `known`.
+    pub(crate) fn add_merged(&mut self, tree: &Tree, known: &mut KnownNodes) {
+        let mut ids = vec![NodeId(0); tree.node_count()];
+        for node in tree.nodes().rev() {
+            let mut stem = self.leaf(node.label());
+            for child in node.children() {
+                let child = ids[child.index()];
+                stem = *known.entry((stem, child)).or_insert_with(|| self.extend(stem, child));
+            }
+            ids[node.index()] = stem;
+        }
+        self.add_candidate(ids[0], None);
     }
 
     /// Every node, each after its parts.

@@ -8,7 +8,8 @@ use lasso::{Spur, ThreadedRodeo};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-static TEXTS: LazyLock<ThreadedRodeo<Spur, FxBuildHasher>> = LazyLock::new(|| ThreadedRodeo::with_hasher(FxBuildHasher));
+static TEXTS: LazyLock<ThreadedRodeo<Spur, FxBuildHasher>> =
+    LazyLock::new(|| ThreadedRodeo::with_hasher(FxBuildHasher));
 
 /// The text on a node: a phrase label, a tag or a word.
 ///

@@ -5,8 +5,8 @@ mod flat;
 mod forest;
 mod label;
 
-pub use flat::{Children, Node, Tree, TreeBuilder, Visit};
-pub use forest::{Candidate, Forest, NodeId};
 pub(crate) use clean::is_wrapper;
-pub(crate) use forest::Joint;
+pub use flat::{Children, Node, Tree, TreeBuilder, Visit};
+pub(crate) use forest::KnownNodes;
+pub use forest::{Candidate, Forest, NodeId};
 pub use label::Label;

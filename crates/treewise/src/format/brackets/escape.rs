@@ -22,7 +22,8 @@ pub(super) fn write_label(text: &str, at_root: bool, out: &mut impl Write) -> fm
 
 /// Keeps the wide and narrow spaces that the reader would keep.
 pub(super) fn write_word(text: &str, out: &mut impl Write) -> fmt::Result {
-    let fragile = text.starts_with(NO_BREAK_SPACE) || text.ends_with(NO_BREAK_SPACE) || text.chars().all(is_blank);
+    let fragile =
+        text.starts_with(NO_BREAK_SPACE) || text.ends_with(NO_BREAK_SPACE) || text.chars().all(is_blank);
     write_token(text, |blank| fragile || blank.is_ascii(), out)
 }
 
@@ -34,7 +35,10 @@ fn write_token(text: &str, must_escape: impl Fn(char) -> bool, out: &mut impl Wr
         let by_number = match character {
             '\\' => {
                 let rest = &text[offset..];
-                rest.len() == 1 || rest[1..].starts_with(['(', ')']) || rest.starts_with(NOTHING) || numbered(rest).is_some()
+                rest.len() == 1
+                    || rest[1..].starts_with(['(', ')'])
+                    || rest.starts_with(NOTHING)
+                    || numbered(rest).is_some()
             }
             other => other == '\0' || (is_blank(other) && must_escape(other)),
         };

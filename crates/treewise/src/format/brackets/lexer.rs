@@ -40,7 +40,10 @@ impl<'a> Lexer<'a> {
         while let Some(&byte) = bytes.get(length) {
             match byte {
                 b'(' | b')' | b' ' | b'\t'..=b'\r' => break,
-                b'\\' if self.backslash == Backslash::Escapes && matches!(bytes.get(length + 1), Some(b'(' | b')')) => {
+                b'\\'
+                    if self.backslash == Backslash::Escapes
+                        && matches!(bytes.get(length + 1), Some(b'(' | b')')) =>
+                {
                     self.met_escaped_bracket = true;
                     length += 2;
                 }

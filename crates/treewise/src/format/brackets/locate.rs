@@ -40,7 +40,8 @@ impl<'a> Locator<'a> {
         let after = self.text[offset..].chars().take_while(in_line).take(CONTEXT);
         let before: usize = before.map(char::len_utf8).sum();
         let marked = after.clone().next().map_or(0, char::len_utf8);
-        let excerpt = self.text[offset - before..offset + after.map(char::len_utf8).sum::<usize>()].to_owned();
+        let excerpt =
+            self.text[offset - before..offset + after.map(char::len_utf8).sum::<usize>()].to_owned();
         Fault { place: self.place(offset), cause, excerpt, span: before..before + marked }
     }
 }

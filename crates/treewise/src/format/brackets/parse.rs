@@ -32,7 +32,12 @@ pub(super) enum Broken {
 }
 
 /// Reads the tree whose `(` comes next. `margin` is the indentation at which trees start.
-pub(super) fn parse_tree(text: &str, lexer: &mut Lexer<'_>, margin: usize, at_margin: AtMargin) -> Result<Parsed, Broken> {
+pub(super) fn parse_tree(
+    text: &str,
+    lexer: &mut Lexer<'_>,
+    margin: usize,
+    at_margin: AtMargin,
+) -> Result<Parsed, Broken> {
     let Some((_, Token::Open(root))) = lexer.next() else {
         return Err(Broken::Unfinished);
     };

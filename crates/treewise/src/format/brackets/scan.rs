@@ -47,7 +47,15 @@ enum Cause {
 impl<'a> Scanner<'a> {
     pub(crate) fn new(text: &'a str, source: Arc<str>) -> Self {
         let locator = Locator::new(text, source);
-        Self { text, offset: 0, locator, margin: 0, at_margin: AtMargin::Child, unindented: false, ready: VecDeque::new() }
+        Self {
+            text,
+            offset: 0,
+            locator,
+            margin: 0,
+            at_margin: AtMargin::Child,
+            unindented: false,
+            ready: VecDeque::new(),
+        }
     }
 
     fn after_blanks(&self, offset: usize) -> usize {
@@ -63,7 +71,8 @@ impl<'a> Scanner<'a> {
         let rest = &self.text[offset..];
         let starts_line = || indentation(self.text, offset).is_some();
         // After a tree on its line, a `#` before a `)` is a token that a surplus `)` has cut off.
-        let is_remark = rest.starts_with('#') && (starts_line() || !self.text[offset..self.line_end(offset)].ends_with(')'));
+        let is_remark = rest.starts_with('#')
+            && (starts_line() || !self.text[offset..self.line_end(offset)].ends_with(')'));
         if is_remark || (rest.starts_with("*x*") && starts_line()) {
             return Some(self.line_end(offset));
         }
@@ -122,7 +131,9 @@ impl<'a> Scanner<'a> {
     fn read_group_either_way(&self) -> Result<Group, Failure> {
         let mut met_escape = false;
         match self.read_group(Backslash::Escapes, &mut met_escape) {
-            Err(failure) if met_escape => self.read_group(Backslash::Literal, &mut met_escape).or(Err(failure)),
+            Err(failure) if met_escape => {
+                self.read_group(Backslash::Literal, &mut met_escape).or(Err(failure))
+            }
             outcome => outcome,
         }
     }
@@ -148,10 +159,13 @@ impl<'a> Scanner<'a> {
             Cause::Broken(Broken::Unlabelled(inner)) => {
                 (inner, format!("this \"(\" has no label, inside the tree that starts on line {began}"))
             }
-            Cause::SurplusBracket if failure.offset == start => (start, "this \")\" closes nothing".to_owned()),
-            Cause::SurplusBracket => {
-                (failure.offset, format!("this \")\" closes nothing: the tree from line {began} has one too many"))
+            Cause::SurplusBracket if failure.offset == start => {
+                (start, "this \")\" closes nothing".to_owned())
             }
+            Cause::SurplusBracket => (
+                failure.offset,
+                format!("this \")\" closes nothing: the tree from line {began} has one too many"),
+            ),
             Cause::StrayText => (failure.offset, "this text is outside any tree; expected \"(\"".to_owned()),
         };
         self.offset = match failure.cause {
@@ -170,7 +184,8 @@ impl<'a> Scanner<'a> {
         let root = self.label_at(self.offset).filter(|_| self.unindented);
         loop {
             offset = self.after_blanks(self.line_end(offset));
-            let fits = || !self.text[offset..].starts_with(')') && (root.is_none() || self.label_at(offset) == root);
+            let fits =
+                || !self.text[offset..].starts_with(')') && (root.is_none() || self.label_at(offset) == root);
             if offset == self.text.len() || (self.is_at_margin(offset) && fits()) {
                 return offset;
             }

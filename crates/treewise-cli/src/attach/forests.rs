@@ -1,0 +1,61 @@
+//! `treewise attach forests`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use rayon::prelude::*;
+use treewise::attach::{Inventory, WordForests};
+use treewise::format::write_ranking;
+use treewise::learn::Forests;
+use treewise::tree::Forest;
+
+use crate::failure::Outcome;
+use crate::input::Reading;
+use crate::output::write_to;
+
+/// Forests that are turned into text at a time.
+const BLOCK: usize = 256;
+
+/// Write each word's forest as ranking data: `target qid:N |BT| tree |ET|`
+#[derive(Args)]
+#[command(after_help = "Example:\n  treewise attach forests test/ --train train/ -o test.ranking")]
+pub(crate) struct WriteForests {
+    /// Files or folders of bracketed trees, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Trees to take the connection paths from [default: the same trees]
+    #[arg(long, num_args = 1.., value_name = "PATH")]
+    train: Vec<PathBuf>,
+    /// Write whole incremental trees, not only the right frontier
+    #[arg(long)]
+    no_reduction: bool,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl WriteForests {
+    pub(super) fn run(self) -> Outcome {
+        let corpus = self.reading.corpus(&self.paths)?;
+        let train = if self.train.is_empty() { corpus.clone() } else { self.reading.corpus(&self.train)? };
+        let inventory = Inventory::new(&train);
+        let forests = WordForests::new(&corpus, &inventory, !self.no_reduction);
+        write_to(self.output.as_deref(), |out| write_all(&forests, out))
+    }
+}
+
+fn write_all(forests: &WordForests<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let text_of = |buffer: &mut Forest, index: usize| {
+        let mut text = Vec::new();
+        write_ranking(forests.forest(index, buffer), index + 1, &mut text).map(|()| text)
+    };
+    for start in (0..forests.count()).step_by(BLOCK) {
+        let block =
+            (start..forests.count().min(start + BLOCK)).into_par_iter().map_init(Forest::new, text_of);
+        block.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|text| out.write_all(text))?;
+    }
+    Ok(())
+}

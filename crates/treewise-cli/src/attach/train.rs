@@ -1,0 +1,91 @@
+//! `treewise attach train`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use serde::Serialize;
+use treewise::attach::{History, Inventory, Learner};
+use treewise::format::check_writable;
+
+use super::options::{Data, Learning, learner_names, tenth_of};
+use crate::failure::{Failure, Outcome};
+use crate::output::print_figures;
+use crate::progress::watch;
+use crate::table::figure;
+
+/// Train a model of attachment and save it
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  treewise attach train --train train/ --dev dev/ --model recursive -o attach.model"
+)]
+pub(crate) struct Train {
+    #[command(flatten)]
+    data: Data,
+    /// The kind of model
+    #[arg(long, visible_alias = "learner", value_parser = learner_names(), default_value = "perceptron")]
+    model: Learner,
+    /// Where to save it
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    learning: Learning,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    model: Learner,
+    sentences: usize,
+    forests: usize,
+    paths: usize,
+    train_seconds: f64,
+    #[serde(flatten)]
+    history: History,
+}
+
+impl Train {
+    pub(super) fn run(self) -> Outcome {
+        let settings = self.learning.settings()?;
+        if self.output.as_os_str() == "-" {
+            return Err(Failure::Usage("a model is saved to a file, not to standard output".into()));
+        }
+        check_writable(&self.output)?;
+        let mut train = self.data.training_corpus()?;
+        // Only the network has to give up training sentences for a dev set.
+        let tenth = tenth_of(&train);
+        let wants_dev = self.model == Learner::Recursive || !self.data.dev.is_empty();
+        let dev = wants_dev
+            .then(|| self.data.read_or_hold_out("dev", &self.data.dev, &mut train, tenth))
+            .transpose()?;
+
+        let start = Instant::now();
+        let inventory = Inventory::new(&train);
+        let (model, history) = watch("training", |progress| {
+            settings.fit(self.model, &inventory, &train, dev.as_ref(), progress)
+        })?;
+        let figures = Figures {
+            model: self.model,
+            sentences: train.sentence_count(),
+            forests: train.attachment_count(),
+            paths: inventory.paths().len(),
+            train_seconds: start.elapsed().as_secs_f64(),
+            history,
+        };
+        model.save(&self.output)?;
+        print_figures(&figures, self.json, |out| {
+            let Figures { model, sentences, forests, paths, train_seconds, history } = &figures;
+            writeln!(
+                out,
+                "Trained {model} on {sentences} sentences ({forests} forests, {paths} paths) in {train_seconds:.1} s"
+            )?;
+            if !history.dev_accuracy.is_empty() {
+                let curve: Vec<_> = history.dev_accuracy.iter().copied().map(figure).collect();
+                writeln!(out, "Dev accuracy (%) by epoch: {}", curve.join(" "))?;
+            }
+            writeln!(out, "Saved {}", self.output.display())
+        })
+    }
+}

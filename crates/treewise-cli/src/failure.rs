@@ -1,0 +1,80 @@
+//! Errors and warnings on standard error, and the exit status.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use treewise::{Error, Fault};
+
+pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+
+pub(crate) enum Failure {
+    Library(Error),
+    /// A tree that `--skip-bad` would pass over.
+    MalformedTree(Box<Fault>),
+    Usage(String),
+    Output(io::Error),
+    Threads(rayon::ThreadPoolBuildError),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Setting { .. } => Self::Usage(error.to_string()),
+            other => Self::Library(other),
+        }
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl Failure {
+    pub(crate) fn report(&self) -> ExitCode {
+        match self {
+            // The reader, such as `head`, has all that it wants.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+            Self::Output(error) => say(format_args!("error: cannot write the output: {error}")),
+            Self::Library(Error::Input(fault)) => say(render(Level::ERROR, fault)),
+            Self::Library(error) => say(format_args!("error: {error}")),
+            Self::MalformedTree(fault) => {
+                say(render(Level::ERROR, fault));
+                note("--skip-bad reports each malformed tree and goes on");
+            }
+            Self::Threads(error) => say(format_args!("error: cannot start the threads: {error}")),
+            Self::Usage(cause) => {
+                say(format_args!("error: {cause}"));
+                return ExitCode::from(2);
+            }
+        }
+        ExitCode::FAILURE
+    }
+}
+
+pub(crate) fn note(message: impl Display) {
+    say(format_args!("note: {message}"));
+}
+
+pub(crate) fn warn(fault: &Fault) {
+    say(render(Level::WARNING, fault));
+}
+
+/// Unlike `eprintln!`, it does not panic when standard error is closed.
+pub(crate) fn say(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+fn render(level: Level<'_>, fault: &Fault) -> String {
+    let title = level.primary_title(format!("{}: {}", fault.place, fault.cause));
+    let mut group = Group::with_title(title);
+    if !fault.excerpt.is_empty() {
+        let marked = AnnotationKind::Primary.span(fault.span.clone());
+        group =
+            group.element(Snippet::source(&fault.excerpt).line_start(fault.place.line).annotation(marked));
+    }
+    Renderer::plain().render(&[group])
+}

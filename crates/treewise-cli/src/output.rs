@@ -1,0 +1,34 @@
+//! Results on standard output, or in a file.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use serde::Serialize;
+use treewise::format::write_atomically;
+
+use crate::failure::Outcome;
+
+/// Lets `write` fill the file at `path`, or standard output for `-` or no path.
+pub(crate) fn write_to(path: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+    if let Some(path) = path.filter(|&path| path != Path::new("-")) {
+        return Ok(write_atomically(path, write)?);
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    write(&mut out)?;
+    Ok(out.flush()?)
+}
+
+/// Prints `figures` as JSON, or lets `describe` put them in words.
+pub(crate) fn print_figures(
+    figures: &impl Serialize,
+    as_json: bool,
+    describe: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Outcome {
+    write_to(None, |out| {
+        if !as_json {
+            return describe(out);
+        }
+        serde_json::to_writer_pretty(&mut *out, figures)?;
+        writeln!(out)
+    })
+}

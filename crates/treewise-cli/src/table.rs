@@ -1,0 +1,43 @@
+//! Aligned columns of figures.
+
+use std::fmt;
+
+/// The first column is set to the left and the others to the right.
+#[derive(Default)]
+pub(crate) struct Table {
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    pub(crate) fn row(&mut self, name: impl ToString, cells: impl IntoIterator<Item = impl ToString>) {
+        self.rows.push(
+            [name.to_string()].into_iter().chain(cells.into_iter().map(|cell| cell.to_string())).collect(),
+        );
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width_of = |column: usize| {
+            self.rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max()
+        };
+        let widths: Vec<usize> = (0..).map_while(width_of).collect();
+        for row in &self.rows {
+            let align = |(column, (cell, &width)): (usize, (&String, &usize))| match column {
+                0 => format!("{cell:<width$}"),
+                _ => format!("  {cell:>width$}"),
+            };
+            writeln!(
+                out,
+                "{}",
+                row.iter().zip(&widths).enumerate().map(align).collect::<String>().trim_end()
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// One decimal, or a dash where there is no figure.
+pub(crate) fn figure(value: impl Into<Option<f64>>) -> String {
+    value.into().map_or_else(|| "-".into(), |value| format!("{value:.1}"))
+}

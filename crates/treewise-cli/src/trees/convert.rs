@@ -1,0 +1,80 @@
+//! `treewise trees convert`
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use rayon::prelude::*;
+use treewise::Fault;
+use treewise::format::{OnMalformed, PlacedTree, tree_to_json};
+use treewise::tree::Tree;
+
+use crate::failure::{Failure, Outcome, note};
+use crate::input::{Reading, report_skipped};
+use crate::output::write_to;
+
+/// Write each tree, or its sentence, on one line
+#[derive(Args)]
+#[command(after_help = "Example:\n  treewise trees convert treebank/ --clean -o clean.mrg")]
+pub(crate) struct Convert {
+    /// Files or folders of bracketed trees, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Remove metadata, empty elements, function tags and the root wrapper
+    #[arg(long)]
+    clean: bool,
+    /// What to write; words and tags are always those of the cleaned tree
+    #[arg(long, value_enum, default_value_t = Target::Brackets)]
+    to: Target,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Target {
+    Brackets,
+    Words,
+    Tags,
+    Json,
+}
+
+impl Convert {
+    pub(crate) fn run(self) -> Outcome {
+        let treebank = self.reading.treebank(&self.paths)?;
+        let (mut lines, mut skipped, mut wordless) = (Vec::new(), Vec::new(), 0);
+        for line in treebank.trees.par_iter().map(|placed| self.line(placed)).collect::<Vec<_>>() {
+            match line {
+                Ok(Some(line)) => lines.push(line),
+                Ok(None) => wordless += 1,
+                Err(fault) if self.reading.on_malformed() == OnMalformed::Skip => skipped.push(fault),
+                Err(fault) => return Err(Failure::MalformedTree(fault.into())),
+            }
+        }
+        report_skipped(&skipped);
+        if wordless > 0 {
+            note(format_args!("trees left out because they hold no words: {wordless}"));
+        }
+        write_to(self.output.as_deref(), |out| lines.iter().try_for_each(|line| writeln!(out, "{line}")))
+    }
+
+    fn line(&self, placed: &PlacedTree) -> Result<Option<String>, Fault> {
+        Ok(match self.to {
+            Target::Words => placed.tree.cleaned().as_ref().map(sentence),
+            Target::Tags => placed.tag_tree()?.as_ref().map(sentence),
+            Target::Brackets if self.clean => placed.tree.cleaned().as_ref().map(Tree::to_string),
+            Target::Brackets => Some(placed.tree.to_string()),
+            Target::Json if self.clean => placed.tree.cleaned().as_ref().map(tree_to_json),
+            Target::Json => Some(tree_to_json(&placed.tree)),
+        })
+    }
+}
+
+/// A space inside a token becomes a no-break space, so that plain spaces separate the tokens.
+fn sentence(tree: &Tree) -> String {
+    let tokens = tree
+        .leaves()
+        .map(|leaf| leaf.as_str().replace(|character: char| character.is_ascii_whitespace(), "\u{a0}"));
+    tokens.collect::<Vec<_>>().join(" ")
+}

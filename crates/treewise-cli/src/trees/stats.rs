@@ -1,0 +1,63 @@
+//! `treewise trees stats`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::failure::Outcome;
+use crate::input::Reading;
+use crate::output::print_figures;
+use crate::table::Table;
+
+/// Count the trees and words of a treebank
+#[derive(Args)]
+#[command(after_help = "Example:\n  treewise trees stats treebank/ --skip-bad")]
+pub(crate) struct Stats {
+    /// Files or folders of bracketed trees, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Counts {
+    /// Those that hold a word.
+    trees: usize,
+    tokens: usize,
+    longest: usize,
+    wordless: usize,
+    skipped: usize,
+}
+
+impl Stats {
+    pub(crate) fn run(self) -> Outcome {
+        let treebank = self.reading.treebank(&self.paths)?;
+        let lengths: Vec<usize> = treebank
+            .trees
+            .par_iter()
+            .filter_map(|placed| Some(placed.tree.cleaned()?.leaves().count()))
+            .collect();
+        let counts = Counts {
+            trees: lengths.len(),
+            tokens: lengths.iter().sum(),
+            longest: lengths.iter().copied().max().unwrap_or(0),
+            wordless: treebank.trees.len() - lengths.len(),
+            skipped: treebank.skipped.len(),
+        };
+        print_figures(&counts, self.json, |out| {
+            let mut table = Table::default();
+            table.row("Trees", [counts.trees]);
+            table.row("Tokens", [counts.tokens]);
+            table.row("Longest sentence", [counts.longest]);
+            table.row("Further trees without words", [counts.wordless]);
+            table.row("Skipped as malformed", [counts.skipped]);
+            write!(out, "{table}")
+        })
+    }
+}

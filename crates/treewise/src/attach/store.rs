@@ -1,0 +1,72 @@
+//! A model of attachment in a file.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::baseline::Baseline;
+use super::model::Scorers;
+use super::{Inventory, Learner, Model, Settings};
+use crate::Result;
+use crate::format::container::{Container, Damage};
+use crate::learn::{Perceptron, RecursiveNetwork};
+
+const KIND: &str = "attach";
+const FORMAT_VERSION: u32 = 1;
+
+impl Model {
+    /// Writes the model. If that fails, an older file at `path` stays whole.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let mut container = Container::new(KIND, FORMAT_VERSION);
+        container.put_field("learner", &self.learner);
+        container.put_field("settings", &self.settings);
+        container.put_field("paths", &self.inventory.paths);
+        match &self.scorers {
+            Scorers::Baseline(_) => {}
+            Scorers::Perceptrons(all) => {
+                all.iter().zip(0..).for_each(|(one, class)| one.store(&mut container, &prefix(class)))
+            }
+            Scorers::Networks(all) => {
+                all.iter().zip(0..).for_each(|(one, class)| one.store(&mut container, &prefix(class)))
+            }
+        }
+        container.save(path)
+    }
+
+    /// Reads a model that [`save`](Self::save) wrote.
+    pub fn load(path: &Path) -> Result<Self> {
+        Container::load(path, KIND, FORMAT_VERSION, |container| {
+            let (learner, settings): (Learner, Settings) =
+                (container.field("learner")?, container.field("settings")?);
+            let scorers = match learner {
+                Learner::Frequency => Scorers::Baseline(Baseline::Frequency),
+                Learner::LateClosure => Scorers::Baseline(Baseline::LateClosure),
+                Learner::MinimalAttachment => Scorers::Baseline(Baseline::MinimalAttachment),
+                Learner::Perceptron => Scorers::Perceptrons(restore_each(&settings, |prefix| {
+                    Perceptron::restore(container, prefix, &settings.perceptron)
+                })?),
+                Learner::Recursive => Scorers::Networks(restore_each(&settings, |prefix| {
+                    RecursiveNetwork::restore(container, prefix, &settings.recursive)
+                })?),
+            };
+            Ok(Self {
+                learner,
+                settings,
+                inventory: Inventory::from_counts(container.field("paths")?),
+                scorers,
+            })
+        })
+    }
+}
+
+fn prefix(class: usize) -> String {
+    format!("class{class}")
+}
+
+fn restore_each<T: Send>(
+    settings: &Settings,
+    restore: impl Fn(&str) -> std::result::Result<T, Damage> + Sync,
+) -> std::result::Result<Vec<T>, Damage> {
+    let count = if settings.pooled { 1 } else { settings.classes.names().len() };
+    (0..count).into_par_iter().map(|class| restore(&prefix(class))).collect()
+}

@@ -1,0 +1,160 @@
+//! A weight for every fragment of the stored trees.
+//!
+//! A fragment is a label, or a smaller fragment with one more child, which is itself a fragment. So
+//! one table of pairs names them all, and a node's fragments follow from those of its two parts.
+//! Scoring visits only the fragments of the forest, however many trees are stored.
+
+use rustc_hash::FxHashMap;
+
+use super::train::Weight;
+use crate::kernel::SubsetTreeKernel;
+use crate::tree::{Forest, Label, Tree};
+
+/// A chain that forks once stays far below this; a bushy tree passes it and would fill the memory.
+const MAX_FRAGMENTS_PER_NODE: f64 = 32.0;
+
+type FragmentId = u32;
+const UNKNOWN: FragmentId = FragmentId::MAX;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Pair([FragmentId; 2]);
+
+impl std::hash::Hash for Pair {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(bytemuck::cast(self.0));
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct FragmentTrie {
+    labels: FxHashMap<Label, FragmentId>,
+    pairs: FxHashMap<Pair, FragmentId>,
+    weights: Vec<Weight>,
+}
+
+#[derive(Clone, Copy)]
+struct Fragment {
+    id: FragmentId,
+    height: usize,
+    /// λ to the number of productions.
+    decay: f64,
+}
+
+/// What a forest's node matches: its label, and a range of `Matches::fragments`.
+#[derive(Clone, Copy)]
+struct Matched {
+    label: FragmentId,
+    start: u32,
+    end: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Matches {
+    nodes: Vec<Matched>,
+    fragments: Vec<FragmentId>,
+}
+
+impl FragmentTrie {
+    /// Whether the fragments of `tree` are few enough to list.
+    pub(super) fn can_hold(&self, kernel: &SubsetTreeKernel, tree: &Tree) -> bool {
+        let limit = kernel.binding_height(tree.height());
+        let mut rooted = vec![0.0; tree.node_count()];
+        let mut listed = 0.0;
+        for _ in 0..limit.unwrap_or(1) {
+            let lower = limit.map(|_| rooted.clone());
+            listed = 0.0;
+            for node in tree.nodes().rev().filter(|node| !node.is_leaf()) {
+                let mut count = 1.0;
+                for child in node.children() {
+                    count *= 1.0 + lower.as_ref().unwrap_or(&rooted)[child.index()];
+                    listed += count;
+                }
+                rooted[node.index()] = count;
+            }
+        }
+        listed <= MAX_FRAGMENTS_PER_NODE * tree.node_count() as f64
+            && listed + ((self.weights.len() + tree.node_count()) as f64) < f64::from(UNKNOWN)
+    }
+
+    pub(super) fn add(&mut self, kernel: &SubsetTreeKernel, tree: &Tree, weight: Weight) {
+        let max_height = kernel.binding_height(tree.height()).unwrap_or(usize::MAX);
+        // Each node's bare label first, then the fragments rooted at it.
+        let mut fragments: Vec<Fragment> = Vec::new();
+        let mut ranges = vec![0..0; tree.node_count()];
+        let (mut stems, mut longer) = (Vec::new(), Vec::new());
+        for node in tree.nodes().rev() {
+            let label = *self.labels.entry(node.label()).or_insert_with(|| new_id(&mut self.weights));
+            stems.clear();
+            stems.push(Fragment { id: label, height: 1, decay: kernel.lambda() });
+            for child in node.children() {
+                longer.clear();
+                for stem in &stems {
+                    for part in fragments[ranges[child.index()].clone()]
+                        .iter()
+                        .filter(|part| part.height < max_height)
+                    {
+                        let id = *self
+                            .pairs
+                            .entry(Pair([stem.id, part.id]))
+                            .or_insert_with(|| new_id(&mut self.weights));
+                        longer.push(Fragment {
+                            id,
+                            height: stem.height.max(part.height + 1),
+                            decay: stem.decay * part.decay,
+                        });
+                    }
+                }
+                std::mem::swap(&mut stems, &mut longer);
+            }
+            let start = fragments.len();
+            fragments.push(Fragment { id: label, height: 0, decay: 1.0 });
+            if !node.is_leaf() {
+                for fragment in &stems {
+                    self.weights[fragment.id as usize] += weight * fragment.decay;
+                }
+                fragments.extend_from_slice(&stems);
+            }
+            ranges[node.index()] = start..fragments.len();
+        }
+    }
+
+    /// Adds to each entry of `rooted` the weights of the fragments rooted at that node.
+    pub(super) fn weigh(&self, forest: &Forest, matches: &mut Matches, rooted: &mut [Weight]) {
+        let Matches { nodes, fragments } = matches;
+        nodes.clear();
+        fragments.clear();
+        for (joint, sum) in forest.joints().iter().zip(rooted) {
+            let start = fragments.len() as u32;
+            if joint.arity == 0 {
+                let label = self.labels.get(&joint.label).copied().unwrap_or(UNKNOWN);
+                nodes.push(Matched { label, start, end: start });
+                continue;
+            }
+            let (stem, child) = (nodes[joint.stem.index()], nodes[joint.child.index()]);
+            let mut extend = |stem: FragmentId, fragments: &mut Vec<FragmentId>| {
+                // Whatever holds an expanded child also holds that child as a bare label.
+                let Some(&bare) = self.pairs.get(&Pair([stem, child.label])) else { return };
+                fragments.push(bare);
+                *sum += self.weights[bare as usize];
+                for part in child.start..child.end {
+                    if let Some(&id) = self.pairs.get(&Pair([stem, fragments[part as usize]])) {
+                        fragments.push(id);
+                        *sum += self.weights[id as usize];
+                    }
+                }
+            };
+            if joint.arity == 1 {
+                extend(stem.label, fragments);
+            }
+            for index in stem.start..stem.end {
+                extend(fragments[index as usize], fragments);
+            }
+            nodes.push(Matched { label: stem.label, start, end: fragments.len() as u32 });
+        }
+    }
+}
+
+fn new_id(weights: &mut Vec<Weight>) -> FragmentId {
+    weights.push(Weight::default());
+    weights.len() as FragmentId - 1
+}

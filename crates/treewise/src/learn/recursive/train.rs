@@ -1,0 +1,180 @@
+//! The loop over epochs, with early stopping.
+
+use rand::Rng;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::gradient::{Gradient, Transposed};
+use super::network::DIVERGED;
+use super::optimizer::{Optimizer, initialize};
+use super::simd::{Tile, floats, floats_mut};
+use super::{Recipe, RecursiveNetwork, RecursiveSettings, knob};
+use crate::learn::preference::contested_gold;
+use crate::learn::{Forests, Trained, accuracy, seeded};
+use crate::tree::{Forest, Label};
+use crate::{Progress, Result};
+
+/// A batch is shared among threads in parts that depend on its size alone, so that the sums, and
+/// with them the model, are the same for any number of threads.
+const SMALLEST_PART: usize = 8;
+const MOST_PARTS: usize = 16;
+
+impl RecursiveSettings {
+    /// Trains a new network, and keeps the epoch that does best on `dev`. Without dev forests it
+    /// runs every epoch and keeps the last.
+    pub fn fit(
+        &self,
+        train: &dyn Forests,
+        dev: Option<&dyn Forests>,
+        progress: &Progress,
+    ) -> Result<Trained<RecursiveNetwork>> {
+        self.check()?;
+        let mut random = seeded(self.seed);
+        let mut network = RecursiveNetwork::zeroed(self, labels_of(train));
+        initialize(&mut network, self.recipe, &mut random);
+        self.run(Trainer::new(self, network, train, false), dev, &mut random, progress)
+    }
+
+    /// Trains a copy of `network` further, to specialise it; the copy keeps its shape and labels.
+    /// If no epoch does better on `dev`, it stays as it was.
+    pub fn specialize(
+        &self,
+        network: &RecursiveNetwork,
+        train: &dyn Forests,
+        dev: Option<&dyn Forests>,
+        progress: &Progress,
+    ) -> Result<Trained<RecursiveNetwork>> {
+        self.check()?;
+        self.run(Trainer::new(self, network.clone(), train, true), dev, &mut seeded(self.seed), progress)
+    }
+
+    fn run(
+        &self,
+        mut trainer: Trainer<'_>,
+        dev: Option<&dyn Forests>,
+        random: &mut impl Rng,
+        progress: &Progress,
+    ) -> Result<Trained<RecursiveNetwork>> {
+        let dev = dev.filter(|dev| dev.count() > 0);
+        let epoch_work = trainer.order.len() + dev.map_or(0, Forests::count);
+        let mut kept = Trained { model: trainer.mean.clone(), dev_curve: Vec::new(), kept_epoch: 0 };
+        let mut best = None;
+        if let Some(dev) = dev.filter(|_| trainer.specializing) {
+            progress.plan(dev.count());
+            best = Some(accuracy(&kept.model, dev, progress)?.correct);
+        }
+        let last_epoch_after = |kept_epoch: usize| match dev {
+            Some(_) => self.max_epochs.min(kept_epoch + self.patience),
+            None => self.max_epochs,
+        };
+        let mut epoch = 0;
+        progress.plan(self.max_epochs * epoch_work);
+        while epoch < last_epoch_after(kept.kept_epoch) {
+            trainer.epoch(random, progress)?;
+            epoch += 1;
+            let result = dev.map(|dev| accuracy(&trainer.mean, dev, progress)).transpose()?;
+            kept.dev_curve.extend(result);
+            let correct = result.map(|result| result.correct);
+            if correct > best || dev.is_none() {
+                (best, kept.kept_epoch) = (correct, epoch);
+                kept.model.clone_from(&trainer.mean);
+            } else if self.recipe == Recipe::Tuned {
+                trainer.optimizer.rate *= knob("DROP", 1.0);
+            }
+            if self.recipe == Recipe::Paper {
+                trainer.optimizer.rate *= 0.01f32.powf(1.0 / (self.max_epochs.max(2) - 1) as f32);
+            }
+        }
+        progress.unplan((self.max_epochs - epoch) * epoch_work);
+        Ok(kept)
+    }
+}
+
+/// Sorted, so that a model does not depend on the order in which its labels were met.
+fn labels_of(forests: &dyn Forests) -> Vec<Label> {
+    let gather = |(mut buffer, mut labels): (Forest, FxHashSet<Label>), index| {
+        let joints = forests.forest(index, &mut buffer).joints();
+        labels.extend(joints.iter().filter(|joint| joint.arity == 0).map(|joint| joint.label));
+        (buffer, labels)
+    };
+    let parts = (0..forests.count()).into_par_iter().fold(Default::default, gather);
+    let mut labels: Vec<Label> = parts.flat_map_iter(|(_, labels)| labels).collect();
+    labels.sort_unstable();
+    labels.dedup();
+    labels
+}
+
+struct Trainer<'a> {
+    forests: &'a dyn Forests,
+    order: Vec<usize>,
+    batch_size: usize,
+    specializing: bool,
+    network: RecursiveNetwork,
+    /// The running mean of `network`, which is what gets measured and kept.
+    mean: RecursiveNetwork,
+    transposed: Transposed,
+    optimizer: Optimizer,
+    parts: Vec<(Forest, Gradient)>,
+}
+
+impl<'a> Trainer<'a> {
+    fn new(
+        settings: &RecursiveSettings,
+        network: RecursiveNetwork,
+        forests: &'a dyn Forests,
+        specializing: bool,
+    ) -> Self {
+        let batch_size = settings.batch_size;
+        let parts = (batch_size / SMALLEST_PART).clamp(1, MOST_PARTS);
+        Self {
+            forests,
+            order: (0..forests.count()).collect(),
+            batch_size,
+            specializing,
+            mean: network.clone(),
+            transposed: Transposed::new(&network),
+            optimizer: Optimizer::new(
+                settings,
+                &network,
+                forests.count().div_ceil(batch_size).max(1),
+                specializing,
+            ),
+            parts: (0..parts).map(|_| (Forest::new(), Gradient::new(&network))).collect(),
+            network,
+        }
+    }
+
+    fn epoch(&mut self, random: &mut impl Rng, progress: &Progress) -> Result<()> {
+        self.order.shuffle(random);
+        for batch in self.order.chunks(self.batch_size) {
+            let part_size = batch.len().div_ceil(self.parts.len());
+            self.parts.par_iter_mut().enumerate().for_each(|(part, (buffer, gradient))| {
+                gradient.total.fill(Tile::ZERO);
+                for &index in batch.iter().skip(part * part_size).take(part_size) {
+                    let forest = self.forests.forest(index, buffer);
+                    if let Some(gold) = contested_gold(forest) {
+                        gradient.add(&self.network, &self.transposed, forest, gold);
+                    }
+                }
+            });
+            let (first, others) = self.parts.split_at_mut(1);
+            let total = &mut first[0].1.total;
+            self.network.arch.dispatch(
+                #[inline(always)]
+                || {
+                    for (_, other) in others.iter() {
+                        floats_mut(total)
+                            .iter_mut()
+                            .zip(floats(&other.total))
+                            .for_each(|(sum, part)| *sum += part);
+                    }
+                    self.optimizer.step(&mut self.network.weights, &mut self.mean.weights, total);
+                },
+            );
+            self.transposed.refresh(&self.network);
+            progress.advance(batch.len())?;
+        }
+        if self.mean.is_finite() { Ok(()) } else { Err(DIVERGED) }
+    }
+}

@@ -1,0 +1,36 @@
+//! Whether a difference between two systems is more than chance.
+
+use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// The outcome of [`paired_t_test`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PairedTest {
+    /// The number of pairs.
+    pub pairs: usize,
+    /// Student's t, with one degree of freedom fewer than there are pairs.
+    pub t: f64,
+    /// The two-sided probability of so large a mean difference by chance.
+    pub p_value: f64,
+}
+
+/// Tests whether the mean of the `differences` within pairs is zero.
+///
+/// Returns `None` where t is undefined: with fewer than two pairs, or differences that do not vary.
+pub fn paired_t_test(differences: &[f64]) -> Option<PairedTest> {
+    let pairs = differences.len() as f64;
+    let mean = differences.iter().sum::<f64>() / pairs;
+    let variance =
+        differences.iter().map(|difference| (difference - mean).powi(2)).sum::<f64>() / (pairs - 1.0);
+    let t = mean / (variance / pairs).sqrt();
+    let varies = variance.sqrt() > 1e-12 * mean.abs();
+    let distribution = StudentsT::new(0.0, 1.0, pairs - 1.0).ok().filter(|_| varies && t.is_finite())?;
+    Some(PairedTest { pairs: differences.len(), t, p_value: 2.0 * distribution.sf(t.abs()) })
+}
+
+/// The percentage of the first system's errors that the second avoids, from two accuracies in
+/// percent. `None` if the first makes no errors.
+pub fn relative_error_reduction(first: f64, second: f64) -> Option<f64> {
+    (first < 100.0).then(|| 100.0 * (second - first) / (100.0 - first))
+}
