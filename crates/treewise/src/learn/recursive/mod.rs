@@ -7,6 +7,8 @@ mod optimizer;
 mod pass;
 mod settings;
 mod simd;
+#[cfg(test)]
+mod tests;
 mod train;
 
 pub use network::RecursiveNetwork;
