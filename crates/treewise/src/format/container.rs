@@ -176,3 +176,16 @@ impl Container {
 fn damaged(cause: impl std::fmt::Display) -> String {
     format!("this model file is damaged: {cause}")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Container;
+
+    #[test]
+    fn a_model_of_another_kind_is_refused_by_name() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        Container::new("grammar", 3).save(file.path()).unwrap();
+        let refusal = Container::load(file.path(), "attach", 1, |_| Ok(())).unwrap_err().to_string();
+        assert!(refusal.contains("of the kind \"grammar\", where \"attach\" is needed"), "{refusal}");
+    }
+}

@@ -13,7 +13,3 @@ mod train;
 
 pub use network::RecursiveNetwork;
 pub use settings::{Recipe, RecursiveSettings};
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}

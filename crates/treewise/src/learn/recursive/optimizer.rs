@@ -1,150 +1,178 @@
 //! How the weights start, and how a gradient moves them.
 
+use pulp::Simd;
 use rand::{Rng, RngExt};
 
-use super::network::Layout;
-use super::simd::{NEGLIGIBLE, TILE, Tile, floats, floats_mut};
-use super::{Recipe, RecursiveNetwork, RecursiveSettings, knob};
+use super::simd::{Lanes, NEGLIGIBLE, TILE, Tile, Vectorized, add_scaled, dispatch, floats, floats_mut};
+use super::{Recipe, RecursiveNetwork, RecursiveSettings};
+
+/// A matrix takes two steps, as shares of the learning rate: one with all matrices, on their summed
+/// gradient, and a smaller one of its own. So rare child positions learn from the common ones.
+const COMMON_STEP: f32 = 0.25;
+const OWN_STEP: f32 = 0.1;
+
+/// Each matrix starts near this multiple of the identity, so that a deep anchor shows at the root.
+const PASS_THROUGH: f32 = 0.5;
+const NOISE: f32 = 0.3;
+
+/// Divided by the root of an epoch's steps, since more data needs less of it.
+const WEIGHT_DECAY: f32 = 0.6;
+/// The share of the learning rate with which a trained network is specialised.
+const SPECIALIZING_RATE: f32 = 0.5;
+
+/// The decay of Adam's running means of the gradient and of its square.
+const FIRST_DECAY: f32 = 0.9;
+const SECOND_DECAY: f32 = 0.999;
+
+const PAPER_BOUND: f32 = 0.01;
+const PAPER_MOMENTUM: f32 = 0.1;
 
 pub(super) fn initialize(network: &mut RecursiveNetwork, recipe: Recipe, random: &mut impl Rng) {
     let layout = network.layout;
     let weights = floats_mut(&mut network.weights);
-    let spread = (3.0 / layout.units as f32).sqrt();
-    let (out, lab, mat) = (knob("OUT", 1.0), knob("LAB", 0.3), knob("MAT", 0.3));
+    let unit_variance = (3.0 / layout.units as f32).sqrt();
     for index in layout.weight_indices() {
         let bound = match (recipe, index / TILE) {
-            (Recipe::Paper, _) => 0.01,
-            (_, tile) if layout.output().contains(&tile) => spread * out,
+            (Recipe::Paper, _) => PAPER_BOUND,
+            (_, tile) if layout.output().contains(&tile) => unit_variance,
             (_, tile) if layout.bias().contains(&tile) => 0.0,
-            (_, tile) if tile < layout.matrix(0).start => lab,
-            _ => spread * mat,
+            (_, tile) if tile < layout.matrix(0).start => NOISE,
+            _ => NOISE * unit_variance,
         };
         weights[index] = bound * random.random_range(-1.0..1.0);
     }
     if recipe == Recipe::Tuned {
-        let id = knob("ID", 0.5);
-        let id0 = knob("ID0", id);
         for position in 0..layout.positions {
             for unit in 0..layout.units {
-                weights[layout.connection(position, unit, unit)] += if position == 0 { id0 } else { id };
+                weights[layout.connection(position, unit, unit)] += PASS_THROUGH;
             }
         }
     }
 }
 
+/// A network in training.
 pub(super) struct Optimizer {
-    recipe: Recipe,
-    layout: Layout,
+    pub(super) latest: RecursiveNetwork,
+    /// The running mean of `latest` over about an epoch; in the paper's recipe, `latest` itself.
+    pub(super) mean: RecursiveNetwork,
     pub(super) rate: f32,
+    recipe: Recipe,
+    weight_decay: f32,
     steps: i32,
-    /// Running means of the gradient and of its square.
-    first: Vec<Tile>,
-    second: Vec<Tile>,
-    common: Vec<Tile>,
-    decay: f32,
-    shared: f32,
-    own: f32,
-    eps: f32,
-    horizon: f32,
-    pub(super) origin: Vec<Tile>,
+    steps_per_epoch: f32,
+    /// For each weight. Momentum uses the first moment alone.
+    own: Moments,
+    /// For the step that all matrices take together, and its working memory.
+    common: Moments,
+    common_step: Vec<Tile>,
+}
+
+struct Moments {
+    first: Vec<f32>,
+    second: Vec<f32>,
+}
+
+impl Moments {
+    fn new(tiles: usize) -> Self {
+        Self { first: vec![0.0; tiles * TILE], second: vec![0.0; tiles * TILE] }
+    }
+
+    /// Turns a gradient into Adam's direction.
+    #[inline(always)]
+    fn adapt(&mut self, gradient: &mut [Tile]) {
+        for ((slope, first), second) in
+            floats_mut(gradient).iter_mut().zip(&mut self.first).zip(&mut self.second)
+        {
+            *first = flushed(FIRST_DECAY * *first + (1.0 - FIRST_DECAY) * *slope);
+            *second = (SECOND_DECAY * *second + (1.0 - SECOND_DECAY) * *slope * *slope)
+                .max(NEGLIGIBLE * NEGLIGIBLE);
+            *slope = *first / (second.sqrt() + 1e-6);
+        }
+    }
 }
 
 impl Optimizer {
     pub(super) fn new(
+        network: RecursiveNetwork,
         settings: &RecursiveSettings,
-        network: &RecursiveNetwork,
-        steps_per_epoch: usize,
-        tuning: bool,
+        forests: usize,
+        specializing: bool,
     ) -> Self {
-        let layout = network.layout;
-        let zeros = vec![Tile::ZERO; layout.matrix(layout.positions).end];
-        let decay = if tuning { knob("TWD", 0.0) } else { knob("WD", 0.0) };
+        let steps_per_epoch = forests.div_ceil(settings.batch_size).max(1) as f32;
+        let matrix_tiles = network.layout.matrix(0).len();
         Self {
+            rate: settings.learning_rate * if specializing { SPECIALIZING_RATE } else { 1.0 },
             recipe: settings.recipe,
-            layout,
-            rate: settings.learning_rate * if tuning { knob("TLR", 0.5) } else { 1.0 },
+            // Decay would make a specialised network forget what its own few words do not show.
+            weight_decay: if specializing { 0.0 } else { WEIGHT_DECAY / steps_per_epoch.sqrt() },
             steps: 0,
-            first: zeros.clone(),
-            second: zeros.clone(),
-            common: vec![Tile::ZERO; layout.matrix(0).len()],
-            decay: decay * (150.0 / steps_per_epoch as f32).powf(knob("WDP", 0.5)),
-            shared: knob("SH", 0.0),
-            own: knob("OWN", 1.0),
-            eps: knob("EPS", 1e-6),
-            horizon: (steps_per_epoch as f32 * knob("EMA", 1.0)).max(1.0),
-            origin: if tuning || knob("ORIG", 0.0) > 0.0 { network.weights.clone() } else { zeros },
+            steps_per_epoch,
+            own: Moments::new(network.weights.len()),
+            common: Moments::new(matrix_tiles),
+            common_step: vec![Tile::ZERO; matrix_tiles],
+            mean: network.clone(),
+            latest: network,
         }
     }
 
+    /// Moves the weights against `gradient`, which it overwrites.
+    pub(super) fn step(&mut self, gradient: &mut [Tile]) {
+        dispatch(self.latest.arch, Descent { optimizer: self, gradient });
+    }
+
     #[inline(always)]
-    pub(super) fn step(&mut self, weights: &mut [Tile], mean: &mut [Tile], gradient: &[Tile]) {
+    fn descend_with_momentum(&mut self, gradient: &[Tile]) {
+        let weights = floats_mut(&mut self.latest.weights);
+        for ((weight, velocity), slope) in weights.iter_mut().zip(&mut self.own.first).zip(floats(gradient)) {
+            *velocity = flushed(PAPER_MOMENTUM * *velocity - self.rate * slope);
+            *weight += *velocity;
+        }
+        self.mean.weights.copy_from_slice(&self.latest.weights);
+    }
+
+    #[inline(always)]
+    fn descend_with_adam(&mut self, gradient: &mut [Tile]) {
+        let (layout, weights) = (self.latest.layout, &mut self.latest.weights);
         self.steps = self.steps.saturating_add(1);
-        let n = weights.len();
-        if self.recipe == Recipe::Paper {
-            for ((weight, velocity), gradient) in
-                floats_mut(weights).iter_mut().zip(floats_mut(&mut self.first)).zip(floats(gradient))
-            {
-                *velocity = flushed(0.1 * *velocity - self.rate * gradient);
-                *weight += *velocity;
-            }
-            mean.copy_from_slice(weights);
-            return;
+        let rate =
+            self.rate * (1.0 - SECOND_DECAY.powi(self.steps)).sqrt() / (1.0 - FIRST_DECAY.powi(self.steps));
+
+        self.common_step.fill(Tile::ZERO);
+        for position in 0..layout.positions {
+            add_scaled(&mut self.common_step, 1.0, &gradient[layout.matrix(position)]);
         }
-        let rate = self.rate * (1.0 - 0.999f32.powi(self.steps)).sqrt() / (1.0 - 0.9f32.powi(self.steps));
-        let eps = self.eps;
-        let m0 = self.layout.matrix(0).start;
-        for (range, rate) in [(0..m0, rate), (m0..n, rate * self.own)] {
-            for (((weight, first), second), gradient) in floats_mut(&mut weights[range.clone()])
-                .iter_mut()
-                .zip(floats_mut(&mut self.first[range.clone()]))
-                .zip(floats_mut(&mut self.second[range.clone()]))
-                .zip(floats(&gradient[range]))
-            {
-                *weight -= rate * adam(first, second, *gradient, eps);
-            }
+        self.common.adapt(&mut self.common_step);
+        self.own.adapt(gradient);
+        add_scaled(&mut weights[..layout.matrix(0).start], -rate, gradient);
+        for position in 0..layout.positions {
+            let matrix = &mut weights[layout.matrix(position)];
+            add_scaled(matrix, -rate * OWN_STEP, &gradient[layout.matrix(position)]);
+            add_scaled(matrix, -rate * COMMON_STEP, &self.common_step);
         }
-        if self.shared > 0.0 {
-            self.common.fill(Tile::ZERO);
-            for position in 0..self.layout.positions {
-                for (sum, gradient) in floats_mut(&mut self.common)
-                    .iter_mut()
-                    .zip(floats(&gradient[self.layout.matrix(position)]))
-                {
-                    *sum += gradient;
-                }
-            }
-            for ((common, first), second) in floats_mut(&mut self.common)
-                .iter_mut()
-                .zip(floats_mut(&mut self.first[n..]))
-                .zip(floats_mut(&mut self.second[n..]))
-            {
-                *common = rate * self.shared * adam(first, second, *common, eps);
-            }
-            for position in 0..self.layout.positions {
-                for (weight, change) in floats_mut(&mut weights[self.layout.matrix(position)])
-                    .iter_mut()
-                    .zip(floats(&self.common))
-                {
-                    *weight -= change;
-                }
-            }
-        }
-        let pull = self.rate * self.decay;
-        let share = (1.0 / self.horizon).max(4.0 / (3.0 + self.steps as f32));
-        for ((weight, mean), origin) in
-            floats_mut(weights).iter_mut().zip(floats_mut(mean)).zip(floats(&self.origin))
-        {
-            *weight = flushed(*weight - pull * (*weight - origin));
+
+        // At first the mean follows faster, to forget the random start.
+        let share = self.steps_per_epoch.recip().max(4.0 / (3.0 + self.steps as f32));
+        let kept = (1.0 - self.rate * self.weight_decay).max(0.0);
+        for (mean, weight) in floats_mut(&mut self.mean.weights).iter_mut().zip(floats_mut(weights)) {
+            *weight = flushed(kept * *weight);
             *mean = flushed(*mean + share * (*weight - *mean));
         }
     }
 }
 
-#[inline(always)]
-fn adam(first: &mut f32, second: &mut f32, gradient: f32, eps: f32) -> f32 {
-    *first = flushed(0.9 * *first + 0.1 * gradient);
-    *second = (0.999 * *second + 0.001 * gradient * gradient).max(NEGLIGIBLE * NEGLIGIBLE);
-    *first / (second.sqrt() + eps)
+struct Descent<'a> {
+    optimizer: &'a mut Optimizer,
+    gradient: &'a mut [Tile],
+}
+
+impl Vectorized for Descent<'_> {
+    #[inline(always)]
+    fn run<S: Simd, const V: usize, const B: usize>(self, _: Lanes<S, V>) {
+        match self.optimizer.recipe {
+            Recipe::Tuned => self.optimizer.descend_with_adam(self.gradient),
+            Recipe::Paper => self.optimizer.descend_with_momentum(self.gradient),
+        }
+    }
 }
 
 #[inline(always)]

@@ -9,7 +9,8 @@ use crate::{Error, Result};
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Recipe {
-    /// Adam with weight decay and a running mean of the weights.
+    /// Matrices that start near the identity and learn mostly together, Adam with weight decay, and
+    /// a running mean of the weights.
     Tuned,
     /// Menchetti et al.: weights in ±0.01, and gradient descent with momentum 0.1 at a rate that
     /// falls to a hundredth over the epochs.
@@ -48,7 +49,7 @@ impl RecursiveSettings {
     /// The usual settings of a recipe.
     pub fn new(recipe: Recipe) -> Self {
         let (learning_rate, batch_size, max_epochs, patience) = match recipe {
-            Recipe::Tuned => (0.004, 16, 30, 3),
+            Recipe::Tuned => (0.008, 16, 30, 3),
             Recipe::Paper => (0.01, 1, 50, 15),
         };
         Self { units: 25, positions: 15, recipe, learning_rate, batch_size, max_epochs, patience, seed: 0 }

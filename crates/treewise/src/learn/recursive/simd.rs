@@ -25,6 +25,13 @@ pub(super) fn floats_mut(tiles: &mut [Tile]) -> &mut [f32] {
     bytemuck::cast_slice_mut(tiles)
 }
 
+#[inline(always)]
+pub(super) fn add_scaled(sums: &mut [Tile], factor: f32, terms: &[Tile]) {
+    for (sum, term) in floats_mut(sums).iter_mut().zip(floats(terms)) {
+        *sum += factor * term;
+    }
+}
+
 /// Work to be compiled once for each instruction set. `run`, and all that it calls, must be inlined
 /// to take on that set.
 pub(super) trait Vectorized {

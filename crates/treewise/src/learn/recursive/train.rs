@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use super::gradient::{Gradient, Transposed};
 use super::network::DIVERGED;
 use super::optimizer::{Optimizer, initialize};
-use super::simd::{Tile, floats, floats_mut};
-use super::{Recipe, RecursiveNetwork, RecursiveSettings, knob};
+use super::simd::{Tile, add_scaled};
+use super::{Recipe, RecursiveNetwork, RecursiveSettings};
 use crate::learn::preference::contested_gold;
 use crate::learn::{Forests, Trained, accuracy, seeded};
 use crate::tree::{Forest, Label};
@@ -58,7 +58,8 @@ impl RecursiveSettings {
     ) -> Result<Trained<RecursiveNetwork>> {
         let dev = dev.filter(|dev| dev.count() > 0);
         let epoch_work = trainer.order.len() + dev.map_or(0, Forests::count);
-        let mut kept = Trained { model: trainer.mean.clone(), dev_curve: Vec::new(), kept_epoch: 0 };
+        let mut kept =
+            Trained { model: trainer.optimizer.mean.clone(), dev_curve: Vec::new(), kept_epoch: 0 };
         let mut best = None;
         if let Some(dev) = dev.filter(|_| trainer.specializing) {
             progress.plan(dev.count());
@@ -73,14 +74,12 @@ impl RecursiveSettings {
         while epoch < last_epoch_after(kept.kept_epoch) {
             trainer.epoch(random, progress)?;
             epoch += 1;
-            let result = dev.map(|dev| accuracy(&trainer.mean, dev, progress)).transpose()?;
+            let result = dev.map(|dev| accuracy(&trainer.optimizer.mean, dev, progress)).transpose()?;
             kept.dev_curve.extend(result);
             let correct = result.map(|result| result.correct);
             if correct > best || dev.is_none() {
                 (best, kept.kept_epoch) = (correct, epoch);
-                kept.model.clone_from(&trainer.mean);
-            } else if self.recipe == Recipe::Tuned {
-                trainer.optimizer.rate *= knob("DROP", 1.0);
+                kept.model.clone_from(&trainer.optimizer.mean);
             }
             if self.recipe == Recipe::Paper {
                 trainer.optimizer.rate *= 0.01f32.powf(1.0 / (self.max_epochs.max(2) - 1) as f32);
@@ -110,11 +109,8 @@ struct Trainer<'a> {
     order: Vec<usize>,
     batch_size: usize,
     specializing: bool,
-    network: RecursiveNetwork,
-    /// The running mean of `network`, which is what gets measured and kept.
-    mean: RecursiveNetwork,
-    transposed: Transposed,
     optimizer: Optimizer,
+    transposed: Transposed,
     parts: Vec<(Forest, Gradient)>,
 }
 
@@ -132,16 +128,9 @@ impl<'a> Trainer<'a> {
             order: (0..forests.count()).collect(),
             batch_size,
             specializing,
-            mean: network.clone(),
             transposed: Transposed::new(&network),
-            optimizer: Optimizer::new(
-                settings,
-                &network,
-                forests.count().div_ceil(batch_size).max(1),
-                specializing,
-            ),
             parts: (0..parts).map(|_| (Forest::new(), Gradient::new(&network))).collect(),
-            network,
+            optimizer: Optimizer::new(network, settings, forests.count(), specializing),
         }
     }
 
@@ -154,27 +143,17 @@ impl<'a> Trainer<'a> {
                 for &index in batch.iter().skip(part * part_size).take(part_size) {
                     let forest = self.forests.forest(index, buffer);
                     if let Some(gold) = contested_gold(forest) {
-                        gradient.add(&self.network, &self.transposed, forest, gold);
+                        gradient.add(&self.optimizer.latest, &self.transposed, forest, gold);
                     }
                 }
             });
             let (first, others) = self.parts.split_at_mut(1);
             let total = &mut first[0].1.total;
-            self.network.arch.dispatch(
-                #[inline(always)]
-                || {
-                    for (_, other) in others.iter() {
-                        floats_mut(total)
-                            .iter_mut()
-                            .zip(floats(&other.total))
-                            .for_each(|(sum, part)| *sum += part);
-                    }
-                    self.optimizer.step(&mut self.network.weights, &mut self.mean.weights, total);
-                },
-            );
-            self.transposed.refresh(&self.network);
+            others.iter().for_each(|(_, other)| add_scaled(total, 1.0, &other.total));
+            self.optimizer.step(total);
+            self.transposed.refresh(&self.optimizer.latest);
             progress.advance(batch.len())?;
         }
-        if self.mean.is_finite() { Ok(()) } else { Err(DIVERGED) }
+        if self.optimizer.mean.is_finite() { Ok(()) } else { Err(DIVERGED) }
     }
 }

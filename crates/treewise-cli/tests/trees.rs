@@ -1,0 +1,90 @@
+//! `treewise trees`, and how every command treats its input and output.
+
+mod common;
+
+use std::fs::File;
+use std::process::Stdio;
+
+use common::{Ended, Folder, SAMPLE};
+use serde_json::json;
+
+const PENN: &str = "( (S (NP-SBJ-1 (PRP We))\n    (VP (VBD left) (NP (-NONE- *T*-1))) (. .)) )\n";
+const BROKEN: &str = "(S (NN one))\n(S (NP (NN two))\n(S (NN three))\n";
+
+#[test]
+fn stats_counts_words_without_empty_elements() {
+    let folder = Folder::new();
+    folder.write("a.mrg", format!("{PENN}( (CODE (SYM x)) )\n(NP (NN tea))"));
+    assert_eq!(
+        folder.json("trees stats a.mrg"),
+        json!({"trees": 2, "tokens": 4, "longest": 3, "wordless": 1, "skipped": 0})
+    );
+}
+
+#[test]
+fn convert_writes_each_form() {
+    let folder = Folder::new();
+    folder.write("a.mrg", PENN);
+    for (flags, expected) in [
+        ("", "( (S (NP-SBJ-1 (PRP We)) (VP (VBD left) (NP (-NONE- *T*-1))) (. .)))\n"),
+        ("--clean", "(S (NP (PRP We)) (VP (VBD left)) (. .))\n"),
+        ("--to words", "We left .\n"),
+        ("--to tags", "PRP VBD .\n"),
+    ] {
+        assert_eq!(folder.succeeds(&format!("trees convert a.mrg {flags}")).out, expected);
+    }
+    folder.succeeds("trees convert a.mrg --clean --to json -o a.json");
+    let tree: serde_json::Value = serde_json::from_slice(&folder.read("a.json")).unwrap();
+    assert_eq!(tree["children"][1]["label"], "VP");
+}
+
+#[test]
+fn a_dash_is_standard_input() {
+    let folder = Folder::new();
+    folder.write("a.mrg", PENN);
+    let mut command = folder.command("trees convert - --to words");
+    let ended: Ended = command.stdin(File::open(folder.path("a.mrg")).unwrap()).output().unwrap().into();
+    assert_eq!(ended.out, "We left .\n");
+}
+
+#[test]
+fn a_malformed_tree_stops_the_run_and_leaves_the_old_output() {
+    let folder = Folder::new();
+    folder.write("a.mrg", BROKEN);
+    folder.write("old.txt", "old");
+    folder.fails("trees convert a.mrg -o old.txt", 1, "a.mrg:2:1");
+    folder.fails("trees stats a.mrg", 1, "(S (NP (NN two))");
+    assert_eq!(folder.read("old.txt"), b"old");
+}
+
+#[test]
+fn skip_bad_reports_a_malformed_tree_and_goes_on() {
+    let folder = Folder::new();
+    folder.write("a.mrg", BROKEN);
+    let ended = folder.succeeds("trees convert a.mrg --to words --skip-bad");
+    assert_eq!(ended.out, "one\nthree\n");
+    assert!(ended.err.contains("warning: a.mrg:2:1"), "{}", ended.err);
+    assert_eq!(folder.json("trees stats a.mrg --skip-bad")["skipped"], 1);
+}
+
+#[test]
+fn bad_paths_and_bad_usage_have_their_own_statuses() {
+    let folder = Folder::new();
+    folder.write("a.mrg", PENN);
+    folder.fails("trees stats missing.mrg", 1, "missing.mrg");
+    folder.fails("trees convert a.mrg -o missing/out.txt", 1, "missing/out.txt");
+    folder.fails("trees convert a.mrg --to prose", 2, "prose");
+    folder.fails("trees stats a.mrg --threads 0", 2, "--threads");
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let folder = Folder::new();
+    // More than a pipe holds, so that a write is sure to fail.
+    folder.write("a.mrg", SAMPLE.repeat(30));
+    let mut command = folder.command("trees convert a.mrg");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let ended: Ended = child.wait_with_output().unwrap().into();
+    assert_eq!((ended.status, ended.err.as_str()), (Some(0), ""));
+}
