@@ -11,10 +11,11 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import torch
-from harness import argument_parser, print_table
-from level_batches import Batch, make_batch, read_forests
 from safetensors import safe_open
 from torch import Tensor, nn
+
+from harness import argument_parser, print_table
+from level_batches import Batch, make_batch, read_forests
 
 BATCH_SIZE = 16
 ROUNDS = 3
@@ -39,7 +40,7 @@ class RecursiveNetwork(nn.Module):
         labels, matrices = self.labels + self.bias, self.matrices.unbind()
         states = labels.index_select(0, batch.leaves).tanh()
         for level in batch.levels:
-            children = states.index_select(0, level.children).split(level.edges_by_position)
+            children = torch.split(states.index_select(0, level.children), level.edges_by_position)
             products = [group @ matrices[at] for group, at in zip(children, level.positions, strict=True)]
             sums = labels.index_select(0, level.labels).index_add_(0, level.parents, torch.cat(products))
             states = torch.cat([states, sums.tanh_()])

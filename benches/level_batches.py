@@ -45,7 +45,9 @@ class Batch:
 def read_forests(lines: Iterable[str]) -> Iterator[Forest]:
     for _, candidates in groupby((line.split(" ", 3) for line in lines), key=lambda fields: fields[1]):
         numbers: dict[Node, int] = {}
-        targets, roots = zip(*((fields[0], add_tree(fields[3], numbers)) for fields in candidates), strict=True)
+        targets, roots = zip(
+            *((fields[0], add_tree(fields[3], numbers)) for fields in candidates), strict=True
+        )
         yield Forest(list(numbers), list(roots), targets.index("1"))
 
 

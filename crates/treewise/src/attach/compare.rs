@@ -152,7 +152,7 @@ impl Experiment {
             }
         }
 
-        let shuffled = data.train.shuffled(self.seed);
+        let (shuffled, available) = (data.train.shuffled(self.seed), data.train.sentence_count());
         let whole_inventory = Inventory::new(&shuffled);
         let mut runs = Vec::new();
         for &learner in &learners {
@@ -160,7 +160,12 @@ impl Experiment {
                 let (step, steps) = (runs.len() / self.splits + 1, learners.len() * sizes.len());
                 progress.begin(format!("{step}/{steps} {learner}, {size} sentences"));
                 runs.extend(map_in_lanes(self.splits, |split| {
-                    let train = shuffled.window(split * shuffled.sentence_count() / self.splits, size);
+                    // The whole set keeps its order, to give the same model as a training run on its own.
+                    let train = if size == available {
+                        data.train.clone()
+                    } else {
+                        shuffled.window(split * available / self.splits, size)
+                    };
                     let own_inventory =
                         (self.paths_from == PathSource::Subset).then(|| Inventory::new(&train));
                     self.run_one(

@@ -66,7 +66,6 @@ pub(super) struct Lanes<S, const V: usize>(S);
 type Held<S, const V: usize> = [<S as Simd>::f32s; V];
 
 // Plain loops, since a closure would not be compiled for the instruction set.
-#[expect(clippy::needless_range_loop)]
 impl<S: Simd, const V: usize> Lanes<S, V> {
     #[inline(always)]
     pub(super) fn load(self, tile: &Tile) -> Held<S, V> {
