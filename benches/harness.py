@@ -15,11 +15,31 @@ RELEASE_BINARY = Path(__file__).resolve().parent.parent / "target" / "release" /
 
 @dataclass(frozen=True)
 class Measured:
-    """A command's JSON, and what the whole process took."""
+    """A command's output, and what the whole process took."""
 
-    figures: dict[str, Any]
+    output: bytes
     seconds: float
+    cpu_seconds: float
     peak_megabytes: float
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        return json.loads(self.output)
+
+
+def measure(*arguments: object) -> Measured:
+    command = list(map(str, arguments))
+    start = perf_counter()
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, command, output)
+    # Linux gives the peak in KiB.
+    peak = usage.ru_maxrss * 1024 / 1e6
+    return Measured(output, perf_counter() - start, usage.ru_utime + usage.ru_stime, peak)
 
 
 @dataclass(frozen=True)
@@ -27,25 +47,21 @@ class Treewise:
     binary: Path
 
     def text(self, *arguments: object) -> str:
-        return subprocess.check_output([self.binary, *map(str, arguments)], encoding="utf-8")
+        return measure(self.binary, *arguments).output.decode()
 
     def measure(self, *arguments: object) -> Measured:
-        command = [str(self.binary), *map(str, arguments), "--json"]
-        start = perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-            assert process.stdout is not None
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != 0:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        # Linux gives the peak in KiB.
-        return Measured(json.loads(output), perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+        return measure(self.binary, *arguments, "--json")
+
+    def trees(self, source: Path, *flags: str) -> list[str]:
+        return self.text("trees", "convert", source, *flags).split("\n")[:-1]
 
     def write_first_trees(self, source: Path, count: int, target: Path) -> Path:
-        trees = self.text("trees", "convert", source).split("\n")[:-1]
-        target.write_text("\n".join(trees[:count]), encoding="utf-8")
-        return target
+        return write_lines(target, self.trees(source)[:count])
+
+
+def write_lines(target: Path, lines: Iterable[str]) -> Path:
+    target.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return target
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:

@@ -29,7 +29,7 @@ impl From<Error> for Failure {
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        Self::Output(error)
+        error.downcast::<Error>().map_or_else(Self::Output, Self::from)
     }
 }
 
@@ -43,7 +43,7 @@ impl Failure {
             Self::Library(error) => say(format_args!("error: {error}")),
             Self::MalformedTree(fault) => {
                 say(render(Level::ERROR, fault));
-                note("--skip-bad reports each malformed tree and goes on");
+                note("--skip-bad reports each malformed tree or example and goes on");
             }
             Self::Threads(error) => say(format_args!("error: cannot start the threads: {error}")),
             Self::Usage(cause) => {
@@ -57,6 +57,10 @@ impl Failure {
 
 pub(crate) fn note(message: impl Display) {
     say(format_args!("note: {message}"));
+}
+
+pub(crate) fn caution(message: impl Display) {
+    say(format_args!("warning: {message}"));
 }
 
 pub(crate) fn warn(fault: &Fault) {

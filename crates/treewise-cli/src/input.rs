@@ -1,27 +1,51 @@
-//! Reading treebanks for any command, and telling the user what was passed over.
+//! Reading trees and examples for any command, and telling the user what was passed over.
 
 use std::path::PathBuf;
 
 use clap::Args;
 use treewise::attach::Corpus;
-use treewise::format::{OnMalformed, Treebank};
+use treewise::example::Example;
+use treewise::format::{Columns, Dataset, OnMalformed, Treebank};
 use treewise::{Error, Fault};
 
 use crate::failure::{Failure, Outcome, note, warn};
 
 #[derive(Args)]
 pub(crate) struct Reading {
-    /// Report each malformed tree and go on, instead of stopping at the first
+    /// Report each malformed tree or example and go on, instead of stopping at the first
     #[arg(long)]
     skip_bad: bool,
 }
 
 impl Reading {
     pub(crate) fn treebank(&self, paths: &[PathBuf]) -> Outcome<Treebank> {
-        let treebank = Treebank::read(paths, self.on_malformed()).map_err(|error| self.explain(error))?;
+        self.treebank_of_view(paths, None)
+    }
+
+    pub(crate) fn treebank_of_view(&self, paths: &[PathBuf], view: Option<&str>) -> Outcome<Treebank> {
+        let treebank =
+            Treebank::read_view(paths, view, self.on_malformed()).map_err(|error| self.explain(error))?;
         treebank.notes.iter().for_each(note);
         report_skipped(&treebank.skipped);
         Ok(treebank)
+    }
+
+    /// Refuses a file without any.
+    pub(crate) fn examples(&self, paths: &[PathBuf], columns: &Columns) -> Outcome<Vec<Example>> {
+        self.accept(paths, Dataset::read(paths, columns, self.on_malformed()))
+    }
+
+    /// Reports on what was read from `paths`.
+    pub(crate) fn accept(&self, paths: &[PathBuf], read: treewise::Result<Dataset>) -> Outcome<Vec<Example>> {
+        let dataset = read.map_err(|error| self.explain(error))?;
+        dataset.notes.iter().for_each(note);
+        report_skipped(&dataset.skipped);
+        match (&dataset.examples[..], paths) {
+            ([], [path, ..]) => {
+                Err(Error::File { path: path.clone(), cause: "holds no examples".into() }.into())
+            }
+            _ => Ok(dataset.examples),
+        }
     }
 
     pub(crate) fn corpus(&self, paths: &[PathBuf]) -> Outcome<Corpus> {
@@ -47,7 +71,6 @@ pub(crate) fn report_skipped(skipped: &[Fault]) {
     skipped.iter().for_each(warn);
     match skipped.len() {
         0 => {}
-        1 => note("skipped 1 malformed tree"),
-        count => note(format_args!("skipped {count} malformed trees")),
+        count => note(format_args!("skipped as malformed: {count}")),
     }
 }

@@ -1,10 +1,13 @@
 //! The `treewise` command.
 
 mod attach;
+mod examples;
 mod failure;
 mod input;
+mod learner_flags;
 mod output;
 mod progress;
+mod svm_light;
 mod table;
 mod trees;
 
@@ -35,10 +38,18 @@ enum Command {
     /// Learn how the next word joins the parse so far
     #[command(subcommand)]
     Attach(Box<attach::Command>),
+    Gram(Box<examples::Gram>),
+    Train(Box<examples::Train>),
+    Predict(examples::Predict),
+    Explain(examples::Explain),
+    #[command(alias = "svm_learn")]
+    SvmLearn(svm_light::Learn),
+    #[command(alias = "svm_classify")]
+    SvmClassify(svm_light::Classify),
 }
 
 fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    match run(Arguments::parse_from(svm_light::with_command_from_name(std::env::args_os()))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }
@@ -49,5 +60,11 @@ fn run(arguments: Arguments) -> Outcome {
     pool.map_err(Failure::Threads)?.install(|| match arguments.command {
         Command::Trees(command) => command.run(),
         Command::Attach(command) => command.run(),
+        Command::Gram(command) => command.run(),
+        Command::Train(command) => command.run(),
+        Command::Predict(command) => command.run(),
+        Command::Explain(command) => command.run(),
+        Command::SvmLearn(command) => command.run(),
+        Command::SvmClassify(command) => command.run(),
     })
 }

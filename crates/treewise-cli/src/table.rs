@@ -41,3 +41,11 @@ impl fmt::Display for Table {
 pub(crate) fn figure(value: impl Into<Option<f64>>) -> String {
     value.into().map_or_else(|| "-".into(), |value| format!("{value:.1}"))
 }
+
+pub(crate) fn p_value(value: Option<f64>) -> String {
+    match value {
+        None => "-".into(),
+        Some(..0.0001) => "<0.0001".into(),
+        Some(value) => format!("{value:.4}"),
+    }
+}

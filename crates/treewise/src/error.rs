@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -63,7 +65,7 @@ impl From<Fault> for Error {
 }
 
 /// A position in a named text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Place {
     /// The file's path, or another name for the text.
@@ -72,6 +74,13 @@ pub struct Place {
     pub line: usize,
     /// The character within the line, from 1.
     pub column: usize,
+}
+
+impl Place {
+    /// The start of a line.
+    pub fn new(source: impl Into<Arc<str>>, line: usize) -> Self {
+        Self { source: source.into(), line, column: 1 }
+    }
 }
 
 impl fmt::Display for Place {

@@ -38,12 +38,14 @@
 
 pub mod attach;
 mod error;
+pub mod example;
 pub mod format;
 pub mod kernel;
 mod lanes;
 pub mod learn;
 mod progress;
 pub mod score;
+pub mod svm_light;
 pub mod tree;
 
 pub use error::{Error, Fault, Place, Result};

@@ -82,7 +82,7 @@ fn the_vote_is_the_mean_of_the_perceptrons_after_each_step() {
 fn an_update_subtracts_the_best_rival_or_all_that_are_ahead() {
     let forests = vec![forest(&["(A a)", "(A b)", "(A c)"], 2)];
     for (update, expected) in
-        [(Update::BestRival, [-0.5, 0.0, 0.5]), (Update::AllViolated, [-0.5, -0.5, 1.0])]
+        [(Update::BestRival, [-0.5, 0.0, 0.5]), (Update::AllViolated, [-0.25, -0.25, 0.5])]
     {
         let model = settings(|settings| settings.update = update)
             .fit(&forests, None, &Progress::new())

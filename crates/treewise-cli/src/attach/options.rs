@@ -2,17 +2,15 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
 use treewise::attach::{Corpus, Learner, Settings, WordClasses};
 use treewise::format::{OnMalformed, Treebank};
-use treewise::learn::{PerceptronSettings, Recipe, RecursiveSettings, Update};
+use treewise::learn::{PerceptronSettings, Recipe};
 
 use crate::failure::{Outcome, note};
 use crate::input::Reading;
-
-const PERCEPTRON: &str = "Perceptron";
-const NETWORK: &str = "Recursive network";
+use crate::learner_flags::{NETWORK, NetworkFlags, PERCEPTRON, UpdateName};
 
 #[derive(Args)]
 pub(super) struct Data {
@@ -95,42 +93,11 @@ pub(super) struct Learning {
     #[arg(long, value_enum, default_value_t = UpdateName::BestRival, help_heading = PERCEPTRON)]
     update: UpdateName,
 
-    /// The size of a node's state
-    #[arg(long, default_value_t = RecursiveSettings::default().units, value_name = "N", help_heading = NETWORK)]
-    units: usize,
-    /// Child positions with their own weights; later children share the last one's
-    #[arg(long, default_value_t = RecursiveSettings::default().positions, value_name = "N", help_heading = NETWORK)]
-    positions: usize,
-    /// How to train; the paper's recipe implies --no-pretraining
-    #[arg(long, value_enum, default_value_t = RecipeName::Tuned, help_heading = NETWORK)]
-    recipe: RecipeName,
-    /// Start each class's network afresh, not from one trained on all words
+    #[command(flatten)]
+    network: NetworkFlags,
+    /// Start each class's network afresh, not from one trained on all words; implied by the paper's recipe
     #[arg(long, help_heading = NETWORK)]
     no_pretraining: bool,
-    /// The learning rate at the start [default: the recipe's]
-    #[arg(long, value_name = "X", help_heading = NETWORK)]
-    learning_rate: Option<f32>,
-    /// Forests for each update [default: the recipe's]
-    #[arg(long, value_name = "N", help_heading = NETWORK)]
-    batch_size: Option<usize>,
-    /// The most passes over the training words [default: the recipe's]
-    #[arg(long, value_name = "N", help_heading = NETWORK)]
-    max_epochs: Option<usize>,
-    /// Stop after this many epochs without a better dev result [default: the recipe's]
-    #[arg(long, value_name = "N", help_heading = NETWORK)]
-    patience: Option<usize>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum UpdateName {
-    BestRival,
-    AllViolated,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum RecipeName {
-    Tuned,
-    Paper,
 }
 
 impl Learning {
@@ -138,9 +105,9 @@ impl Learning {
         let mut settings = Settings::default();
         settings.pooled = self.pooled;
         settings.reduce = !self.no_reduction;
-        settings.pretrain = !self.no_pretraining && self.recipe != RecipeName::Paper;
         settings.perceptron = self.perceptron();
-        settings.recursive = self.network();
+        settings.recursive = self.network.settings(self.seed);
+        settings.pretrain = !self.no_pretraining && settings.recursive.recipe != Recipe::Paper;
         settings.check()?;
         if let Some(path) = &self.classes {
             settings.classes = WordClasses::read(path)?;
@@ -154,25 +121,7 @@ impl Learning {
         settings.max_height = self.max_height;
         settings.normalize = self.normalize;
         settings.epochs = self.epochs;
-        settings.update = match self.update {
-            UpdateName::BestRival => Update::BestRival,
-            UpdateName::AllViolated => Update::AllViolated,
-        };
-        settings.seed = self.seed;
-        settings
-    }
-
-    fn network(&self) -> RecursiveSettings {
-        let mut settings = RecursiveSettings::new(match self.recipe {
-            RecipeName::Tuned => Recipe::Tuned,
-            RecipeName::Paper => Recipe::Paper,
-        });
-        settings.units = self.units;
-        settings.positions = self.positions;
-        settings.learning_rate = self.learning_rate.unwrap_or(settings.learning_rate);
-        settings.batch_size = self.batch_size.unwrap_or(settings.batch_size);
-        settings.max_epochs = self.max_epochs.unwrap_or(settings.max_epochs);
-        settings.patience = self.patience.unwrap_or(settings.patience);
+        settings.update = self.update.into();
         settings.seed = self.seed;
         settings
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use treewise::attach::{Comparison, Contrast, Run};
 use treewise::score::relative_error_reduction;
 
-use crate::table::{Table, figure};
+use crate::table::{Table, figure, p_value};
 
 pub(super) fn write_comparison(
     comparison: &Comparison,
@@ -97,11 +97,7 @@ fn differences(contrasts: &[Contrast]) -> Table {
     let mut table = Table::default();
     table.row("Models", ["Sentences", "Points", "Error reduction (%)", "p"]);
     for contrast in contrasts {
-        let p_value = match contrast.test.map(|test| test.p_value) {
-            None => "-".to_owned(),
-            Some(..0.0001) => "<0.0001".to_owned(),
-            Some(p_value) => format!("{p_value:.4}"),
-        };
+        let p_value = p_value(contrast.test.map(|test| test.p_value));
         let points = format!("{:+.1}", contrast.difference);
         let cells =
             [contrast.sentences.to_string(), points, figure(contrast.relative_error_reduction), p_value];

@@ -16,9 +16,12 @@ use crate::output::write_to;
 #[derive(Args)]
 #[command(after_help = "Example:\n  treewise trees convert treebank/ --clean -o clean.mrg")]
 pub(crate) struct Convert {
-    /// Files or folders of bracketed trees, or - for standard input
+    /// Files or folders of trees or examples, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// The view to take from a file of examples; of CoNLL-U: grct, lct or loct [default: the first]
+    #[arg(long, value_name = "NAME")]
+    view: Option<String>,
     /// Remove metadata, empty elements, function tags and the root wrapper
     #[arg(long)]
     clean: bool,
@@ -42,7 +45,7 @@ enum Target {
 
 impl Convert {
     pub(crate) fn run(self) -> Outcome {
-        let treebank = self.reading.treebank(&self.paths)?;
+        let treebank = self.reading.treebank_of_view(&self.paths, self.view.as_deref())?;
         let (mut lines, mut skipped, mut wordless) = (Vec::new(), Vec::new(), 0);
         for line in treebank.trees.par_iter().map(|placed| self.line(placed)).collect::<Vec<_>>() {
             match line {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Corpus, Evaluation, History, Inventory, Learner, Settings, Splits};
 use crate::lanes::map_in_lanes;
-use crate::score::{PairedTest, paired_t_test, relative_error_reduction};
+use crate::score::{PairedTest, mean, paired_t_test, relative_error_reduction};
 use crate::{Error, Progress, Result};
 
 /// A number of training sentences.
@@ -272,9 +272,4 @@ fn contrast(first: &[Run], second: &[Run]) -> Contrast {
         paired_by,
         test: paired_t_test(&differences),
     }
-}
-
-fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    values.sum::<f64>() / count
 }

@@ -9,7 +9,7 @@ use super::model::Scorers;
 use super::{Inventory, Learner, Model, Settings};
 use crate::Result;
 use crate::format::container::{Container, Damage};
-use crate::learn::{Perceptron, RecursiveNetwork};
+use crate::learn::{Perceptron, RecursiveNetwork, Shape};
 
 const KIND: &str = "attach";
 const FORMAT_VERSION: u32 = 1;
@@ -46,7 +46,7 @@ impl Model {
                     Perceptron::restore(container, prefix, &settings.perceptron)
                 })?),
                 Learner::Recursive => Scorers::Networks(restore_each(&settings, |prefix| {
-                    RecursiveNetwork::restore(container, prefix, &settings.recursive)
+                    RecursiveNetwork::restore(container, prefix, &settings.recursive, Shape::PREFERENCE)
                 })?),
             };
             Ok(Self {

@@ -33,7 +33,8 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
         temporary.as_file().sync_all()?;
         temporary.persist(target).map(drop).map_err(io::Error::from)
     };
-    attempt().map_err(|cause| cannot_write(path, &cause))
+    // `write` may have wrapped an error that has nothing to do with the file.
+    attempt().map_err(|cause| cause.downcast::<Error>().unwrap_or_else(|cause| cannot_write(path, &cause)))
 }
 
 /// A device or a pipe, which must be written to and never replaced.

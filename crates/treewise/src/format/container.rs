@@ -38,6 +38,7 @@ macro_rules! element {
         }
     };
 }
+element!(u8, U8);
 element!(u32, U32);
 element!(f32, F32);
 element!(f64, F64);
@@ -88,6 +89,17 @@ impl Container {
     pub(crate) fn tensor<T: Element>(&self, name: &str) -> std::result::Result<Vec<T>, Damage> {
         let tensor = self.tensors.get(name).filter(|tensor| tensor.element == T::TYPE);
         tensor.map(|tensor| T::decode(&tensor.bytes)).ok_or_else(|| format!("{name} is missing"))
+    }
+
+    /// For JSON that may be too large for the metadata.
+    pub(crate) fn put_json(&mut self, name: &str, value: &impl Serialize) {
+        // Only a graph has no JSON, and no kernel takes one.
+        let text = serde_json::to_string(value).unwrap_or_default();
+        self.put_tensor(name, &[text.len()], text.as_bytes());
+    }
+
+    pub(crate) fn json<T: DeserializeOwned>(&self, name: &str) -> std::result::Result<T, Damage> {
+        serde_json::from_slice(&self.tensor::<u8>(name)?).map_err(|cause| format!("{name}: {cause}"))
     }
 
     pub(crate) fn save(mut self, path: &Path) -> Result<()> {

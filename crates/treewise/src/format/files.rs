@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use super::read_text;
 use crate::{Error, Result};
 
 const DOCUMENT_NAMES: [&str; 10] = [
@@ -20,8 +22,25 @@ const DOCUMENT_NAMES: [&str; 10] = [
 ];
 const DOCUMENT_EXTENSIONS: [&str; 5] = ["md", "rst", "pdf", "html", "bib"];
 
+/// Gives `parse` the text and the name of each data file under `paths`, on all threads.
+pub(super) fn read_each<T: Send>(
+    paths: &[impl AsRef<Path>],
+    notes: &mut Vec<String>,
+    parse: impl Fn(&str, &str) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let read =
+        |path: &PathBuf| read_text(path).and_then(|text| Ok((parse(&text.content, &text.name)?, text.note)));
+    // Collected first, so that the error is the earliest one whatever the threads do.
+    let parts: Vec<Result<_>> = data_files(paths, notes)?.par_iter().map(read).collect();
+    let keep_note = |(part, note): (T, Option<String>)| {
+        notes.extend(note);
+        part
+    };
+    Ok(parts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().map(keep_note).collect())
+}
+
 /// The data files under `paths`, each folder's in name order. A file named outright is always kept.
-pub(super) fn data_files(paths: &[impl AsRef<Path>], notes: &mut Vec<String>) -> Result<Vec<PathBuf>> {
+fn data_files(paths: &[impl AsRef<Path>], notes: &mut Vec<String>) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths.iter().map(AsRef::as_ref) {
         if !path.is_dir() {

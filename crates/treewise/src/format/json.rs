@@ -1,8 +1,23 @@
-//! Trees as nested JSON.
+//! Trees as nested JSON, and graphs as lists of nodes with ids.
 
+use std::fmt;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use crate::tree::{Tree, Visit};
+use super::locate::Locator;
+use crate::example::{Graph, GraphNode, Item};
+use crate::tree::{Label, Tree, Visit};
+use crate::{Fault, Place};
+
+/// Each level takes memory on a stack that grows as needed.
+const MAX_LEVELS: usize = 200_000;
+
+/// An object whose values are not yet parsed, and so may nest to any depth.
+pub(super) type Fields<'a> = IndexMap<String, &'a RawValue>;
 
 /// One line of JSON: `{"label": …, "children": […]}`, where a leaf's list of children is empty.
 pub fn tree_to_json(tree: &Tree) -> String {
@@ -20,4 +35,179 @@ pub fn tree_to_json(tree: &Tree) -> String {
         }
     }
     json
+}
+
+/// Reads `{"label": …, "features": […], "children": […]}`, `["label", child, …]`, or `{"nodes": […]}`.
+pub(super) fn read_json_structure(text: &str, start: Place) -> Result<Item, Fault> {
+    let is_graph = serde_json::from_str::<Fields<'_>>(text).is_ok_and(|fields| fields.contains_key("nodes"));
+    let nodes = if is_graph { listed_nodes(text) } else { nested_nodes(text) };
+    let nodes = nodes.map_err(|error| json_fault(text, start.clone(), &error))?;
+    Graph::new(nodes).map(Graph::into_item).map_err(|cause| Fault::at(start, cause.to_string()))
+}
+
+/// An error in `text`, which starts at `start`.
+pub(super) fn json_fault(text: &str, start: Place, error: &serde_json::Error) -> Fault {
+    let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let offset = text.floor_char_boundary(line + error.column().saturating_sub(1));
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    Locator::new(text, start).fault(offset, format!("in this JSON: {cause}"))
+}
+
+/// A string, or a number taken as one.
+#[derive(serde::Deserialize)]
+#[serde(untagged, expecting = "expected a string or a number")]
+enum Name {
+    Text(String),
+    Number(serde_json::Number),
+}
+
+impl Name {
+    fn text(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::Number(number) => number.to_string(),
+        }
+    }
+}
+
+fn new_node<E: de::Error>(
+    label: Option<Name>,
+    features: Vec<f32>,
+    children: Vec<usize>,
+) -> Result<GraphNode, E> {
+    if label.is_none() && features.is_empty() {
+        return Err(E::custom("a node needs a \"label\" or \"features\""));
+    }
+    Ok(GraphNode::new(Label::new(&label.map(|label| label.text()).unwrap_or_default()), features, children))
+}
+
+fn listed_nodes(text: &str) -> serde_json::Result<Vec<GraphNode>> {
+    #[derive(serde::Deserialize)]
+    struct Listed {
+        nodes: Vec<ListedNode>,
+        edges: Option<IgnoredAny>,
+    }
+    #[derive(serde::Deserialize)]
+    struct ListedNode {
+        id: Name,
+        label: Option<Name>,
+        #[serde(default)]
+        features: Vec<f32>,
+        #[serde(default)]
+        children: Vec<Name>,
+    }
+
+    let refuse = |cause: String| <serde_json::Error as de::Error>::custom(cause);
+    let Listed { nodes, edges } = serde_json::from_str(text)?;
+    if edges.is_some() {
+        return Err(refuse("give each node its \"children\" in order, not a list of \"edges\"".into()));
+    }
+    let mut positions = FxHashMap::default();
+    for (position, node) in nodes.iter().enumerate() {
+        if positions.insert(node.id.text(), position).is_some() {
+            return Err(refuse(format!("two nodes have the id {}", node.id.text())));
+        }
+    }
+    let position_of = |id: &Name| {
+        positions.get(&id.text()).copied().ok_or_else(|| refuse(format!("no node has the id {}", id.text())))
+    };
+    let resolve = |node: ListedNode| {
+        new_node(node.label, node.features, node.children.iter().map(position_of).collect::<Result<_, _>>()?)
+    };
+    nodes.into_iter().map(resolve).collect()
+}
+
+fn nested_nodes(text: &str) -> serde_json::Result<Vec<GraphNode>> {
+    let mut nodes = Vec::new();
+    let mut json = serde_json::Deserializer::from_str(text);
+    json.disable_recursion_limit();
+    Nested { nodes: &mut nodes, level: 0 }.deserialize(serde_stacker::Deserializer::new(&mut json))?;
+    json.end().map(|()| nodes)
+}
+
+/// Adds a node and those below it to `nodes`, and gives its position.
+struct Nested<'a> {
+    nodes: &'a mut Vec<GraphNode>,
+    level: usize,
+}
+
+/// The list of a node's children.
+struct Children<'a, 'b>(&'a mut Nested<'b>);
+
+impl Nested<'_> {
+    fn push(self, node: GraphNode) -> usize {
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Nested<'_> {
+    type Value = usize;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
+        if self.level > MAX_LEVELS {
+            return Err(de::Error::custom(format!("the tree passes the limit of {MAX_LEVELS} levels")));
+        }
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Nested<'_> {
+    type Value = usize;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a node: an object, a list or a string")
+    }
+
+    fn visit_str<E: de::Error>(self, word: &str) -> Result<usize, E> {
+        Ok(self.push(GraphNode::new(Label::new(word), Vec::new(), Vec::new())))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<usize, A::Error> {
+        let label = list.next_element::<String>()?.map(Name::Text);
+        let children = Children(&mut self).visit_seq(list)?;
+        Ok(self.push(new_node(label, Vec::new(), children)?))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut fields: A) -> Result<usize, A::Error> {
+        let (mut label, mut features, mut children) = (None, Vec::new(), Vec::new());
+        while let Some(key) = fields.next_key::<String>()? {
+            match key.as_str() {
+                // Parsed apart, under the usual limit on depth.
+                "label" => {
+                    label = serde_json::from_str(fields.next_value::<&RawValue>()?.get())
+                        .map_err(de::Error::custom)?
+                }
+                "features" => features = fields.next_value()?,
+                "children" => children = fields.next_value_seed(Children(&mut self))?,
+                _ => drop(fields.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(self.push(new_node(label, features, children)?))
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Children<'_, '_> {
+    type Value = Vec<usize>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Vec<usize>, D::Error> {
+        deserializer.deserialize_seq(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Children<'_, '_> {
+    type Value = Vec<usize>;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a list of children")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<usize>, A::Error> {
+        let (Nested { nodes, level }, mut children) = (self.0, Vec::new());
+        while let Some(child) = list.next_element_seed(Nested { nodes, level: *level + 1 })? {
+            children.push(child);
+        }
+        Ok(children)
+    }
 }

@@ -3,14 +3,23 @@
 mod atomic;
 mod brackets;
 pub(crate) mod container;
+pub(crate) mod examples;
 mod files;
 mod json;
+pub(crate) mod locate;
+mod matrix;
 mod ranking;
+mod recognize;
 mod text;
 mod treebank;
+mod word_vectors;
 
 pub use atomic::{check_writable, write_atomically};
+pub use examples::{Columns, Dataset};
 pub use json::tree_to_json;
+pub use matrix::MatrixFormat;
 pub use ranking::write_ranking;
 pub(crate) use text::read_text;
+pub use text::read_word_list;
 pub use treebank::{OnMalformed, PlacedTree, Treebank};
+pub use word_vectors::WordVectors;

@@ -1,5 +1,6 @@
 //! From a file's bytes to text: decompression, encoding and line ends.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -37,6 +38,13 @@ pub(crate) fn read_text(path: &Path) -> Result<Text> {
     }
     let note = guessed.then(|| format!("{name}: not UTF-8, so read as Latin-1 (Windows-1252)"));
     Ok(Text { name, content, note })
+}
+
+/// The words of a list, such as stop words, in lower case. A line that starts with `#` is a comment.
+pub fn read_word_list(path: &Path) -> Result<BTreeSet<String>> {
+    let text = read_text(path)?.content.to_lowercase();
+    let lines = text.lines().filter(|line| !line.starts_with('#'));
+    Ok(lines.flat_map(str::split_whitespace).map(str::to_owned).collect())
 }
 
 fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {

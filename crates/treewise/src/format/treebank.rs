@@ -2,24 +2,43 @@
 
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::brackets::Scanner;
-use super::files::data_files;
-use super::read_text;
+use super::examples::{Columns, Dataset};
+use super::files::read_each;
+use super::recognize::Format;
+use crate::example::{Item, listed, view_names};
 use crate::tree::Tree;
 use crate::{Fault, Place, Result};
 
 const SAMPLE: &str = include_str!("../../data/sample.mrg");
 
-/// What to do with a malformed tree.
+/// What to do with a malformed tree or example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OnMalformed {
     /// Fail with its fault.
     #[default]
     Stop,
-    /// List it in [`Treebank::skipped`], and go on with the next tree.
+    /// List it as skipped, and go on with the next.
     Skip,
+}
+
+impl OnMalformed {
+    /// The sound items; the faults go to `skipped`, or the first one is the error.
+    pub(crate) fn sift<T>(
+        self,
+        items: impl IntoIterator<Item = std::result::Result<T, Fault>>,
+        skipped: &mut Vec<Fault>,
+    ) -> Result<Vec<T>> {
+        let mut sound = Vec::new();
+        for item in items {
+            match item {
+                Ok(item) => sound.push(item),
+                Err(fault) if self == Self::Skip => skipped.push(fault),
+                Err(fault) => return Err(fault.into()),
+            }
+        }
+        Ok(sound)
+    }
 }
 
 /// A tree as it was written, and where it starts.
@@ -40,7 +59,7 @@ impl PlacedTree {
     }
 }
 
-/// Trees read from bracketed text, with everything that was passed over on the way.
+/// Trees read from text, with everything that was passed over on the way.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Treebank {
@@ -53,23 +72,34 @@ pub struct Treebank {
 }
 
 impl Treebank {
-    /// Reads files, folders or `-` for standard input; plain, gzip or zstd.
+    /// Reads files, folders or `-` for standard input; plain, gzip or zstd. From a file of examples,
+    /// it takes the first view that holds trees.
     pub fn read(paths: &[impl AsRef<Path>], on_malformed: OnMalformed) -> Result<Self> {
+        Self::read_view(paths, None, on_malformed)
+    }
+
+    /// Like [`read`](Self::read), and takes this view from a file of examples.
+    pub fn read_view(
+        paths: &[impl AsRef<Path>],
+        view: Option<&str>,
+        on_malformed: OnMalformed,
+    ) -> Result<Self> {
         let mut whole = Self::default();
-        let files = data_files(paths, &mut whole.notes)?;
-        let read_file = |path: &Path| {
-            let text = read_text(path)?;
-            let mut part = Self::parse(&text.content, &text.name, on_malformed)?;
-            part.notes.extend(text.note);
+        let parts = read_each(paths, &mut whole.notes, |text, name| {
+            let mut part = match (Format::of(text), view) {
+                (Format::Brackets | Format::Table { holds_trees: false }, None) => {
+                    Self::parse(text, name, on_malformed)?
+                }
+                _ => {
+                    Self::from_examples(Dataset::parse(text, name, &Columns::default(), on_malformed)?, view)?
+                }
+            };
             if part.trees.is_empty() && part.skipped.is_empty() {
-                part.notes.push(format!("{}: holds no trees", text.name));
+                part.notes.push(format!("{name}: holds no trees"));
             }
             Ok(part)
-        };
-        // Collected first, so that the error is the earliest one whatever the threads do.
-        let parts: Vec<Result<Self>> = files.par_iter().map(|path| read_file(path)).collect();
+        })?;
         for part in parts {
-            let part = part?;
             whole.trees.extend(part.trees);
             whole.skipped.extend(part.skipped);
             whole.notes.extend(part.notes);
@@ -77,17 +107,28 @@ impl Treebank {
         Ok(whole)
     }
 
-    /// Reads the trees in `text`, which faults call `name`.
+    /// Reads the bracketed trees in `text`, which faults call `name`.
     pub fn parse(text: &str, name: &str, on_malformed: OnMalformed) -> Result<Self> {
-        let mut treebank = Self::default();
-        for tree in Scanner::new(text, name.into()) {
-            match tree {
-                Ok(tree) => treebank.trees.push(tree),
-                Err(fault) if on_malformed == OnMalformed::Skip => treebank.skipped.push(fault),
-                Err(fault) => return Err(fault.into()),
+        let mut skipped = Vec::new();
+        let trees = on_malformed.sift(Scanner::new(text, Place::new(name, 1)), &mut skipped)?;
+        Ok(Self { trees, skipped, notes: Vec::new() })
+    }
+
+    fn from_examples(Dataset { examples, skipped, mut notes }: Dataset, view: Option<&str>) -> Result<Self> {
+        let names = view_names(&examples, |item| matches!(item, Item::Tree(_) | Item::Graph(_)));
+        let mut trees = Vec::new();
+        for example in &examples {
+            let name = view.or(names.first().map(|name| name.as_str())).unwrap_or("tree");
+            for item in example.view(name)? {
+                let tree = item.tree().map_err(|found| example.wrong_kind(name, found, "a tree"))?;
+                trees
+                    .extend(tree.map(|tree| PlacedTree { tree: tree.clone(), place: example.place.clone() }));
             }
         }
-        Ok(treebank)
+        if let (None, [first, _, ..], [example, ..]) = (view, &names[..], &examples[..]) {
+            notes.push(format!("{}: of the views {}, took {first}", example.place.source, listed(&names)));
+        }
+        Ok(Self { trees, skipped, notes })
     }
 
     /// A small built-in treebank of English, model-written and model-labelled: for trying things

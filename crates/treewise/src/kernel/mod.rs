@@ -1,8 +1,30 @@
-//! Similarity between trees.
+//! Similarity between trees, and between examples that hold them.
+//!
+//! [`KernelSettings`] builds a [`CompositeKernel`] from an expression, and [`GramMatrix`] computes it
+//! a row at a time. [`Kernel`] is the plain way, a pair of trees at a time.
 
+mod channel;
+mod composite;
+mod features;
+mod formula;
+mod gram;
+mod groups;
+mod index;
+mod prepared;
 mod subset_tree;
+mod syntax;
+mod term;
+mod trees;
+mod wide;
 
+pub use composite::{CompositeKernel, KernelSettings};
+pub(crate) use formula::Formula;
+pub(crate) use gram::ROWS_AT_ONCE;
+pub use gram::{Gram, GramMatrix};
+pub(crate) use index::KernelIndex;
+pub(crate) use prepared::{Piece, Prepared};
 pub use subset_tree::{SortedProductions, SubsetTreeKernel};
+pub(crate) use term::{Base, Lists, Term, TreeKernel, TreeKind, VectorKernel};
 
 use crate::Result;
 use crate::tree::Tree;
@@ -28,5 +50,6 @@ pub trait Kernel: Sync {
     }
 }
 
-pub(crate) const OVERFLOW: crate::Error =
-    crate::Error::Overflow("a tree kernel's value overflows; lower lambda or limit the height of fragments");
+pub(crate) const OVERFLOW: crate::Error = crate::Error::Overflow(
+    "a kernel's value overflows; normalise it, lower lambda or limit the height of fragments",
+);

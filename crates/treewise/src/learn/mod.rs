@@ -1,10 +1,21 @@
-//! Learning which tree of a forest is right.
+//! Learning from trees.
+//!
+//! [`PredictorSettings`] trains a classifier, a regressor or a ranker on examples. Below it,
+//! [`PerceptronSettings`] and [`RecursiveSettings`] learn which tree of a forest is right.
 
+pub(crate) mod dual;
 mod perceptron;
+mod predictor;
 mod preference;
 mod recursive;
 
 pub use perceptron::{DualPerceptron, Perceptron, PerceptronSettings, Update};
+pub(crate) use predictor::Targets;
+pub use predictor::{
+    ClassWeights, Difference, Explanation, Fragment, Gamma, GramModel, Measures, Method, Order, Part,
+    Predictions, Predictor, PredictorSettings, Search, Selection, Support, Task, Training, Trial,
+};
 pub(crate) use preference::seeded;
 pub use preference::{Forests, Trained, Utility, accuracy};
+pub(crate) use recursive::Shape;
 pub use recursive::{Recipe, RecursiveNetwork, RecursiveSettings};

@@ -46,11 +46,11 @@ pub trait Utility: Sync {
 /// A fitted model, and how it fared on the dev forests.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Trained<Model> {
+pub struct Trained<Model, Measure = Tally> {
     /// The model.
     pub model: Model,
     /// The dev result after each epoch; empty without dev forests.
-    pub dev_curve: Vec<Tally>,
+    pub dev_curve: Vec<Measure>,
     /// The epoch that `model` comes from, counted from 1; 0 if no epoch improved on the start.
     pub kept_epoch: usize,
 }

@@ -1,7 +1,7 @@
 //! Whether a difference between two systems is more than chance.
 
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
 /// The outcome of [`paired_t_test`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -27,6 +27,13 @@ pub fn paired_t_test(differences: &[f64]) -> Option<PairedTest> {
     let varies = variance.sqrt() > 1e-12 * mean.abs();
     let distribution = StudentsT::new(0.0, 1.0, pairs - 1.0).ok().filter(|_| varies && t.is_finite())?;
     Some(PairedTest { pairs: differences.len(), t, p_value: 2.0 * distribution.sf(t.abs()) })
+}
+
+/// The two-sided probability of so uneven a split of `wins` and `losses` by chance. On the cases that
+/// only one of two systems gets right, this is McNemar's exact test.
+pub fn sign_test(wins: usize, losses: usize) -> f64 {
+    Binomial::new(0.5, (wins + losses) as u64)
+        .map_or(1.0, |chance| (2.0 * chance.cdf(wins.min(losses) as u64)).min(1.0))
 }
 
 /// The percentage of the first system's errors that the second avoids, from two accuracies in

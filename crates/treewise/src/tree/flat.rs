@@ -1,5 +1,7 @@
 //! One tree, as an array of nodes in pre-order, so that no walk needs recursion.
 
+use std::sync::Arc;
+
 use super::Label;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -9,10 +11,10 @@ struct Entry {
     end: u32,
 }
 
-/// An ordered tree with a label on every node.
+/// An ordered tree with a label on every node. Copies share their nodes.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Tree {
-    entries: Box<[Entry]>,
+    entries: Arc<[Entry]>,
 }
 
 impl Tree {
@@ -58,6 +60,18 @@ impl Tree {
             open.push(node);
             Some(Visit::Enter(node))
         })
+    }
+
+    /// The same shape, with a label for each node.
+    pub(crate) fn relabelled(&self, labels: &[Label]) -> Self {
+        Self {
+            entries: self
+                .entries
+                .iter()
+                .zip(labels)
+                .map(|(entry, &label)| Entry { label, ..*entry })
+                .collect(),
+        }
     }
 
     pub(crate) fn node(&self, index: usize) -> Node<'_> {

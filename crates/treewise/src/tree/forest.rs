@@ -27,13 +27,15 @@ pub(crate) struct Joint {
 pub(crate) type KnownNodes = FxHashMap<(NodeId, NodeId), NodeId>;
 
 /// One of the competing trees of a [`Forest`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Candidate {
     /// The tree's top node.
     pub root: NodeId,
     /// The node that the choice is about, such as the anchor of an attachment.
     pub focus: Option<NodeId>,
+    /// What another system scored it, or 0.
+    pub base_score: f32,
 }
 
 /// A set of competing trees, of which one may be known to be right.
@@ -47,6 +49,8 @@ pub struct Forest {
     leaves: FxHashMap<Label, NodeId>,
     candidates: Vec<Candidate>,
     gold: Option<usize>,
+    /// The leaves that carry numbers beside their label.
+    features: Vec<(NodeId, Vec<f32>)>,
 }
 
 impl Forest {
@@ -60,7 +64,8 @@ impl Forest {
         let mut forest = Self::new();
         let mut known = KnownNodes::default();
         for tree in trees {
-            forest.add_merged(tree, &mut known);
+            let root = forest.merge(tree, &mut known);
+            forest.add_candidate(root, None);
         }
         forest.set_gold(gold);
         forest
@@ -71,6 +76,7 @@ impl Forest {
         self.joints.clear();
         self.leaves.clear();
         self.candidates.clear();
+        self.features.clear();
         self.gold = None;
     }
 
@@ -93,7 +99,7 @@ impl Forest {
 
     /// Enters the tree under `root` into the competition.
     pub fn add_candidate(&mut self, root: NodeId, focus: Option<NodeId>) {
-        self.candidates.push(Candidate { root, focus });
+        self.candidates.push(Candidate { root, focus, base_score: 0.0 });
     }
 
     /// Says which candidate is right, by position.
@@ -139,8 +145,24 @@ impl Forest {
         builder.finish()
     }
 
-    /// Adds `tree` as a candidate, reusing the nodes that earlier calls recorded in `known`.
-    pub(crate) fn add_merged(&mut self, tree: &Tree, known: &mut KnownNodes) {
+    /// A new node without children that carries `features`.
+    pub(crate) fn leaf_with(&mut self, label: Label, features: Vec<f32>) -> NodeId {
+        let id = NodeId(self.joints.len() as u32);
+        self.joints.push(Joint { label, arity: 0, stem: id, child: id });
+        self.features.push((id, features));
+        id
+    }
+
+    pub(crate) fn features(&self) -> &[(NodeId, Vec<f32>)] {
+        &self.features
+    }
+
+    pub(crate) fn add_scored(&mut self, root: NodeId, base_score: f32) {
+        self.candidates.push(Candidate { root, focus: None, base_score });
+    }
+
+    /// Adds the nodes of `tree`, reusing those that earlier calls recorded in `known`.
+    pub(crate) fn merge(&mut self, tree: &Tree, known: &mut KnownNodes) -> NodeId {
         let mut ids = vec![NodeId(0); tree.node_count()];
         for node in tree.nodes().rev() {
             let mut stem = self.leaf(node.label());
@@ -150,7 +172,7 @@ impl Forest {
             }
             ids[node.index()] = stem;
         }
-        self.add_candidate(ids[0], None);
+        ids[0]
     }
 
     /// Every node, each after its parts.

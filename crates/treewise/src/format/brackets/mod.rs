@@ -2,17 +2,18 @@
 
 mod escape;
 mod lexer;
-mod locate;
 mod parse;
 mod scan;
 
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 pub(super) use scan::Scanner;
 
 use crate::tree::{Node, Tree, Visit};
-use crate::{Error, Fault};
+use crate::{Error, Fault, Place};
 
 /// A tree to be written on one line that reads back to the same tree.
 pub(super) struct Bracketed<'a> {
@@ -66,11 +67,24 @@ impl FromStr for Tree {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let mut trees = Scanner::new(text, "<text>".into());
+        let mut trees = Scanner::new(text, Place::new("<text>", 1));
         let first = trees.next().ok_or_else(|| Error::Data("the text holds no tree".into()))??;
         match trees.next().transpose()? {
             None => Ok(first.tree),
             Some(second) => Err(Fault::at(second.place, "a second tree, where one was expected").into()),
         }
+    }
+}
+
+/// As its line in brackets.
+impl Serialize for Tree {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Tree {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::escape::unescape;
 use super::lexer::{Lexer, Token};
-use super::locate::indentation;
+use crate::format::locate::indentation;
 use crate::tree::{Label, Tree, TreeBuilder, is_wrapper};
 
 /// What a bracket that starts a line at the margin means while a tree is still open.

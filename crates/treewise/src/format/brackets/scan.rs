@@ -1,15 +1,14 @@
 //! A text of many trees: what lies between them, and where to go on after a malformed one.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use super::escape::is_blank;
 use super::lexer::{Backslash, Lexer, Token};
-use super::locate::{Locator, indentation};
 use super::parse::{AtMargin, Broken, Parsed, parse_tree};
-use crate::Fault;
 use crate::format::PlacedTree;
+use crate::format::locate::{Locator, indentation};
 use crate::tree::is_wrapper;
+use crate::{Fault, Place};
 
 const BLOCK_COMMENTS: [(&str, &str); 2] = [("/*", "*/"), ("/~*", "*~/")];
 
@@ -45,8 +44,8 @@ enum Cause {
 }
 
 impl<'a> Scanner<'a> {
-    pub(crate) fn new(text: &'a str, source: Arc<str>) -> Self {
-        let locator = Locator::new(text, source);
+    pub(crate) fn new(text: &'a str, start: Place) -> Self {
+        let locator = Locator::new(text, start);
         Self {
             text,
             offset: 0,

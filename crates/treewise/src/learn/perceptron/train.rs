@@ -20,7 +20,8 @@ use crate::{Error, Progress, Result};
 pub enum Update {
     /// The one that scored highest.
     BestRival,
-    /// Each one that scored at least as high as the gold tree.
+    /// Each one that scored at least as high as the gold tree. They share one step, since a whole step
+    /// for each would overshoot.
     AllViolated,
 }
 
@@ -136,8 +137,8 @@ impl PerceptronSettings {
         };
         let unit = Weight { latest: 1.0, missed: *model.steps() as f64 };
         let tree = |candidate: usize| forest.tree(forest.candidates()[candidate].root);
-        model.add(&tree(gold), unit * rivals.len() as f64)?;
-        rivals.into_iter().try_for_each(|rival| model.add(&tree(rival), unit * -1.0))
+        model.add(&tree(gold), unit)?;
+        rivals.iter().try_for_each(|&rival| model.add(&tree(rival), unit * -(rivals.len() as f64).recip()))
     }
 }
 

@@ -28,8 +28,8 @@ impl std::hash::Hash for Pair {
 #[derive(Clone, Default)]
 pub(super) struct FragmentTrie {
     labels: FxHashMap<Label, FragmentId>,
-    pairs: FxHashMap<Pair, FragmentId>,
-    weights: Vec<Weight>,
+    /// The weight lies beside the id, which saves a cache miss once the table is large.
+    pairs: FxHashMap<Pair, (FragmentId, Weight)>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,10 +48,17 @@ struct Matched {
     end: u32,
 }
 
+/// A known fragment of a node. Those that follow it with a greater `depth` contain it.
+#[derive(Clone, Copy)]
+struct Match {
+    id: FragmentId,
+    depth: u32,
+}
+
 #[derive(Default)]
 pub(super) struct Matches {
     nodes: Vec<Matched>,
-    fragments: Vec<FragmentId>,
+    fragments: Vec<Match>,
 }
 
 impl FragmentTrie {
@@ -73,7 +80,11 @@ impl FragmentTrie {
             }
         }
         listed <= MAX_FRAGMENTS_PER_NODE * tree.node_count() as f64
-            && listed + ((self.weights.len() + tree.node_count()) as f64) < f64::from(UNKNOWN)
+            && listed + ((self.next_id() as usize + tree.node_count()) as f64) < f64::from(UNKNOWN)
+    }
+
+    fn next_id(&self) -> FragmentId {
+        (self.labels.len() + self.pairs.len()) as FragmentId
     }
 
     pub(super) fn add(&mut self, kernel: &SubsetTreeKernel, tree: &Tree, weight: Weight) {
@@ -83,7 +94,8 @@ impl FragmentTrie {
         let mut ranges = vec![0..0; tree.node_count()];
         let (mut stems, mut longer) = (Vec::new(), Vec::new());
         for node in tree.nodes().rev() {
-            let label = *self.labels.entry(node.label()).or_insert_with(|| new_id(&mut self.weights));
+            let next_id = self.next_id();
+            let label = *self.labels.entry(node.label()).or_insert(next_id);
             stems.clear();
             stems.push(Fragment { id: label, height: 1, decay: kernel.lambda() });
             for child in node.children() {
@@ -93,15 +105,13 @@ impl FragmentTrie {
                         .iter()
                         .filter(|part| part.height < max_height)
                     {
-                        let id = *self
-                            .pairs
-                            .entry(Pair([stem.id, part.id]))
-                            .or_insert_with(|| new_id(&mut self.weights));
-                        longer.push(Fragment {
-                            id,
-                            height: stem.height.max(part.height + 1),
-                            decay: stem.decay * part.decay,
-                        });
+                        let unknown = (self.next_id(), Weight::default());
+                        let (id, sum) = self.pairs.entry(Pair([stem.id, part.id])).or_insert(unknown);
+                        let decay = stem.decay * part.decay;
+                        if child.end() == node.end() {
+                            *sum += weight * decay;
+                        }
+                        longer.push(Fragment { id: *id, height: stem.height.max(part.height + 1), decay });
                     }
                 }
                 std::mem::swap(&mut stems, &mut longer);
@@ -109,9 +119,6 @@ impl FragmentTrie {
             let start = fragments.len();
             fragments.push(Fragment { id: label, height: 0, decay: 1.0 });
             if !node.is_leaf() {
-                for fragment in &stems {
-                    self.weights[fragment.id as usize] += weight * fragment.decay;
-                }
                 fragments.extend_from_slice(&stems);
             }
             ranges[node.index()] = start..fragments.len();
@@ -131,15 +138,23 @@ impl FragmentTrie {
                 continue;
             }
             let (stem, child) = (nodes[joint.stem.index()], nodes[joint.child.index()]);
-            let mut extend = |stem: FragmentId, fragments: &mut Vec<FragmentId>| {
-                // Whatever holds an expanded child also holds that child as a bare label.
-                let Some(&bare) = self.pairs.get(&Pair([stem, child.label])) else { return };
-                fragments.push(bare);
-                *sum += self.weights[bare as usize];
+            let mut extend = |stem: FragmentId, fragments: &mut Vec<Match>| {
+                // Whatever holds a fragment also holds the smaller ones within it, down to the bare
+                // label. So after a miss, the larger ones need no look.
+                let Some(&(id, weight)) = self.pairs.get(&Pair([stem, child.label])) else { return };
+                fragments.push(Match { id, depth: 0 });
+                *sum += weight;
+                let mut missed_at = u32::MAX;
                 for part in child.start..child.end {
-                    if let Some(&id) = self.pairs.get(&Pair([stem, fragments[part as usize]])) {
-                        fragments.push(id);
-                        *sum += self.weights[id as usize];
+                    let part = fragments[part as usize];
+                    if part.depth > missed_at {
+                        continue;
+                    }
+                    missed_at = part.depth;
+                    if let Some(&(id, weight)) = self.pairs.get(&Pair([stem, part.id])) {
+                        fragments.push(Match { id, depth: part.depth + 1 });
+                        *sum += weight;
+                        missed_at = u32::MAX;
                     }
                 }
             };
@@ -147,14 +162,9 @@ impl FragmentTrie {
                 extend(stem.label, fragments);
             }
             for index in stem.start..stem.end {
-                extend(fragments[index as usize], fragments);
+                extend(fragments[index as usize].id, fragments);
             }
             nodes.push(Matched { label: stem.label, start, end: fragments.len() as u32 });
         }
     }
-}
-
-fn new_id(weights: &mut Vec<Weight>) -> FragmentId {
-    weights.push(Weight::default());
-    weights.len() as FragmentId - 1
 }

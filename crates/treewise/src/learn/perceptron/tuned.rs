@@ -64,7 +64,8 @@ impl Hyperplane for Perceptron {
         } else {
             self.graph.add(tree, scaled);
         }
-        self.support.add_merged(tree, &mut self.known);
+        let root = self.support.merge(tree, &mut self.known);
+        self.support.add_candidate(root, None);
         self.weights.push(weight);
         Ok(())
     }

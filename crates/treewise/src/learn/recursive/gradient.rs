@@ -1,4 +1,4 @@
-//! Back-propagation through structure, for the softmax loss over a forest.
+//! Back-propagation through structure.
 
 use pulp::Simd;
 
@@ -7,7 +7,7 @@ use super::pass::{Pass, Step};
 use super::simd::{Lanes, TILE, Tile, Vectorized, dispatch, floats, floats_mut};
 use crate::tree::Forest;
 
-/// A candidate whose probability is this close to its target is not followed back.
+/// An output with a smaller error is not followed back.
 const SETTLED: f32 = 1e-5;
 
 /// The network's matrices turned round, each in its own place of the same layout.
@@ -59,21 +59,17 @@ impl Gradient {
         Self { total, pass, errors, by_state, by_sum, reached, taken }
     }
 
-    /// Adds the gradient of `−log P(gold)`.
+    /// Adds the gradient of a loss. `differentiate` turns the outputs into its derivatives by them.
     pub(super) fn add(
         &mut self,
         network: &RecursiveNetwork,
         transposed: &Transposed,
         forest: &Forest,
-        gold: usize,
+        differentiate: impl FnOnce(&mut [f32]),
     ) {
         self.pass.run(network, forest);
-        let highest = self.pass.utilities.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-        self.errors.clear();
-        self.errors.extend(self.pass.utilities.iter().map(|utility| (utility - highest).max(-40.0).exp()));
-        let scale = self.errors.iter().sum::<f32>().recip();
-        self.errors.iter_mut().for_each(|error| *error *= scale);
-        self.errors[gold] -= 1.0;
+        self.errors.clone_from(&self.pass.utilities);
+        differentiate(&mut self.errors);
 
         self.by_state.resize(self.pass.states.len(), Tile::ZERO);
         self.by_sum.resize(self.pass.states.len(), Tile::ZERO);
@@ -99,17 +95,24 @@ impl Vectorized for Backward<'_> {
         let (width, states) = (layout.width(), &pass.states[..]);
         let mut flow = Flow { width, by_state, by_sum, reached };
 
-        for (candidate, &error) in self.forest.candidates().iter().zip(errors.iter()) {
-            if error.abs() < SETTLED {
-                continue;
-            }
-            let root = candidate.root.index() * width;
-            flow.reach(root);
-            for (tile, output) in layout.output().enumerate() {
-                let slot = &mut flow.by_state[root + tile];
-                *slot = lanes.store(lanes.add_scaled(lanes.load(slot), error, &weights[output]));
-                total[output] =
-                    lanes.store(lanes.add_scaled(lanes.load(&total[output]), error, &states[root + tile]));
+        for (candidate, errors) in self.forest.candidates().iter().zip(errors.chunks(layout.shape.outputs)) {
+            for (output, &error) in errors.iter().enumerate() {
+                if error.abs() < SETTLED {
+                    continue;
+                }
+                let root = candidate.root.index() * width;
+                flow.reach(root);
+                for (tile, at) in layout.output(output).enumerate() {
+                    let slot = &mut flow.by_state[root + tile];
+                    *slot = lanes.store(lanes.add_scaled(lanes.load(slot), error, &weights[at]));
+                    total[at] =
+                        lanes.store(lanes.add_scaled(lanes.load(&total[at]), error, &states[root + tile]));
+                }
+                if layout.shape.direct {
+                    let [bias, base] = layout.direct(output);
+                    floats_mut(total)[bias] += error;
+                    floats_mut(total)[base] += error * candidate.base_score;
+                }
             }
         }
 
@@ -141,6 +144,19 @@ impl Vectorized for Backward<'_> {
                 if let Some(label) = label {
                     let slot = &mut total[layout.label(label).start + tile];
                     *slot = lanes.store(lanes.add(by_sum, slot));
+                }
+            }
+        }
+
+        for (leaf, features) in
+            self.forest.features().iter().filter(|(leaf, _)| flow.reached[leaf.index() * width])
+        {
+            for (tile, at) in (leaf.index() * width..).take(width).enumerate() {
+                let by_sum =
+                    lanes.store(lanes.add_through_tanh(&flow.by_sum[at], &flow.by_state[at], &states[at]));
+                for (number, &value) in features.iter().take(layout.shape.features).enumerate() {
+                    let slot = &mut total[layout.feature(number).start + tile];
+                    *slot = lanes.store(lanes.add_scaled(lanes.load(slot), value, &by_sum));
                 }
             }
         }

@@ -3,6 +3,7 @@
 
 mod gradient;
 mod network;
+mod objective;
 mod optimizer;
 mod pass;
 mod settings;
@@ -12,4 +13,6 @@ mod tests;
 mod train;
 
 pub use network::RecursiveNetwork;
+pub(crate) use network::Shape;
+pub(super) use objective::{Objective, softmax};
 pub use settings::{Recipe, RecursiveSettings};

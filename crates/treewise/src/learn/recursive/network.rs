@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulp::Arch;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::RecursiveSettings;
 use super::pass::Pass;
@@ -16,8 +17,8 @@ use crate::{Error, Result};
 pub(super) const DIVERGED: Error =
     Error::Overflow("the network's weights overflowed; lower the learning rate");
 
-/// Where each weight lies in one array of tiles: the output vector, the bias, a vector for each
-/// label, then a matrix for each child position.
+/// Where each weight lies in one array of tiles: a vector for each output, the bias, a vector for
+/// each label and each feature, the direct weights, then a matrix for each child position.
 ///
 /// A matrix is held one tile of outputs after another, each as a tile for every input unit.
 #[derive(Clone, Copy)]
@@ -25,6 +26,21 @@ pub(super) struct Layout {
     pub(super) units: usize,
     pub(super) positions: usize,
     pub(super) labels: usize,
+    pub(super) shape: Shape,
+}
+
+/// What a network takes and gives, beyond labels and one score.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Shape {
+    pub(crate) outputs: usize,
+    /// The length of a node's real-valued label.
+    pub(crate) features: usize,
+    /// Whether each output has a bias, and a weight for the base score.
+    pub(crate) direct: bool,
+}
+
+impl Shape {
+    pub(crate) const PREFERENCE: Self = Self { outputs: 1, features: 0, direct: false };
 }
 
 impl Layout {
@@ -40,23 +56,41 @@ impl Layout {
     }
 
     #[inline(always)]
-    pub(super) fn output(self) -> Range<usize> {
-        self.vector(0)
+    pub(super) fn output(self, number: usize) -> Range<usize> {
+        self.vector(number)
     }
 
     #[inline(always)]
     pub(super) fn bias(self) -> Range<usize> {
-        self.vector(1)
+        self.vector(self.shape.outputs)
     }
 
     #[inline(always)]
     pub(super) fn label(self, number: usize) -> Range<usize> {
-        self.vector(2 + number)
+        self.vector(self.shape.outputs + 1 + number)
+    }
+
+    #[inline(always)]
+    pub(super) fn feature(self, number: usize) -> Range<usize> {
+        self.label(self.labels + number)
+    }
+
+    /// The indices among all floats of an output's bias and of its weight for the base score.
+    pub(super) fn direct(self, output: usize) -> [usize; 2] {
+        [2 * output, 2 * output + 1]
+            .map(|at| self.feature(self.shape.features + at / self.units).start * TILE + at % self.units)
+    }
+
+    /// The number of vectors before the matrices.
+    #[inline(always)]
+    fn vectors(self) -> usize {
+        let Shape { outputs, features, direct } = self.shape;
+        outputs + 1 + self.labels + features + if direct { (2 * outputs).div_ceil(self.units) } else { 0 }
     }
 
     #[inline(always)]
     pub(super) fn matrix(self, position: usize) -> Range<usize> {
-        let start = self.label(self.labels + position * self.units).start;
+        let start = self.vector(self.vectors() + position * self.units).start;
         start..start + self.units * self.width()
     }
 
@@ -73,7 +107,7 @@ impl Layout {
     /// The index of every real weight, without the padding: each vector, then each matrix by input.
     pub(super) fn weight_indices(self) -> impl Iterator<Item = usize> {
         let units = move || 0..self.units;
-        let vectors = (0..2 + self.labels)
+        let vectors = (0..self.vectors())
             .flat_map(move |index| units().map(move |unit| self.vector(index).start * TILE + unit));
         let rows = (0..self.positions).flat_map(move |position| units().map(move |from| (position, from)));
         vectors.chain(
@@ -93,8 +127,9 @@ pub struct RecursiveNetwork {
 }
 
 impl RecursiveNetwork {
-    pub(super) fn zeroed(settings: &RecursiveSettings, labels: Vec<Label>) -> Self {
-        let layout = Layout { units: settings.units, positions: settings.positions, labels: labels.len() };
+    pub(super) fn zeroed(settings: &RecursiveSettings, labels: Vec<Label>, shape: Shape) -> Self {
+        let layout =
+            Layout { units: settings.units, positions: settings.positions, labels: labels.len(), shape };
         let label_numbers = labels.iter().copied().zip(0..).collect();
         Self { layout, weights: vec![Tile::ZERO; layout.tiles()], label_numbers, labels, arch: Arch::new() }
     }
@@ -115,15 +150,19 @@ impl RecursiveNetwork {
         container: &Container,
         prefix: &str,
         settings: &RecursiveSettings,
+        shape: Shape,
     ) -> std::result::Result<Self, Damage> {
         settings.check().map_err(|cause| cause.to_string())?;
         let labels: Vec<Label> = container.field(&format!("{prefix}.labels"))?;
         let weights: Vec<f32> = container.tensor(&format!("{prefix}.weights"))?;
-        let rows = 2 + labels.len() + settings.positions * settings.units;
-        if weights.len() != rows * settings.units || !weights.iter().all(|weight| weight.is_finite()) {
+        let layout =
+            Layout { units: settings.units, positions: settings.positions, labels: labels.len(), shape };
+        let fits = shape.outputs.max(shape.features) <= weights.len()
+            && weights.len() == (layout.vectors() + layout.positions * layout.units) * layout.units;
+        if !fits || !weights.iter().all(|weight| weight.is_finite()) {
             return Err(format!("the weights of {prefix} do not fit its settings"));
         }
-        let mut network = Self::zeroed(settings, labels);
+        let mut network = Self::zeroed(settings, labels, shape);
         for (index, weight) in network.layout.weight_indices().zip(weights) {
             floats_mut(&mut network.weights)[index] = weight;
         }
@@ -131,6 +170,7 @@ impl RecursiveNetwork {
     }
 }
 
+/// A network with several outputs gives those of each candidate in turn.
 impl Utility for RecursiveNetwork {
     type Scratch = Pass;
 

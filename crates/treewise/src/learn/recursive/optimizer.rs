@@ -34,9 +34,13 @@ pub(super) fn initialize(network: &mut RecursiveNetwork, recipe: Recipe, random:
     for index in layout.weight_indices() {
         let bound = match (recipe, index / TILE) {
             (Recipe::Paper, _) => PAPER_BOUND,
-            (_, tile) if layout.output().contains(&tile) => unit_variance,
+            (_, tile) if tile < layout.bias().start => unit_variance,
             (_, tile) if layout.bias().contains(&tile) => 0.0,
-            (_, tile) if tile < layout.matrix(0).start => NOISE,
+            (_, tile) if tile < layout.feature(0).start => NOISE,
+            (_, tile) if tile < layout.feature(layout.shape.features).start => {
+                NOISE / (layout.shape.features as f32).sqrt()
+            }
+            (_, tile) if tile < layout.matrix(0).start => 0.0,
             _ => NOISE * unit_variance,
         };
         weights[index] = bound * random.random_range(-1.0..1.0);

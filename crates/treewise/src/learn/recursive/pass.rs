@@ -100,6 +100,16 @@ impl Vectorized for Forward<'_> {
                 states[leaf + tile] = lanes.store(lanes.tanh(sum));
             }
         }
+        for (leaf, features) in self.forest.features() {
+            for (tile, at) in (leaf.index() * layout.width()..).take(layout.width()).enumerate() {
+                let mut sum = lanes.load(&sums[at]);
+                for (number, &value) in features.iter().take(layout.shape.features).enumerate() {
+                    sum = lanes.add_scaled(sum, value, &weights[layout.feature(number).start + tile]);
+                }
+                sums[at] = lanes.store(sum);
+                states[at] = lanes.store(lanes.tanh(sum));
+            }
+        }
         for batch in batches.iter() {
             let (blocks, rest) = steps[batch.steps.clone()].as_chunks::<B>();
             let (pairs, single) = rest.as_chunks::<2>();
@@ -112,7 +122,14 @@ impl Vectorized for Forward<'_> {
         utilities.clear();
         for candidate in self.forest.candidates() {
             let state = &states[candidate.root.index() * layout.width()..];
-            utilities.push(lanes.dot(&weights[layout.output()], state));
+            for output in 0..layout.shape.outputs {
+                let mut utility = lanes.dot(&weights[layout.output(output)], state);
+                if layout.shape.direct {
+                    let [bias, base] = layout.direct(output).map(|index| floats(weights)[index]);
+                    utility += bias + base * candidate.base_score;
+                }
+                utilities.push(utility);
+            }
         }
     }
 }

@@ -4,8 +4,9 @@ use pulp::Arch;
 use rand::RngExt;
 
 use super::gradient::{Gradient, Transposed};
+use super::objective::BestOfForest;
 use super::simd::{TILE, floats, floats_mut};
-use super::{RecursiveNetwork, RecursiveSettings};
+use super::{Objective, RecursiveNetwork, RecursiveSettings, Shape};
 use crate::attach::{Corpus, Inventory, WordForests};
 use crate::format::{OnMalformed, Treebank};
 use crate::learn::{Forests, Utility, seeded};
@@ -30,8 +31,11 @@ fn forest() -> Forest {
 
 fn random_network(units: usize) -> RecursiveNetwork {
     let settings = RecursiveSettings { units, positions: 3, ..Default::default() };
-    let mut network =
-        RecursiveNetwork::zeroed(&settings, ["NP", "S", "VP", "DT", "NN"].map(Label::new).into());
+    let mut network = RecursiveNetwork::zeroed(
+        &settings,
+        ["NP", "S", "VP", "DT", "NN"].map(Label::new).into(),
+        Shape::PREFERENCE,
+    );
     let mut random = seeded(3);
     for index in network.layout.weight_indices() {
         floats_mut(&mut network.weights)[index] = random.random_range(-1.5..1.5) / (units as f32).sqrt();
@@ -57,7 +61,7 @@ fn plain_state(network: &RecursiveNetwork, weights: &[f64], node: Node<'_>) -> V
 }
 
 fn plain_utilities(network: &RecursiveNetwork, weights: &[f64], trees: &[Tree]) -> Vec<f64> {
-    let output = &weights[network.layout.output().start * TILE..];
+    let output = &weights[network.layout.output(0).start * TILE..];
     let utility =
         |tree: &Tree| plain_state(network, weights, tree.root()).iter().zip(output).map(|(x, w)| x * w).sum();
     trees.iter().map(utility).collect()
@@ -114,7 +118,9 @@ fn gradients_equal_finite_differences_on_every_instruction_set() {
             let mut gradient = Gradient::new(&network);
             // Twice, to show that sums build up and that nothing else is carried over.
             for _ in 0..2 {
-                gradient.add(&network, &Transposed::new(&network), &forest, gold);
+                gradient.add(&network, &Transposed::new(&network), &forest, |outputs| {
+                    BestOfForest { dev: None }.differentiate(0, &forest, outputs)
+                });
             }
             for &(index, slope) in &slopes {
                 let found = f64::from(floats(&gradient.total)[index]) / 2.0;
@@ -123,6 +129,51 @@ fn gradients_equal_finite_differences_on_every_instruction_set() {
                     "{units} units, {arch:?}, weight {index}: {found} is not {slope}"
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn gradients_equal_finite_differences_with_features_shared_nodes_and_several_outputs() {
+    let mut graph = Forest::new();
+    let (shared, top) =
+        (graph.leaf_with("A".into(), vec![0.5, -1.0]), graph.leaf_with("B".into(), vec![2.0, 0.3]));
+    let middle = graph.extend(top, shared);
+    let root = graph.extend(middle, shared);
+    graph.add_scored(root, 0.7);
+    let errors = [1.0, -0.5, 0.25];
+    for units in [2, 35] {
+        let settings = RecursiveSettings { units, positions: 2, ..Default::default() };
+        let shape = Shape { outputs: 3, features: 2, direct: true };
+        let mut network = RecursiveNetwork::zeroed(&settings, vec!["A".into(), "B".into()], shape);
+        let mut random = seeded(5);
+        for index in network.layout.weight_indices() {
+            floats_mut(&mut network.weights)[index] = random.random_range(-0.3..0.3);
+        }
+        let mut gradient = Gradient::new(&network);
+        gradient
+            .add(&network, &Transposed::new(&network), &graph, |outputs| outputs.copy_from_slice(&errors));
+        let feature = network.layout.feature(1).start * TILE;
+        assert!(
+            [feature, network.layout.direct(2)[1]].iter().all(|&index| floats(&gradient.total)[index] != 0.0)
+        );
+        for index in network.layout.weight_indices() {
+            let loss_at = |shift: f32| {
+                let mut shifted = network.clone();
+                floats_mut(&mut shifted.weights)[index] += shift;
+                shifted
+                    .scores(&graph)
+                    .unwrap()
+                    .iter()
+                    .zip(errors)
+                    .map(|(output, error)| output * f64::from(error))
+                    .sum::<f64>()
+            };
+            let (slope, found) = ((loss_at(0.005) - loss_at(-0.005)) / 0.01, floats(&gradient.total)[index]);
+            assert!(
+                (f64::from(found) - slope).abs() < 1e-3,
+                "{units} units, weight {index}: {found} is not {slope}"
+            );
         }
     }
 }

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::gradient::{Gradient, Transposed};
-use super::network::DIVERGED;
+use super::network::{DIVERGED, Shape};
+use super::objective::{BestOfForest, Objective};
 use super::optimizer::{Optimizer, initialize};
 use super::simd::{Tile, add_scaled};
 use super::{Recipe, RecursiveNetwork, RecursiveSettings};
-use crate::learn::preference::contested_gold;
-use crate::learn::{Forests, Trained, accuracy, seeded};
+use crate::learn::{Forests, Trained, seeded};
 use crate::tree::{Forest, Label};
 use crate::{Progress, Result};
 
@@ -29,11 +29,21 @@ impl RecursiveSettings {
         dev: Option<&dyn Forests>,
         progress: &Progress,
     ) -> Result<Trained<RecursiveNetwork>> {
+        self.fit_to(&BestOfForest { dev }, Shape::PREFERENCE, train, progress)
+    }
+
+    pub(crate) fn fit_to<O: Objective>(
+        &self,
+        objective: &O,
+        shape: Shape,
+        train: &dyn Forests,
+        progress: &Progress,
+    ) -> Result<Trained<RecursiveNetwork, O::Measure>> {
         self.check()?;
         let mut random = seeded(self.seed);
-        let mut network = RecursiveNetwork::zeroed(self, labels_of(train));
+        let mut network = RecursiveNetwork::zeroed(self, labels_of(train), shape);
         initialize(&mut network, self.recipe, &mut random);
-        self.run(Trainer::new(self, network, train, false), dev, &mut random, progress)
+        self.run(Trainer::new(self, network, train, false), objective, &mut random, progress)
     }
 
     /// Trains a copy of `network` further, to specialise it; the copy keeps its shape and labels.
@@ -46,39 +56,42 @@ impl RecursiveSettings {
         progress: &Progress,
     ) -> Result<Trained<RecursiveNetwork>> {
         self.check()?;
-        self.run(Trainer::new(self, network.clone(), train, true), dev, &mut seeded(self.seed), progress)
+        self.run(
+            Trainer::new(self, network.clone(), train, true),
+            &BestOfForest { dev },
+            &mut seeded(self.seed),
+            progress,
+        )
     }
 
-    fn run(
+    fn run<O: Objective>(
         &self,
         mut trainer: Trainer<'_>,
-        dev: Option<&dyn Forests>,
+        objective: &O,
         random: &mut impl Rng,
         progress: &Progress,
-    ) -> Result<Trained<RecursiveNetwork>> {
-        let dev = dev.filter(|dev| dev.count() > 0);
-        let epoch_work = trainer.order.len() + dev.map_or(0, Forests::count);
+    ) -> Result<Trained<RecursiveNetwork, O::Measure>> {
+        let has_dev = objective.dev_size() > 0;
+        let epoch_work = trainer.order.len() + objective.dev_size();
         let mut kept =
             Trained { model: trainer.optimizer.mean.clone(), dev_curve: Vec::new(), kept_epoch: 0 };
         let mut best = None;
-        if let Some(dev) = dev.filter(|_| trainer.specializing) {
-            progress.plan(dev.count());
-            best = Some(accuracy(&kept.model, dev, progress)?.correct);
+        if has_dev && trainer.specializing {
+            progress.plan(objective.dev_size());
+            best = Some(O::merit(objective.measure(&kept.model, progress)?));
         }
-        let last_epoch_after = |kept_epoch: usize| match dev {
-            Some(_) => self.max_epochs.min(kept_epoch + self.patience),
-            None => self.max_epochs,
+        let last_epoch_after = |kept_epoch: usize| {
+            if has_dev { self.max_epochs.min(kept_epoch + self.patience) } else { self.max_epochs }
         };
         let mut epoch = 0;
         progress.plan(self.max_epochs * epoch_work);
         while epoch < last_epoch_after(kept.kept_epoch) {
-            trainer.epoch(random, progress)?;
+            trainer.epoch(objective, random, progress)?;
             epoch += 1;
-            let result = dev.map(|dev| accuracy(&trainer.optimizer.mean, dev, progress)).transpose()?;
+            let result = has_dev.then(|| objective.measure(&trainer.optimizer.mean, progress)).transpose()?;
             kept.dev_curve.extend(result);
-            let correct = result.map(|result| result.correct);
-            if correct > best || dev.is_none() {
-                (best, kept.kept_epoch) = (correct, epoch);
+            if result.map(O::merit) > best || !has_dev {
+                (best, kept.kept_epoch) = (result.map(O::merit), epoch);
                 kept.model.clone_from(&trainer.optimizer.mean);
             }
             if self.recipe == Recipe::Paper {
@@ -134,7 +147,12 @@ impl<'a> Trainer<'a> {
         }
     }
 
-    fn epoch(&mut self, random: &mut impl Rng, progress: &Progress) -> Result<()> {
+    fn epoch(
+        &mut self,
+        objective: &impl Objective,
+        random: &mut impl Rng,
+        progress: &Progress,
+    ) -> Result<()> {
         self.order.shuffle(random);
         for batch in self.order.chunks(self.batch_size) {
             let part_size = batch.len().div_ceil(self.parts.len());
@@ -142,8 +160,10 @@ impl<'a> Trainer<'a> {
                 gradient.total.fill(Tile::ZERO);
                 for &index in batch.iter().skip(part * part_size).take(part_size) {
                     let forest = self.forests.forest(index, buffer);
-                    if let Some(gold) = contested_gold(forest) {
-                        gradient.add(&self.optimizer.latest, &self.transposed, forest, gold);
+                    if objective.can_teach(forest) {
+                        let differentiate =
+                            |outputs: &mut [f32]| objective.differentiate(index, forest, outputs);
+                        gradient.add(&self.optimizer.latest, &self.transposed, forest, differentiate);
                     }
                 }
             });

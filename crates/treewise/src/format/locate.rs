@@ -1,27 +1,26 @@
 //! From byte offsets to lines, columns and excerpts.
 
-use std::sync::Arc;
-
 use crate::{Fault, Place};
 
 /// How many characters an excerpt shows on each side.
 const CONTEXT: usize = 40;
 
 /// Remembers the last place asked for, so that a pass through a text counts each line once.
-pub(super) struct Locator<'a> {
+pub(crate) struct Locator<'a> {
     text: &'a str,
     offset: usize,
     place: Place,
+    start: Place,
 }
 
 impl<'a> Locator<'a> {
-    pub(super) fn new(text: &'a str, source: Arc<str>) -> Self {
-        Self { text, offset: 0, place: Place { source, line: 1, column: 1 } }
+    pub(crate) fn new(text: &'a str, start: Place) -> Self {
+        Self { text, offset: 0, place: start.clone(), start }
     }
 
-    pub(super) fn place(&mut self, offset: usize) -> Place {
+    pub(crate) fn place(&mut self, offset: usize) -> Place {
         if offset < self.offset {
-            *self = Self::new(self.text, self.place.source.clone());
+            *self = Self::new(self.text, self.start.clone());
         }
         let mut passed = &self.text[self.offset..offset];
         if let Some((lines, last)) = passed.rsplit_once('\n') {
@@ -34,7 +33,21 @@ impl<'a> Locator<'a> {
         self.place.clone()
     }
 
-    pub(super) fn fault(&mut self, offset: usize, cause: String) -> Fault {
+    /// The place of `part`, which is a slice of the text.
+    pub(crate) fn place_of(&mut self, part: &str) -> Place {
+        self.place(self.offset_of(part))
+    }
+
+    /// A fault at the start of `part`, which is a slice of the text.
+    pub(crate) fn fault_at(&mut self, part: &str, cause: impl Into<String>) -> Fault {
+        self.fault(self.offset_of(part), cause.into())
+    }
+
+    pub(crate) fn offset_of(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    pub(crate) fn fault(&mut self, offset: usize, cause: String) -> Fault {
         let in_line = |character: &char| *character != '\n';
         let before = self.text[..offset].chars().rev().take_while(in_line).take(CONTEXT);
         let after = self.text[offset..].chars().take_while(in_line).take(CONTEXT);
@@ -47,7 +60,7 @@ impl<'a> Locator<'a> {
 }
 
 /// How many characters precede `offset` on its line, if all of them are blank.
-pub(super) fn indentation(text: &str, offset: usize) -> Option<usize> {
+pub(crate) fn indentation(text: &str, offset: usize) -> Option<usize> {
     let mut count = 0;
     for character in text[..offset].chars().rev().take_while(|&character| character != '\n') {
         match character {

@@ -1,0 +1,62 @@
+"""Question classification on TREC beside SVM-Light-TK: the view grct, sst, C = 10, one class against the rest."""
+
+import gzip
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from harness import Treewise, argument_parser, measure, print_table, write_lines
+
+
+def labelled_trees(treewise: Treewise, path: Path) -> list[tuple[str, str]]:
+    with gzip.open(path, "rb") as lines:
+        labels = [line.split()[0].decode() for line in lines if line.strip()]
+    return list(zip(labels, treewise.trees(path, "--view", "grct"), strict=True))
+
+
+def run_peer(
+    peer: Path, train: list[tuple[str, str]], test: list[tuple[str, str]], folder: Path
+) -> list[float]:
+    """Its accuracy, and its CPU time for training and for testing."""
+    classes = sorted({label for label, _ in train})
+    scores, training, testing = [], 0.0, 0.0
+    for name in classes:
+        for part, examples in [("train", train), ("test", test)]:
+            lines = (f"{1 if label == name else -1} |BT| {tree} |ET|" for label, tree in examples)
+            write_lines(folder / part, lines)
+        # With a cache that holds its whole matrix.
+        flags = ["-t", 5, "-F", 1, "-c", 10, "-m", 500]
+        training += measure(peer / "svm_learn", *flags, folder / "train", folder / "model").cpu_seconds
+        testing += measure(
+            peer / "svm_classify", folder / "test", folder / "model", folder / "out"
+        ).cpu_seconds
+        scores.append([float(line) for line in (folder / "out").read_text().split()])
+    predicted = [max(zip(own, classes, strict=True))[1] for own in zip(*scores, strict=True)]
+    correct = sum(guess == label for guess, (label, _) in zip(predicted, test, strict=True))
+    return [100 * correct / len(test), training, testing]
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--test", type=Path, required=True)
+    parser.add_argument("--peer", type=Path, required=True, help="the folder with svm_learn and svm_classify")
+    options = parser.parse_args()
+    treewise = options.treewise
+    with TemporaryDirectory() as folder:
+        sets = [labelled_trees(treewise, path) for path in (options.train, options.test)]
+        theirs = run_peer(options.peer, sets[0], sets[1], Path(folder))
+        model = Path(folder, "treewise.model")
+        training = treewise.measure("train", options.train, "--view", "grct", "-C", 10, "-o", model)
+        testing = treewise.measure("predict", model, options.test)
+    ours = [testing.figures["accuracy"], training.cpu_seconds, testing.cpu_seconds]
+    print_table(
+        ["", "Accuracy", "Training (CPU s)", "Testing (CPU s)"],
+        (
+            [name, row[0], f"{row[1]:.2f}", f"{row[2]:.2f}"]
+            for name, row in [("SVM-Light-TK", theirs), ("treewise", ours)]
+        ),
+    )
+    print(f"{sum(theirs[1:]) / sum(ours[1:]):.0f} times as fast")
+
+
+if __name__ == "__main__":
+    main()

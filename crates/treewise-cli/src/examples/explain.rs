@@ -1,0 +1,127 @@
+//! `treewise explain`
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+use treewise::learn::{Explanation, Predictor};
+
+use super::run_files::example_id;
+use crate::failure::{Failure, Outcome, caution};
+use crate::input::Reading;
+use crate::output::print_figures;
+use crate::progress::watch;
+
+/// Show the fragments, views and training examples that weigh most in a model or a prediction
+#[derive(Args)]
+#[command(after_help = "Example:\n  treewise explain questions.model test.klp --example 7")]
+pub(crate) struct Explain {
+    /// A kernel model from `train`
+    model: PathBuf,
+    /// Examples whose predictions to explain [default: explain the model]
+    #[arg(value_name = "DATA")]
+    data: Vec<PathBuf>,
+    /// Only the example with this id, or else with this number
+    #[arg(long, value_name = "ID", requires = "data")]
+    example: Option<String>,
+    /// How many fragments and training examples to show
+    #[arg(long, default_value = "10", value_name = "N")]
+    top: NonZeroUsize,
+    /// Print the explanations as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    explanations: Vec<Explained>,
+}
+
+#[derive(Serialize)]
+struct Explained {
+    id: Option<String>,
+    #[serde(flatten)]
+    explanation: Explanation,
+}
+
+impl Explain {
+    pub(crate) fn run(self) -> Outcome {
+        let model = Predictor::load(&self.model)?;
+        let explanations = if self.data.is_empty() {
+            let explanations = watch("explaining", |progress| model.explain(self.top.get(), progress))?;
+            explanations.into_iter().map(|explanation| Explained { id: None, explanation }).collect()
+        } else {
+            self.of_predictions(&model)?
+        };
+        if explanations.iter().any(|explained| !explained.explanation.complete) {
+            caution("the search for fragments reached its limit, so heavier ones may exist");
+        }
+        let figures = Figures { explanations };
+        print_figures(&figures, self.json, |out| {
+            figures.explanations.iter().try_for_each(|explained| describe(explained, out))
+        })
+    }
+
+    fn of_predictions(&self, model: &Predictor) -> Outcome<Vec<Explained>> {
+        let examples = self.reading.examples(&self.data, model.columns())?;
+        let ids: Vec<String> =
+            examples.iter().zip(1..).map(|(example, number)| example_id(example, number)).collect();
+        let mut chosen: Vec<usize> =
+            (0..ids.len()).filter(|&item| self.example.as_ref().is_none_or(|id| *id == ids[item])).collect();
+        if let (Some(id), []) = (&self.example, &chosen[..]) {
+            let number = id.parse().ok().filter(|number| (1..=ids.len()).contains(number));
+            chosen.push(
+                number
+                    .ok_or_else(|| Failure::Usage(format!("none of the {} examples is {id}", ids.len())))?
+                    - 1,
+            );
+        }
+        let explanations = watch("explaining", |progress| {
+            model.explain_predictions(&examples, &chosen, self.top.get(), progress)
+        })?;
+        Ok(chosen
+            .iter()
+            .zip(explanations)
+            .map(|(&item, explanation)| Explained { id: Some(ids[item].clone()), explanation })
+            .collect())
+    }
+}
+
+fn describe(Explained { id, explanation }: &Explained, out: &mut dyn Write) -> io::Result<()> {
+    let Explanation { class, score, bias, parts, fragments, support, .. } = explanation;
+    let title = [
+        Some(id.as_ref().map_or_else(|| "Model".to_owned(), |id| format!("Example {id}"))),
+        class.as_ref().map(|class| format!("class {class}")),
+        score.map(|score| format!("score {score:.4}")),
+        Some(format!("bias {bias:.4}")),
+    ];
+    writeln!(out, "{}\n  Parts of the kernel", title.into_iter().flatten().collect::<Vec<_>>().join(", "))?;
+    for part in parts {
+        let contribution =
+            if score.is_some() { format!("{:+10.4}", part.contribution) } else { String::new() };
+        writeln!(out, "  {contribution}{:7.1}%  {}", part.share, part.kernel)?;
+    }
+    if !fragments.is_empty() {
+        writeln!(out, "  Fragments")?;
+    }
+    for fragment in fragments {
+        let slot = if fragment.slot > 1 { format!(", tree {}", fragment.slot) } else { String::new() };
+        writeln!(out, "  {:+10.4}  {}{slot}: {}", fragment.contribution, fragment.view, fragment.fragment)?;
+    }
+    writeln!(out, "  Training examples")?;
+    for example in support {
+        let id = example.id.as_ref().map(|id| format!(", id {id}")).unwrap_or_default();
+        writeln!(
+            out,
+            "  {:+10.4}  {}{id}, label {}",
+            example.contribution,
+            example.place,
+            example.label.as_deref().unwrap_or("-")
+        )?;
+    }
+    writeln!(out)
+}

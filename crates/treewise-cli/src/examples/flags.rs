@@ -1,0 +1,118 @@
+//! The flags that `gram` and `train` share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use treewise::example::Marking;
+use treewise::format::{Columns, read_word_list};
+use treewise::kernel::KernelSettings;
+
+use crate::failure::Outcome;
+
+pub(super) const KERNEL: &str = "Kernel";
+pub(super) const DATA: &str = "Data";
+
+pub(super) const KERNEL_HELP: &str = "st, sst, sst-leaves, pt, spt, spectrum, linear, poly, rbf or sigmoid; \
+    or an expression such as \"2*sst(grct, lambda=0.3) + linear(bow)\"";
+
+#[derive(Args)]
+pub(super) struct KernelFlags {
+    /// The views for a kernel that names none [default: all that suit it, summed]
+    #[arg(long, value_delimiter = ',', value_name = "NAME", help_heading = KERNEL)]
+    pub(super) view: Vec<String>,
+    /// Do not normalise the tree and sequence kernels
+    #[arg(long, help_heading = KERNEL)]
+    raw: bool,
+    /// The most levels of productions in a fragment of sst and sst-leaves
+    #[arg(long, value_name = "N", help_heading = KERNEL)]
+    max_height: Option<usize>,
+    /// The most children in a subsequence of pt and spt; SVM-Light-TK has 5
+    #[arg(long, value_name = "N", help_heading = KERNEL)]
+    cap: Option<usize>,
+    /// For spt: a text file of word2vec or GloVe
+    #[arg(long, value_name = "FILE", help_heading = KERNEL)]
+    word_vectors: Option<String>,
+    /// For spt: the cosine below which two words are unlike [default: 0]
+    #[arg(long, value_name = "X", allow_negative_numbers = true, help_heading = KERNEL)]
+    threshold: Option<f64>,
+}
+
+impl KernelFlags {
+    pub(super) fn settings(&self, expression: &str, lambda: Option<f64>, mu: Option<f64>) -> KernelSettings {
+        let mut settings = KernelSettings::new(expression);
+        settings.lambda = lambda.unwrap_or(settings.lambda);
+        settings.mu = mu.unwrap_or(settings.mu);
+        settings.threshold = self.threshold.unwrap_or(settings.threshold);
+        (settings.views, settings.word_vectors) = (self.view.clone(), self.word_vectors.clone());
+        (settings.raw, settings.height, settings.cap) = (self.raw, self.max_height, self.cap);
+        settings
+    }
+
+    /// Whether any is given but `--view`.
+    pub(super) fn any_given(&self) -> bool {
+        self.raw
+            || self.max_height.or(self.cap).is_some()
+            || self.word_vectors.is_some()
+            || self.threshold.is_some()
+    }
+
+    /// A flag that is given, and that no part of the kernel with this text has taken.
+    pub(super) fn unused_by(&self, kernel: &str) -> Option<&'static str> {
+        let flags = [
+            (self.max_height.is_some(), "--max-height", "height="),
+            (self.cap.is_some(), "--cap", "cap="),
+            (self.word_vectors.is_some(), "--word-vectors", "vectors="),
+            (self.threshold.is_some(), "--threshold", "threshold="),
+        ];
+        flags
+            .into_iter()
+            .find(|(given, _, setting)| *given && !kernel.contains(setting))
+            .map(|(_, flag, _)| flag)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct MarkingFlags {
+    /// Mark the nodes above the words that two trees share: one view with two trees, or two views
+    #[arg(long, value_delimiter = ',', value_name = "VIEWS", help_heading = DATA)]
+    mark: Vec<String>,
+    /// How many nodes above a shared word to mark [default: 2]
+    #[arg(long, value_name = "N", requires = "mark", help_heading = DATA)]
+    mark_levels: Option<std::num::NonZeroUsize>,
+    /// Words that are never marked
+    #[arg(long, value_name = "FILE", requires = "mark", help_heading = DATA)]
+    stop_words: Option<PathBuf>,
+}
+
+impl MarkingFlags {
+    pub(super) fn columns(&self) -> Outcome<Columns> {
+        let (mut columns, mut marking) = (Columns::default(), Marking::new(self.mark.clone()));
+        marking.levels = self.mark_levels.map_or(marking.levels, Into::into);
+        marking.stop_words = self.stop_words.as_deref().map(read_word_list).transpose()?.unwrap_or_default();
+        columns.marking = (!self.mark.is_empty()).then_some(marking);
+        Ok(columns)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Memory {
+    /// The memory to stay within, such as 500MB or 8GB; a bare number is in MB
+    #[arg(long = "memory", default_value = "2GB", value_name = "SIZE", value_parser = parse_size)]
+    pub(super) bytes: usize,
+}
+
+fn parse_size(text: &str) -> Result<usize, &'static str> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let factor = match unit.to_lowercase().as_str() {
+        "" | "m" | "mb" => Some(1e6),
+        "g" | "gb" => Some(1e9),
+        "mib" => Some(1_048_576.0),
+        "gib" => Some(1_073_741_824.0),
+        _ => None,
+    };
+    let bytes = number.trim().parse::<f64>().ok().zip(factor).map(|(number, factor)| number * factor);
+    bytes
+        .filter(|bytes| (1.0..1e17).contains(bytes))
+        .map(|bytes| bytes as usize)
+        .ok_or("expected a size such as 500MB or 2GB")
+}

@@ -1,0 +1,78 @@
+//! Measures, as tables.
+
+use std::io::{self, Write};
+
+use treewise::learn::{Difference, Measures, Selection};
+
+use crate::table::{Table, figure, p_value};
+
+/// The measures of the whole, by name.
+fn overall(measures: &Measures) -> Vec<(&'static str, String)> {
+    let percent = |value: f64| format!("{value:.2}");
+    let precise = |value: Option<f64>| value.map_or_else(|| "-".into(), |value| format!("{value:.4}"));
+    match measures {
+        Measures::Classification(all) => {
+            vec![("Accuracy (%)", percent(all.accuracy)), ("Macro F1 (%)", percent(all.macro_f1))]
+        }
+        Measures::Regression(all) => {
+            let values = [Some(all.rmse), Some(all.mae), all.pearson, all.spearman];
+            ["RMSE", "MAE", "Pearson", "Spearman"].into_iter().zip(values.map(precise)).collect()
+        }
+        Measures::Ranking(all) => {
+            let values = [all.p_at_1, all.mrr, all.map, all.misranked_pairs];
+            ["P@1 (%)", "MRR (%)", "MAP (%)", "Misranked pairs (%)"]
+                .into_iter()
+                .zip(values.map(percent))
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn write_measures(measures: &Measures, out: &mut dyn Write) -> io::Result<()> {
+    let mut table = Table::default();
+    overall(measures).into_iter().for_each(|(name, value)| table.row(name, [value]));
+    if let Measures::Ranking(ranking) = measures {
+        table.row("Queries", [ranking.queries]);
+        table.row("Without a right answer", [ranking.unanswered]);
+    }
+    write!(out, "{table}")?;
+    let Measures::Classification(classification) = measures else { return Ok(()) };
+    let mut classes = Table::default();
+    classes.row("Class", ["Examples", "Precision", "Recall", "F1"]);
+    for (name, class) in &classification.by_class {
+        classes.row(
+            name,
+            [class.examples.to_string(), figure(class.precision), figure(class.recall), figure(class.f1)],
+        );
+    }
+    write!(out, "\n{classes}")
+}
+
+pub(super) fn write_differences(differences: &[Difference], out: &mut dyn Write) -> io::Result<()> {
+    let mut table = Table::default();
+    table.row("Measure", ["This model", "The other", "Test", "p"]);
+    for Difference { measure, first, second, test, p_value: p, .. } in differences {
+        table.row(measure, [format!("{first:.4}"), format!("{second:.4}"), (*test).to_owned(), p_value(*p)]);
+    }
+    write!(out, "\n{table}")
+}
+
+pub(super) fn write_selection(
+    Selection { folds, best, trials, .. }: &Selection,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    writeln!(out, "Cross-validation in {folds} folds")?;
+    let mut table = Table::default();
+    table.row(
+        "Kernel",
+        ["C"].into_iter().chain(overall(&trials[*best].measures).into_iter().map(|(name, _)| name)),
+    );
+    for (number, trial) in trials.iter().enumerate() {
+        let values = overall(&trial.measures).into_iter().map(|(_, value)| value);
+        let mark = (number == *best && trials.len() > 1).then(|| "best".to_owned());
+        let cost = trial.c.map_or_else(|| "-".into(), |cost| cost.to_string());
+        table.row(trial.kernel.as_deref().unwrap_or("-"), [cost].into_iter().chain(values).chain(mark));
+    }
+    writeln!(out, "{table}")
+}

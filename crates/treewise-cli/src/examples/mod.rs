@@ -1,0 +1,18 @@
+//! The commands on examples: `gram`, `train`, `predict` and `explain`.
+
+mod explain;
+mod flags;
+mod gram;
+mod learning;
+mod measures;
+mod predict;
+mod run_files;
+mod train;
+
+pub(crate) use explain::Explain;
+pub(crate) use gram::Gram;
+pub(crate) use predict::Predict;
+pub(crate) use train::Train;
+
+const NEARLY_IDENTITY: &str = "the Gram matrix is nearly the identity: most examples resemble only themselves; \
+    try a smaller --lambda or --mu, or --max-height";

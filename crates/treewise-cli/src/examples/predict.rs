@@ -1,0 +1,124 @@
+//! `treewise predict`
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+use treewise::Error;
+use treewise::format::check_writable;
+use treewise::learn::{Difference, Measures, Predictor, Task};
+use treewise::score::Unanswered;
+
+use super::measures::{write_differences, write_measures};
+use super::run_files::Run;
+use crate::failure::{Failure, Outcome, note};
+use crate::input::Reading;
+use crate::output::{print_figures, write_to};
+use crate::progress::watch;
+
+/// Apply a model: print its measures if the examples have labels, or else its predictions
+#[derive(Args)]
+#[command(after_help = "Example:\n  treewise predict questions.model test.klp -o predictions.tsv")]
+pub(crate) struct Predict {
+    /// A model from `train`
+    model: PathBuf,
+    /// Examples with the views that it was trained on
+    #[arg(required = true, value_name = "DATA")]
+    data: Vec<PathBuf>,
+    /// Write the predictions to this file as TSV, or to - in place of the measures
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write the rankings to this file, for trec_eval
+    #[arg(long, value_name = "FILE")]
+    trec_run: Option<PathBuf>,
+    /// How a query without a right answer counts in P@1, MRR and MAP
+    #[arg(long, value_enum, default_value_t = UnansweredName::Skip)]
+    unanswered: UnansweredName,
+    /// Test whether this other model does differently on the same examples
+    #[arg(long, value_name = "MODEL")]
+    against: Option<PathBuf>,
+    /// Print the measures and the predictions as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum UnansweredName {
+    Skip,
+    Zero,
+}
+
+#[derive(Serialize)]
+struct Figures<'a> {
+    task: Task,
+    examples: usize,
+    #[serde(flatten)]
+    measures: Option<Measures>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against: Option<Vec<Difference>>,
+    #[serde(flatten)]
+    run: &'a Run<'a>,
+}
+
+impl Predict {
+    pub(crate) fn run(self) -> Outcome {
+        let outputs = || self.output.iter().chain(&self.trec_run);
+        outputs().filter(|path| path.as_os_str() != "-").try_for_each(|path| check_writable(path))?;
+        let model = Predictor::load(&self.model)?;
+        if self.trec_run.is_some() && model.task() != Task::Rank {
+            return Err(Failure::Usage("--trec-run needs a model that ranks".into()));
+        }
+        let examples = self.reading.examples(&self.data, model.columns())?;
+        let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
+        let unlabelled =
+            examples.iter().find(|example| example.label.is_none()).filter(|_| self.against.is_none());
+        if let Some(example) = unlabelled {
+            note(format_args!("{}: this example has no label, so nothing is measured", example.place));
+        }
+        let measures = unlabelled.is_none().then(|| predictions.measure(self.unanswered())).transpose()?;
+        let against = self
+            .against
+            .as_deref()
+            .zip(measures.as_ref())
+            .map(|(other, own)| self.differences(own, other))
+            .transpose()?;
+
+        let run = Run::new(&model, &examples, &predictions);
+        if let Some(path) = &self.trec_run {
+            run.unfit_for_trec().map_or(Ok(()), |cause| Err(Error::Data(cause)))?;
+            write_to(Some(path), |out| run.write_trec(out))?;
+        }
+        if let Some(path) = &self.output {
+            write_to(Some(path), |out| run.write_table(out))?;
+        }
+        if outputs().any(|path| path.as_os_str() == "-") {
+            return Ok(());
+        }
+        let figures = Figures { task: model.task(), examples: examples.len(), measures, against, run: &run };
+        print_figures(&figures, self.json, |out| match &figures.measures {
+            Some(measures) => {
+                write_measures(measures, out)?;
+                figures.against.iter().try_for_each(|differences| write_differences(differences, out))
+            }
+            None if outputs().next().is_none() => run.write_table(out),
+            None => Ok(()),
+        })
+    }
+
+    fn unanswered(&self) -> Unanswered {
+        match self.unanswered {
+            UnansweredName::Skip => Unanswered::Skip,
+            UnansweredName::Zero => Unanswered::Zero,
+        }
+    }
+
+    /// The other model reads the data in its own way.
+    fn differences(&self, own: &Measures, other: &Path) -> Outcome<Vec<Difference>> {
+        let model = Predictor::load(other)?;
+        let examples = self.reading.examples(&self.data, model.columns())?;
+        let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
+        Ok(own.against(&predictions.measure(self.unanswered())?)?)
+    }
+}

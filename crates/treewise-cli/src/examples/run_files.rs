@@ -1,0 +1,123 @@
+//! Predictions as a table, and rankings as a TREC run.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::Value;
+use treewise::example::Example;
+use treewise::learn::{Predictions, Predictor, Task};
+
+/// A list for each thing that is said of the examples, in their order.
+#[derive(Serialize)]
+pub(super) struct Run<'a> {
+    /// An example without one has its number.
+    ids: Vec<String>,
+    /// A class, or a score.
+    predictions: Vec<Value>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    classes: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scores: Option<&'a [Vec<f64>]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    query_ids: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ranks: Vec<usize>,
+    #[serde(skip)]
+    rankings: Vec<Vec<usize>>,
+    #[serde(skip)]
+    examples: &'a [Example],
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(
+        model: &'a Predictor,
+        examples: &'a [Example],
+        predictions: &'a Predictions<'_>,
+    ) -> Self {
+        let ids = examples.iter().zip(1..).map(|(example, number)| example_id(example, number)).collect();
+        let (query_ids, ranks, rankings) = Default::default();
+        let values = predictions.scores().iter().map(|scores| scores[0].into()).collect();
+        let mut run = Self {
+            ids,
+            predictions: values,
+            classes: model.classes(),
+            scores: None,
+            query_ids,
+            ranks,
+            rankings,
+            examples,
+        };
+        if model.task() == Task::Classify {
+            run.predictions = predictions.classes().into_iter().map(Value::from).collect();
+            run.scores = Some(predictions.scores());
+        } else if model.task() == Task::Rank {
+            run.query_ids = examples.iter().filter_map(|example| example.query.as_deref()).collect();
+            (run.rankings, run.ranks) = (predictions.rankings(), vec![0; examples.len()]);
+            run.rankings
+                .iter()
+                .flat_map(|ranking| ranking.iter().zip(1..))
+                .for_each(|(&item, rank)| run.ranks[item] = rank);
+        }
+        run
+    }
+
+    pub(super) fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut table = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
+        let (ranked, labelled) =
+            (!self.ranks.is_empty(), self.examples.iter().any(|example| example.label.is_some()));
+        let names = if ranked { &["query", "id", "rank", "score"][..] } else { &["id", "prediction"] };
+        let header = names.iter().copied().chain(labelled.then_some("label")).map(str::to_owned);
+        table.write_record(header.chain(self.classes.iter().map(|class| format!("score_{class}"))))?;
+        for (item, example) in self.examples.iter().enumerate() {
+            let prediction = self.predictions[item]
+                .as_str()
+                .map_or_else(|| self.predictions[item].to_string(), str::to_owned);
+            let mut cells: Vec<String> =
+                self.query_ids.get(item).map(|&query| query.to_owned()).into_iter().collect();
+            cells.push(self.ids[item].clone());
+            cells.extend(self.ranks.get(item).map(usize::to_string));
+            cells.push(prediction);
+            cells.extend(labelled.then(|| example.label.clone().unwrap_or_default()));
+            cells.extend(
+                self.scores.iter().flat_map(|scores| &scores[item]).map(|score| format!("{score:?}")),
+            );
+            table.write_record(cells.into_iter().map(inert))?;
+        }
+        // Through memory, since the CSV writer would hide that a pipe was closed.
+        out.write_all(&table.into_inner().map_err(|error| error.into_error())?)
+    }
+
+    /// A query or an id that a TREC run cannot hold, with its place.
+    pub(super) fn unfit_for_trec(&self) -> Option<String> {
+        let names = self.query_ids.iter().zip(&self.ids).zip(self.examples);
+        let unfit = |name: &&str| name.is_empty() || name.contains(char::is_whitespace);
+        names.into_iter().find_map(|((query, id), example)| {
+            Some(format!(
+                "{}: a TREC run cannot hold the name {:?}",
+                example.place,
+                [*query, id].into_iter().find(unfit)?
+            ))
+        })
+    }
+
+    pub(super) fn write_trec(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.rankings.iter().flatten().try_for_each(|&item| {
+            writeln!(
+                out,
+                "{} Q0 {} {} {} treewise",
+                self.query_ids[item], self.ids[item], self.ranks[item], self.predictions[item]
+            )
+        })
+    }
+}
+
+pub(super) fn example_id(example: &Example, number: usize) -> String {
+    example.id.clone().unwrap_or_else(|| number.to_string())
+}
+
+/// A spreadsheet would take such a cell for a formula.
+fn inert(cell: String) -> String {
+    let is_formula =
+        cell.starts_with(['=', '@']) || (cell.starts_with(['+', '-']) && cell.contains(['(', '|', '!']));
+    if is_formula { format!("'{cell}") } else { cell }
+}

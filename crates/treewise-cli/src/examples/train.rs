@@ -1,0 +1,224 @@
+//! `treewise train`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+use serde::Serialize;
+use treewise::example::{Example, Item, view_names};
+use treewise::format::{Columns, check_writable};
+use treewise::learn::{Method, Predictor, PredictorSettings, Selection, Task, Training};
+
+use super::NEARLY_IDENTITY;
+use super::flags::{DATA, MarkingFlags};
+use super::learning::Learning;
+use super::measures::write_selection;
+use crate::failure::{Failure, Outcome, caution, note};
+use crate::input::Reading;
+use crate::learner_flags::{NETWORK, PERCEPTRON};
+use crate::output::print_figures;
+use crate::progress::watch;
+
+/// Learn to classify, regress or rank examples
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  treewise train questions.klp --view grct --lambda 0.2,0.4 -C 1,10 -o questions.model"
+)]
+pub(crate) struct Train {
+    /// Examples in the format of SVM-Light-TK or KeLP, or in CSV, TSV, JSON Lines or CoNLL-U
+    #[arg(required = true, value_name = "DATA")]
+    data: Vec<PathBuf>,
+    /// Where to save the model; without it, only cross-validate
+    #[arg(short, long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    learning: Learning,
+    /// Go on training this perceptron, with its kernel and its way of reading the data
+    #[arg(long, value_name = "MODEL", help_heading = PERCEPTRON)]
+    #[arg(conflicts_with_all = ["label", "query", "id", "base_score", "mark", "view", "raw", "max_height", "cap", "word_vectors", "threshold"])]
+    resume: Option<PathBuf>,
+    /// Examples to stop early on [default: a tenth of the data, from 200 examples or queries]
+    #[arg(long, num_args = 1.., value_name = "DATA", help_heading = NETWORK)]
+    dev: Vec<PathBuf>,
+
+    /// The label's column; in a KeLP file, a number's name or a class to tell from the rest
+    #[arg(long, value_name = "NAME", help_heading = DATA)]
+    label: Option<String>,
+    /// The query's column
+    #[arg(long, value_name = "NAME", help_heading = DATA)]
+    query: Option<String>,
+    /// The column of the ids, which predictions carry
+    #[arg(long, value_name = "NAME", help_heading = DATA)]
+    id: Option<String>,
+    /// The column, or the feature, with another system's score
+    #[arg(long, value_name = "NAME", help_heading = DATA)]
+    base_score: Option<String>,
+    #[command(flatten)]
+    marking: MarkingFlags,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    task: Task,
+    learner: Method,
+    examples: usize,
+    cross_validation: Option<Selection>,
+    #[serde(flatten)]
+    model: Option<ModelFigures>,
+}
+
+#[derive(Serialize)]
+struct ModelFigures {
+    classes: Vec<String>,
+    kernel: Option<String>,
+    c: Option<f64>,
+    support: Option<usize>,
+    dev_loss: Vec<f64>,
+    train_seconds: f64,
+}
+
+impl Train {
+    pub(crate) fn run(self) -> Outcome {
+        let search = self.learning.search();
+        match &self.output {
+            None if search.is_none() => {
+                return Err(Failure::Usage(
+                    "give -o MODEL to save a model, or --cv N to cross-validate".into(),
+                ));
+            }
+            Some(path) if path.as_os_str() == "-" => {
+                return Err(Failure::Usage("a model is saved to a file, not to standard output".into()));
+            }
+            path => path.as_deref().map_or(Ok(()), check_writable)?,
+        }
+        let earlier = self.resume.as_deref().map(Predictor::load).transpose()?;
+        let columns =
+            earlier.as_ref().map_or_else(|| self.columns(), |earlier| Ok(earlier.columns().clone()))?;
+        let examples = self.reading.examples(&self.data, &columns)?;
+        let mut settings = self.settings(&examples, earlier.as_ref())?;
+        settings.columns = columns;
+
+        let selection = search
+            .map(|search| watch("cross-validating", |progress| search.run(&settings, &examples, progress)))
+            .transpose()?;
+        let settings =
+            selection.as_ref().map_or(&settings, |selection| &selection.trials[selection.best].settings);
+        let model = self
+            .output
+            .as_deref()
+            .map(|path| self.train_and_save(settings, &examples, earlier.as_ref(), path))
+            .transpose()?;
+        let figures = Figures {
+            task: settings.task,
+            learner: settings.method,
+            examples: examples.len(),
+            cross_validation: selection,
+            model,
+        };
+        print_figures(&figures, self.json, |out| self.describe(&figures, out))
+    }
+
+    fn columns(&self) -> Outcome<Columns> {
+        let mut columns = self.marking.columns()?;
+        (columns.label, columns.query) = (self.label.clone(), self.query.clone());
+        (columns.id, columns.base_score) = (self.id.clone(), self.base_score.clone());
+        Ok(columns)
+    }
+
+    fn settings(&self, examples: &[Example], earlier: Option<&Predictor>) -> Outcome<PredictorSettings> {
+        let task = earlier
+            .map(Predictor::task)
+            .or(self.learning.task())
+            .unwrap_or_else(|| Task::suggested_by(examples));
+        let method = self.learning.method().unwrap_or(if earlier.is_some() {
+            Method::Perceptron
+        } else {
+            Method::Svm
+        });
+        if earlier.is_some() && method != Method::Perceptron {
+            return Err(Failure::Usage("only a perceptron can resume".into()));
+        }
+        if examples.iter().all(|example| example.label.is_none()) {
+            note("--label NAME says which column holds the label");
+        }
+        let mut idle = self.learning.idle_flags(task, method);
+        idle.extend((!self.dev.is_empty() && method != Method::Recursive).then_some("--dev"));
+        if !idle.is_empty() {
+            caution(format_args!("without effect when {method} learns to {task}: {}", idle.join(", ")));
+        }
+        let settings = self.learning.settings(task, method);
+        settings.check()?;
+        Ok(settings)
+    }
+
+    fn train_and_save(
+        &self,
+        settings: &PredictorSettings,
+        examples: &[Example],
+        earlier: Option<&Predictor>,
+        path: &Path,
+    ) -> Outcome<ModelFigures> {
+        let dev = (!self.dev.is_empty())
+            .then(|| self.reading.examples(&self.dev, &settings.columns))
+            .transpose()?;
+        let start = Instant::now();
+        let (model, training) = watch("training", |progress| match earlier {
+            Some(earlier) => {
+                settings.resume(earlier, examples, progress).map(|model| (model, Training::default()))
+            }
+            None => settings.fit(examples, dev.as_deref(), progress),
+        })?;
+        let (train_seconds, kernel) =
+            (start.elapsed().as_secs_f64(), model.kernel().map(ToString::to_string));
+        model.save(path)?;
+        if training.nearly_identity {
+            caution(NEARLY_IDENTITY);
+        }
+        if let Some(flag) = kernel.as_deref().and_then(|kernel| self.learning.flags.unused_by(kernel)) {
+            caution(format_args!("{flag} does not apply to this kernel"));
+        }
+        let has_content = |item: &Item| !matches!(item, Item::Vector(vector) if vector.is_empty());
+        let names = view_names(examples, has_content).into_iter().map(|name| name.as_str());
+        let unused: Vec<&str> = names.filter(|name| !model.uses(name)).collect();
+        if !unused.is_empty() {
+            note(format_args!("the model does not use these views: {}", unused.join(", ")));
+        }
+        let c = settings.cost_in_use();
+        Ok(ModelFigures {
+            classes: model.classes().to_vec(),
+            kernel,
+            c,
+            support: model.support_size(),
+            dev_loss: training.dev_loss,
+            train_seconds,
+        })
+    }
+
+    fn describe(&self, figures: &Figures, out: &mut dyn Write) -> io::Result<()> {
+        let Figures { task, learner, examples, cross_validation, model } = figures;
+        if let Some(selection) = cross_validation {
+            write_selection(selection, out)?;
+        }
+        let Some((model, path)) = model.as_ref().zip(self.output.as_ref()) else { return Ok(()) };
+        writeln!(out, "Trained {learner} to {task}, on {examples} examples in {:.1} s", model.train_seconds)?;
+        let losses: Vec<String> = model.dev_loss.iter().map(|loss| format!("{loss:.3}")).collect();
+        let facts = [
+            ("Classes", model.classes.join(", ")),
+            ("Kernel", model.kernel.clone().unwrap_or_default()),
+            ("C", model.c.map(|c| c.to_string()).unwrap_or_default()),
+            ("Support examples", model.support.map(|count| count.to_string()).unwrap_or_default()),
+            ("Dev loss by epoch", losses.join(" ")),
+        ];
+        facts
+            .iter()
+            .filter(|(_, fact)| !fact.is_empty())
+            .try_for_each(|(name, fact)| writeln!(out, "{name}: {fact}"))?;
+        writeln!(out, "Saved {}", path.display())
+    }
+}

@@ -1,0 +1,86 @@
+//! `treewise svm-classify`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+use treewise::format::check_writable;
+use treewise::score::Classification;
+use treewise::svm_light::{Model, label_of};
+
+use crate::failure::{Failure, Outcome};
+use crate::output::{print_figures, write_to};
+use crate::progress::watch;
+
+/// Score examples with the flags and files of SVM-Light-TK's svm_classify
+#[derive(Args)]
+#[command(after_help = "Example:\n  treewise svm-classify test.dat model scores")]
+pub(crate) struct Classify {
+    /// The examples
+    data: PathBuf,
+    /// A model from svm-learn, or from SVM-Light-TK 1.2 or 1.5
+    model: PathBuf,
+    /// Where to write a score for each example
+    #[arg(default_value = "svm_predictions")]
+    output: PathBuf,
+    /// Below 2, nothing is printed
+    #[arg(short, default_value_t = 2, value_name = "N")]
+    verbosity: u8,
+    /// The format of the scores; only 1 is supported
+    #[arg(short, default_value_t = 1, value_name = "N")]
+    format: u8,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Figures<'a> {
+    /// If every label is 1 or −1.
+    #[serde(flatten)]
+    measures: Option<Classification>,
+    predictions: &'a [f64],
+}
+
+impl Classify {
+    pub(crate) fn run(self) -> Outcome {
+        if self.format != 1 {
+            return Err(Failure::Usage(format!("the flag -f {} is not supported", self.format)));
+        }
+        check_writable(&self.output)?;
+        let model = Model::load(&self.model)?;
+        let examples = super::read(&self.data, model.options())?;
+        let scores = watch("classifying", |progress| model.scores(&examples, progress))?;
+        write_to(Some(&self.output), |out| scores.iter().try_for_each(|score| writeln!(out, "{score:?}")))?;
+
+        let labels = examples.iter().map(label_of).collect::<treewise::Result<Vec<f64>>>()?;
+        let class = |value: &f64| if *value > 0.0 { "1" } else { "-1" };
+        let measure = || Classification::new(labels.iter().map(class).zip(scores.iter().map(class)));
+        let figures = Figures {
+            measures: labels.iter().all(|label| label.abs() == 1.0).then(measure),
+            predictions: &scores,
+        };
+        print_figures(&figures, self.json, |out| match &figures.measures {
+            Some(measures) if self.verbosity >= 2 => describe(measures, scores.len(), out),
+            _ => Ok(()),
+        })
+    }
+}
+
+/// In the form that scripts look for.
+fn describe(measures: &Classification, total: usize, out: &mut dyn Write) -> io::Result<()> {
+    let correct = (measures.accuracy * total as f64 / 100.0).round() as usize;
+    let [precision, recall, f1] =
+        measures.by_class.get("1").map_or([0.0; 3], |class| [class.precision, class.recall, class.f1]);
+    writeln!(
+        out,
+        "Accuracy on test set: {:.2}% ({correct} correct, {} incorrect, {total} total)",
+        measures.accuracy,
+        total - correct
+    )?;
+    writeln!(
+        out,
+        "Precision/recall on test set: {precision:.2}%/{recall:.2}%\nF1-measure on test set: {f1:.2}%"
+    )
+}

@@ -1,0 +1,113 @@
+//! `treewise svm-learn`
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use serde::Serialize;
+use treewise::format::check_writable;
+use treewise::svm_light::Options;
+
+use crate::failure::Outcome;
+use crate::output::print_figures;
+use crate::progress::watch;
+
+const FLAGS: &str = "\
+Flags of SVM-Light-TK, each with a value:
+  -t  0 linear, 1 polynomial, 2 RBF, 3 sigmoid: on the first vector alone [0]
+      5 trees and vectors; 11 a preference pair of trees
+  -F  the tree kernel: 0 st, 1 sst, 2 sst-leaves, 3 pt [1]; -D is version 1.2's name
+  -L  lambda [0.4]; -M mu [0.4]
+  -C  T trees, V vectors, + for T*trees + vectors, * for their product [T]; -T that factor [1]
+  -N  normalise 0 nothing, 1 trees, 2 vectors, 3 both [3]
+  -W  lists of trees: S by position, A all pairs, R a preference pair [S]; -V the same for vectors
+  -S  the vector kernel under -t 5, numbered as under -t [1]; its -d [3], -s [1], -r [1] and -g [1]
+  -z  c classify, r regress, p rank by qid [c]; -w the width of the tube in regression [0.1]
+  -c  C [from the examples]; -j its factor for positive examples [1]
+  -b  1 with a bias, 0 without [1]; -e the tolerance [0.001]
+  -m  more memory than 2 GB, in MB; -v 0 prints nothing; -q, -n, -h and -f change nothing
+Any other flag is refused.
+
+Example:
+  treewise svm-learn -t 5 -F 3 -c 10 train.dat model";
+
+/// Train an SVM with the flags and files of SVM-Light-TK's svm_learn
+#[derive(Args)]
+#[command(disable_help_flag = true, after_help = FLAGS, override_usage = "treewise svm-learn [FLAGS] <DATA> [MODEL]")]
+pub(crate) struct Learn {
+    #[command(flatten)]
+    letters: Letters,
+    /// The training examples
+    data: PathBuf,
+    /// Where to save the model
+    #[arg(default_value = "svm_model")]
+    model: PathBuf,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    /// Print help
+    #[arg(short = '?', long, action = ArgAction::Help)]
+    help: Option<bool>,
+}
+
+/// Every letter is a flag with a value; the library says which it supports.
+struct Letters(Vec<(char, String)>);
+
+fn letters() -> impl Iterator<Item = (char, &'static str)> {
+    const ALL: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    ALL.char_indices().map(|(at, letter)| (letter, &ALL[at..=at]))
+}
+
+impl Args for Letters {
+    fn augment_args(command: Command) -> Command {
+        let flag =
+            |(letter, id)| Arg::new(id).short(letter).allow_hyphen_values(true).overrides_with(id).hide(true);
+        command.args(letters().map(flag))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Letters {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(
+            letters()
+                .filter_map(|(letter, id)| Some((letter, matches.get_one::<String>(id)?.clone())))
+                .collect(),
+        ))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|letters| *self = letters)
+    }
+}
+
+#[derive(Serialize)]
+struct Figures {
+    examples: usize,
+    c: f64,
+    support: usize,
+}
+
+impl Learn {
+    pub(crate) fn run(self) -> Outcome {
+        let mut options = Options::default();
+        self.letters.0.iter().try_for_each(|(flag, value)| options.set(*flag, value))?;
+        check_writable(&self.model)?;
+        let examples = super::read(&self.data, &options)?;
+        let (model, c) = watch("training", |progress| options.fit(&examples, progress))?;
+        model.save(&self.model)?;
+        let figures = Figures { examples: examples.len(), c, support: model.support_size() };
+        print_figures(&figures, self.json, |out| {
+            if self.letters.0.contains(&('v', "0".into())) {
+                return Ok(());
+            }
+            writeln!(
+                out,
+                "Number of examples: {}\nC={c:.4}\nNumber of SV: {}",
+                figures.examples, figures.support
+            )
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! KeLP's examples: `LABEL |BT:name| tree |ET| |BV:name| word:1.0 |EV|`, and pairs of them.
+
+use super::Parsed;
+use super::lines::{markers, read_lines, sparse_vector, tree_slot};
+use crate::Place;
+use crate::example::{Example, Item, dense_vector, parse_number};
+use crate::format::locate::Locator;
+use crate::tree::Label;
+
+pub(super) fn read(text: &str, start: &Place, wanted_label: Option<&str>) -> Vec<Parsed> {
+    read_lines(text, start, |line, locator, example| {
+        let (labels, parts) = markers(line);
+        parse_views(&parts, locator, example)?;
+        parse_labels(labels, wanted_label, example).map_err(|cause| locator.fault_at(labels, cause))
+    })
+}
+
+/// A number with a name becomes a view of that name, where a column is looked for.
+fn parse_labels(text: &str, wanted: Option<&str>, example: &mut Example) -> Result<(), String> {
+    let (mut classes, mut numbers) = (Vec::new(), Vec::new());
+    for token in text.split_whitespace() {
+        match token.rsplit_once(':').filter(|(_, value)| parse_number(value).is_some()) {
+            Some((name, value)) => {
+                example.add(name, [Item::Text(value.into())]);
+                numbers.extend((name != "qid").then_some((name, value)));
+            }
+            None => classes.push(token),
+        }
+    }
+    example.label = match (wanted, &classes[..], &numbers[..]) {
+        (Some(name), _, _) if example.position_of(name).is_some() => None,
+        (Some(name), _, _) if classes.contains(&name) => Some(name.into()),
+        (Some(_), [], [_, ..]) => None,
+        (Some(name), _, _) => Some(format!("not {name}")),
+        (None, [class], _) => Some((*class).into()),
+        (None, [_, _, ..], _) => {
+            return Err(
+                "this example has several classes; name one as the label, to tell it from the rest".into()
+            );
+        }
+        (None, [], [(name, value)]) => {
+            example.views.retain(|view| view.name.as_str() != *name);
+            Some((*value).into())
+        }
+        (None, [], _) => None,
+    };
+    Ok(())
+}
+
+/// The members of a pair are the slots of each view, in order.
+fn parse_views(parts: &[(&str, &str)], locator: &mut Locator<'_>, example: &mut Example) -> Parsed<()> {
+    if parts.is_empty() {
+        return Err(locator.fault(0, "this line has no representation, such as |BT:name| … |ET|".into()));
+    }
+    let (mut open_pairs, mut member) = (Vec::new(), 0);
+    let mut members = Example::new(example.place.clone());
+    let mut parts = parts.iter();
+    while let Some(&(marker, text)) = parts.next() {
+        match marker {
+            // The labels of a pair's members follow these, and mean nothing for the pair.
+            "|<|" => open_pairs.push(marker),
+            "|,|" if !open_pairs.is_empty() => member += 1,
+            "|>|" if open_pairs.pop().is_some() => expect_blank(text, locator)?,
+            _ if marker.starts_with("|B") => {
+                let closer = parts.next().filter(|(closer, _)| closer.starts_with("|E"));
+                let (_, after) =
+                    closer.ok_or_else(|| locator.fault_at(marker, format!("{marker} is never closed")))?;
+                let inner = &marker[2..marker.len() - 1];
+                let (kind, name) = inner.split_once(':').unwrap_or((inner, inner));
+                let item = parse_item(kind, text, locator)?;
+                expect_blank(after, locator)?;
+                let (owner, slot) =
+                    if open_pairs.is_empty() { (&mut *example, 0) } else { (&mut members, member) };
+                let name = Label::new(name);
+                let filled =
+                    owner.views.iter().find(|view| view.name == name).map_or(0, |view| view.items.len());
+                if filled > slot {
+                    return Err(locator.fault_at(marker, format!("there is already a view called {name}")));
+                }
+                owner.add(name, (filled..slot).map(|_| Item::Empty).chain([item]));
+            }
+            _ => return Err(locator.fault_at(marker, format!("{marker} closes nothing"))),
+        }
+    }
+    if let Some(open) = open_pairs.pop() {
+        return Err(locator.fault_at(open, "this pair is never closed by |>|"));
+    }
+    for mut view in members.views {
+        if example.views.iter().any(|own| own.name == view.name) {
+            return Err(
+                example.fault(format!("both the pair and its members have a view called {}", view.name))
+            );
+        }
+        view.items.resize(member + 1, Item::Empty);
+        example.views.push(view);
+    }
+    Ok(())
+}
+
+fn expect_blank(text: &str, locator: &mut Locator<'_>) -> Parsed<()> {
+    match text.trim_start() {
+        "" => Ok(()),
+        stray => Err(locator.fault_at(stray, "this text is outside any representation")),
+    }
+}
+
+fn parse_item(kind: &str, text: &str, locator: &mut Locator<'_>) -> Parsed<Item> {
+    Ok(match kind {
+        "T" => tree_slot(text, locator)?,
+        "V" => Item::Vector(sparse_vector(text, locator)?),
+        "DV" => {
+            let tokens = text.split(|character: char| character == ',' || character.is_whitespace());
+            let number = |token| {
+                parse_number(token).ok_or_else(|| locator.fault_at(token, "expected a finite number"))
+            };
+            Item::Vector(dense_vector(
+                tokens.filter(|token| !token.is_empty()).map(number).collect::<Parsed<Vec<_>>>()?,
+            ))
+        }
+        // A sequence has each element in brackets.
+        "Q" => Item::Text(text.replace(['(', ')'], " ").split_whitespace().collect::<Vec<_>>().join(" ")),
+        _ => Item::Text(text.trim().to_owned()),
+    })
+}

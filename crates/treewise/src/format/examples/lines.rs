@@ -1,0 +1,66 @@
+//! What SVM-Light-TK's and KeLP's files share: an example on each line, cut up by `|…|` markers.
+
+use rayon::prelude::*;
+
+use super::{Parsed, trees_in};
+use crate::Place;
+use crate::example::{Example, Item, Vector, parse_feature, without_repeats};
+use crate::format::locate::Locator;
+
+/// Parses each line that is neither blank nor a comment.
+pub(super) fn read_lines(
+    text: &str,
+    start: &Place,
+    parse: impl Fn(&str, &mut Locator<'_>, &mut Example) -> Parsed<()> + Sync,
+) -> Vec<Parsed> {
+    let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}')).zip(start.line..);
+    let lines: Vec<_> =
+        lines.filter(|(line, _)| !matches!(line.trim_start().chars().next(), None | Some('#'))).collect();
+    let parse_line = |(line, number): (&str, usize)| {
+        let mut example = Example::new(Place::new(start.source.clone(), number));
+        parse(line, &mut Locator::new(line, example.place.clone()), &mut example).map(|()| example)
+    };
+    lines.into_par_iter().map(parse_line).collect()
+}
+
+/// The text before the first marker, then each marker with the text up to the next.
+pub(in crate::format) fn markers(line: &str) -> (&str, Vec<(&str, &str)>) {
+    let mut spans = Vec::new();
+    let mut bars = line.match_indices('|').map(|(offset, _)| offset).peekable();
+    while let (Some(open), Some(&close)) = (bars.next(), bars.peek()) {
+        if is_marker(&line[open + 1..close]) {
+            spans.push(open..close + 1);
+            bars.next();
+        }
+    }
+    let start_of = |index: usize| spans.get(index).map_or(line.len(), |span| span.start);
+    let parts = spans
+        .iter()
+        .enumerate()
+        .map(|(index, span)| (&line[span.clone()], &line[span.end..start_of(index + 1)]));
+    (&line[..start_of(0)], parts.collect())
+}
+
+fn is_marker(inner: &str) -> bool {
+    let (kind, name) = inner.split_once(':').unwrap_or((inner, ""));
+    let is_kind = |kind: &str| matches!(kind, "T" | "V" | "DV" | "S" | "Q" | "G" | "P");
+    matches!(inner, "<" | "," | ">")
+        || (kind.strip_prefix(['B', 'E']).is_some_and(is_kind) && !name.contains(char::is_whitespace))
+}
+
+/// One tree, or an empty slot.
+pub(super) fn tree_slot(text: &str, locator: &mut Locator<'_>) -> Parsed<Item> {
+    let mut trees = trees_in(text, locator.place_of(text))?;
+    if trees.len() > 1 {
+        return Err(locator
+            .fault_at(text, "there are several trees here, where one is expected; is a \")\" too early?"));
+    }
+    Ok(trees.pop().unwrap_or(Item::Empty))
+}
+
+pub(super) fn sparse_vector(text: &str, locator: &mut Locator<'_>) -> Parsed<Vector> {
+    let features = text
+        .split_whitespace()
+        .map(|token| parse_feature(token).map_err(|cause| locator.fault_at(token, cause)));
+    without_repeats(features.collect::<Parsed<_>>()?).map_err(|cause| locator.fault_at(text, cause))
+}

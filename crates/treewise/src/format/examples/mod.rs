@@ -1,0 +1,81 @@
+//! Examples, from any of the formats that hold them.
+
+mod cells;
+mod columns;
+mod conllu;
+mod json_lines;
+mod kelp;
+mod lines;
+mod svm_light;
+mod table;
+
+use std::path::Path;
+
+pub use columns::Columns;
+pub(super) use lines::markers;
+use rayon::prelude::*;
+pub(crate) use svm_light::{TREES, VECTORS, read_svm_light, write_svm_light};
+pub(super) use table::TableLayout;
+
+use super::brackets::Scanner;
+use super::files::read_each;
+use super::recognize::Format;
+use super::{OnMalformed, PlacedTree};
+use crate::example::{Example, Item};
+use crate::{Fault, Place, Result};
+
+type Parsed<T = Example> = std::result::Result<T, Fault>;
+
+/// Examples, with everything that was passed over on the way.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Dataset {
+    /// The examples, in the order of the input.
+    pub examples: Vec<Example>,
+    /// The malformed examples.
+    pub skipped: Vec<Fault>,
+    /// Files and lines that were left out, and guesses that were made.
+    pub notes: Vec<String>,
+}
+
+impl Dataset {
+    /// Reads files, folders or `-`, and recognises each file's format: SVM-Light-TK, KeLP, CSV, TSV,
+    /// JSON Lines, CoNLL-U, or bare trees.
+    pub fn read(paths: &[impl AsRef<Path>], columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
+        let mut whole = Self::default();
+        for part in
+            read_each(paths, &mut whole.notes, |text, name| Self::parse(text, name, columns, on_malformed))?
+        {
+            whole.examples.extend(part.examples);
+            whole.skipped.extend(part.skipped);
+            whole.notes.extend(part.notes);
+        }
+        Ok(whole)
+    }
+
+    /// Reads the examples in `text`, which faults call `name`.
+    pub fn parse(text: &str, name: &str, columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
+        let (start, mut notes, mut skipped) = (Place::new(name, 1), Vec::new(), Vec::new());
+        let parsed = match Format::of(text) {
+            Format::Brackets => Scanner::new(text, start).map(|tree| tree.map(bare)).collect(),
+            Format::Json => json_lines::read(text, &start)?,
+            Format::SvmLight => read_svm_light(text, &start),
+            Format::Kelp => kelp::read(text, &start, columns.label.as_deref()),
+            Format::Conllu => conllu::read(text, &start),
+            Format::Table { .. } => table::read(text, &start, &mut notes)?,
+        };
+        let assigned: Vec<Parsed> = parsed.into_par_iter().map(|example| columns.assign(example?)).collect();
+        Ok(Self { examples: on_malformed.sift(assigned, &mut skipped)?, skipped, notes })
+    }
+}
+
+fn bare(PlacedTree { tree, place }: PlacedTree) -> Example {
+    let mut example = Example::new(place);
+    example.add(TREES, [Item::Tree(tree)]);
+    example
+}
+
+/// The trees in `text`, which starts at `start`.
+fn trees_in(text: &str, start: Place) -> Parsed<Vec<Item>> {
+    Scanner::new(text, start).map(|placed| Ok(Item::Tree(placed?.tree))).collect()
+}

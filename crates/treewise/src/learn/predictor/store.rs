@@ -1,0 +1,55 @@
+//! A predictor in a file.
+
+use std::path::Path;
+
+use super::model::{Engine, Header};
+use super::network::{Encoding, ExampleNetwork};
+use super::on_gram::decided_classes;
+use super::{Method, Predictor, Task};
+use crate::Result;
+use crate::format::container::Container;
+use crate::learn::RecursiveNetwork;
+use crate::learn::dual::KernelMachine;
+
+const KIND: &str = "predictor";
+const FORMAT_VERSION: u32 = 1;
+
+impl Predictor {
+    /// Writes the model. If that fails, an older file at `path` stays whole.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let mut container = Container::new(KIND, FORMAT_VERSION);
+        container.put_field("header", &self.header);
+        match &self.engine {
+            Engine::Machine(machine) => machine.store(&mut container),
+            Engine::Network(ExampleNetwork { encoding, network }) => {
+                container.put_field("encoding", encoding);
+                network.store(&mut container, "network");
+            }
+        }
+        container.save(path)
+    }
+
+    /// Reads a model that [`save`](Self::save) wrote.
+    pub fn load(path: &Path) -> Result<Self> {
+        Container::load(path, KIND, FORMAT_VERSION, |container| {
+            let header: Header = container.field("header")?;
+            let classes = header.classes.len();
+            let (fits, engine) = if header.method == Method::Recursive {
+                let encoding: Encoding = container.field("encoding")?;
+                let network =
+                    RecursiveNetwork::restore(container, "network", &encoding.settings, encoding.shape)?;
+                (
+                    encoding.shape.outputs == classes.max(1),
+                    Engine::Network(ExampleNetwork { encoding, network }),
+                )
+            } else {
+                let machine = KernelMachine::restore(container)?;
+                (machine.decisions.len() == decided_classes(classes).len(), Engine::Machine(machine))
+            };
+            if !fits || (header.task == Task::Classify) != (classes > 0) {
+                return Err("its outputs do not fit its classes".into());
+            }
+            Ok(Self { header, engine })
+        })
+    }
+}
