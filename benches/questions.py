@@ -6,16 +6,18 @@ from tempfile import TemporaryDirectory
 
 from harness import Treewise, argument_parser, measure, print_table, write_lines
 
+Labelled = list[tuple[str, str]]
+# In MB: the peer's default, and enough for its whole matrix.
+CACHES = [40, 500]
 
-def labelled_trees(treewise: Treewise, path: Path) -> list[tuple[str, str]]:
+
+def labelled_trees(treewise: Treewise, path: Path) -> Labelled:
     with gzip.open(path, "rb") as lines:
         labels = [line.split()[0].decode() for line in lines if line.strip()]
     return list(zip(labels, treewise.trees(path, "--view", "grct"), strict=True))
 
 
-def run_peer(
-    peer: Path, train: list[tuple[str, str]], test: list[tuple[str, str]], folder: Path
-) -> list[float]:
+def run_peer(peer: Path, cache: int, train: Labelled, test: Labelled, folder: Path) -> list[float]:
     """Its accuracy, and its CPU time for training and for testing."""
     classes = sorted({label for label, _ in train})
     scores, training, testing = [], 0.0, 0.0
@@ -23,8 +25,7 @@ def run_peer(
         for part, examples in [("train", train), ("test", test)]:
             lines = (f"{1 if label == name else -1} |BT| {tree} |ET|" for label, tree in examples)
             write_lines(folder / part, lines)
-        # With a cache that holds its whole matrix.
-        flags = ["-t", 5, "-F", 1, "-c", 10, "-m", 500]
+        flags = ["-t", 5, "-F", 1, "-c", 10, "-m", cache]
         training += measure(peer / "svm_learn", *flags, folder / "train", folder / "model").cpu_seconds
         testing += measure(
             peer / "svm_classify", folder / "test", folder / "model", folder / "out"
@@ -43,19 +44,22 @@ def main() -> None:
     treewise = options.treewise
     with TemporaryDirectory() as folder:
         sets = [labelled_trees(treewise, path) for path in (options.train, options.test)]
-        theirs = run_peer(options.peer, sets[0], sets[1], Path(folder))
+        runs = {
+            f"SVM-Light-TK `-m {cache}`": run_peer(options.peer, cache, sets[0], sets[1], Path(folder))
+            for cache in CACHES
+        }
         model = Path(folder, "treewise.model")
         training = treewise.measure("train", options.train, "--view", "grct", "-C", 10, "-o", model)
         testing = treewise.measure("predict", model, options.test)
-    ours = [testing.figures["accuracy"], training.cpu_seconds, testing.cpu_seconds]
+    runs["treewise"] = [testing.figures["accuracy"], training.cpu_seconds, testing.cpu_seconds]
+    ours = training.cpu_seconds + testing.cpu_seconds
     print_table(
-        ["", "Accuracy", "Training (CPU s)", "Testing (CPU s)"],
+        ["", "Accuracy", "Training (CPU s)", "Testing (CPU s)", "Time over treewise's"],
         (
-            [name, row[0], f"{row[1]:.2f}", f"{row[2]:.2f}"]
-            for name, row in [("SVM-Light-TK", theirs), ("treewise", ours)]
+            [name, accuracy, f"{train:.2f}", f"{test:.2f}", (train + test) / ours]
+            for name, (accuracy, train, test) in runs.items()
         ),
     )
-    print(f"{sum(theirs[1:]) / sum(ours[1:]):.0f} times as fast")
 
 
 if __name__ == "__main__":

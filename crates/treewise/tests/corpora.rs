@@ -1,16 +1,17 @@
-//! The public corpora and the reference values, which are not in the repository.
+//! The public corpora, which are not in the repository.
 //!
-//! `TREEWISE_SHARED=<folder with data/ and reference/> cargo test --test corpora -- --ignored`
+//! `TREEWISE_SHARED=<folder with data/> cargo test --test corpora -- --ignored`
 
 mod common;
 
 use std::path::PathBuf;
 
-use common::{assert_close, tree};
+use common::tree;
 use treewise::Progress;
 use treewise::attach::{Corpus, Derivation, Inventory, Learner, Settings};
-use treewise::format::{OnMalformed, Treebank};
-use treewise::kernel::{Kernel, SubsetTreeKernel};
+use treewise::format::{Columns, Dataset, OnMalformed, Treebank};
+use treewise::learn::{Method, PredictorSettings, Task};
+use treewise::score::Unanswered;
 
 fn shared(path: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("TREEWISE_SHARED").expect("TREEWISE_SHARED is not set")).join(path)
@@ -73,19 +74,16 @@ fn the_craft_forests_have_the_reference_figures() {
 
 #[test]
 #[ignore = "needs TREEWISE_SHARED"]
-fn the_subset_tree_kernel_gives_the_reference_matrices() {
-    let trees = Treebank::read(&[shared("reference/kernels/trees.txt")], OnMalformed::Stop).unwrap().trees;
-    for lambda in [0.4, 1.0] {
-        let kernel = SubsetTreeKernel::new(lambda, None).unwrap();
-        let prepared: Vec<_> = trees.iter().map(|placed| kernel.prepare(&placed.tree)).collect();
-        let matrix =
-            std::fs::read_to_string(shared(&format!("reference/kernels/sst_lambda{lambda}_raw.tsv")));
-        let expected: Vec<f64> =
-            matrix.unwrap().split_whitespace().map(|cell| cell.parse().unwrap()).collect();
-        assert_eq!(expected.len(), trees.len().pow(2));
-        for (cell, expected) in expected.into_iter().enumerate() {
-            let (row, column) = (&prepared[cell / trees.len()], &prepared[cell % trees.len()]);
-            assert_close(kernel.evaluate(row, column).unwrap(), expected);
-        }
-    }
+fn trec_questions_score_as_with_the_peers() {
+    let read = |name| {
+        Dataset::read(&[shared("data/trec").join(name)], &Columns::default(), OnMalformed::Stop).unwrap()
+    };
+    let (train, test) = (read("train_5500.coarse.klp.gz").examples, read("TREC_10.coarse.klp.gz").examples);
+    assert_eq!((train.len(), test.len()), (5_452, 500));
+    let (mut settings, progress) = (PredictorSettings::new(Task::Classify, Method::Svm), Progress::new());
+    (settings.kernel.expression, settings.cost) = ("sst(grct)".into(), 10.0);
+    let (model, _) = settings.fit(&train, None, &progress).unwrap();
+    let (_, accuracy) =
+        model.predict(&test, &progress).unwrap().measure(Unanswered::Skip).unwrap().headline();
+    assert!((accuracy - 90.4).abs() <= 0.6, "{accuracy}");
 }

@@ -1,46 +1,17 @@
-//! The subset tree kernel against its definition.
+//! The subset tree kernel on a pair of trees, against its definition.
 
 mod common;
 
-use std::collections::HashMap;
-
+use common::definitions::{dot, fragments};
 use common::{any_tree, assert_close, cases, tree};
 use proptest::prelude::*;
 use treewise::Error;
 use treewise::kernel::{Kernel, SubsetTreeKernel};
-use treewise::tree::{Node, Tree};
+use treewise::tree::Tree;
 
 fn value(lambda: f64, max_height: Option<usize>, first: &Tree, second: &Tree) -> treewise::Result<f64> {
     let kernel = SubsetTreeKernel::new(lambda, max_height)?;
     kernel.evaluate(&kernel.prepare(first), &kernel.prepare(second))
-}
-
-/// The fragments rooted at `node`, as text, each with its number of productions.
-fn fragments_at(node: Node<'_>, height: usize) -> Vec<(String, i32)> {
-    if node.is_leaf() || height == 0 {
-        return Vec::new();
-    }
-    let mut partial = vec![(format!("({}", node.label()), 1)];
-    for child in node.children() {
-        let mut forms = fragments_at(child, height - 1);
-        forms.push((child.label().to_string(), 0));
-        let extend = |(start, size): &(String, i32)| {
-            forms.iter().map(|(form, more)| (format!("{start} {form}"), size + more)).collect::<Vec<_>>()
-        };
-        partial = partial.iter().flat_map(extend).collect();
-    }
-    partial.into_iter().map(|(text, size)| (text + ")", size)).collect()
-}
-
-fn by_enumeration(lambda: f64, max_height: Option<usize>, first: &Tree, second: &Tree) -> f64 {
-    let all = |tree: &Tree| {
-        tree.nodes().flat_map(|node| fragments_at(node, max_height.unwrap_or(usize::MAX))).collect::<Vec<_>>()
-    };
-    let mut counts = HashMap::new();
-    for (text, _) in all(first) {
-        *counts.entry(text).or_insert(0.0) += 1.0;
-    }
-    all(second).iter().map(|(text, size)| counts.get(text).unwrap_or(&0.0) * lambda.powi(*size)).sum()
 }
 
 proptest! {
@@ -54,7 +25,8 @@ proptest! {
         max_height in prop::option::of(1..4usize),
     ) {
         for other in [&first, &second] {
-            assert_close(value(lambda, max_height, &first, other).unwrap(), by_enumeration(lambda, max_height, &first, other));
+            let expected = dot(lambda, &fragments("sst", max_height, &first), &fragments("sst", max_height, other));
+            assert_close(value(lambda, max_height, &first, other).unwrap(), expected);
         }
     }
 }

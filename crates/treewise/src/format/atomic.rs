@@ -18,6 +18,19 @@ pub fn check_writable(path: &Path) -> Result<()> {
 
 /// Lets `write` fill a temporary file, which then takes the name `path`.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, write, |_| Ok(()))
+}
+
+/// The same for a model, which also waits for the disk, so that it outlasts a power cut.
+pub(crate) fn write_durably(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, write, fs::File::sync_all)
+}
+
+fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    settle: fn(&fs::File) -> io::Result<()>,
+) -> Result<()> {
     let fill = |file: &fs::File| {
         let mut out = BufWriter::new(file);
         write(&mut out)?;
@@ -30,7 +43,7 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
         let target = target(path);
         let temporary = temporary_beside(&target)?;
         fill(temporary.as_file())?;
-        temporary.as_file().sync_all()?;
+        settle(temporary.as_file())?;
         temporary.persist(target).map(drop).map_err(io::Error::from)
     };
     // `write` may have wrapped an error that has nothing to do with the file.

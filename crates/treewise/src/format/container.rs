@@ -7,7 +7,7 @@ use safetensors::tensor::{Dtype, SafeTensorError, SafeTensors, TensorView};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::write_atomically;
+use super::write_durably;
 use crate::{Error, Result};
 
 /// All metadata is under one key, since safetensors writes several in no fixed order.
@@ -114,7 +114,7 @@ impl Container {
             safetensors::serialize(views.collect::<std::result::Result<Vec<_>, _>>()?, Some(metadata))
         };
         let bytes = encode().map_err(|cause| Error::file(path, format!("cannot be written: {cause}")))?;
-        write_atomically(path, |out| out.write_all(&bytes))
+        write_durably(path, |out| out.write_all(&bytes))
     }
 
     /// Opens a model of this `kind` and of a version up to `newest`, and hands it to `assemble`.

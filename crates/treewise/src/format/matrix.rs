@@ -25,6 +25,7 @@ impl MatrixFormat {
 
     pub(crate) fn encode(self, row: &[f64], bytes: &mut Vec<u8>) {
         match self {
+            Self::Npy if cfg!(target_endian = "little") => bytes.extend_from_slice(bytemuck::cast_slice(row)),
             Self::Npy => bytes.extend(row.iter().flat_map(|value| value.to_le_bytes())),
             Self::Tsv => {
                 for (value, position) in row.iter().zip(1..) {

@@ -14,6 +14,7 @@ mod text;
 mod treebank;
 mod word_vectors;
 
+pub(crate) use atomic::write_durably;
 pub use atomic::{check_writable, write_atomically};
 pub use examples::{Columns, Dataset};
 pub use json::tree_to_json;

@@ -12,7 +12,7 @@ use crate::Result;
 
 /// The nodes in a block. A larger one merges more subtrees; a smaller one stays in the cache, and
 /// bounds the memory that a row takes.
-const BLOCK_SIZE: usize = 50_000;
+const BLOCK_SIZE: usize = 100_000;
 
 struct Block {
     columns: Range<usize>,

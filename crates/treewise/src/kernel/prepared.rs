@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::CompositeKernel;
 use super::channel::Channel;
 use super::features::{spectrum, square};
 use super::formula::Operands;
-use super::term::{Base, Lists, Term, VectorKernel};
+use super::term::{Base, Lists, Term, TreeKernel, TreeKind, VectorKernel};
 use super::trees::TreeIndex;
 use super::wide::{Real, Wide};
+use super::{CompositeKernel, Kernel, SubsetTreeKernel};
 use crate::example::{Example, Item, Vector, bare_word, parse_vector, word_positions};
 use crate::tree::{Label, Tree};
 use crate::{Fault, Result};
@@ -169,6 +169,9 @@ impl Term {
 
     fn raw_with_itself(&self, content: &Content) -> Option<Wide> {
         match (&self.base, content) {
+            (Base::Tree(kernel), Content::Tree(tree)) if let Some(value) = without_index(kernel, tree) => {
+                Some(value.into())
+            }
             (Base::Tree(kernel), Content::Tree(tree)) => {
                 let (index, mut narrow, mut wide) = (TreeIndex::new(kernel, &[tree]), [0.0], [Wide::ZERO]);
                 index.add_row(tree, &mut narrow);
@@ -186,4 +189,12 @@ impl Term {
             _ => None,
         }
     }
+}
+
+/// For `sst` on a small tree, the plain way is faster than building an index of one.
+fn without_index(kernel: &TreeKernel, tree: &Tree) -> Option<f64> {
+    let suits = kernel.kind == TreeKind::Subset && tree.node_count() < 1000;
+    let plain = SubsetTreeKernel::new(kernel.lambda, kernel.height).ok().filter(|_| suits)?;
+    let prepared = plain.prepare(tree);
+    plain.evaluate(&prepared, &prepared).ok()
 }

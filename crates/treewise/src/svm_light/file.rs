@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Options, examples_in, label_of};
 use crate::example::parse_number;
 use crate::format::examples::write_svm_light;
-use crate::format::{read_text, write_atomically};
+use crate::format::{read_text, write_durably};
 use crate::learn::dual::{Decision, KernelMachine};
 use crate::{Error, Fault, Place, Result};
 
@@ -103,7 +103,7 @@ impl Model {
 
     /// Writes the model as version 1.5 does. If that fails, an older file at `path` stays whole.
     pub fn save(&self, path: &Path) -> Result<()> {
-        write_atomically(path, |out| self.write(out))
+        write_durably(path, |out| self.write(out))
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -48,17 +48,15 @@ impl Columns {
 
 /// Removes the view with the given name, or else with a usual one, if it is a single text.
 fn take(example: &mut Example, given: Option<&str>, usual: &[&str]) -> Option<String> {
-    let text_at = |name: &&str| {
-        let alike = |own: &str| own.replace([' ', '-'], "_").eq_ignore_ascii_case(name);
-        let views = &example.views;
-        let position =
-            example.position_of(name).or_else(|| views.iter().position(|view| alike(view.name.as_str())))?;
-        let [Item::Text(text)] = &views[position].items[..] else { return None };
-        Some((position, text.clone()))
-    };
-    let (position, text) = given.as_ref().map_or_else(|| usual.iter().find_map(text_at), text_at)?;
-    example.views.remove(position);
-    Some(text)
+    let texts =
+        example.views.iter().enumerate().filter(|(_, view)| matches!(view.items[..], [Item::Text(_)]));
+    let plain = |name: &str| name.replace([' ', '-'], "_").to_lowercase();
+    let texts: Vec<(usize, String)> =
+        texts.map(|(position, view)| (position, plain(view.name.as_str()))).collect();
+    let find = |name: &str| texts.iter().find(|(_, own)| own == name).map(|(position, _)| *position);
+    let position =
+        given.map_or_else(|| usual.iter().find_map(|name| find(name)), |name| find(&plain(name)))?;
+    if let Some(Item::Text(text)) = example.views.remove(position).items.pop() { Some(text) } else { None }
 }
 
 /// Removes a view that is a vector of one number, or else the feature `name` from a vector.

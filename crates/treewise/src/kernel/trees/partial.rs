@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::buckets::{Buckets, Edges, Totals};
 use super::merged::{Merged, pair};
 use super::schedule::{Recurrence, run};
-use super::similarity::{Similarities, Vocabulary};
+use super::similarity::{Similarities, Vocabulary, vector_of};
 use crate::kernel::TreeKernel;
 use crate::kernel::wide::Real;
 use crate::tree::{Label, Node, Tree};
@@ -43,12 +43,16 @@ pub(in crate::kernel) struct PartialIndex {
 impl PartialIndex {
     pub(super) fn new(kernel: &TreeKernel, trees: &[&Tree]) -> Self {
         let merged = Merged::new(trees);
-        let mut vocabulary = kernel.vectors.clone().map(|vectors| Vocabulary::new(vectors, kernel.threshold));
+        let mut words = Vec::new();
         let mut labels = FxHashMap::with_capacity_and_hasher(merged.subtrees.len() / 2, Default::default());
         let mut bucket_of = Vec::with_capacity(merged.subtrees.len());
         for subtree in &merged.subtrees {
             let is_leaf = merged.children(subtree).is_empty();
-            let is_word = vocabulary.as_mut().is_some_and(|words| words.admit(subtree.label, is_leaf));
+            let is_word = kernel
+                .vectors
+                .as_ref()
+                .is_some_and(|vectors| vector_of(vectors, subtree.label, is_leaf).is_some());
+            words.extend(is_word.then_some(subtree.label));
             let next = labels.len() as u32 + 1;
             bucket_of.push(if is_word { WORDS } else { *labels.entry(subtree.label).or_insert(next) });
         }
@@ -64,6 +68,8 @@ impl PartialIndex {
                 slot_counts[bucket as usize] += 1;
             }
         }
+        let vocabulary =
+            kernel.vectors.clone().map(|vectors| Vocabulary::new(vectors, kernel.threshold, &words));
         let TreeKernel { lambda, mu, cap, .. } = *kernel;
         Self { lambda, mu, cap, labels, vocabulary, buckets, slot_counts, edges: Edges::new(edges) }
     }

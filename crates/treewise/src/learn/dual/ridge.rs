@@ -27,7 +27,7 @@ impl Ridge<'_> {
         let mut system = self.system(rows)?;
         targets.iter_mut().for_each(|targets| self.center(targets));
         let mut weights = Mat::from_fn(size, targets.len(), |item, output| targets[output][item]);
-        solve_symmetric(MatMut::from_column_major_slice_mut(&mut system, size, size), weights.as_mut());
+        solve_symmetric(system.as_mut(), weights.as_mut());
         if !weights.is_all_finite() {
             return Err(Error::Data("ridge regression has no solution with this kernel; lower C".into()));
         }
@@ -39,7 +39,7 @@ impl Ridge<'_> {
         Ok((0..targets.len()).map(decision).collect())
     }
 
-    fn system(&self, rows: &Rows<'_>) -> Result<Vec<f64>> {
+    fn system(&self, rows: &Rows<'_>) -> Result<Mat<f64>> {
         let size = self.items.len();
         if 8 * size * size > rows.room() {
             let (needed, left) = (megabytes(8 * size * size), megabytes(rows.room()));
@@ -48,32 +48,33 @@ impl Ridge<'_> {
                  allow more memory, or use the SVM"
             )));
         }
-        let mut system = vec![0.0; size * size];
-        let chunks = self.items.par_chunks(ROWS_AT_ONCE).zip(system.par_chunks_mut(ROWS_AT_ONCE * size));
-        chunks.try_for_each(|(items, own_rows)| {
-            let mut whole_rows = vec![0.0; items.len() * rows.size()];
-            rows.fill_exact(items, &mut whole_rows)?;
-            for (own, whole) in own_rows.chunks_mut(size).zip(whole_rows.chunks(rows.size())) {
-                own.iter_mut().zip(self.items).for_each(|(value, &item)| *value = whole[item]);
-                self.center(own);
-            }
-            Ok::<_, Error>(())
-        })?;
-        let mut rest = &mut system[..];
+        // In faer's own storage, whose alignment is fixed; rounding depends on it.
+        let mut system = Mat::zeros(size, size);
+        let columns = system.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
+        let mut columns: Vec<&mut [f64]> = columns.map(|column| column.as_slice_mut()).collect();
+        self.items.par_chunks(ROWS_AT_ONCE).zip(columns.par_chunks_mut(ROWS_AT_ONCE)).try_for_each(
+            |(items, columns)| {
+                let mut whole_rows = vec![0.0; items.len() * rows.size()];
+                rows.fill_exact(items, &mut whole_rows)?;
+                for (own, whole) in columns.iter_mut().zip(whole_rows.chunks(rows.size())) {
+                    own.iter_mut().zip(self.items).for_each(|(value, &item)| *value = whole[item]);
+                    self.center(own);
+                }
+                Ok::<_, Error>(())
+            },
+        )?;
+        let mut rest = &mut columns[..];
         for &length in &self.runs {
-            let run = rest.split_off_mut(..length * size).unwrap_or_default();
+            let run = rest.split_off_mut(..length).unwrap_or_default();
             let mut mean = vec![0.0; size];
-            run.chunks(size).for_each(|row| {
-                mean.iter_mut().zip(row).for_each(|(mean, value)| *mean += value / length as f64)
-            });
-            run.chunks_mut(size)
-                .for_each(|row| row.iter_mut().zip(&mean).for_each(|(value, mean)| *value -= mean));
+            for column in run.iter() {
+                mean.iter_mut().zip(column.iter()).for_each(|(mean, value)| *mean += value / length as f64);
+            }
+            for column in run {
+                column.iter_mut().zip(&mean).for_each(|(value, mean)| *value -= mean);
+            }
         }
-        system
-            .iter_mut()
-            .step_by(size + 1)
-            .zip(&self.penalties)
-            .for_each(|(value, penalty)| *value += penalty);
+        self.penalties.iter().enumerate().for_each(|(item, penalty)| columns[item][item] += penalty);
         Ok(system)
     }
 

@@ -8,7 +8,7 @@ use libsvm_rs::solver::{Solver, SolverVariant};
 use super::{Constraint, Decision, Rows};
 use crate::{Error, Result};
 
-/// The solver gives up in silence after ten million steps, each of which asks for two rows or more.
+/// The solver gives up in silence after ten million steps, each of which needs two rows or more.
 pub(super) const MOST_ROWS: usize = 19_000_000;
 
 pub(super) fn not_converged() -> Error {
@@ -35,6 +35,7 @@ pub(crate) fn solve_with_bias(
         order: constraints.iter().map(|constraint| (constraint.item, constraint.sign)).collect(),
         diagonal: constraints.iter().map(|constraint| rows.diagonal(constraint.item as usize)).collect(),
         signed: Vec::new(),
+        held: None,
         served: 0,
     };
     let mut multipliers = vec![0.0; constraints.len()];
@@ -67,11 +68,16 @@ struct SignedRows<'a> {
     order: Vec<(u32, f32)>,
     diagonal: Vec<f64>,
     signed: Vec<f32>,
+    /// The index and the length of `signed`, which each step asks for twice.
+    held: Option<(usize, usize)>,
     served: usize,
 }
 
 impl QMatrix for SignedRows<'_> {
     fn get_q(&mut self, index: usize, length: usize) -> &[f32] {
+        if self.held.replace((index, length)) == Some((index, length)) {
+            return &self.signed;
+        }
         let (item, own_sign) = self.order[index];
         self.served += 1;
         let row = if self.served > MOST_ROWS { Err(not_converged()) } else { self.rows.row(item as usize) };
@@ -88,6 +94,7 @@ impl QMatrix for SignedRows<'_> {
     }
 
     fn swap_index(&mut self, first: usize, second: usize) {
+        self.held = None;
         self.order.swap(first, second);
         self.diagonal.swap(first, second);
     }

@@ -14,6 +14,10 @@ use crate::{Error, Fault, Progress, Result};
 /// With fewer examples or queries, a tenth of them says too little to stop early on.
 const FEWEST_FOR_DEV: usize = 200;
 
+/// The base score has a single weight, which must keep up with the whole network: this makes it learn
+/// as many times as fast. Saved models depend on the value.
+const BASE_GAIN: f32 = 10.0;
+
 /// How an example becomes the network's input, and its output a score.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Encoding {
@@ -124,7 +128,7 @@ impl Encoding {
                 let top = forest.leaf(Label::new("<example>"));
                 roots.into_iter().fold(top, |stem, child| forest.extend(stem, child))
             };
-            forest.add_scored(root, example.base_score.unwrap_or_default() as f32);
+            forest.add_scored(root, BASE_GAIN * example.base_score.unwrap_or_default() as f32);
         }
         Ok(forest)
     }
