@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use treewise::attach::Corpus;
-use treewise::example::Example;
+use treewise::example::{Example, view_names};
 use treewise::format::{Columns, Dataset, OnMalformed, Treebank};
 use treewise::{Error, Fault};
 
@@ -46,6 +46,31 @@ impl Reading {
             }
             _ => Ok(dataset.examples),
         }
+    }
+
+    /// Under `--skip-bad`, reports and drops the examples that lack a view in use, or a needed label.
+    pub(crate) fn skip_incomplete(
+        &self,
+        examples: &mut Vec<Example>,
+        needs_label: bool,
+        is_used: impl Fn(&str) -> bool,
+    ) {
+        if !self.skip_bad {
+            return;
+        }
+        let views: Vec<&str> = view_names(&*examples, |_| true)
+            .iter()
+            .map(|name| name.as_str())
+            .filter(|name| is_used(name))
+            .collect();
+        let mut skipped = Vec::new();
+        examples.retain(|example| {
+            let lack = views.iter().find_map(|view| example.view(view).err());
+            lack.or_else(|| example.required_label().err().filter(|_| needs_label))
+                .map(|fault| skipped.push(fault))
+                .is_none()
+        });
+        report_skipped(&skipped);
     }
 
     pub(crate) fn corpus(&self, paths: &[PathBuf]) -> Outcome<Corpus> {

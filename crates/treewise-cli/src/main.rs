@@ -18,6 +18,10 @@ use clap::{Parser, Subcommand};
 
 use failure::{Failure, Outcome};
 
+// It asks for huge pages, which spares the large tables of the learners many cache misses.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Machine learning on trees.
 #[derive(Parser)]
 #[command(name = "treewise", version, after_help = "Example:\n  treewise attach compare")]

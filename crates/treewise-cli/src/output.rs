@@ -1,12 +1,25 @@
 //! Results on standard output, or in a file.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use treewise::format::write_atomically;
+use treewise::format::{check_writable, write_atomically};
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
+
+/// Fails before any work is done if `path` cannot be written, or if it is one of the `inputs`.
+pub(crate) fn check_output<'a>(
+    path: Option<&Path>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Outcome {
+    let Some(path) = path.filter(|&path| path != Path::new("-")) else { return Ok(()) };
+    let target = path.canonicalize().ok().filter(|target| target.is_file());
+    if target.is_some() && inputs.into_iter().any(|input| input.canonicalize().ok() == target) {
+        return Err(Failure::Usage(format!("{} is an input, and would be overwritten", path.display())));
+    }
+    Ok(check_writable(path)?)
+}
 
 /// Lets `write` fill the file at `path`, or standard output for `-` or no path.
 pub(crate) fn write_to(path: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {

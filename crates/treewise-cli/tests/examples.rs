@@ -209,11 +209,21 @@ fn data_that_cannot_be_learnt_is_refused_with_the_cause() {
         ("label,tree\n1,(A a)\n0,(B b)", "--class-weight 2=3", "the classes are: 0, 1"),
         ("label,tree\n1,(A a)\n0,(B b)", "--cv 3", "3 folds"),
         ("label,tree\n1,(A a)\n0,(B b)", "--memory 1MB", "the budget of memory is 1 MB"),
+        ("label,tree\n1.5,(A a)\nNA,(B b)\n2,(C c)", "", "data:3:1: the label \"NA\" is not a number"),
+        ("label,topic,tree\n1,a,(A a)\n0,a,(B b)", "--query topik", "no query in \"topik\""),
+        ("1 |BT| (A a) |ET|\n0 |BT| (B b) |ET|", "--label nope", "has no column \"nope\""),
         ("", "", "holds no examples"),
     ] {
         folder.write("data", data);
         folder.fails(&format!("train data {flags} -o model"), 1, cause);
     }
+    folder.write("gaps", "label,x,y2,tree\na,1,2,(A a)\nb,3,4,(B b)\n,5,6,(C c)\na,7,8,\n");
+    assert_eq!(folder.json("train gaps --skip-bad -o model")["examples"], 2);
+    assert_eq!(
+        folder.json("gram gaps --kernel rbf --view x,y2 -o k.csv")["kernel"],
+        "rbf(\"x+y2\", gamma=1)"
+    );
+    folder.fails("train train.tsv -o train.tsv", 2, "would be overwritten");
     folder.fails("train train.tsv", 2, "-o MODEL");
     folder.fails("train train.tsv -C 0 -o model", 2, "C must be above 0");
     assert!(folder.succeeds("train train.tsv --epochs 3 -o model").err.contains("without effect"));

@@ -104,7 +104,8 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub(crate) fn at(place: Place, cause: impl Into<String>) -> Self {
+    /// A fault whose cause needs no excerpt.
+    pub fn at(place: Place, cause: impl Into<String>) -> Self {
         Self { place, cause: cause.into(), excerpt: String::new(), span: 0..0 }
     }
 }

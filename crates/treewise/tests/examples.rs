@@ -105,6 +105,36 @@ fn tables_may_lack_a_header_or_trees_and_text_may_be_in_brackets() {
 }
 
 #[test]
+fn odd_tables_are_not_misread() {
+    for (text, last) in [
+        ("label\ttree\ttext\nx\t(A a)\t\"Hi there\ny\t(B b)\tbye\"", "y - -: tree=(B b) text=bye\""),
+        ("id,class,label,tree\n1,c,x,(A a)\n2,d,,(B b)", "- - 2: class=d tree=(B b)"),
+        ("label\tbow\ttree\n1\t1:0.5 2:1\t(A a)\n0\t3:1\t(B b)", "0 - -: bow=3:1 tree=(B b)"),
+        ("label,text,tree\nx,Thanks; (laughs),(A a)\ny,c,(B b)", "y - -: text=c tree=(B b)"),
+        ("label,tree,meta\nx,(A a),{'a': 1}\ny,(B b),{'a': 2}", "y - -: tree=(B b) meta={'a': 2}"),
+        ("(A a)\tx\n(B b)\ty", "y - -: tree=(B b)"),
+        (",tree\n0,(A a)\n1,(B b)", "- - -: column1=1 tree=(B b)"),
+        ("parse\n(A a)\n(B (, ,))", "- - -: parse=(B (, ,))"),
+        ("1 qid:1 1:1 #docid = GX01 inc = 1\n0 qid:1 1:2 #docid = GX02 inc = 1", "0 1 GX02: vector=[1, 2.0]"),
+        (
+            "{\"tree\":[\"A\",[\"a\"]]}\n{\"tree\":[\"B\",\"b\"],\"spans\":[[0,1]],\"nodes\":2}",
+            "- - -: tree=(B b) spans=[[0,1]] nodes=2",
+        ),
+    ] {
+        assert_eq!(read(text)[1..], [last], "{text}");
+    }
+}
+
+#[test]
+fn a_sparse_base_score_that_is_left_out_is_zero() {
+    let mut columns = Columns::default();
+    columns.base_score = Some("2".into());
+    let read = Dataset::parse("1 1:1 2:3\n0 1:2", "test", &columns, OnMalformed::Stop).unwrap().examples;
+    assert_eq!((read[0].base_score, read[1].base_score), (Some(3.0), Some(0.0)));
+    assert_eq!(summary(&read[0]), "1 - -: vector=[1, 1.0]");
+}
+
+#[test]
 fn json_holds_deep_trees_and_graphs() {
     let deep = tree(&format!("{}a{}", "(A ".repeat(20_000), ")".repeat(20_000)));
     assert!(examples(&tree_to_json(&deep))[0].views[0].items == [Item::Tree(deep)]);
@@ -153,6 +183,9 @@ fn a_bad_example_is_located_and_can_be_skipped() {
         (kelp, "A |<| |BT:t| (A a) |ET|", "pair is never closed"),
         (kelp, "A |BDV:d| 1,x |EDV|", "test:2:13: expected a finite number"),
         (table, "y,(S (, ,))", "test:3:1: this row has 4 cells, not 2"),
+        (table, "\"y\" z,(A a)", "test:3:1: a cell of this row opens a quote"),
+        ("label,tree\n", "x,FAILED\ny,(A a)\ny,(A a)", "test:2:3: this text is outside"),
+        (json, r#"{"label":"N","children":[{"label":"N","word":"dog"}]}"#, "unknown field `word`"),
         (table, "y,(S (N a)", "test:3:3: this \"(\" is never closed"),
         (json, "{\"tree\": }", "test:2:10: in this JSON"),
         (json, "{\"tree\":{\"children\":[]}}", "needs a \"label\""),

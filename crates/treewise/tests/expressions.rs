@@ -21,6 +21,7 @@ fn each_kernel_and_combination_has_its_value() {
         ("linear(v)", 6.0),
         ("linear(v, normalize=true)", 6.0 / 50f64.sqrt()),
         ("linear", 6.0 + 1.0),
+        ("poly(v + d, degree=2)", 64.0),
         ("poly(v, degree=2, scale=0.5, offset=2)", 25.0),
         ("rbf(v, gamma=0.1)", (-0.3f64).exp()),
         ("sigmoid(d, scale=0.25, offset=-1)", (-0.75f64).tanh()),

@@ -218,7 +218,9 @@ fn a_peaked_kernel_is_noticed() {
     let is_peaked = |kernel| {
         GramMatrix::square(&KernelSettings::new(kernel).build(&trees).unwrap(), &trees)
             .unwrap()
-            .is_nearly_identity()
+            .warnings()
+            .concat()
+            .contains("nearly the identity")
     };
     assert!(is_peaked("sst(lambda=1)") && !is_peaked("sst(lambda=1, height=1)"));
 }

@@ -209,7 +209,7 @@ fn tight_budget(settings: &PredictorSettings, examples: &[Example]) -> usize {
         (settings.memory, settings.tolerance) = (*memory, 1.0);
         settings.fit(examples, None, &Progress::new()).is_ok()
     };
-    (20_000_000..).step_by(50_000).find(fits).unwrap() + 50_000
+    (50_000_000..).step_by(50_000).find(fits).unwrap() + 50_000
 }
 
 #[test]

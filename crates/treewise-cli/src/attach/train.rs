@@ -6,11 +6,10 @@ use std::time::Instant;
 use clap::Args;
 use serde::Serialize;
 use treewise::attach::{History, Inventory, Learner};
-use treewise::format::check_writable;
 
 use super::options::{Data, Learning, learner_names, tenth_of};
 use crate::failure::{Failure, Outcome};
-use crate::output::print_figures;
+use crate::output::{check_output, print_figures};
 use crate::progress::watch;
 use crate::table::figure;
 
@@ -52,7 +51,7 @@ impl Train {
         if self.output.as_os_str() == "-" {
             return Err(Failure::Usage("a model is saved to a file, not to standard output".into()));
         }
-        check_writable(&self.output)?;
+        check_output(Some(&self.output), self.data.train.iter().chain(&self.data.dev))?;
         let mut train = self.data.training_corpus()?;
         // Only the network has to give up training sentences for a dev set.
         let tenth = tenth_of(&train);

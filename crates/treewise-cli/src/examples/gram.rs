@@ -6,14 +6,13 @@ use std::slice;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde::Serialize;
-use treewise::format::{Dataset, MatrixFormat, check_writable};
+use treewise::format::{Dataset, MatrixFormat};
 use treewise::kernel::GramMatrix;
 
-use super::NEARLY_IDENTITY;
 use super::flags::{KERNEL, KERNEL_HELP, KernelFlags, MarkingFlags, Memory};
 use crate::failure::{Failure, Outcome, caution, note};
 use crate::input::Reading;
-use crate::output::{print_figures, write_to};
+use crate::output::{check_output, print_figures, write_to};
 use crate::progress::watch;
 
 /// Compute the kernel between each two trees or examples
@@ -27,7 +26,7 @@ pub(crate) struct Gram {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// How to write it [default: npy if the file's name ends so, or else tsv]
+    /// How to write it [default: by the file's name, or else tsv]
     #[arg(long, value_enum)]
     to: Option<FormatName>,
     /// Print the matrix's shape and kernel as JSON
@@ -55,6 +54,7 @@ pub(crate) struct Gram {
 enum FormatName {
     Npy,
     Tsv,
+    Csv,
 }
 
 #[derive(Serialize)]
@@ -68,7 +68,7 @@ impl Gram {
     pub(crate) fn run(self) -> Outcome {
         let (settings, format) = (self.flags.settings(&self.kernel, self.lambda, self.mu), self.format());
         settings.check()?;
-        self.output.as_deref().filter(|path| path.as_os_str() != "-").map_or(Ok(()), check_writable)?;
+        check_output(self.output.as_deref(), [&self.rows].into_iter().chain(&self.columns))?;
         let (columns, on_malformed) = (self.marking.columns()?, self.reading.on_malformed());
         let paths: Vec<&[PathBuf]> =
             [&self.rows].into_iter().chain(&self.columns).map(slice::from_ref).collect();
@@ -96,11 +96,9 @@ impl Gram {
                 write_to(self.output.as_deref(), |out| matrix.write(format, self.memory.bytes, out, progress))
             })
         };
-        let (written, nearly_identity) = rayon::join(write, || matrix.is_nearly_identity());
+        let (written, warnings) = rayon::join(write, || matrix.warnings());
         written?;
-        if nearly_identity {
-            caution(NEARLY_IDENTITY);
-        }
+        warnings.into_iter().for_each(caution);
         let (rows, columns) = matrix.shape();
         if self.json {
             print_figures(&Figures { rows, columns, kernel: text }, true, |_| Ok(()))
@@ -110,13 +108,11 @@ impl Gram {
     }
 
     fn format(&self) -> MatrixFormat {
-        let extension = self.output.as_deref().and_then(|path| path.extension());
-        match self.to {
+        let extension = self.output.as_deref().and_then(|path| path.extension()?.to_str());
+        match self.to.or_else(|| FormatName::from_str(extension?, true).ok()) {
             Some(FormatName::Npy) => MatrixFormat::Npy,
-            None if extension.is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) => {
-                MatrixFormat::Npy
-            }
-            _ => MatrixFormat::Tsv,
+            Some(FormatName::Csv) => MatrixFormat::Csv,
+            Some(FormatName::Tsv) | None => MatrixFormat::Tsv,
         }
     }
 }

@@ -175,6 +175,11 @@ impl Learning {
         let flags = [
             ("the kernel's flags", of_kernel, !network),
             ("the network's flags", self.network.settings(0) != RecursiveSettings::default(), network),
+            (
+                "--mu",
+                !self.mu.is_empty() && !network,
+                self.kernel.iter().any(|kernel| kernel.to_lowercase().contains("pt")),
+            ),
             ("-C", !self.cost.is_empty(), svm || method == Method::Ridge),
             ("--epsilon", self.epsilon.is_some(), svm && task == Task::Regress),
             ("--tolerance", self.tolerance.is_some(), svm),

@@ -13,6 +13,3 @@ pub(crate) use explain::Explain;
 pub(crate) use gram::Gram;
 pub(crate) use predict::Predict;
 pub(crate) use train::Train;
-
-const NEARLY_IDENTITY: &str = "the Gram matrix is nearly the identity: most examples resemble only themselves; \
-    try a smaller --lambda or --mu, or --max-height";

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use treewise::Error;
-use treewise::format::check_writable;
+use treewise::example::Example;
 use treewise::learn::{Difference, Measures, Predictor, Task};
 use treewise::score::Unanswered;
 
@@ -13,7 +13,7 @@ use super::measures::{write_differences, write_measures};
 use super::run_files::Run;
 use crate::failure::{Failure, Outcome, note};
 use crate::input::Reading;
-use crate::output::{print_figures, write_to};
+use crate::output::{check_output, print_figures, write_to};
 use crate::progress::watch;
 
 /// Apply a model: print its measures if the examples have labels, or else its predictions
@@ -65,12 +65,14 @@ struct Figures<'a> {
 impl Predict {
     pub(crate) fn run(self) -> Outcome {
         let outputs = || self.output.iter().chain(&self.trec_run);
-        outputs().filter(|path| path.as_os_str() != "-").try_for_each(|path| check_writable(path))?;
+        outputs().try_for_each(|path| {
+            check_output(Some(path), self.data.iter().chain([&self.model]).chain(&self.against))
+        })?;
         let model = Predictor::load(&self.model)?;
         if self.trec_run.is_some() && model.task() != Task::Rank {
             return Err(Failure::Usage("--trec-run needs a model that ranks".into()));
         }
-        let examples = self.reading.examples(&self.data, model.columns())?;
+        let examples = self.examples_for(&model)?;
         let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
         let unlabelled =
             examples.iter().find(|example| example.label.is_none()).filter(|_| self.against.is_none());
@@ -107,6 +109,12 @@ impl Predict {
         })
     }
 
+    fn examples_for(&self, model: &Predictor) -> Outcome<Vec<Example>> {
+        let mut examples = self.reading.examples(&self.data, model.columns())?;
+        self.reading.skip_incomplete(&mut examples, false, |view| model.uses(view));
+        Ok(examples)
+    }
+
     fn unanswered(&self) -> Unanswered {
         match self.unanswered {
             UnansweredName::Skip => Unanswered::Skip,
@@ -117,7 +125,7 @@ impl Predict {
     /// The other model reads the data in its own way.
     fn differences(&self, own: &Measures, other: &Path) -> Outcome<Vec<Difference>> {
         let model = Predictor::load(other)?;
-        let examples = self.reading.examples(&self.data, model.columns())?;
+        let examples = self.examples_for(&model)?;
         let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
         Ok(own.against(&predictions.measure(self.unanswered())?)?)
     }

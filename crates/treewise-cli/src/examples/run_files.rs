@@ -1,5 +1,6 @@
 //! Predictions as a table, and rankings as a TREC run.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -89,14 +90,18 @@ impl<'a> Run<'a> {
 
     /// A query or an id that a TREC run cannot hold, with its place.
     pub(super) fn unfit_for_trec(&self) -> Option<String> {
-        let names = self.query_ids.iter().zip(&self.ids).zip(self.examples);
-        let unfit = |name: &&str| name.is_empty() || name.contains(char::is_whitespace);
-        names.into_iter().find_map(|((query, id), example)| {
-            Some(format!(
-                "{}: a TREC run cannot hold the name {:?}",
-                example.place,
-                [*query, id].into_iter().find(unfit)?
-            ))
+        let mut seen = HashSet::new();
+        self.query_ids.iter().zip(&self.ids).zip(self.examples).find_map(|((&query, id), example)| {
+            let cause = match [query, id]
+                .into_iter()
+                .find(|name| name.is_empty() || name.contains(char::is_whitespace))
+            {
+                Some(name) => format!("a TREC run cannot hold the name {name:?}"),
+                None => {
+                    (!seen.insert((query, id))).then(|| format!("the query {query} has the id {id} twice"))?
+                }
+            };
+            Some(format!("{}: {cause}", example.place))
         })
     }
 

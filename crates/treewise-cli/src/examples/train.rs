@@ -7,17 +7,16 @@ use std::time::Instant;
 use clap::Args;
 use serde::Serialize;
 use treewise::example::{Example, Item, view_names};
-use treewise::format::{Columns, check_writable};
+use treewise::format::Columns;
 use treewise::learn::{Method, Predictor, PredictorSettings, Selection, Task, Training};
 
-use super::NEARLY_IDENTITY;
 use super::flags::{DATA, MarkingFlags};
 use super::learning::Learning;
 use super::measures::write_selection;
 use crate::failure::{Failure, Outcome, caution, note};
 use crate::input::Reading;
 use crate::learner_flags::{NETWORK, PERCEPTRON};
-use crate::output::print_figures;
+use crate::output::{check_output, print_figures};
 use crate::progress::watch;
 
 /// Learn to classify, regress or rank examples
@@ -95,14 +94,21 @@ impl Train {
             Some(path) if path.as_os_str() == "-" => {
                 return Err(Failure::Usage("a model is saved to a file, not to standard output".into()));
             }
-            path => path.as_deref().map_or(Ok(()), check_writable)?,
+            path => check_output(path.as_deref(), self.data.iter().chain(&self.dev))?,
         }
         let earlier = self.resume.as_deref().map(Predictor::load).transpose()?;
         let columns =
             earlier.as_ref().map_or_else(|| self.columns(), |earlier| Ok(earlier.columns().clone()))?;
-        let examples = self.reading.examples(&self.data, &columns)?;
+        let mut examples = self.reading.examples(&self.data, &columns)?;
         let mut settings = self.settings(&examples, earlier.as_ref())?;
         settings.columns = columns;
+        let kernel = settings.kernel.build(&examples).ok();
+        let is_used = |view: &str| {
+            earlier
+                .as_ref()
+                .map_or(kernel.as_ref().is_some_and(|kernel| kernel.uses(view)), |model| model.uses(view))
+        };
+        self.reading.skip_incomplete(&mut examples, true, is_used);
 
         let selection = search
             .map(|search| watch("cross-validating", |progress| search.run(&settings, &examples, progress)))
@@ -177,9 +183,7 @@ impl Train {
         let (train_seconds, kernel) =
             (start.elapsed().as_secs_f64(), model.kernel().map(ToString::to_string));
         model.save(path)?;
-        if training.nearly_identity {
-            caution(NEARLY_IDENTITY);
-        }
+        training.warnings.iter().for_each(caution);
         if let Some(flag) = kernel.as_deref().and_then(|kernel| self.learning.flags.unused_by(kernel)) {
             caution(format_args!("{flag} does not apply to this kernel"));
         }

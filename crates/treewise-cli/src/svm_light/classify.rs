@@ -5,12 +5,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::format::check_writable;
 use treewise::score::Classification;
 use treewise::svm_light::{Model, label_of};
 
 use crate::failure::{Failure, Outcome};
-use crate::output::{print_figures, write_to};
+use crate::output::{check_output, print_figures, write_to};
 use crate::progress::watch;
 
 /// Score examples with the flags and files of SVM-Light-TK's svm_classify
@@ -48,7 +47,7 @@ impl Classify {
         if self.format != 1 {
             return Err(Failure::Usage(format!("the flag -f {} is not supported", self.format)));
         }
-        check_writable(&self.output)?;
+        check_output(Some(&self.output), [&self.data, &self.model])?;
         let model = Model::load(&self.model)?;
         let examples = super::read(&self.data, model.options())?;
         let scores = watch("classifying", |progress| model.scores(&examples, progress))?;

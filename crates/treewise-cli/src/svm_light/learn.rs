@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use serde::Serialize;
-use treewise::format::check_writable;
 use treewise::svm_light::Options;
 
 use crate::failure::Outcome;
-use crate::output::print_figures;
+use crate::output::{check_output, print_figures};
 use crate::progress::watch;
 
 const FLAGS: &str = "\
@@ -94,7 +93,7 @@ impl Learn {
     pub(crate) fn run(self) -> Outcome {
         let mut options = Options::default();
         self.letters.0.iter().try_for_each(|(flag, value)| options.set(*flag, value))?;
-        check_writable(&self.model)?;
+        check_output(Some(&self.model), [&self.data])?;
         let examples = super::read(&self.data, &options)?;
         let (model, c) = watch("training", |progress| options.fit(&examples, progress))?;
         model.save(&self.model)?;

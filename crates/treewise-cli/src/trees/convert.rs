@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use treewise::Fault;
 use treewise::format::{OnMalformed, PlacedTree, tree_to_json};
-use treewise::tree::Tree;
+use treewise::tree::{Node, Tree};
 
 use crate::failure::{Failure, Outcome, note};
 use crate::input::{Reading, report_skipped};
@@ -63,6 +63,13 @@ impl Convert {
     }
 
     fn line(&self, placed: &PlacedTree) -> Result<Option<String>, Fault> {
+        let is_inner_word = |node: Node<'_>| !node.is_leaf() && node.label().as_str().starts_with("LEX##");
+        if matches!(self.to, Target::Words | Target::Tags) && placed.tree.nodes().any(is_inner_word) {
+            return Err(Fault::at(
+                placed.place.clone(),
+                "this tree's words are not its leaves; use the view grct",
+            ));
+        }
         Ok(match self.to {
             Target::Words => placed.tree.cleaned().as_ref().map(sentence),
             Target::Tags => placed.tag_tree()?.as_ref().map(sentence),

@@ -105,6 +105,11 @@ impl Example {
         Ok(&self.views[position].items)
     }
 
+    /// The label, or a fault that says that there is none.
+    pub fn required_label(&self) -> Result<&str, Fault> {
+        self.label.as_deref().ok_or_else(|| self.lacks("label"))
+    }
+
     pub(crate) fn position_of(&self, name: &str) -> Option<usize> {
         let names = || self.views.iter().map(|view| view.name.as_str());
         names().position(|own| own == name).or_else(|| names().position(|own| own.eq_ignore_ascii_case(name)))
@@ -125,9 +130,12 @@ impl Example {
 }
 
 /// The views in which some example has an item that `fits`, in the order in which they appear.
-pub fn view_names(examples: &[Example], fits: impl Fn(&Item) -> bool) -> Vec<Label> {
+pub fn view_names<'a>(
+    examples: impl IntoIterator<Item = &'a Example>,
+    fits: impl Fn(&Item) -> bool,
+) -> Vec<Label> {
     let mut names = Vec::new();
-    for view in examples.iter().flat_map(|example| &example.views) {
+    for view in examples.into_iter().flat_map(|example| &example.views) {
         if !names.contains(&view.name) && view.items.iter().any(&fits) {
             names.push(view.name);
         }

@@ -41,8 +41,9 @@ pub(crate) fn parse_vector(text: &str) -> Result<Vector, String> {
         return without_repeats(text.split_whitespace().map(parse_feature).collect::<Result<_, _>>()?);
     }
     let inner = text.trim().trim_start_matches('[').trim_end_matches(']');
-    // Without a bracket or a point, the comma in 1,5 may as well be a decimal one.
-    let commas_separate = text.contains(['[', '.']) || text.contains(", ");
+    // The commas in 1,5 and 1,234.5 may as well be within a number.
+    let commas_separate =
+        text.contains('[') || text.contains(", ") || text.split(',').all(|part| part.contains('.'));
     let tokens =
         inner.split(|character: char| character.is_whitespace() || (commas_separate && character == ','));
     let number = |token: &str| parse_number(token).ok_or_else(|| format!("{token:?} is not a finite number"));

@@ -89,6 +89,7 @@ fn listed_nodes(text: &str) -> serde_json::Result<Vec<GraphNode>> {
         edges: Option<IgnoredAny>,
     }
     #[derive(serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
     struct ListedNode {
         id: Name,
         label: Option<Name>,
@@ -181,7 +182,8 @@ impl<'de> Visitor<'de> for Nested<'_> {
                 }
                 "features" => features = fields.next_value()?,
                 "children" => children = fields.next_value_seed(Children(&mut self))?,
-                _ => drop(fields.next_value::<IgnoredAny>()?),
+                "id" | "span" | "start" | "end" => drop(fields.next_value::<IgnoredAny>()?),
+                other => return Err(de::Error::unknown_field(other, &["label", "features", "children"])),
             }
         }
         Ok(self.push(new_node(label, features, children)?))

@@ -10,12 +10,14 @@ pub enum MatrixFormat {
     Npy,
     /// A line for each row, with tabs between the numbers.
     Tsv,
+    /// The same with commas.
+    Csv,
 }
 
 impl MatrixFormat {
     pub(crate) fn header(self, rows: usize, columns: usize) -> Vec<u8> {
         const LENGTH: u16 = 118;
-        if self == Self::Tsv {
+        if self != Self::Npy {
             return Vec::new();
         }
         let fields = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({rows}, {columns}), }}");
@@ -27,10 +29,11 @@ impl MatrixFormat {
         match self {
             Self::Npy if cfg!(target_endian = "little") => bytes.extend_from_slice(bytemuck::cast_slice(row)),
             Self::Npy => bytes.extend(row.iter().flat_map(|value| value.to_le_bytes())),
-            Self::Tsv => {
+            Self::Tsv | Self::Csv => {
+                let separator = if self == Self::Tsv { '\t' } else { ',' };
                 for (value, position) in row.iter().zip(1..) {
                     // Writing to memory cannot fail.
-                    let _ = write!(bytes, "{value:?}{}", if position < row.len() { '\t' } else { '\n' });
+                    let _ = write!(bytes, "{value:?}{}", if position < row.len() { separator } else { '\n' });
                 }
             }
         }

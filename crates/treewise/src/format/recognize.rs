@@ -1,6 +1,6 @@
 //! Which format a text is in, by its content.
 
-use super::examples::{TableLayout, markers};
+use super::examples::{TableLayout, looks_like_tree, markers};
 use crate::example::parse_number;
 
 /// A first line that is damaged should get its format's error, so a few lines have a say.
@@ -24,16 +24,26 @@ impl Format {
         let lines: Vec<&str> =
             lines.filter(|line| !line.is_empty() && !line.starts_with('#')).take(LINES_TO_ASK).collect();
         let first = lines.first().unwrap_or(&"(");
-        if ["(", "*x*", "/*", "/~*"].iter().any(|start| first.starts_with(start)) {
+        let has_label_after_tree = first.split_once('\t').is_some_and(|(tree, rest)| {
+            looks_like_tree(tree.trim()) && !rest.trim_start().starts_with(['(', '#'])
+        });
+        if ["(", "*x*", "/*", "/~*"].iter().any(|start| first.starts_with(start)) && !has_label_after_tree {
             return Self::Brackets;
         }
         if first.starts_with(['{', '[']) {
             return Self::Json;
         }
-        lines.iter().find_map(|line| Self::of_line(line)).unwrap_or_else(|| {
-            TableLayout::find(text)
-                .map_or(Self::Brackets, |layout| Self::Table { holds_trees: layout.holds_trees })
-        })
+        if let Some(format) = lines.iter().find_map(|line| Self::of_line(line)) {
+            return format;
+        }
+        // A table's row may also start with a number and a cell such as `1:0.5`.
+        match TableLayout::find(text) {
+            Some(TableLayout { holds_trees, .. }) if holds_trees || !starts_with_features(first) => {
+                Self::Table { holds_trees }
+            }
+            _ if lines.iter().any(|line| starts_with_features(line)) => Self::SvmLight,
+            _ => Self::Brackets,
+        }
     }
 
     fn of_line(line: &str) -> Option<Self> {
@@ -41,16 +51,16 @@ impl Format {
             return Some(if marker.contains([':', '<']) { Self::Kelp } else { Self::SvmLight });
         }
         let cells: Vec<&str> = line.split('\t').collect();
-        if cells.len() == 10 && cells[0] == "1" && cells[6].parse::<usize>().is_ok() && !line.contains("\t(")
-        {
-            return Some(Self::Conllu);
-        }
-        let mut tokens = line.split('#').next()?.split_whitespace();
-        let (label, feature) = (tokens.next()?, tokens.next()?);
-        let is_feature = |(name, value): (&str, &str)| {
-            name == "qid" || (name.parse::<u64>().is_ok() && parse_number(value).is_some())
-        };
-        (parse_number(label).is_some() && feature.split_once(':').is_some_and(is_feature))
-            .then_some(Self::SvmLight)
+        let is_word = cells.len() == 10 && cells[0] == "1" && cells[6].parse::<usize>().is_ok();
+        (is_word && !cells.iter().any(|cell| looks_like_tree(cell))).then_some(Self::Conllu)
     }
+}
+
+fn starts_with_features(line: &str) -> bool {
+    let mut tokens = line.split('#').next().unwrap_or_default().split_whitespace();
+    let is_feature = |(name, value): (&str, &str)| {
+        name == "qid" || (name.parse::<u64>().is_ok() && parse_number(value).is_some())
+    };
+    tokens.next().and_then(parse_number).is_some()
+        && tokens.next().and_then(|token| token.split_once(':')).is_some_and(is_feature)
 }

@@ -89,12 +89,15 @@ impl KernelSettings {
         if !term.view.is_empty() || matches!(term.base, Base::Score) {
             return Ok(vec![term]);
         }
-        let suited = view_names(examples, |item| term.base.suits(item));
+        let mut suited = view_names(examples, |item| term.base.suits(item));
+        if suited.is_empty() && matches!(term.base, Base::Spectrum { .. }) {
+            suited = view_names(examples, |item| term.base.accepts(item));
+        }
         let mut named = view_names(examples, |item| term.base.accepts(item));
         named.retain(|own| self.views.iter().any(|name| own.as_str().eq_ignore_ascii_case(name)));
         // A view that was asked for is never quietly swapped, unless another kernel may want it.
         let names = if named.is_empty() && (self.views.is_empty() || self.expression.contains(['+', '*'])) {
-            suited
+            suited.clone()
         } else {
             named
         };
@@ -106,8 +109,15 @@ impl KernelSettings {
                 format!(" among {}", self.views.join(", "))
             };
             return Err(Error::Data(format!(
-                "the kernel needs a view with {needed}, and finds none{among}; the views are: {all}"
+                "the kernel needs a view with {needed}, and finds none{among}; name one of: {all}"
             )));
+        }
+        if matches!(term.base, Base::Vector(_))
+            && names.len() > 1
+            && names.iter().all(|name| !suited.contains(name))
+        {
+            let view = names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join("+");
+            return Ok(vec![Term { view, ..term }]);
         }
         Ok(names.iter().map(|name| Term { view: name.to_string(), ..term.clone() }).collect())
     }
@@ -217,7 +227,10 @@ pub struct CompositeKernel {
 impl CompositeKernel {
     /// Whether any part of the kernel reads the view `name`.
     pub fn uses(&self, name: &str) -> bool {
-        self.terms.iter().any(|term| term.view.eq_ignore_ascii_case(name))
+        self.terms
+            .iter()
+            .flat_map(|term| term.view.split('+').chain([&*term.view]))
+            .any(|view| view.trim().eq_ignore_ascii_case(name))
     }
 
     /// Adds the product of the base scores, unless the expression has placed it.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::index::KernelIndex;
 use super::prepared::Prepared;
-use super::{CompositeKernel, OVERFLOW};
+use super::{Base, CompositeKernel, OVERFLOW, Piece, TreeKernel};
 use crate::example::Example;
 use crate::format::MatrixFormat;
 use crate::{Progress, Result};
@@ -19,8 +19,8 @@ pub(crate) const ROWS_AT_ONCE: usize = 16;
 /// The numbers that are computed while the previous ones are written.
 const WAVE: usize = 1 << 18;
 
-/// What a node or a feature takes in an example, its prepared form and an index; measured, roughly.
-const BYTES_PER_NODE: usize = 90;
+/// What a node or a feature takes as text, in an example, in an index and in the model; measured, roughly.
+const BYTES_PER_NODE: usize = 200;
 const BYTES_PER_EXAMPLE: usize = 900;
 
 /// A square matrix of kernel values, which learners ask for by the row. Implement it to bring a
@@ -141,22 +141,45 @@ impl GramMatrix {
         Ok(())
     }
 
-    /// Whether a sample of the rows' examples each resembles nothing but itself. A learner can then
-    /// only memorise; a smaller λ or a height limit helps.
-    pub fn is_nearly_identity(&self) -> bool {
+    /// Signs, in a sample of the rows' examples, that the kernel does not suit them.
+    pub fn warnings(&self) -> Vec<&'static str> {
         const SAMPLE: usize = 48;
-        const FAINT: f64 = 0.02;
-        let sample: Vec<_> =
-            self.rows.iter().step_by(self.rows.len().div_ceil(SAMPLE).max(1)).cloned().collect();
+        let sample = self.rows.iter().step_by(self.rows.len().div_ceil(SAMPLE).max(1)).cloned().collect();
         let sample = Self::of_prepared(&self.index.kernel, sample);
-        let (size, Ok(values)) = (sample.size(), sample.to_vec(&Progress::new())) else { return false };
+        let advice = if self.index.kernel.terms.iter().any(|term| matches!(term.base, Base::Tree(_))) {
+            "the Gram matrix is nearly the identity: most examples resemble only themselves; try a smaller lambda, or a height limit"
+        } else {
+            "the Gram matrix is nearly the identity: most examples resemble only themselves"
+        };
+        let warnings = [
+            (sample.is_nearly_identity(), advice),
+            (
+                sample.lacks_word_vectors(),
+                "the word vectors seem to have none of these words, which makes spt the same as pt",
+            ),
+        ];
+        warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+    }
+
+    fn lacks_word_vectors(&self) -> bool {
+        self.index.kernel.terms.iter().enumerate().any(|(number, term)| {
+            let Base::Tree(TreeKernel { vectors: Some(vectors), .. }) = &term.base else { return false };
+            let trees = self.rows.iter().flat_map(|row| &row.pieces[number]).filter_map(Piece::scaled_tree);
+            trees.flat_map(|(tree, _)| tree.nodes()).all(|node| vectors.of(node.label().as_str()).is_none())
+        })
+    }
+
+    fn is_nearly_identity(&self) -> bool {
+        const FAINT: f64 = 0.02;
+        let (size, Ok(values)) = (self.size(), self.to_vec(&Progress::new())) else { return false };
         let is_faint = |row: usize, column: usize| {
             values[row * size + column].abs()
-                < FAINT * sample.diagonal(row).sqrt() * sample.diagonal(column).sqrt()
+                < FAINT * self.diagonal(row).sqrt() * self.diagonal(column).sqrt()
         };
         let alone =
             (0..size).filter(|&row| (0..size).all(|column| column == row || is_faint(row, column))).count();
-        size > 1 && 4 * alone >= 3 * size
+        // A few small examples may have nothing in common by chance.
+        size > 1 && self.rows.iter().map(|row| row.size()).sum::<usize>() > 200 && 4 * alone >= 3 * size
     }
 
     fn fill(

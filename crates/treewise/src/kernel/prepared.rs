@@ -96,11 +96,17 @@ impl Operands for WithItself {
 impl Term {
     /// The pieces of `example`, and the term's value between it and itself.
     fn pieces(&self, example: &Example) -> std::result::Result<(Vec<Piece>, f64), Fault> {
-        let score;
+        let made;
         let items = if let Base::Score = self.base {
             let value = example.base_score.ok_or_else(|| example.fault("this example has no base score"))?;
-            score = [Item::Vector(vec![(Label::new("base"), value)])];
-            &score
+            made = [Item::Vector(vec![(Label::new("base"), value)])];
+            &made
+        } else if matches!(self.base, Base::Vector(_))
+            && self.view.contains('+')
+            && example.position_of(&self.view).is_none()
+        {
+            made = [Item::Vector(self.joined_vector(example)?)];
+            &made
         } else {
             example.view(&self.view)?
         };
@@ -161,6 +167,25 @@ impl Term {
             }
             _ => return Err(example.wrong_kind(&self.view, item, self.base.needs())),
         })
+    }
+
+    /// For a view such as `age+height`, the features of each side by side.
+    fn joined_vector(&self, example: &Example) -> std::result::Result<Vector, Fault> {
+        let mut joined = Vector::new();
+        for (view, part) in self.view.split('+').zip(0..) {
+            for (item, slot) in
+                example.view(view.trim())?.iter().zip(0..).filter(|(item, _)| **item != Item::Empty)
+            {
+                if let Content::Features(vector) = self.content(item, example)? {
+                    joined.extend(
+                        vector
+                            .iter()
+                            .map(|(name, value)| (Label::new(&format!("{part}.{slot}.{name}")), *value)),
+                    );
+                }
+            }
+        }
+        Ok(joined)
     }
 
     pub(super) fn vector_kernel(&self) -> VectorKernel {

@@ -73,7 +73,12 @@ impl<'a> Header<'a> {
 impl Model {
     /// Reads a model of version 1.5 or 1.2.
     pub fn load(path: &Path) -> Result<Self> {
-        let text = read_text(path)?;
+        let text = read_text(path).map_err(|error| match error {
+            Error::Input(_) => {
+                Error::file(path, "this is not a model of SVM-Light-TK; one from `train` is for `predict`")
+            }
+            other => other,
+        })?;
         let mut header = Header { rest: &text.content, place: Place::new(text.name, 0) };
         let options = header.options()?;
         let kernel = options.kernel().map_err(|cause| Error::file(path, cause))?;

@@ -158,7 +158,16 @@ impl Options {
         };
         let terms = self.kernel().map(|kernel| kernel.terms).unwrap_or_default();
         let uses = |test: fn(&Base) -> bool| terms.iter().any(|term| test(&term.base));
+        let has_content = |item: &Item| {
+            !matches!(item, Item::Empty) && !matches!(item, Item::Vector(vector) if vector.is_empty())
+        };
+        let is_blind = |term: &Term| {
+            !examples.iter().flat_map(|example| example.view(&term.view).unwrap_or_default()).any(has_content)
+        };
+        let lacks = |view: &str| terms.iter().any(|term| term.view == view && is_blind(term));
         let warnings = [
+            (lacks(TREES), "the kernel is on trees, and these examples have none"),
+            (lacks(VECTORS), "the kernel is on vectors, and these examples have no features"),
             (
                 self.plain_kernel().is_some() && has_trees(),
                 "-t 0 to -t 3 leave the trees out; -t 5 uses them",

@@ -13,6 +13,8 @@ use crate::tree::Label;
 pub(super) enum Cell {
     Text(String),
     Items(Vec<Item>),
+    /// A list of strings: words, or a tree in a column of trees.
+    Words(Vec<String>),
 }
 
 pub(super) struct Row<'a> {
@@ -28,8 +30,14 @@ pub(super) struct Row<'a> {
 pub(super) fn examples_of(rows: Vec<Parsed<Row<'_>>>) -> Vec<Parsed> {
     let mut votes: FxHashMap<Label, isize> = FxHashMap::default();
     for (column, cell) in rows.iter().flatten().flat_map(|row| &row.cells) {
-        let for_trees = !matches!(cell, Cell::Text(text) if !text.starts_with(['(', '{']));
-        *votes.entry(*column).or_default() += if for_trees { 1 } else { -1 };
+        *votes.entry(*column).or_default() += match cell {
+            Cell::Text(text) if text.starts_with('(') || is_json_structure(text) => 1,
+            Cell::Items(items) if items.iter().any(|item| matches!(item, Item::Tree(_) | Item::Graph(_))) => {
+                1
+            }
+            Cell::Words(_) => 0,
+            _ => -1,
+        };
     }
     let example_of = |Row { source, place, cells }: Row<'_>| {
         let mut example = Example::new(place);
@@ -38,6 +46,10 @@ pub(super) fn examples_of(rows: Vec<Parsed<Row<'_>>>) -> Vec<Parsed> {
                 Cell::Text(text) if votes[&column] >= 0 => structures(&text, source, &example.place)?,
                 Cell::Text(text) => vec![Item::Text(text)],
                 Cell::Items(items) => items,
+                Cell::Words(words) if votes[&column] > 0 => {
+                    vec![read_json_structure(&serde_json::json!(words).to_string(), example.place.clone())?]
+                }
+                Cell::Words(words) => vec![Item::Text(words.join(" "))],
             };
             example.add(column, items);
         }
@@ -55,8 +67,12 @@ pub(super) fn structures(cell: &str, source: &str, row: &Place) -> Parsed<Vec<It
 }
 
 /// Whether `text` is a whole tree, by its brackets alone.
-pub(super) fn looks_like_tree(text: &str) -> bool {
+pub(in crate::format) fn looks_like_tree(text: &str) -> bool {
     let count = |bracket: char| text.matches(bracket).count();
     let in_brackets = text.starts_with('(') && text.ends_with(')') && count('(') == count(')');
-    in_brackets || (text.starts_with("{\"") && text.ends_with('}'))
+    in_brackets || is_json_structure(text)
+}
+
+fn is_json_structure(text: &str) -> bool {
+    text.starts_with('{') && (text.contains("\"children\"") || text.contains("\"nodes\""))
 }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Parsed;
-use crate::example::{Example, Item, Marking, parse_number};
+use super::{Parsed, TREES};
+use crate::example::{Example, Item, Marking, parse_number, view_names};
+use crate::tree::Label;
 
 const LABEL_NAMES: [&str; 7] = ["label", "class", "target", "y", "relevance", "category", "gold"];
 const QUERY_NAMES: [&str; 4] = ["qid", "query_id", "question_id", "query"];
@@ -25,51 +26,116 @@ pub struct Columns {
     pub marking: Option<Marking>,
 }
 
+fn plain(name: &str) -> String {
+    name.replace([' ', '-'], "_").to_lowercase()
+}
+
+pub(super) fn is_usual_name(name: &str) -> bool {
+    LABEL_NAMES.iter().chain(&QUERY_NAMES).chain(&ID_NAMES).chain(&[TREES]).any(|usual| *usual == plain(name))
+}
+
+/// The columns of one file. They are chosen for the file, so that no other fills in for an empty cell.
+pub(super) struct Roles<'a> {
+    asked: &'a Columns,
+    label: Option<Label>,
+    query: Option<Label>,
+    id: Option<Label>,
+    base_score: Option<Label>,
+    /// The base score is this feature of a vector, in which it is left out when it is 0.
+    base_feature: Option<Label>,
+    lacks_label: bool,
+}
+
 impl Columns {
+    /// With `label_is_settled`, the file's reader has already seen to a label that was asked for.
+    pub(super) fn resolve(
+        &self,
+        examples: &[Parsed],
+        label_is_settled: bool,
+        file: &str,
+        notes: &mut Vec<String>,
+    ) -> Roles<'_> {
+        let examples = || examples.iter().flatten();
+        let texts = view_names(examples(), |item| matches!(item, Item::Text(_)));
+        let named = |names: &[Label], name: &str| {
+            names.iter().copied().find(|own| plain(own.as_str()) == plain(name))
+        };
+        let find = |given: &Option<String>, usual: &[&str]| {
+            given
+                .as_ref()
+                .map_or_else(|| usual.iter().find_map(|name| named(&texts, name)), |name| named(&texts, name))
+        };
+        let label = find(&self.label, &LABEL_NAMES);
+        let absent_label = self.label.as_ref().filter(|_| label.is_none() && !label_is_settled);
+        notes.extend(absent_label.map(|name| format!("{file}: has no column {name:?} for the label")));
+        let base_score =
+            self.base_score.as_ref().and_then(|name| named(&view_names(examples(), |_| true), name));
+        let has_feature = |name: &Label| {
+            let mut items = examples().flat_map(|example| &example.views).flat_map(|view| &view.items);
+            items.any(|item| matches!(item, Item::Vector(vector) if vector.iter().any(|feature| feature.0 == *name)))
+        };
+        Roles {
+            asked: self,
+            label,
+            query: find(&self.query, &QUERY_NAMES),
+            id: find(&self.id, &ID_NAMES),
+            base_score,
+            base_feature: self
+                .base_score
+                .as_deref()
+                .filter(|_| base_score.is_none())
+                .map(Label::new)
+                .filter(has_feature),
+            lacks_label: absent_label.is_some(),
+        }
+    }
+}
+
+impl Roles<'_> {
     pub(super) fn assign(&self, mut example: Example) -> Parsed {
-        example.label = take(&mut example, self.label.as_deref(), &LABEL_NAMES).or(example.label);
-        example.query = take(&mut example, self.query.as_deref(), &QUERY_NAMES).or(example.query);
-        match (take(&mut example, self.id.as_deref(), &ID_NAMES), &self.id) {
-            (None, Some(name)) => return Err(example.lacks(&format!("id in {name:?}"))),
-            (id, _) => example.id = id.or(example.id),
+        example.label = take(&mut example, self.label).or(example.label).filter(|_| !self.lacks_label);
+        let (query, id) = (take(&mut example, self.query), take(&mut example, self.id));
+        let score = take(&mut example, self.base_score)
+            .or_else(|| Some(take_feature(&mut example, self.base_feature?)));
+        let Columns { query: asked_query, id: asked_id, base_score: asked_score, marking, .. } = self.asked;
+        for (what, found, asked) in
+            [("query", &query, asked_query), ("id", &id, asked_id), ("base score", &score, asked_score)]
+        {
+            // `qid` is also what SVM-Light-TK's own queries are called.
+            if let (None, Some(name)) =
+                (found, asked.as_ref().filter(|name| *name != "qid" || example.query.is_none()))
+            {
+                return Err(example.lacks(&format!("{what} in {name:?}")));
+            }
         }
-        if let Some(name) = &self.base_score {
-            let text = take(&mut example, Some(name), &[]).or_else(|| take_feature(&mut example, name));
-            let text = text.ok_or_else(|| example.lacks(&format!("base score in {name:?}")))?;
-            let not_a_number = || example.fault(format!("the base score {text:?} is not a finite number"));
-            example.base_score = Some(parse_number(&text).ok_or_else(not_a_number)?);
-        }
-        if let Some(marking) = &self.marking {
-            marking.apply(&mut example)?;
-        }
-        Ok(example)
+        let number = |text: String| {
+            parse_number(&text)
+                .ok_or_else(|| example.fault(format!("the base score {text:?} is not a finite number")))
+        };
+        example.base_score = score.map(number).transpose()?;
+        (example.query, example.id) = (query.or(example.query), id.or(example.id));
+        marking.as_ref().map_or(Ok(()), |marking| marking.apply(&mut example)).map(|()| example)
     }
 }
 
-/// Removes the view with the given name, or else with a usual one, if it is a single text.
-fn take(example: &mut Example, given: Option<&str>, usual: &[&str]) -> Option<String> {
-    let texts =
-        example.views.iter().enumerate().filter(|(_, view)| matches!(view.items[..], [Item::Text(_)]));
-    let plain = |name: &str| name.replace([' ', '-'], "_").to_lowercase();
-    let texts: Vec<(usize, String)> =
-        texts.map(|(position, view)| (position, plain(view.name.as_str()))).collect();
-    let find = |name: &str| texts.iter().find(|(_, own)| own == name).map(|(position, _)| *position);
-    let position =
-        given.map_or_else(|| usual.iter().find_map(|name| find(name)), |name| find(&plain(name)))?;
-    if let Some(Item::Text(text)) = example.views.remove(position).items.pop() { Some(text) } else { None }
+/// Removes the view `name`, if it is a single text or number.
+fn take(example: &mut Example, name: Option<Label>) -> Option<String> {
+    let position = example.views.iter().position(|view| Some(view.name) == name)?;
+    let text = match &example.views[position].items[..] {
+        [Item::Text(text)] => text.clone(),
+        [Item::Vector(vector)] if vector.len() <= 1 => {
+            vector.first().map_or(0.0, |feature| feature.1).to_string()
+        }
+        _ => return None,
+    };
+    example.views.remove(position);
+    Some(text)
 }
 
-/// Removes a view that is a vector of one number, or else the feature `name` from a vector.
-fn take_feature(example: &mut Example, name: &str) -> Option<String> {
-    if let Some(position) = example.position_of(name) {
-        let [Item::Vector(vector)] = &example.views[position].items[..] else { return None };
-        let value = (vector.len() <= 1).then(|| vector.first().map_or(0.0, |feature| feature.1))?;
-        example.views.remove(position);
-        return Some(value.to_string());
-    }
-    example.views.iter_mut().flat_map(|view| &mut view.items).find_map(|item| {
+fn take_feature(example: &mut Example, name: Label) -> String {
+    let value = example.views.iter_mut().flat_map(|view| &mut view.items).find_map(|item| {
         let Item::Vector(vector) = item else { return None };
-        let position = vector.iter().position(|(feature, _)| feature.as_str() == name)?;
-        Some(vector.remove(position).1.to_string())
-    })
+        Some(vector.remove(vector.iter().position(|feature| feature.0 == name)?).1)
+    });
+    value.unwrap_or(0.0).to_string()
 }

@@ -44,7 +44,20 @@ fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
 }
 
 fn is_structure(fields: &Fields<'_>) -> bool {
-    fields.contains_key("children") || fields.contains_key("nodes")
+    ["children", "nodes"].iter().any(|key| fields.get(*key).is_some_and(|list| list.get().starts_with('[')))
+}
+
+/// Whether a value is meant as a tree or a graph, and not as metadata.
+fn is_node(value: &RawValue) -> bool {
+    let is_leaf = |fields: &Fields<'_>| {
+        !fields.is_empty() && fields.keys().all(|key| key == "label" || key == "features")
+    };
+    match serde_json::from_str::<Fields<'_>>(value.get()) {
+        Ok(fields) => is_structure(&fields) || is_leaf(&fields),
+        Err(_) => {
+            elements(value).is_some_and(|list| list.first().is_some_and(|label| label.get().starts_with('"')))
+        }
+    }
 }
 
 fn parse_row<'a>(source: &'a str, locator: &mut Locator<'_>) -> Parsed<Row<'a>> {
@@ -52,11 +65,14 @@ fn parse_row<'a>(source: &'a str, locator: &mut Locator<'_>) -> Parsed<Row<'a>> 
     let mut row = Row { source, place: place.clone(), cells: Vec::new() };
     let fields = serde_json::from_str::<Fields<'_>>(source).ok();
     // A bare tree's label is its root's, but a graph has none of its own.
-    if fields.as_ref().is_none_or(is_structure) {
+    let is_bare = fields.as_ref().is_none_or(is_structure);
+    if is_bare {
         row.cells.push((Label::new(TREES), Cell::Items(vec![read_json_structure(source, place)?])));
     }
-    for (name, value) in fields.iter().filter(|fields| !fields.contains_key("children")).flatten() {
-        if name != "nodes" && value.get() != "null" {
+    for (name, value) in
+        fields.iter().filter(|fields| !(is_bare && fields.contains_key("children"))).flatten()
+    {
+        if !(is_bare && name == "nodes") && value.get() != "null" {
             row.cells.push((Label::new(name), parse_cell(value, &row, locator)?));
         }
     }
@@ -73,9 +89,7 @@ fn parse_cell(value: &RawValue, row: &Row<'_>, locator: &mut Locator<'_>) -> Par
             Some(vector) => {
                 Item::Vector(without_repeats(vector).map_err(|cause| locator.fault_at(text, cause))?)
             }
-            None if is_structure(&fields) || fields.contains_key("label") => {
-                read_json_structure(text, locator.place_of(text))?
-            }
+            None if is_node(value) => read_json_structure(text, locator.place_of(text))?,
             None => Item::Text(text.into()),
         };
         return Ok(Cell::Items(vec![item]));
@@ -90,9 +104,13 @@ fn parse_cell(value: &RawValue, row: &Row<'_>, locator: &mut Locator<'_>) -> Par
     let is_word =
         |text: &Option<String>| text.as_ref().is_some_and(|text| !text.starts_with('(') || text.len() == 1);
     if strings.iter().all(is_word) {
-        return Ok(Cell::Items(vec![Item::Text(
-            strings.into_iter().flatten().collect::<Vec<_>>().join(" "),
-        )]));
+        return Ok(Cell::Words(strings.into_iter().flatten().collect()));
+    }
+    let is_part = |(element, string): (&&RawValue, &Option<String>)| {
+        string.is_some() || is_node(element) || element.get() == "null"
+    };
+    if !list.iter().zip(&strings).all(is_part) {
+        return Ok(Cell::Text(text.into()));
     }
     if is_word(&strings[0]) {
         return Ok(Cell::Items(vec![read_json_structure(text, locator.place_of(text))?]));

@@ -30,7 +30,7 @@ fn parse_labels(text: &str, wanted: Option<&str>, example: &mut Example) -> Resu
     example.label = match (wanted, &classes[..], &numbers[..]) {
         (Some(name), _, _) if example.position_of(name).is_some() => None,
         (Some(name), _, _) if classes.contains(&name) => Some(name.into()),
-        (Some(_), [], [_, ..]) => None,
+        (Some(_), [], _) => None,
         (Some(name), _, _) => Some(format!("not {name}")),
         (None, [class], _) => Some((*class).into()),
         (None, [_, _, ..], _) => {

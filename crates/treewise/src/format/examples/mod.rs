@@ -5,17 +5,19 @@ mod columns;
 mod conllu;
 mod json_lines;
 mod kelp;
+mod layout;
 mod lines;
 mod svm_light;
 mod table;
 
 use std::path::Path;
 
+pub(super) use cells::looks_like_tree;
 pub use columns::Columns;
+pub(super) use layout::TableLayout;
 pub(super) use lines::markers;
 use rayon::prelude::*;
 pub(crate) use svm_light::{TREES, VECTORS, read_svm_light, write_svm_light};
-pub(super) use table::TableLayout;
 
 use super::brackets::Scanner;
 use super::files::read_each;
@@ -56,7 +58,8 @@ impl Dataset {
     /// Reads the examples in `text`, which faults call `name`.
     pub fn parse(text: &str, name: &str, columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
         let (start, mut notes, mut skipped) = (Place::new(name, 1), Vec::new(), Vec::new());
-        let parsed = match Format::of(text) {
+        let format = Format::of(text);
+        let parsed: Vec<Parsed> = match format {
             Format::Brackets => Scanner::new(text, start).map(|tree| tree.map(bare)).collect(),
             Format::Json => json_lines::read(text, &start)?,
             Format::SvmLight => read_svm_light(text, &start),
@@ -64,7 +67,8 @@ impl Dataset {
             Format::Conllu => conllu::read(text, &start),
             Format::Table { .. } => table::read(text, &start, &mut notes)?,
         };
-        let assigned: Vec<Parsed> = parsed.into_par_iter().map(|example| columns.assign(example?)).collect();
+        let roles = columns.resolve(&parsed, format == Format::Kelp, name, &mut notes);
+        let assigned: Vec<Parsed> = parsed.into_par_iter().map(|example| roles.assign(example?)).collect();
         Ok(Self { examples: on_malformed.sift(assigned, &mut skipped)?, skipped, notes })
     }
 }

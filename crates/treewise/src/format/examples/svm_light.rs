@@ -23,7 +23,13 @@ fn parse_line(line: &str, locator: &mut Locator<'_>, example: &mut Example) -> P
     let outside_trees = parts.iter().filter(|(marker, _)| *marker != "|BT|").map(|(_, text)| *text);
     let comment = [head].into_iter().chain(outside_trees).find_map(|text| Some(&text[text.find('#')?..]));
     let (line, comment) = line.split_at(comment.map_or(line.len(), |comment| locator.offset_of(comment)));
-    example.id = comment.trim_start_matches('#').split_whitespace().next().map(str::to_owned);
+    // The comment's first word, or its first value, as in LETOR's `#docid = GX01`.
+    let comment = comment.trim_start_matches('#');
+    let value = comment
+        .split_once('=')
+        .filter(|(key, _)| !key.trim().contains(' '))
+        .map_or(comment, |(_, value)| value);
+    example.id = value.split_whitespace().next().map(str::to_owned);
 
     let (head, parts) = markers(line);
     let mut first_vector = parse_head(head, locator, example)?;

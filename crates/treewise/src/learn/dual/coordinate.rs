@@ -4,6 +4,7 @@
 
 use rand::seq::SliceRandom;
 
+use super::rows::row_bytes;
 use super::svm::{MOST_ROWS, not_converged};
 use super::{Constraint, Decision, Rows};
 use crate::Result;
@@ -115,7 +116,7 @@ fn descend_by_working_sets(
     // The working set's own index takes its share of the room.
     let per_item = rows.gram().bytes() / rows.size();
     let room = rows.room().saturating_sub(size_of::<Constraint>() * 3 * constraints.len());
-    let fits = |items: &usize| (4 * items + per_item) * items <= room;
+    let fits = |items: &usize| (row_bytes(*items) + per_item) * items <= room;
     let most_items = (2..rows.size()).take_while(fits).last().unwrap_or(2);
     for _ in 0..MOST_ROUNDS {
         let worst = worst_violation(constraints, multipliers, scores);

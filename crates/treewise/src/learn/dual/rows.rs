@@ -8,7 +8,7 @@ use crate::kernel::{Gram, OVERFLOW, ROWS_AT_ONCE};
 use crate::{Error, Progress, Result};
 
 /// The program, its threads and a solver's own arrays.
-const RESERVE: usize = 24 << 20;
+const RESERVE: usize = 48 << 20;
 const RESERVE_PER_ITEM: usize = 400;
 
 pub(crate) struct Rows<'a> {
@@ -30,6 +30,16 @@ struct Cache {
 
 pub(crate) fn megabytes(bytes: usize) -> String {
     format!("{} MB", bytes.div_ceil(1_000_000))
+}
+
+/// What a row really takes under mimalloc, the most wasteful of the usual allocators: a small size is
+/// rounded up to one of four steps between two powers of two, and a large one to slices of 64 KiB.
+pub(super) fn row_bytes(items: usize) -> usize {
+    const SLICE: usize = 64 << 10;
+    match 4 * items + 16 {
+        small @ ..=SLICE => small.next_multiple_of(small.next_power_of_two() / 8),
+        large => (large + SLICE / 8).next_multiple_of(SLICE),
+    }
 }
 
 impl<'a> Rows<'a> {
@@ -70,7 +80,7 @@ impl<'a> Rows<'a> {
     }
 
     pub(crate) fn can_hold_all(&self) -> bool {
-        4 * self.size() * self.size() <= self.room
+        self.size() * row_bytes(self.size()) <= self.room
     }
 
     /// Computes the matrix once in double precision, if there is room for it and a copy.
@@ -106,10 +116,17 @@ impl<'a> Rows<'a> {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn compute(&self, item: usize) -> Result<Arc<[f32]>> {
+    /// Reuses `spare` if nothing else holds it. Freeing it would not do: an allocator may keep what one
+    /// thread frees of another's, and so pass the budget.
+    fn compute(&self, item: usize, mut spare: Option<Arc<[f32]>>) -> Result<Arc<[f32]>> {
         let mut exact = vec![0.0; self.size()];
         self.fill_exact(&[item], &mut exact)?;
-        let row: Arc<[f32]> = exact.iter().map(|&value| value as f32).collect();
+        let values = exact.iter().map(|&value| value as f32);
+        let refilled = spare
+            .as_mut()
+            .and_then(Arc::get_mut)
+            .map(|row| row.iter_mut().zip(values.clone()).for_each(|(old, new)| *old = new));
+        let row = refilled.and(spare).unwrap_or_else(|| values.collect());
         if row.iter().fold(true, |finite, value| finite & value.is_finite()) {
             Ok(row)
         } else {
@@ -122,9 +139,10 @@ impl<'a> Rows<'a> {
         if let Some(row) = self.lock().use_row(item) {
             return Ok(row);
         }
+        let spare = self.lock().make_room(self.room / row_bytes(self.size()));
         // Not locked meanwhile; two threads may then compute one row, with the same result.
-        let row = self.compute(item)?;
-        self.lock().insert(item, row.clone(), self.room / (4 * self.size()));
+        let row = self.compute(item, spare)?;
+        self.lock().insert(item, row.clone());
         Ok(row)
     }
 
@@ -134,7 +152,7 @@ impl<'a> Rows<'a> {
             return self.row(item);
         }
         let held = self.lock().use_row(item);
-        held.map_or_else(|| self.compute(item), Ok)
+        held.map_or_else(|| self.compute(item, None), Ok)
     }
 
     pub(crate) fn add_row(&self, item: usize, weight: f64, sums: &mut [f64]) -> Result<()> {
@@ -178,16 +196,18 @@ impl Cache {
         Some(row.clone())
     }
 
-    /// The search for the oldest row takes less time than computing the new one did.
-    fn insert(&mut self, item: usize, row: Arc<[f32]>, capacity: usize) {
-        if self.rows[item].replace((row, self.clock)).is_none() {
-            self.held += 1;
+    /// Takes out the oldest row if the cache is full. The search costs less than computing a row.
+    fn make_room(&mut self, capacity: usize) -> Option<Arc<[f32]>> {
+        if self.held < capacity {
+            return None;
         }
-        if self.held > capacity
-            && let Some(oldest) =
-                self.rows.iter_mut().min_by_key(|row| row.as_ref().map_or(u64::MAX, |row| row.1))
-        {
-            (*oldest, self.held) = (None, self.held - 1);
-        }
+        let (oldest, _) =
+            self.rows.iter_mut().min_by_key(|row| row.as_ref().map_or(u64::MAX, |row| row.1))?.take()?;
+        self.held -= 1;
+        Some(oldest)
+    }
+
+    fn insert(&mut self, item: usize, row: Arc<[f32]>) {
+        self.held += usize::from(self.rows[item].replace((row, self.clock)).is_none());
     }
 }

@@ -41,8 +41,8 @@ pub(super) enum Engine {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Training {
-    /// See [`GramMatrix::is_nearly_identity`].
-    pub nearly_identity: bool,
+    /// See [`GramMatrix::warnings`].
+    pub warnings: Vec<&'static str>,
     /// The network's loss on the dev examples after each epoch.
     pub dev_loss: Vec<f64>,
 }
@@ -150,7 +150,7 @@ impl PredictorSettings {
             let kernel = header.kernel(self, &examples)?;
             let decisions = {
                 let gram = GramMatrix::square(&kernel, &examples)?;
-                training.nearly_identity = gram.is_nearly_identity();
+                training.warnings = gram.warnings();
                 self.decide(&targets, &Rows::new(&gram, self.memory, progress)?)?
             };
             Engine::Machine(KernelMachine::of_weighed(&kernel, &examples, decisions)?)

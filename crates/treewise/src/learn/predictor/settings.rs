@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::example::{Example, parse_number};
+use super::targets::number_of;
+use crate::example::Example;
 use crate::format::Columns;
 use crate::kernel::KernelSettings;
 use crate::learn::{RecursiveSettings, Update};
@@ -24,14 +25,13 @@ pub enum Task {
 }
 
 impl Task {
-    /// Ranking if every example has a query and a number; regression if all labels are numbers and
-    /// not all are whole; otherwise classification.
+    /// If most labels are numbers: ranking if every example has a query, or else regression if any
+    /// has a fraction. Otherwise classification. So a stray `NA` is an error, not a class.
     pub fn suggested_by(examples: &[Example]) -> Self {
-        let numbers: Option<Vec<f64>> =
-            examples.iter().map(|example| parse_number(example.label.as_deref()?)).collect();
-        match numbers {
-            Some(_) if examples.iter().all(|example| example.query.is_some()) => Self::Rank,
-            Some(numbers) if numbers.iter().any(|number| number.fract() != 0.0) => Self::Regress,
+        let numbers: Vec<f64> = examples.iter().filter_map(|example| number_of(example).ok()).collect();
+        match 2 * numbers.len() > examples.len() {
+            true if examples.iter().all(|example| example.query.is_some()) => Self::Rank,
+            true if numbers.iter().any(|number| number.fract() != 0.0) => Self::Regress,
             _ => Self::Classify,
         }
     }

@@ -168,7 +168,7 @@ fn canonical(label: &str) -> &str {
 }
 
 pub(super) fn class_of(example: &Example) -> std::result::Result<&str, Fault> {
-    example.label.as_deref().map(canonical).ok_or_else(|| example.lacks("label"))
+    example.required_label().map(canonical)
 }
 
 pub(super) fn number_of(example: &Example) -> std::result::Result<f64, Fault> {

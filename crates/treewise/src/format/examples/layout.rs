@@ -1,0 +1,124 @@
+//! How a table is laid out: its separator, its quoting and its header.
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::cells::looks_like_tree;
+use super::columns::is_usual_name;
+
+const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
+const ROWS_TO_ASK: usize = 40;
+
+/// A row that is not empty.
+#[derive(Clone)]
+pub(super) struct Record {
+    pub(super) offset: usize,
+    pub(super) cells: StringRecord,
+    /// False if a cell opens a quote that does not close at its end.
+    pub(super) is_well_quoted: bool,
+}
+
+impl Record {
+    fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+}
+
+pub(in crate::format) struct TableLayout {
+    pub(super) separator: u8,
+    /// Many programs write TSV without quoting, and a sentence may start with a quote.
+    quoting: bool,
+    /// The header's position among the records.
+    pub(super) header: Option<usize>,
+    pub(in crate::format) holds_trees: bool,
+}
+
+impl TableLayout {
+    /// Of the separators that set a tree apart, the one under which most rows are alike.
+    pub(in crate::format) fn find(text: &str) -> Option<Self> {
+        let samples = SEPARATORS.map(|separator| {
+            let mut layout = Self { separator, quoting: true, header: None, holds_trees: false };
+            let spans_cells = |cell: &str| cell.contains('\n') && cell.contains('\t');
+            if separator == b'\t' && text.contains('"') && text.contains('\t') {
+                layout.quoting =
+                    layout.records(text).all(|row| row.is_well_quoted && !row.cells.iter().any(spans_cells));
+            }
+            let rows: Vec<Record> = layout.records(text).take(ROWS_TO_ASK).collect();
+            (layout, rows)
+        });
+        let with_trees = samples.iter().filter_map(|(layout, rows)| layout.with_trees(rows));
+        let best = with_trees.rev().max_by_key(|(_, alike)| *alike).map(|(layout, _)| layout);
+        best.or_else(|| samples.iter().find_map(|(layout, rows)| layout.without_trees(rows)))
+    }
+
+    /// The header is the likeliest row above the first tree; the rows above the header are a title.
+    fn with_trees(&self, rows: &[Record]) -> Option<(Self, usize)> {
+        let (first_tree, column) = rows
+            .iter()
+            .enumerate()
+            .find_map(|(row, record)| Some((row, record.cells.iter().position(looks_like_tree)?)))?;
+        let width = rows[first_tree].cells.len();
+        let can_be_header = |&row: &usize| {
+            let cells = &rows[row].cells;
+            let names_the_trees = cells.get(column).is_some_and(|name| match width {
+                1 => cells.len() == 1 && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'),
+                _ => !name.is_empty() && (column > 0 || rows[row].filled() > 1),
+            });
+            (names_the_trees || rows[row].filled() > 1) && !cells.iter().any(|cell| cell.starts_with('('))
+        };
+        let likelihood = |&row: &usize| (rows[row].cells.iter().any(is_usual_name), rows[row].filled());
+        let header = (0..first_tree).filter(can_be_header).max_by_key(likelihood);
+        let alike = rows.iter().filter(|row| row.cells.len() == width).count();
+        let is_table = width > 1
+            || (header.is_some_and(|header| rows[header].cells.len() == 1) && self.separator == b'\t');
+        is_table.then_some((Self { header, holds_trees: true, ..*self }, if width > 1 { alike } else { 0 }))
+    }
+
+    fn without_trees(&self, rows: &[Record]) -> Option<Self> {
+        let widest = rows.iter().map(Record::filled).max().filter(|&widest| widest > 1)?;
+        let header = rows.iter().position(|row| row.filled() + 1 >= widest && row.filled() > 1)?;
+        let alike = rows[header..].iter().filter(|row| row.cells.len() == rows[header].cells.len()).count();
+        (alike > 1 && 2 * alike > rows.len() - header).then_some(Self { header: Some(header), ..*self })
+    }
+
+    pub(super) fn records<'a>(&self, text: &'a str) -> impl Iterator<Item = Record> + use<'a> {
+        let (separator, quoting) = (char::from(self.separator), self.quoting);
+        let mut builder = ReaderBuilder::new();
+        let mut reader = builder
+            .delimiter(self.separator)
+            .quoting(quoting)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
+        let mut row = StringRecord::new();
+        let records = std::iter::from_fn(move || {
+            let start = reader.position().byte() as usize;
+            // Reading valid text from memory, with any number of cells, cannot fail.
+            reader.read_record(&mut row).ok().filter(|&found| found)?;
+            let source = text[start..reader.position().byte() as usize].trim_start_matches('\n');
+            Some(Record {
+                offset: reader.position().byte() as usize - source.len(),
+                cells: row.iter().map(|cell| cell.trim().trim_start_matches('\u{feff}')).collect(),
+                is_well_quoted: !quoting || is_well_quoted(source, separator),
+            })
+        });
+        records.filter(|row| row.filled() > 0)
+    }
+}
+
+/// The CSV reader accepts any quoting, and would join the rows after a stray quote into one cell.
+fn is_well_quoted(mut row: &str, separator: char) -> bool {
+    loop {
+        if row.starts_with('"') {
+            // A doubled quote closes one part and opens the next.
+            while let Some(part) = row.strip_prefix('"') {
+                let Some((_, after)) = part.split_once('"') else { return false };
+                row = after;
+            }
+            if !row.split(separator).next().unwrap_or_default().trim().is_empty() {
+                return false;
+            }
+        }
+        let Some((_, rest)) = row.split_once(separator) else { return true };
+        row = rest;
+    }
+}
