@@ -1,8 +1,10 @@
-//! Running timed jobs side by side.
+//! Ways to run jobs side by side that rayon does not offer.
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
 
-use rayon::ThreadPoolBuilder;
+use rayon::{ThreadPoolBuilder, Yield};
 
 use crate::{Error, Result};
 
@@ -36,4 +38,32 @@ pub(crate) fn map_in_lanes<T: Send>(count: usize, job: impl Fn(usize) -> Result<
     })?;
     results.sort_by_key(|(index, _)| *index);
     Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+/// Runs `job` on `0..count` on all threads, and hands the results to `consume` in order on this one.
+/// At most `ahead` results wait, and no thread waits for a batch to end.
+pub(crate) fn in_order<T: Send, E>(
+    count: usize,
+    ahead: usize,
+    job: impl Fn(usize) -> T + Sync,
+    mut consume: impl FnMut(T) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
+    let (job, mut indices, mut pending) = (&job, 0..count, VecDeque::new());
+    rayon::in_place_scope_fifo(|scope| {
+        loop {
+            for index in indices.by_ref().take(ahead - pending.len()) {
+                let (sender, receiver) = mpsc::channel();
+                scope.spawn_fifo(move |_| drop(sender.send(job(index))));
+                pending.push_back(receiver);
+            }
+            let Some(oldest) = pending.pop_front() else { return Ok(()) };
+            let mut result = oldest.try_recv().ok();
+            while result.is_none() && rayon::yield_now() == Some(Yield::Executed) {
+                result = oldest.try_recv().ok();
+            }
+            // Without a result the job has panicked, which the scope passes on.
+            let Some(result) = result.or_else(|| oldest.recv().ok()) else { return Ok(()) };
+            consume(result)?;
+        }
+    })
 }

@@ -100,6 +100,8 @@ impl Gram {
         written?;
         warnings.into_iter().for_each(caution);
         let (rows, columns) = matrix.shape();
+        // The process is about to end, and freeing these would take one thread a share of the run.
+        std::mem::forget((matrix, sets));
         if self.json {
             print_figures(&Figures { rows, columns, kernel: text }, true, |_| Ok(()))
         } else {

@@ -11,13 +11,11 @@ use super::prepared::Prepared;
 use super::{Base, CompositeKernel, OVERFLOW, Piece, TreeKernel};
 use crate::example::Example;
 use crate::format::MatrixFormat;
+use crate::lanes::in_order;
 use crate::{Progress, Result};
 
 /// Rows that one thread computes together.
 pub(crate) const ROWS_AT_ONCE: usize = 16;
-
-/// The numbers that are computed while the previous ones are written.
-const WAVE: usize = 1 << 18;
 
 /// What a node or a feature takes as text, in an example, in an index and in the model; measured, roughly.
 const BYTES_PER_NODE: usize = 200;
@@ -106,39 +104,29 @@ impl GramMatrix {
         progress: &Progress,
     ) -> io::Result<()> {
         let (height, width) = self.shape();
-        let fits = self.is_square && 8 * height * width + self.bytes() + 64 * WAVE < memory;
+        let ahead = 4 * rayon::current_num_threads();
+        // As text, a number takes up to 24 bytes beside its own 8.
+        let fits = self.is_square
+            && 8 * height * width + 32 * ahead * ROWS_AT_ONCE * width + self.bytes() < memory / 10 * 9;
         let whole = fits.then(|| self.to_vec(progress)).transpose().map_err(io::Error::other)?;
         progress.plan(height);
-        let encode = |first: usize, (values, bytes): &mut (Vec<f64>, Vec<u8>)| {
-            let rows = first.min(height)..height.min(first + ROWS_AT_ONCE);
-            values.resize(rows.len() * width, 0.0);
-            match &whole {
-                Some(whole) => values.copy_from_slice(&whole[rows.start * width..rows.end * width]),
-                None => self.fill(rows.clone(), 0, values)?,
+        let encode = |chunk: usize| {
+            let rows = chunk * ROWS_AT_ONCE..height.min((chunk + 1) * ROWS_AT_ONCE);
+            let mut computed = Vec::new();
+            if whole.is_none() {
+                computed.resize(rows.len() * width, 0.0);
+                self.fill(rows.clone(), 0, &mut computed)?;
             }
-            bytes.clear();
-            values.chunks(width.max(1)).for_each(|row| format.encode(row, bytes));
-            progress.advance(rows.len())
+            let values =
+                whole.as_ref().map_or(&computed[..], |whole| &whole[rows.start * width..rows.end * width]);
+            let mut bytes = Vec::with_capacity(size_of_val(values));
+            values.chunks(width.max(1)).for_each(|row| format.encode(row, &mut bytes));
+            progress.advance(rows.len()).map(|()| bytes)
         };
-        let chunks = (WAVE / (ROWS_AT_ONCE * width.max(1))).max(2 * rayon::current_num_threads());
-        let (mut ready, mut next) =
-            (vec![(Vec::new(), Vec::new()); chunks], vec![(Vec::new(), Vec::new()); chunks]);
         out.write_all(&format.header(height, width))?;
-        for wave in 0..=height.div_ceil(chunks * ROWS_AT_ONCE) {
-            let mut computed = Ok(());
-            rayon::in_place_scope(|scope| {
-                scope.spawn(|_| {
-                    let buffers = next.par_iter_mut().enumerate().with_max_len(1);
-                    computed = buffers.try_for_each(|(chunk, buffer)| {
-                        encode((wave * chunks + chunk) * ROWS_AT_ONCE, buffer)
-                    });
-                });
-                ready.iter().try_for_each(|(_, bytes)| out.write_all(bytes))
-            })?;
-            computed.map_err(io::Error::other)?;
-            std::mem::swap(&mut ready, &mut next);
-        }
-        Ok(())
+        in_order(height.div_ceil(ROWS_AT_ONCE), ahead, encode, |bytes: Result<Vec<u8>>| {
+            out.write_all(&bytes.map_err(io::Error::other)?)
+        })
     }
 
     /// Signs, in a sample of the rows' examples, that the kernel does not suit them.
