@@ -10,6 +10,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
+
 from harness import Treewise, argument_parser, measure, print_table, write_lines
 
 KERNELS = {"sst": ("1", []), "pt": ("3", ["--cap", "5"])}

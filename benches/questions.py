@@ -1,4 +1,4 @@
-"""Question classification on TREC beside SVM-Light-TK: the view grct, sst, C = 10, one class against the rest."""
+"""TREC questions beside SVM-Light-TK: the view grct, sst, C = 10, one class against the rest."""
 
 import gzip
 from pathlib import Path

@@ -112,6 +112,7 @@ fn odd_tables_are_not_misread() {
         ("label\tbow\ttree\n1\t1:0.5 2:1\t(A a)\n0\t3:1\t(B b)", "0 - -: bow=3:1 tree=(B b)"),
         ("label,text,tree\nx,Thanks; (laughs),(A a)\ny,c,(B b)", "y - -: text=c tree=(B b)"),
         ("label,tree,meta\nx,(A a),{'a': 1}\ny,(B b),{'a': 2}", "y - -: tree=(B b) meta={'a': 2}"),
+        ("// exported\n{\"tree\":\"(A a)\"}\n# note\n{\"y\":1,\"tree\":\"\"}", "1 - -: "),
         ("(A a)\tx\n(B b)\ty", "y - -: tree=(B b)"),
         (",tree\n0,(A a)\n1,(B b)", "- - -: column1=1 tree=(B b)"),
         ("parse\n(A a)\n(B (, ,))", "- - -: parse=(B (, ,))"),

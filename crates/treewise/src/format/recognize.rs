@@ -21,8 +21,10 @@ impl Format {
         let lines = text
             .lines()
             .map(|line| line.trim_matches(|blank: char| blank.is_whitespace() || blank == '\u{feff}'));
-        let lines: Vec<&str> =
-            lines.filter(|line| !line.is_empty() && !line.starts_with('#')).take(LINES_TO_ASK).collect();
+        let lines: Vec<&str> = lines
+            .filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"))
+            .take(LINES_TO_ASK)
+            .collect();
         let first = lines.first().unwrap_or(&"(");
         let has_label_after_tree = first.split_once('\t').is_some_and(|(tree, rest)| {
             looks_like_tree(tree.trim()) && !rest.trim_start().starts_with(['(', '#'])

@@ -43,6 +43,7 @@ pub(super) fn examples_of(rows: Vec<Parsed<Row<'_>>>) -> Vec<Parsed> {
         let mut example = Example::new(place);
         for (column, cell) in cells {
             let items = match cell {
+                Cell::Text(text) if text.is_empty() && votes[&column] >= 0 => continue,
                 Cell::Text(text) if votes[&column] >= 0 => structures(&text, source, &example.place)?,
                 Cell::Text(text) => vec![Item::Text(text)],
                 Cell::Items(items) => items,

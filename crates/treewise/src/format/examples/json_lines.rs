@@ -16,6 +16,10 @@ pub(super) fn read(text: &str, start: &Place) -> Result<Vec<Parsed>> {
     let mut rest = text;
     loop {
         rest = rest.trim_start_matches(|blank: char| blank.is_whitespace() || blank == '\u{feff}');
+        if rest.starts_with('#') || rest.starts_with("//") {
+            rest = &rest[rest.find('\n').unwrap_or(rest.len())..];
+            continue;
+        }
         match serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>().next() {
             None => return Ok(examples_of(rows)),
             Some(Ok(value)) => {

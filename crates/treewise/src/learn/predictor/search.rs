@@ -119,6 +119,8 @@ impl Search {
             let gram = GramMatrix::square(&kernel, &examples)?;
             progress.begin(format!("kernel {number}/{}", grid.len()));
             let mut rows = Rows::new(&gram, settings.memory, progress)?;
+            // A fold counts as much as computing every row.
+            progress.plan(self.with_costs(settings).len() * self.folds * rows.size());
             if settings.method == Method::Ridge {
                 rows.keep_exact()?;
             }
@@ -160,9 +162,10 @@ impl Search {
             };
             test.items().collect::<Vec<_>>().into_par_iter().map(score).collect::<Result<HeldOut>>()
         };
-        rows.progress().plan(self.folds);
-        let counted =
-            |number: usize| fold(number).and_then(|scores| rows.progress().advance(1).map(|()| scores));
+
+        let counted = |number: usize| {
+            fold(number).and_then(|scores| rows.progress().advance(rows.size()).map(|()| scores))
+        };
         // Otherwise each fold needs all the memory for itself.
         if rows.can_hold_all() && settings.method != Method::Ridge {
             (0..self.folds).into_par_iter().map(counted).collect()
