@@ -84,7 +84,7 @@ fn every_way_of_saving_a_table_gives_the_same_examples() {
         "Exported|today\ntree | target | doc id\n(S (, ,) (N \"x)) | 0.5 | a\n(S (: ;)) | -1.25 | b",
         "{\"id\":\"a\",\"label\":0.5,\"tree\":\"(S (, ,) (N \\\"x))\"}\n\n{\"id\":\"b\",\"label\":-1.25,\"tree\":[\"S\",[\":\",\";\"]],\"note\":null}",
         "[\n {\"id\": \"a\", \"label\": \"0.5\",\n  \"tree\": [\"(S (, ,) (N \\\"x))\"]},\n \
-         {\"id\": \"b\", \"y\": -1.25, \"tree\": {\"label\": \"S\", \"children\": [{\"label\": \":\", \"children\": [\";\"]}]}}\n]",
+         {\"id\": \"b\", \"label\": -1.25, \"tree\": {\"label\": \"S\", \"children\": [{\"label\": \":\", \"children\": [\";\"]}]}}\n]",
     ] {
         assert_eq!(read(table), expected, "{table}");
     }
