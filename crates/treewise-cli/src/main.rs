@@ -3,6 +3,7 @@
 mod attach;
 mod examples;
 mod failure;
+mod grammar;
 mod input;
 mod learner_flags;
 mod output;
@@ -10,6 +11,7 @@ mod progress;
 mod svm_light;
 mod table;
 mod trees;
+mod values;
 
 use std::process::ExitCode;
 
@@ -42,6 +44,9 @@ enum Command {
     /// Learn how the next word joins the parse so far
     #[command(subcommand)]
     Attach(Box<attach::Command>),
+    /// Induce a stochastic grammar, and sample, parse and re-estimate with it
+    #[command(subcommand)]
+    Grammar(grammar::Command),
     Gram(Box<examples::Gram>),
     Train(Box<examples::Train>),
     Predict(examples::Predict),
@@ -64,6 +69,7 @@ fn run(arguments: Arguments) -> Outcome {
     pool.map_err(Failure::Threads)?.install(|| match arguments.command {
         Command::Trees(command) => command.run(),
         Command::Attach(command) => command.run(),
+        Command::Grammar(command) => command.run(),
         Command::Gram(command) => command.run(),
         Command::Train(command) => command.run(),
         Command::Predict(command) => command.run(),

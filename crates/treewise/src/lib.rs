@@ -40,6 +40,8 @@ pub mod attach;
 mod error;
 pub mod example;
 pub mod format;
+pub mod grammar;
+mod groups;
 pub mod kernel;
 mod lanes;
 pub mod learn;
@@ -47,6 +49,7 @@ mod progress;
 pub mod score;
 pub mod svm_light;
 pub mod tree;
+mod wide;
 
 pub use error::{Error, Fault, Place, Result};
 pub use progress::Progress;

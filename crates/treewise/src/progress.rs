@@ -4,9 +4,10 @@ use std::sync::Mutex;
 use std::sync::PoisonError;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use crate::lanes::in_order;
 use crate::{Error, Result};
 
-/// Counters that a run updates and a front end polls. Work is counted in forests.
+/// Counters that a run updates and a front end polls. Work is counted in forests, rows or sentences.
 #[derive(Debug, Default)]
 pub struct Progress {
     stage: Mutex<String>,
@@ -39,6 +40,22 @@ impl Progress {
     /// Makes the run end soon with [`Error::Cancelled`].
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
+    }
+
+    /// Runs `job` on `0..count` on all threads, counting each as work, and hands the results to
+    /// `consume` in order. Only a few results wait at a time.
+    pub fn run_in_order<T: Send, E: From<Error>>(
+        &self,
+        count: usize,
+        job: impl Fn(usize) -> T + Sync,
+        mut consume: impl FnMut(usize, T) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        self.plan(count);
+        let numbered = |number: usize| (number, job(number));
+        in_order(count, 16 * rayon::current_num_threads(), numbered, |(number, result)| {
+            consume(number, result)?;
+            Ok(self.advance(1)?)
+        })
     }
 
     pub(crate) fn begin(&self, stage: String) {

@@ -8,6 +8,7 @@ use treewise::format::{Columns, read_word_list};
 use treewise::kernel::KernelSettings;
 
 use crate::failure::Outcome;
+use crate::values::parse_size;
 
 pub(super) const KERNEL: &str = "Kernel";
 pub(super) const DATA: &str = "Data";
@@ -99,20 +100,4 @@ pub(super) struct Memory {
     /// The memory to stay within, such as 500MB or 8GB; a bare number is in MB
     #[arg(long = "memory", default_value = "2GB", value_name = "SIZE", value_parser = parse_size)]
     pub(super) bytes: usize,
-}
-
-fn parse_size(text: &str) -> Result<usize, &'static str> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let factor = match unit.to_lowercase().as_str() {
-        "" | "m" | "mb" => Some(1e6),
-        "g" | "gb" => Some(1e9),
-        "mib" => Some(1_048_576.0),
-        "gib" => Some(1_073_741_824.0),
-        _ => None,
-    };
-    let bytes = number.trim().parse::<f64>().ok().zip(factor).map(|(number, factor)| number * factor);
-    bytes
-        .filter(|bytes| (1.0..1e17).contains(bytes))
-        .map(|bytes| bytes as usize)
-        .ok_or("expected a size such as 500MB or 2GB")
 }

@@ -82,7 +82,7 @@ impl Convert {
 }
 
 /// A space inside a token becomes a no-break space, so that plain spaces separate the tokens.
-fn sentence(tree: &Tree) -> String {
+pub(crate) fn sentence(tree: &Tree) -> String {
     let tokens = tree
         .leaves()
         .map(|leaf| leaf.as_str().replace(|character: char| character.is_ascii_whitespace(), "\u{a0}"));

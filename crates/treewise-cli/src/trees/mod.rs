@@ -6,6 +6,7 @@ mod stats;
 use clap::Subcommand;
 
 use crate::failure::Outcome;
+pub(crate) use convert::sentence;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

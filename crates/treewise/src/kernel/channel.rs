@@ -4,7 +4,7 @@ use super::features::FeatureIndex;
 use super::prepared::{Content, Piece};
 use super::term::{Base, Term};
 use super::trees::TreeIndex;
-use super::wide::{Real, Wide};
+use crate::wide::{Real, Wide};
 
 enum Index {
     Trees(Box<TreeIndex>),

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::groups::Groups;
 use super::term::VectorKernel;
 use crate::example::Vector;
+use crate::groups::Groups;
 use crate::tree::Label;
 
 /// For each feature, the vectors that have it.

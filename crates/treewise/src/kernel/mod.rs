@@ -8,14 +8,12 @@ mod composite;
 mod features;
 mod formula;
 mod gram;
-mod groups;
 mod index;
 mod prepared;
 mod subset_tree;
 mod syntax;
 mod term;
 mod trees;
-mod wide;
 
 pub use composite::{CompositeKernel, KernelSettings};
 pub(crate) use formula::Formula;

@@ -7,10 +7,10 @@ use super::features::{spectrum, square};
 use super::formula::Operands;
 use super::term::{Base, Lists, Term, TreeKernel, TreeKind, VectorKernel};
 use super::trees::TreeIndex;
-use super::wide::{Real, Wide};
 use super::{CompositeKernel, Kernel, SubsetTreeKernel};
 use crate::example::{Example, Item, Vector, bare_word, parse_vector, word_positions};
 use crate::tree::{Label, Tree};
+use crate::wide::{Real, Wide};
 use crate::{Fault, Result};
 
 pub(super) enum Content {

@@ -15,6 +15,10 @@ impl Tree {
     ///
     /// Returns `None` when no word is left.
     pub fn cleaned(&self) -> Option<Tree> {
+        self.cleaned_with(true)
+    }
+
+    pub(crate) fn cleaned_with(&self, merges_repeats: bool) -> Option<Tree> {
         let kept = self.kept_nodes();
         if !kept[0] {
             return None;
@@ -49,8 +53,8 @@ impl Tree {
                 builder.open(label);
                 pending.push(None);
             }
-            while let Some(child) =
-                only_child(node).filter(|&child| is_phrase(child) && label_of(child) == label)
+            while let Some(child) = only_child(node)
+                .filter(|&child| merges_repeats && is_phrase(child) && label_of(child) == label)
             {
                 node = child;
             }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::merged::{Holding, Merged, NONE};
-use crate::kernel::groups::Groups;
-use crate::kernel::wide::Real;
+use crate::groups::Groups;
+use crate::wide::Real;
 
 pub(super) struct Buckets {
     /// Each subtree's bucket, or `NONE`, and its position among the bucket's members.

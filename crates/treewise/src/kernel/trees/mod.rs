@@ -17,8 +17,8 @@ use subset::SubsetIndex;
 use subtree::SubtreeIndex;
 
 use super::TreeKernel;
-use super::wide::Real;
 use crate::tree::Tree;
+use crate::wide::Real;
 
 pub(super) enum TreeIndex {
     Subtree(SubtreeIndex),

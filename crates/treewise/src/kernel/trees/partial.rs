@@ -11,8 +11,8 @@ use super::merged::{Merged, pair};
 use super::schedule::{Recurrence, run};
 use super::similarity::{Similarities, Vocabulary, vector_of};
 use crate::kernel::TreeKernel;
-use crate::kernel::wide::Real;
 use crate::tree::{Label, Node, Tree};
+use crate::wide::Real;
 
 /// The bucket of the words that have vectors. Every other holds the subtrees of one label.
 const WORDS: u32 = 0;

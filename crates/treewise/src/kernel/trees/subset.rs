@@ -3,9 +3,9 @@
 use super::buckets::{Buckets, Edges, Totals};
 use super::merged::{Merged, NONE, Sequences, pair};
 use super::schedule::{Recurrence, run};
-use crate::kernel::wide::Real;
 use crate::kernel::{TreeKernel, TreeKind};
 use crate::tree::{Node, Tree};
+use crate::wide::Real;
 
 /// The positions of a parent and of its child in their buckets.
 #[derive(Clone, Copy, Default)]

@@ -3,8 +3,8 @@
 use super::buckets::{Buckets, Totals};
 use super::merged::{Merged, NONE};
 use crate::kernel::TreeKernel;
-use crate::kernel::wide::Real;
 use crate::tree::Tree;
+use crate::wide::Real;
 
 pub(in crate::kernel) struct SubtreeIndex {
     lambda: f64,

@@ -2,14 +2,14 @@
 
 /// A list of values for each of the keys `0..count`.
 #[derive(Default)]
-pub(super) struct Groups<T> {
+pub(crate) struct Groups<T> {
     starts: Vec<u32>,
     values: Vec<T>,
 }
 
 impl<T: Copy + Default> Groups<T> {
     /// Each key's values stay in the order of `entries`.
-    pub(super) fn new(count: usize, entries: &[(u32, T)]) -> Self {
+    pub(crate) fn new(count: usize, entries: &[(u32, T)]) -> Self {
         let mut starts = vec![0u32; count + 2];
         entries.iter().for_each(|&(key, _)| starts[key as usize + 2] += 1);
         (2..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
@@ -23,7 +23,7 @@ impl<T: Copy + Default> Groups<T> {
     }
 
     #[inline]
-    pub(super) fn get(&self, key: u32) -> &[T] {
+    pub(crate) fn get(&self, key: u32) -> &[T] {
         &self.values[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
     }
 }

@@ -1,9 +1,10 @@
-//! Numbers past the range of `f64`, which the kernels of large trees reach.
+//! Numbers past the range of `f64`, which the kernels of large trees and the probabilities of long
+//! sentences reach.
 
 use std::ops::{Add, AddAssign, Mul, MulAssign};
 
 /// What the tree kernels compute in: `f64`, or [`Wide`] where that overflows.
-pub(super) trait Real:
+pub(crate) trait Real:
     Copy + Add<Output = Self> + Mul<Output = Self> + AddAssign + MulAssign + From<f64> + 'static
 {
     const ZERO: Self;
@@ -19,8 +20,8 @@ impl Real for f64 {
 const BASE: f64 = 1.157_920_892_373_162e77;
 
 /// `mantissa · BASE^exponent`, with the mantissa's size in `[1, BASE)` or zero.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Wide {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Wide {
     mantissa: f64,
     exponent: i32,
 }
@@ -44,14 +45,30 @@ impl Wide {
         Self { mantissa, exponent }
     }
 
+    pub(crate) fn exp(log: f64) -> Self {
+        let exponent = (log / BASE.ln()).floor();
+        if exponent <= f64::from(Self::ZERO.exponent) {
+            return Self::ZERO;
+        }
+        Self::new((log - exponent * BASE.ln()).exp(), exponent.min(1e6) as i32)
+    }
+
+    pub(crate) fn ln(self) -> f64 {
+        self.mantissa.ln() + f64::from(self.exponent) * BASE.ln()
+    }
+
+    pub(crate) fn recip(self) -> Self {
+        Self::new(self.mantissa.recip(), -self.exponent)
+    }
+
     /// Infinite or zero if it is out of range.
-    pub(super) fn narrow(self) -> f64 {
+    pub(crate) fn narrow(self) -> f64 {
         let exponent = self.exponent.clamp(-6, 6);
         self.mantissa * BASE.powi(exponent / 2) * BASE.powi(exponent - exponent / 2)
     }
 
     /// The factor that scales a thing with this self-kernel to length 1; 1 if it has no length.
-    pub(super) fn normalizer(self) -> Self {
+    pub(crate) fn normalizer(self) -> Self {
         if self.mantissa <= 0.0 {
             return Self::ONE;
         }
@@ -59,7 +76,7 @@ impl Wide {
         Self::new(mantissa.sqrt().recip(), -self.exponent.div_euclid(2))
     }
 
-    pub(super) fn is_positive(self) -> bool {
+    pub(crate) fn is_positive(self) -> bool {
         self.mantissa > 0.0
     }
 }

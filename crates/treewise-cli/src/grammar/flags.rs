@@ -1,0 +1,119 @@
+//! Flags for reading a grammar off trees, and for reading sentences.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use treewise::Place;
+use treewise::format::{Sentence, Sentences};
+use treewise::grammar::{Cleaning, Induction, Terminals};
+use treewise::tree::Tree;
+
+use crate::failure::{Failure, Outcome, caution, note};
+use crate::input::{Reading, report_skipped};
+use crate::values::named;
+
+#[derive(Args)]
+#[command(next_help_heading = "The grammar")]
+pub(crate) struct InductionFlags {
+    /// Let a phrase's rules depend on its parent's label
+    #[arg(long)]
+    parent_annotation: bool,
+    /// Let each child depend on only N of its neighbours [default: rules stay whole]
+    #[arg(long, value_name = "N")]
+    horizontal_markov: Option<usize>,
+    /// End the grammar at the words, or at their tags, which the sentences must then have [default: words]
+    #[arg(long, value_parser = named::<Terminals>(&["words", "tags"]))]
+    terminals: Option<Terminals>,
+    /// Count words that occur at most N times as a class of their spelling, which serves for unknown
+    /// words; 0 keeps every word [default: 1]
+    #[arg(long, value_name = "N")]
+    rare: Option<usize>,
+    /// Clean the trees and put them under TOP; do so but keep an NP that is all of an NP; or take them
+    /// as written [default: full]
+    #[arg(long, value_parser = named::<Cleaning>(&["full", "keep-repeats", "none"]))]
+    cleaning: Option<Cleaning>,
+}
+
+impl InductionFlags {
+    pub(crate) fn apply(&self, induction: &mut Induction) {
+        induction.parent_annotation |= self.parent_annotation;
+        induction.horizontal_markov = self.horizontal_markov.or(induction.horizontal_markov);
+        induction.terminals = self.terminals.unwrap_or(induction.terminals);
+        induction.rare = self.rare.unwrap_or(induction.rare);
+        induction.cleaning = self.cleaning.unwrap_or(induction.cleaning);
+    }
+}
+
+impl Reading {
+    pub(crate) fn prepared_trees(&self, paths: &[PathBuf], induction: &Induction) -> Outcome<Vec<Tree>> {
+        let treebank = self.treebank(paths)?;
+        let (trees, skipped) =
+            induction.prepare(&treebank, self.on_malformed()).map_err(|error| self.explain(error))?;
+        report_skipped(&skipped);
+        match treebank.trees.len() - trees.len() - skipped.len() {
+            0 => {}
+            wordless => note(format_args!("trees left out because they hold no words: {wordless}")),
+        }
+        Ok(trees)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct SentenceInput {
+    /// Files or folders of sentences, or - for standard input
+    #[arg(value_name = "PATH", default_value = "-")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// What the files hold [default: words]
+    #[arg(long, value_enum)]
+    input: Option<Kind>,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Kind {
+    /// A sentence on each line, with spaces between its tokens
+    Words,
+    /// The same, with each token as word/TAG
+    Tagged,
+    /// Trees, whose words and tags are taken after clean-up
+    Trees,
+}
+
+impl SentenceInput {
+    pub(crate) fn read(&self, terminals: Terminals) -> Outcome<Vec<(Sentence, Place)>> {
+        let (reading, is_tagged) = (&self.reading, self.input == Some(Kind::Tagged));
+        if self.input == Some(Kind::Trees) {
+            let sentence = |tree: &Tree| {
+                tree.cleaned().map_or_else(|| Sentence::new([""; 0]), |own| Sentence::of_tree(&own))
+            };
+            let trees = reading.treebank(&self.paths)?.trees.into_iter();
+            return Ok(trees.map(|placed| (sentence(&placed.tree), placed.place)).collect());
+        }
+        if is_tagged && terminals != Terminals::Tags {
+            return Err(Failure::Usage(
+                "this grammar reads words, and would ignore the tags; one that reads tags is made with \
+                 --terminals tags, or has the line %terminals tags"
+                    .into(),
+            ));
+        }
+        let read = Sentences::read(&self.paths, is_tagged, reading.on_malformed())
+            .map_err(|error| reading.explain(error))?;
+        read.notes.iter().for_each(note);
+        report_skipped(&read.skipped);
+        let first =
+            read.sentences.iter().map(|(sentence, _)| sentence.words()).find(|words| !words.is_empty());
+        match first.filter(|_| self.input.is_none()) {
+            Some([first, _, ..]) if first.as_str().starts_with('(') && first.as_str().len() > 1 => {
+                caution("the input looks like trees, which need --input trees");
+            }
+            Some(words)
+                if terminals == Terminals::Tags && words.iter().all(|word| word.as_str().contains('/')) =>
+            {
+                caution("the input looks like word/TAG, which needs --input tagged");
+            }
+            _ => {}
+        }
+        Ok(read.sentences)
+    }
+}

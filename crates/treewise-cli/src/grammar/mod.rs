@@ -1,0 +1,42 @@
+//! `treewise grammar`
+
+mod flags;
+mod induce;
+mod parse;
+mod parses;
+mod reestimate;
+mod sample;
+
+use std::path::Path;
+
+use clap::Subcommand;
+use treewise::grammar::Grammar;
+
+use crate::failure::{Outcome, note};
+pub(crate) use flags::{InductionFlags, SentenceInput};
+pub(crate) use parses::{Analysis, ParseOutput};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    Induce(induce::Induce),
+    Sample(sample::Sample),
+    Parse(parse::Parse),
+    Reestimate(reestimate::Reestimate),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Outcome {
+        match self {
+            Self::Induce(command) => command.run(),
+            Self::Sample(command) => command.run(),
+            Self::Parse(command) => command.run(),
+            Self::Reestimate(command) => command.run(),
+        }
+    }
+}
+
+pub(crate) fn read_grammar(path: &Path) -> Outcome<Grammar> {
+    let (grammar, guess) = Grammar::read(path)?;
+    guess.iter().for_each(note);
+    Ok(grammar)
+}

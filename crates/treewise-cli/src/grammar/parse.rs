@@ -1,0 +1,68 @@
+//! `treewise grammar parse`
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, value_parser};
+use treewise::grammar::{Parser, RuleScores};
+
+use super::{Analysis, ParseOutput, SentenceInput, read_grammar};
+use crate::failure::{Failure, Outcome};
+use crate::output::check_output;
+
+/// Parse sentences with a grammar
+#[derive(Args)]
+#[command(after_help = "Example:\n  treewise grammar parse my.pcfg sentences.txt -o parsed.mrg")]
+pub(crate) struct Parse {
+    /// The grammar
+    grammar: PathBuf,
+    #[command(flatten)]
+    input: SentenceInput,
+    /// What to find for each sentence
+    #[arg(long, value_enum, default_value_t = Decoding::Viterbi)]
+    decode: Decoding,
+    /// Write the N most probable parses, as a table
+    #[arg(long, value_name = "N", conflicts_with = "decode", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    k_best: Option<u32>,
+    /// With --decode brackets: the probability above which a bracket is worth having [default: 0.4]
+    #[arg(long, value_name = "X")]
+    threshold: Option<f64>,
+    #[command(flatten)]
+    output: ParseOutput,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Decoding {
+    /// The most probable parse
+    Viterbi,
+    /// The tree with the most expected correct brackets
+    Brackets,
+    /// The natural log of the sentence's probability, and no tree
+    Probability,
+}
+
+impl Parse {
+    pub(super) fn run(self) -> Outcome {
+        if self.threshold.is_some_and(|own| self.decode != Decoding::Brackets || !(0.0..1.0).contains(&own)) {
+            return Err(Failure::Usage("--threshold is for --decode brackets, from 0 and below 1".into()));
+        }
+        check_output(self.output.output.as_deref(), self.input.paths.iter().chain([&self.grammar]))?;
+        let mut parser = Parser::new(read_grammar(&self.grammar)?);
+        parser.set_memory(self.output.memory);
+        let sentences = self.input.read(parser.grammar().terminals())?;
+        let (scores, count) = (RuleScores::default(), self.k_best.unwrap_or(1) as usize);
+        let threshold = self.threshold.unwrap_or(Parser::USUAL_THRESHOLD);
+        let layout = (self.k_best.is_some(), self.decode != Decoding::Probability);
+        self.output.write(&sentences, layout, |sentence| match self.decode {
+            Decoding::Viterbi => {
+                Ok(parser.k_best(sentence, count, &scores)?.into_iter().map(Into::into).collect())
+            }
+            Decoding::Brackets => {
+                let (tree, log_probability) = parser.expected_brackets(sentence, threshold, &scores)?;
+                Ok(vec![Analysis { tree: Some(tree), log_probability }])
+            }
+            Decoding::Probability => {
+                Ok(vec![Analysis { tree: None, log_probability: parser.log_probability(sentence, &scores)? }])
+            }
+        })
+    }
+}

@@ -1,0 +1,150 @@
+//! Writing a line, or a list of parses, for each sentence.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+use treewise::format::Sentence;
+use treewise::grammar::{Parse, Unparsed};
+use treewise::tree::Tree;
+use treewise::{Fault, Place};
+
+use crate::failure::{Failure, Outcome, note, warn};
+use crate::output::write_to;
+use crate::progress::watch;
+use crate::values::parse_size;
+
+#[derive(Args)]
+pub(crate) struct ParseOutput {
+    /// Put the natural log of the probability, and a tab, before each tree
+    #[arg(long)]
+    scores: bool,
+    /// Write the parses, their probabilities and the causes of failures as JSON
+    #[arg(long)]
+    json: bool,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub(crate) output: Option<PathBuf>,
+    /// The memory for the chart of one sentence, on each thread; a bare number is in MB
+    #[arg(long, default_value = "1900MB", value_name = "SIZE", value_parser = parse_size)]
+    pub(crate) memory: usize,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Analysis {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tree: Option<Tree>,
+    pub(crate) log_probability: f64,
+}
+
+impl From<Parse> for Analysis {
+    fn from(parse: Parse) -> Self {
+        Self { tree: Some(parse.tree), log_probability: parse.log_probability }
+    }
+}
+
+#[derive(Serialize)]
+struct Entry {
+    parses: Vec<Analysis>,
+    cause: Option<String>,
+}
+
+#[derive(Default, Serialize)]
+struct Figures {
+    parsed: usize,
+    unparsed: usize,
+    /// Summed over the first analyses of the parsed sentences.
+    log_probability: f64,
+    sentences: Vec<Entry>,
+}
+
+impl ParseOutput {
+    /// With `as_table`, each analysis is a row that names its sentence and rank. A sentence without
+    /// a parse gets the tree of its fragments if the others get trees.
+    pub(crate) fn write(
+        &self,
+        sentences: &[(Sentence, Place)],
+        (as_table, has_trees): (bool, bool),
+        analyze: impl Fn(&Sentence) -> Result<Vec<Analysis>, Unparsed> + Sync,
+    ) -> Outcome {
+        let mut figures = Figures::default();
+        write_to(self.output.as_deref(), |out| {
+            if as_table && !self.json {
+                writeln!(out, "sentence\trank\tlog_probability\ttree")?;
+            }
+            let consume = |number: usize, analyses: Result<Vec<Analysis>, Unparsed>| {
+                let entry = figures.count(analyses, &sentences[number], has_trees);
+                if self.json {
+                    figures.sentences.push(entry);
+                    return Ok(());
+                }
+                self.write_lines(as_table.then_some(number + 1), &entry.parses, out).map_err(Failure::Output)
+            };
+            let job = |number: usize| analyze(&sentences[number].0);
+            match watch("parsing", |progress| progress.run_in_order(sentences.len(), job, consume)) {
+                Err(Failure::Output(error)) => return Err(error),
+                Err(_) => return Err(io::ErrorKind::Interrupted.into()),
+                Ok(()) => {}
+            }
+            if self.json {
+                serde_json::to_writer_pretty(&mut *out, &figures)?;
+                writeln!(out)?;
+            }
+            Ok(())
+        })?;
+        if figures.unparsed > 0 {
+            note(format_args!("sentences without a parse: {} of {}", figures.unparsed, sentences.len()));
+        }
+        Ok(())
+    }
+
+    fn write_lines(
+        &self,
+        sentence: Option<usize>,
+        analyses: &[Analysis],
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        if analyses.is_empty() && sentence.is_none() {
+            return writeln!(out);
+        }
+        analyses.iter().zip(1..).try_for_each(|(Analysis { tree, log_probability }, rank)| {
+            match (tree, sentence) {
+                (None, _) => writeln!(out, "{log_probability}"),
+                (Some(tree), Some(sentence)) => {
+                    writeln!(out, "{sentence}\t{rank}\t{log_probability}\t{tree}")
+                }
+                (Some(tree), None) if self.scores => writeln!(out, "{log_probability}\t{tree}"),
+                (Some(tree), None) => writeln!(out, "{tree}"),
+            }
+        })
+    }
+}
+
+impl Figures {
+    fn count(
+        &mut self,
+        analyses: Result<Vec<Analysis>, Unparsed>,
+        (sentence, place): &(Sentence, Place),
+        has_trees: bool,
+    ) -> Entry {
+        match analyses {
+            Ok(parses) => {
+                self.parsed += 1;
+                self.log_probability += parses.first().map_or(0.0, |first| first.log_probability);
+                Entry { parses, cause: None }
+            }
+            // A blank line stays one.
+            Err(unparsed) if sentence.words().is_empty() => {
+                Entry { parses: Vec::new(), cause: Some(unparsed.cause) }
+            }
+            Err(unparsed) => {
+                self.unparsed += 1;
+                warn(&Fault::at(place.clone(), unparsed.to_string()));
+                let fallback =
+                    Analysis { tree: has_trees.then_some(unparsed.tree), log_probability: f64::NEG_INFINITY };
+                Entry { parses: vec![fallback], cause: Some(unparsed.cause) }
+            }
+        }
+    }
+}

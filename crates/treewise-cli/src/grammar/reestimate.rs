@@ -1,0 +1,70 @@
+//! `treewise grammar reestimate`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+use treewise::Fault;
+use treewise::grammar::Reestimation;
+
+use super::{SentenceInput, read_grammar};
+use crate::failure::{Outcome, note, warn};
+use crate::output::{check_output, print_figures, write_to};
+use crate::progress::watch;
+
+/// Fit a grammar's probabilities to sentences, by the inside-outside algorithm
+#[derive(Args)]
+#[command(after_help = "Example:\n  treewise grammar reestimate first.pcfg sentences.txt -o better.pcfg")]
+pub(crate) struct Reestimate {
+    /// The grammar to start from
+    grammar: PathBuf,
+    #[command(flatten)]
+    input: SentenceInput,
+    /// The most updates
+    #[arg(long, default_value_t = Reestimation::default().iterations, value_name = "N")]
+    iterations: usize,
+    /// Stop once an update raises the log likelihood by less than this share
+    #[arg(long, default_value_t = Reestimation::default().tolerance, value_name = "X")]
+    tolerance: f64,
+    /// Write the grammar to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print the figures as JSON
+    #[arg(long, requires = "output")]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    parsed: usize,
+    unparsed: usize,
+    log_likelihoods: Vec<f64>,
+}
+
+impl Reestimate {
+    pub(super) fn run(self) -> Outcome {
+        check_output(self.output.as_deref(), self.input.paths.iter().chain([&self.grammar]))?;
+        let grammar = read_grammar(&self.grammar)?;
+        let read = self.input.read(grammar.terminals())?.into_iter();
+        let (sentences, places): (Vec<_>, Vec<_>) = read.unzip();
+        let mut settings = Reestimation::default();
+        (settings.iterations, settings.tolerance) = (self.iterations, self.tolerance);
+        let outcome = watch("re-estimating", |progress| settings.fit(grammar, &sentences, progress))?;
+        let parsed = sentences.len() - outcome.unparsed.len();
+        let unparsed = outcome.unparsed.iter().filter(|(number, _)| !sentences[*number].words().is_empty());
+        let faults: Vec<_> = unparsed
+            .map(|(number, cause)| Fault::at(places[*number].clone(), format!("left out, with {cause}")))
+            .collect();
+        faults.iter().for_each(warn);
+        write_to(self.output.as_deref(), |out| write!(out, "{}", outcome.grammar))?;
+        let figures = Figures { parsed, unparsed: faults.len(), log_likelihoods: outcome.log_likelihoods };
+        print_figures(&figures, self.json, |_| {
+            let curve: Vec<_> = figures.log_likelihoods.iter().map(|value| format!("{value:.3}")).collect();
+            note(format_args!(
+                "log likelihood of {parsed} sentences, at first and by update: {}",
+                curve.join(" ")
+            ));
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! `treewise grammar sample`
+
+use std::io;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use treewise::grammar::Sampler;
+
+use super::read_grammar;
+use crate::failure::Outcome;
+use crate::output::{check_output, write_to};
+use crate::trees::sentence;
+
+/// Draw random trees or sentences from a grammar
+#[derive(Args)]
+#[command(after_help = "Example:\n  treewise grammar sample my.pcfg -n 1000 --max-words 40 -o sample.mrg")]
+pub(crate) struct Sample {
+    /// The grammar
+    grammar: PathBuf,
+    /// How many to draw
+    #[arg(short = 'n', long, default_value_t = 10, value_name = "N")]
+    count: usize,
+    /// Draw again if a sentence is longer
+    #[arg(long, value_name = "N")]
+    max_words: Option<usize>,
+    /// What to write on each line
+    #[arg(long, value_enum, default_value_t = Target::Brackets)]
+    to: Target,
+    /// Decides what is drawn
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Target {
+    Brackets,
+    Words,
+}
+
+impl Sample {
+    pub(super) fn run(self) -> Outcome {
+        check_output(self.output.as_deref(), [&self.grammar])?;
+        let grammar = read_grammar(&self.grammar)?;
+        let mut sampler = Sampler::new(&grammar, self.max_words, self.seed)?;
+        write_to(self.output.as_deref(), |out| {
+            (0..self.count).try_for_each(|_| match (sampler.draw().map_err(io::Error::other)?, self.to) {
+                (tree, Target::Brackets) => writeln!(out, "{tree}"),
+                // The empty sentence has only its root.
+                (tree, Target::Words) if tree.root().is_leaf() => writeln!(out),
+                (tree, Target::Words) => writeln!(out, "{}", sentence(&tree)),
+            })
+        })
+    }
+}

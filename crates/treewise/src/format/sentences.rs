@@ -1,0 +1,100 @@
+//! Sentences to parse: lines of tokens, or the words of trees.
+
+use std::path::Path;
+
+use super::OnMalformed;
+use super::files::read_each;
+use super::locate::Locator;
+use crate::tree::{Label, Tree};
+use crate::{Fault, Place, Result};
+
+/// The tokens of one sentence.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sentence {
+    words: Vec<Label>,
+    tags: Option<Vec<Label>>,
+}
+
+impl Sentence {
+    /// A sentence without tags.
+    pub fn new(words: impl IntoIterator<Item = impl Into<Label>>) -> Self {
+        Self { words: words.into_iter().map(Into::into).collect(), tags: None }
+    }
+
+    /// From pairs of a word and its tag.
+    pub fn tagged<T: Into<Label>>(tokens: impl IntoIterator<Item = (T, T)>) -> Self {
+        let (words, tags) = tokens.into_iter().map(|(word, tag)| (word.into(), tag.into())).unzip();
+        Self { words, tags: Some(tags) }
+    }
+
+    /// The leaves of a tree, with their tags if each has one of its own.
+    pub fn of_tree(tree: &Tree) -> Self {
+        let words: Vec<Label> = tree.leaves().collect();
+        let tags: Vec<Label> =
+            tree.nodes().filter(|node| node.is_preterminal()).map(|node| node.label()).collect();
+        Self { tags: (tags.len() == words.len()).then_some(tags), words }
+    }
+
+    /// The words, in order.
+    pub fn words(&self) -> &[Label] {
+        &self.words
+    }
+
+    /// A tag for each word, if the sentence has tags.
+    pub fn tags(&self) -> Option<&[Label]> {
+        self.tags.as_deref()
+    }
+}
+
+/// Sentences read from text, one for each line, blank lines too.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Sentences {
+    /// Each sentence, with the place of its line.
+    pub sentences: Vec<(Sentence, Place)>,
+    /// The malformed lines. Each leaves an empty sentence, so that later lines keep their numbers.
+    pub skipped: Vec<Fault>,
+    /// Files that were left out, and encodings that were guessed.
+    pub notes: Vec<String>,
+}
+
+impl Sentences {
+    /// Reads tokens between spaces or tabs. If `tagged`, each is a word, a slash and a tag.
+    pub fn read(paths: &[impl AsRef<Path>], tagged: bool, on_malformed: OnMalformed) -> Result<Self> {
+        let mut whole = Self::default();
+        let parts = read_each(paths, &mut whole.notes, |text, name| {
+            let mut locator = Locator::new(text, Place::new(name, 1));
+            let mut part = Self::default();
+            for line in text.lines() {
+                let place = locator.place_of(line);
+                let sentence = sentence_in(line, tagged).map_err(|token| {
+                    locator.fault_at(token, format!("the token {token:?} is not of the form word/TAG"))
+                });
+                let sentence = on_malformed.sift([sentence], &mut part.skipped)?.pop();
+                part.sentences.push((sentence.unwrap_or_else(|| Sentence::new([""; 0])), place));
+            }
+            Ok(part)
+        })?;
+        for part in parts {
+            whole.sentences.extend(part.sentences);
+            whole.skipped.extend(part.skipped);
+        }
+        Ok(whole)
+    }
+}
+
+/// The error is a token that lacks its tag.
+fn sentence_in(line: &str, tagged: bool) -> std::result::Result<Sentence, &str> {
+    // As in trees, a no-break or thin space inside a token belongs to it.
+    let tokens = line
+        .split_ascii_whitespace()
+        .map(|token| token.trim_matches(|blank: char| blank.is_whitespace() || blank == '\u{feff}'))
+        .filter(|token| !token.is_empty());
+    if !tagged {
+        return Ok(Sentence::new(tokens));
+    }
+    let pairs = tokens.map(|token| {
+        token.rsplit_once('/').filter(|(word, tag)| !word.is_empty() && !tag.is_empty()).ok_or(token)
+    });
+    Ok(Sentence::tagged(pairs.collect::<std::result::Result<Vec<_>, _>>()?))
+}
