@@ -38,6 +38,7 @@
 
 pub mod attach;
 mod error;
+pub mod evalb;
 pub mod example;
 pub mod format;
 pub mod grammar;

@@ -1,11 +1,15 @@
 //! How good a prediction is, and whether two systems differ.
 
+mod bootstrap;
+pub(crate) mod brackets;
 mod classification;
 mod ranking;
 mod regression;
 mod retrieval;
 mod significance;
 
+pub use bootstrap::{PairedBootstrap, paired_bootstrap};
+pub use brackets::{BracketRules, BracketTotals, LabelTotals, SentenceScore, SentenceStatus};
 pub use classification::{ClassMeasures, Classification};
 pub use ranking::{Standing, Tally};
 pub(crate) use ranking::{percent, tie_margin};

@@ -1,0 +1,81 @@
+//! A file of gold trees or of parses.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::layout::{Extent, Layout};
+use super::reading::{Backslash, Reading, read};
+use crate::format::locate::Locator;
+use crate::format::read_text;
+use crate::{Fault, Place, Result};
+
+/// A text divided into sentences. Their trees are read, and found wrong, only as they are scored.
+pub struct SentenceFile {
+    pub(super) name: Arc<str>,
+    text: String,
+    backslash: Backslash,
+    layout: Layout,
+    notes: Vec<String>,
+}
+
+impl SentenceFile {
+    /// Reads a file, which may be compressed, or standard input for `-`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = read_text(path)?;
+        let mut file = Self::from_text(&text.name, text.content);
+        file.notes.extend(text.note);
+        Ok(file)
+    }
+
+    /// Takes text from memory; `name` stands for it in messages.
+    pub fn from_text(name: &str, text: impl Into<String>) -> Self {
+        let text = text.into();
+        let backslash = Backslash::used_in(&text);
+        let layout = Layout::of(&text, backslash);
+        let comments = format!("{name}: lines passed over as comments: {}", layout.comments);
+        let notes = (layout.comments > 0).then_some(comments).into_iter().collect();
+        Self { name: name.into(), text, backslash, layout, notes }
+    }
+
+    /// The guesses about the file's encoding and layout that its user should know of.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// A blank line is a sentence only in a file that has a line for each.
+    pub(super) fn sentences(&self) -> Vec<&Extent> {
+        self.extents(self.has_line_each())
+    }
+
+    /// Once either file has sentences that span lines, a blank line may be a failed parse or mere
+    /// spacing, and two broken parses may pass for one tree. The number of gold sentences decides.
+    pub(super) fn sentences_to_pair_with(&self, gold: &Self) -> Vec<&Extent> {
+        if self.has_line_each() && gold.has_line_each() {
+            return self.sentences();
+        }
+        let wanted = gold.sentences().len();
+        let ways =
+            [self.sentences(), self.extents(!self.has_line_each()), self.layout.lines.iter().collect()];
+        ways.into_iter().find(|way| way.len() == wanted).unwrap_or_else(|| self.sentences())
+    }
+
+    pub(super) fn reading(&self, extent: &Extent) -> std::result::Result<Reading<'_>, Fault> {
+        read(&self.text[extent.bytes.clone()], self.backslash, &mut self.locator(extent))
+    }
+
+    pub(super) fn locator(&self, extent: &Extent) -> Locator<'_> {
+        Locator::new(&self.text[extent.bytes.clone()], self.place(extent))
+    }
+
+    pub(super) fn place(&self, extent: &Extent) -> Place {
+        Place::new(self.name.clone(), extent.line)
+    }
+
+    fn has_line_each(&self) -> bool {
+        !self.layout.spans_lines
+    }
+
+    fn extents(&self, with_fillers: bool) -> Vec<&Extent> {
+        self.layout.extents.iter().filter(|extent| with_fillers || !extent.is_filler).collect()
+    }
+}

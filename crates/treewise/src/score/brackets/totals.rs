@@ -1,0 +1,86 @@
+//! The scores of many sentences together.
+
+use serde::Serialize;
+
+use super::{SentenceScore, SentenceStatus, f1, share};
+
+/// Sums over the valid sentences, and percentages of them. One with nothing to count is 0.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BracketTotals {
+    /// All sentences, valid or not.
+    pub sentences: usize,
+    /// Those with an error.
+    pub errors: usize,
+    /// Those without a parse.
+    pub skipped: usize,
+    /// The rest.
+    pub valid: usize,
+    /// The share of gold brackets that are matched.
+    pub recall: f64,
+    /// The share of test brackets that are matched.
+    pub precision: f64,
+    /// The harmonic mean of the two.
+    pub f1: f64,
+    /// F1 when the gold brackets of error and skipped sentences count as missed.
+    pub f1_with_failures: f64,
+    /// The share of sentences in which every bracket of both trees is matched.
+    pub exact: f64,
+    /// Crossing brackets for each sentence: a mean, not a percentage.
+    pub mean_crossing: f64,
+    /// The share of sentences without a crossing bracket.
+    pub no_crossing: f64,
+    /// The share of sentences with two at most.
+    pub two_or_less_crossing: f64,
+    /// The share of words with the right tag.
+    pub tagging_accuracy: f64,
+    /// The brackets that both sides have.
+    pub matched: usize,
+    /// The brackets of the gold trees.
+    pub gold_brackets: usize,
+    /// The brackets of the test trees.
+    pub test_brackets: usize,
+    /// The test brackets that cross a gold one.
+    pub crossing: usize,
+    /// The words that are not deleted.
+    pub words: usize,
+    /// Those of them with the right tag.
+    pub correct_tags: usize,
+}
+
+impl BracketTotals {
+    /// Adds up `scores`.
+    pub fn of<'a>(scores: impl IntoIterator<Item = &'a SentenceScore>) -> Self {
+        let (valid, failed): (Vec<_>, Vec<_>) = scores.into_iter().partition(|score| score.is_valid());
+        let sum = |count: fn(&SentenceScore) -> usize| valid.iter().map(|score| count(score)).sum::<usize>();
+        let share_where = |holds: fn(&SentenceScore) -> bool| {
+            share(valid.iter().filter(|score| holds(score)).count(), valid.len())
+        };
+        let (matched, crossing) = (sum(|score| score.matched), sum(|score| score.crossing));
+        let (gold, test) = (sum(|score| score.gold_brackets), sum(|score| score.test_brackets));
+        let (words, correct_tags) = (sum(|score| score.words), sum(|score| score.correct_tags));
+        let skipped = failed.iter().filter(|score| score.status == SentenceStatus::Skipped).count();
+        let left_out: usize = failed.iter().map(|score| score.gold.len()).sum();
+        Self {
+            sentences: valid.len() + failed.len(),
+            errors: failed.len() - skipped,
+            skipped,
+            valid: valid.len(),
+            recall: share(matched, gold),
+            precision: share(matched, test),
+            f1: f1(matched, gold, test),
+            f1_with_failures: f1(matched, gold + left_out, test),
+            exact: share_where(|score| score.matched == score.gold_brackets.max(score.test_brackets)),
+            mean_crossing: crossing as f64 / valid.len().max(1) as f64,
+            no_crossing: share_where(|score| score.crossing == 0),
+            two_or_less_crossing: share_where(|score| score.crossing <= 2),
+            tagging_accuracy: share(correct_tags, words),
+            matched,
+            gold_brackets: gold,
+            test_brackets: test,
+            crossing,
+            words,
+            correct_tags,
+        }
+    }
+}
