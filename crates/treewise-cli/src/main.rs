@@ -1,6 +1,7 @@
 //! The `treewise` command.
 
 mod attach;
+mod evalb;
 mod examples;
 mod failure;
 mod grammar;
@@ -55,6 +56,7 @@ enum Command {
     SvmLearn(svm_light::Learn),
     #[command(alias = "svm_classify")]
     SvmClassify(svm_light::Classify),
+    Evalb(evalb::Evalb),
 }
 
 fn main() -> ExitCode {
@@ -76,5 +78,6 @@ fn run(arguments: Arguments) -> Outcome {
         Command::Explain(command) => command.run(),
         Command::SvmLearn(command) => command.run(),
         Command::SvmClassify(command) => command.run(),
+        Command::Evalb(command) => command.run(),
     })
 }

@@ -13,13 +13,13 @@ use treewise::svm_light::{Options, read_examples};
 
 use crate::failure::{Outcome, caution, note};
 
-/// Through a link called `svm_learn` or `svm_classify`, the program is that command.
+/// Through a link called `svm_learn`, `svm_classify` or `evalb`, the program is that command.
 pub(crate) fn with_command_from_name(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let mut arguments: Vec<OsString> = arguments.collect();
     let name = arguments
         .first()
         .and_then(|program| Some(Path::new(program).file_stem()?.to_str()?.replace('_', "-")));
-    if let Some(command @ ("svm-learn" | "svm-classify")) = name.as_deref() {
+    if let Some(command @ ("svm-learn" | "svm-classify" | "evalb")) = name.as_deref() {
         arguments.splice(..1, ["treewise".into(), command.into()]);
     }
     arguments

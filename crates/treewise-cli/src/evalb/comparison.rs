@@ -1,0 +1,67 @@
+//! A second parser's output, and whether it differs from the first.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use treewise::evalb::Evaluation;
+use treewise::score::{BracketTotals, PairedBootstrap, SentenceScore, paired_bootstrap};
+
+use crate::failure::{Outcome, caution};
+use crate::table::{Table, p_value};
+
+/// With fewer, the samples vary much less than new sentences would.
+const FEW_SENTENCES: usize = 30;
+
+#[derive(Serialize)]
+pub(super) struct Comparison {
+    #[serde(flatten)]
+    bootstrap: PairedBootstrap,
+    seed: u64,
+    with_failures: PairedBootstrap,
+    other: BracketTotals,
+}
+
+impl Comparison {
+    pub(super) fn new(test: &Evaluation, other: &Evaluation, samples: usize, seed: u64) -> Outcome<Self> {
+        let shared = test.sentences.len().min(other.sentences.len());
+        if test.sentences.len() != other.sentences.len() {
+            caution(format_args!("the comparison covers only the {shared} sentences that both parsers have"));
+        }
+        let sides = [test, other].map(|evaluation| &evaluation.sentences[..shared]);
+        let bootstrap = paired_bootstrap(sides[0], sides[1], samples, seed)?;
+        if shared < FEW_SENTENCES {
+            caution(format_args!(
+                "on fewer than {FEW_SENTENCES} sentences, a bootstrap overstates its certainty"
+            ));
+        }
+        let with_failures = if [test, other].iter().all(|run| run.all.valid == run.all.sentences) {
+            bootstrap
+        } else {
+            let [first, second] =
+                sides.map(|side| side.iter().map(SentenceScore::with_failure_counted).collect::<Vec<_>>());
+            paired_bootstrap(&first, &second, samples, seed)?
+        };
+        Ok(Self { bootstrap, seed, with_failures, other: other.all.clone() })
+    }
+
+    pub(super) fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut table = Table::default();
+        table.row("", ["TEST", "OTHER", "difference", "95% interval", "p"]);
+        table.row("F1", cells(&self.bootstrap));
+        if self.with_failures != self.bootstrap {
+            table.row("F1 with failures", cells(&self.with_failures));
+        }
+        let PairedBootstrap { sentences, samples, .. } = self.bootstrap;
+        write!(out, "\n-- Paired bootstrap: {samples} samples of {sentences} sentences --\n{table}")
+    }
+}
+
+fn cells(test: &PairedBootstrap) -> [String; 5] {
+    [
+        format!("{:.2}", test.first_f1),
+        format!("{:.2}", test.second_f1),
+        format!("{:+.2}", test.difference),
+        format!("{:+.2} to {:+.2}", test.interval[0], test.interval[1]),
+        p_value(Some(test.p_value)),
+    ]
+}

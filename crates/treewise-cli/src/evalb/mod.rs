@@ -1,0 +1,103 @@
+//! `treewise evalb`, which stands in for EVALB.
+
+mod comparison;
+mod figures;
+mod options;
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
+use comparison::Comparison;
+use figures::Figures;
+use options::Options;
+use treewise::Error;
+use treewise::evalb::{Evaluation, Parameters, SentenceFile};
+
+use crate::failure::{Failure, Outcome, caution, note, say, warn};
+use crate::output::{print_figures, write_to};
+
+/// Score parses against gold trees, with the flags, files and report of EVALB
+#[derive(Args)]
+#[command(after_help = "Examples:
+  treewise evalb -p collins.prm gold.mrg parsed.mrg
+  treewise evalb -p collins.prm gold.mrg parsed.mrg --by-label --against baseline.mrg")]
+pub(crate) struct Evalb {
+    /// The right trees
+    gold: PathBuf,
+    /// A parser's trees for the same sentences
+    test: PathBuf,
+    #[command(flatten)]
+    options: Options,
+    /// Add a table of the scores of each label
+    #[arg(long)]
+    by_label: bool,
+    /// Another parser's trees: test the difference in F1 with a paired bootstrap
+    #[arg(long, value_name = "OTHER")]
+    against: Option<PathBuf>,
+    /// How many samples the bootstrap draws
+    #[arg(long, default_value_t = 10_000, value_name = "N", requires = "against")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=10_000_000))]
+    samples: usize,
+    /// The seed of the bootstrap
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    seed: u64,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Evalb {
+    pub(crate) fn run(self) -> Outcome {
+        let paths = [&self.gold, &self.test].into_iter().chain(&self.against).chain(self.options.files());
+        if paths.filter(|&path| path == Path::new("-")).count() > 1 {
+            return Err(Failure::Usage("only one file can come from standard input".into()));
+        }
+        let parameters = self.options.parameters()?;
+        let (gold, test) = (read(&self.gold)?, read(&self.test)?);
+        let evaluation = Evaluation::new(&parameters, &gold, &test);
+        if parameters.debug {
+            evaluation.differences().for_each(say);
+        }
+        // EVALB has printed the earlier rows by the time that it stops.
+        if evaluation.stopped.is_some() && !self.json {
+            // The failed run decides the exit status, even if nobody reads those rows.
+            let _ = write_to(None, |out| write!(out, "{evaluation}"));
+        }
+        check(&evaluation)?;
+
+        let compare = |path: &PathBuf| self.compare(path, &parameters, &gold, &evaluation);
+        let figures = Figures::new(&evaluation, self.against.as_ref().map(compare).transpose()?);
+        let printed = print_figures(&figures, self.json, |out| figures.describe(self.by_label, out));
+        // After the report, where they do not scroll out of sight.
+        evaluation.warnings().into_iter().for_each(caution);
+        printed
+    }
+
+    fn compare(
+        &self,
+        path: &Path,
+        parameters: &Parameters,
+        gold: &SentenceFile,
+        test: &Evaluation,
+    ) -> Outcome<Comparison> {
+        let other = Evaluation::new(parameters, gold, &read(path)?);
+        check(&other)?;
+        for warning in other.warnings() {
+            caution(format_args!("{}: {warning}", path.display()));
+        }
+        Comparison::new(test, &other, self.samples, self.seed)
+    }
+}
+
+fn read(path: &Path) -> Outcome<SentenceFile> {
+    let file = SentenceFile::read(path)?;
+    file.notes().iter().for_each(note);
+    Ok(file)
+}
+
+/// Reports the faults of a run, and fails if one ended it.
+fn check(evaluation: &Evaluation) -> Outcome {
+    evaluation.faults.iter().for_each(warn);
+    evaluation.stopped.clone().map_or(Ok(()), |fault| Err(Error::from(fault).into()))
+}
