@@ -6,6 +6,7 @@ mod examples;
 mod failure;
 mod grammar;
 mod input;
+mod kde;
 mod learner_flags;
 mod output;
 mod progress;
@@ -48,6 +49,9 @@ enum Command {
     /// Induce a stochastic grammar, and sample, parse and re-estimate with it
     #[command(subcommand)]
     Grammar(grammar::Command),
+    /// Predict trees, or strings, by kernel dependency estimation
+    #[command(subcommand)]
+    Kde(Box<kde::Command>),
     Gram(Box<examples::Gram>),
     Train(Box<examples::Train>),
     Predict(examples::Predict),
@@ -72,6 +76,7 @@ fn run(arguments: Arguments) -> Outcome {
         Command::Trees(command) => command.run(),
         Command::Attach(command) => command.run(),
         Command::Grammar(command) => command.run(),
+        Command::Kde(command) => command.run(),
         Command::Gram(command) => command.run(),
         Command::Train(command) => command.run(),
         Command::Predict(command) => command.run(),

@@ -43,6 +43,7 @@ pub mod example;
 pub mod format;
 pub mod grammar;
 mod groups;
+pub mod kde;
 pub mod kernel;
 mod lanes;
 pub mod learn;

@@ -50,8 +50,8 @@ proptest! {
         let of_model = model.explain(top, &progress).unwrap().remove(0);
         let mut weights: HashMap<String, f64> = HashMap::new();
         for support in &of_model.support {
-            let item = support.id.as_ref().unwrap().parse().unwrap();
-            for (text, (count, size)) in &features[item as usize] {
+            let item: usize = support.id.as_ref().unwrap().parse().unwrap();
+            for (text, (count, size)) in &features[item] {
                 *weights.entry(text.clone()).or_default() += 3.0 * support.contribution * count * lambda.powi(*size) / length(item);
             }
         }

@@ -18,10 +18,16 @@ pub(crate) struct InductionFlags {
     /// Let a phrase's rules depend on its parent's label
     #[arg(long)]
     parent_annotation: bool,
-    /// Let each child depend on only N of its neighbours [default: rules stay whole]
+    /// Do not
+    #[arg(long, conflicts_with = "parent_annotation")]
+    no_parent_annotation: bool,
+    /// Keep each rule whole, without markovisation
+    #[arg(long, conflicts_with = "horizontal_markov")]
+    whole_rules: bool,
+    /// Let each child depend on only N of its neighbours
     #[arg(long, value_name = "N")]
     horizontal_markov: Option<usize>,
-    /// End the grammar at the words, or at their tags, which the sentences must then have [default: words]
+    /// End the grammar at the words, or at their tags, which the sentences must then have
     #[arg(long, value_parser = named::<Terminals>(&["words", "tags"]))]
     terminals: Option<Terminals>,
     /// Count words that occur at most N times as a class of their spelling, which serves for unknown
@@ -36,8 +42,10 @@ pub(crate) struct InductionFlags {
 
 impl InductionFlags {
     pub(crate) fn apply(&self, induction: &mut Induction) {
-        induction.parent_annotation |= self.parent_annotation;
-        induction.horizontal_markov = self.horizontal_markov.or(induction.horizontal_markov);
+        induction.parent_annotation =
+            (induction.parent_annotation || self.parent_annotation) && !self.no_parent_annotation;
+        induction.horizontal_markov =
+            self.horizontal_markov.or(induction.horizontal_markov).filter(|_| !self.whole_rules);
         induction.terminals = self.terminals.unwrap_or(induction.terminals);
         induction.rare = self.rare.unwrap_or(induction.rare);
         induction.cleaning = self.cleaning.unwrap_or(induction.cleaning);
@@ -81,6 +89,10 @@ enum Kind {
 }
 
 impl SentenceInput {
+    pub(crate) fn has_kind(&self) -> bool {
+        self.input.is_some()
+    }
+
     pub(crate) fn read(&self, terminals: Terminals) -> Outcome<Vec<(Sentence, Place)>> {
         let (reading, is_tagged) = (&self.reading, self.input == Some(Kind::Tagged));
         if self.input == Some(Kind::Trees) {

@@ -11,6 +11,8 @@ use crate::input::Reading;
 use crate::output::{check_output, write_to};
 
 /// Read a stochastic context-free grammar off a treebank
+///
+/// By default its terminals are words, and its rules are whole and without annotation.
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  treewise grammar induce train/ --parent-annotation --horizontal-markov 2 -o my.pcfg"

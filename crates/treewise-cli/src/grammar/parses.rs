@@ -19,10 +19,10 @@ use crate::values::parse_size;
 pub(crate) struct ParseOutput {
     /// Put the natural log of the probability, and a tab, before each tree
     #[arg(long)]
-    scores: bool,
+    pub(crate) scores: bool,
     /// Write the parses, their probabilities and the causes of failures as JSON
     #[arg(long)]
-    json: bool,
+    pub(crate) json: bool,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     pub(crate) output: Option<PathBuf>,

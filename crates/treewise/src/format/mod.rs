@@ -17,11 +17,11 @@ mod word_vectors;
 
 pub(crate) use atomic::write_durably;
 pub use atomic::{check_writable, write_atomically};
-pub use examples::{Columns, Dataset};
+pub use examples::{Columns, Dataset, Pairs};
 pub use json::tree_to_json;
 pub use matrix::MatrixFormat;
 pub use ranking::write_ranking;
-pub use sentences::{Sentence, Sentences};
+pub use sentences::{Sentence, Sentences, read_lines};
 pub(crate) use text::read_text;
 pub use text::read_word_list;
 pub use treebank::{OnMalformed, PlacedTree, Treebank};

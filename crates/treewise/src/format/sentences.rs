@@ -83,13 +83,22 @@ impl Sentences {
     }
 }
 
+/// The lines of files or folders without the blanks around them, and notes on what was passed over.
+pub fn read_lines(paths: &[impl AsRef<Path>]) -> Result<(Vec<String>, Vec<String>)> {
+    let mut notes = Vec::new();
+    let lines =
+        |text: &str, _: &str| Ok(text.lines().map(|line| trimmed(line).to_owned()).collect::<Vec<_>>());
+    Ok((read_each(paths, &mut notes, lines)?.concat(), notes))
+}
+
+fn trimmed(text: &str) -> &str {
+    text.trim_matches(|blank: char| blank.is_whitespace() || blank == '\u{feff}')
+}
+
 /// The error is a token that lacks its tag.
 fn sentence_in(line: &str, tagged: bool) -> std::result::Result<Sentence, &str> {
     // As in trees, a no-break or thin space inside a token belongs to it.
-    let tokens = line
-        .split_ascii_whitespace()
-        .map(|token| token.trim_matches(|blank: char| blank.is_whitespace() || blank == '\u{feff}'))
-        .filter(|token| !token.is_empty());
+    let tokens = line.split_ascii_whitespace().map(trimmed).filter(|token| !token.is_empty());
     if !tagged {
         return Ok(Sentence::new(tokens));
     }

@@ -23,9 +23,11 @@ mod sample;
 mod scores;
 mod unknown;
 
+pub(crate) use induce::Production;
 pub use induce::{Cleaning, Induction};
 pub use parser::{Expectations, Parse, Parser, Unparsed};
 pub use reestimate::{Reestimated, Reestimation};
 pub use rules::{Grammar, Rule, Symbol, Terminals};
 pub use sample::Sampler;
 pub use scores::RuleScores;
+pub(crate) use unknown::classes;

@@ -13,6 +13,8 @@ use crate::wide::Wide;
 const DEFAULT_MEMORY: usize = 1_900_000_000;
 /// Between these, what underflows or overflows in `f64` does not reach the result.
 const SAFE_TOTALS: std::ops::Range<f64> = 1e-250..1e250;
+/// While no value passes this, none that underflows can matter.
+const SAFE_PEAK: f64 = 1e90;
 /// The tag of a word that a grammar of words cannot place.
 const NO_TAG: &str = "X";
 
@@ -131,7 +133,7 @@ impl Parser {
     }
 
     /// The token itself if the grammar has it, or else the narrowest class of its spelling.
-    pub(super) fn terminal_for(&self, token: Label) -> Option<Label> {
+    pub(crate) fn terminal_for(&self, token: Label) -> Option<Label> {
         let is_terminal = |label: &Label| self.network.terminal(*label).is_some();
         Some(token).filter(is_terminal).or_else(|| classes(token.as_str()).into_iter().find(is_terminal))
     }
@@ -146,7 +148,16 @@ impl Parser {
         if let Some(found) = narrow.map_err(halted)? {
             return Ok(found);
         }
-        self.viterbi(sentence, scores)?;
+        let best = self.viterbi(sentence, scores)?.log_probability;
+        if goes_back {
+            // Scaling the best parse to 1 mostly serves, in half the memory of wide numbers.
+            let mut weights = self.weights(Some(&self.sums), scores).into_owned();
+            weights.word = (-best / tokens.len().max(1) as f64).exp();
+            let scaled = self.sum_in(&weights, &tokens, scores, true, |total| total > 0.5).map_err(halted)?;
+            if let Some((log, posteriors)) = scaled.filter(|(_, posteriors)| posteriors.peak < SAFE_PEAK) {
+                return Ok((log + best, posteriors));
+            }
+        }
         let wide = self.sum_in(&self.weights(None, scores), &tokens, scores, goes_back, Wide::is_positive);
         wide.map_err(halted)?.ok_or_else(|| halted(Halt::Cycle))
     }
@@ -192,7 +203,7 @@ impl Parser {
     fn tokens(&self, sentence: &Sentence, scores: &RuleScores) -> Parsed<Vec<Option<u32>>> {
         let tokens = self.tags_read(sentence).unwrap_or(sentence.words());
         if let Some(cause) = scores.misfit(self.grammar.rules.len(), tokens.len()) {
-            return Err(self.unparsed(sentence, cause.into(), vec![None; tokens.len()]));
+            return Err(self.refuse(sentence, cause.into()));
         }
         Ok(tokens.iter().map(|&token| self.network.terminal(self.terminal_for(token)?)).collect())
     }
@@ -224,7 +235,12 @@ impl Parser {
             }
             Halt::Cycle => "a cycle of unary or empty rules has a probability of about 1, or more".into(),
         };
-        self.unparsed(sentence, cause, vec![None; words])
+        self.refuse(sentence, cause)
+    }
+
+    /// A sentence that is not even tried.
+    pub(crate) fn refuse(&self, sentence: &Sentence, cause: String) -> Unparsed {
+        self.unparsed(sentence, cause, vec![None; sentence.words().len()])
     }
 
     fn unparsed(&self, sentence: &Sentence, cause: String, fragments: Vec<Option<Vec<usize>>>) -> Unparsed {

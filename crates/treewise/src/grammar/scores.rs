@@ -70,7 +70,7 @@ impl SpanScores {
 
     /// The number past the last rule stands for no rule.
     #[inline]
-    pub(super) fn group(&self, rule: u32) -> Option<usize> {
-        self.group_of_rule.get(rule as usize).copied().flatten().map(|group| group as usize)
+    pub(super) fn group(&self, rule: u32) -> Option<u32> {
+        self.group_of_rule.get(rule as usize).copied().flatten()
     }
 }

@@ -10,7 +10,7 @@ pub(super) const ANY_WORD: &str = "<unk>";
 const LEAST_TOKENS: usize = 10;
 
 /// A word's classes, from the narrowest: by shape and ending, by shape, and [`ANY_WORD`].
-pub(super) fn classes(word: &str) -> Vec<Label> {
+pub(crate) fn classes(word: &str) -> Vec<Label> {
     let has = |test: fn(char) -> bool| word.chars().any(test);
     let shape = match word.chars().next() {
         _ if has(char::is_numeric) && has(char::is_alphabetic) => "mixed",

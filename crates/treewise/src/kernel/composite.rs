@@ -261,21 +261,30 @@ impl CompositeKernel {
     }
 
     /// All word vectors are kept: a word that training never met still counts through its vector.
-    pub(crate) fn store(&self, container: &mut Container) {
+    /// The names of its parts start with `prefix`.
+    pub(crate) fn store(&self, container: &mut Container, prefix: &str) {
         let vectors = self.word_vectors();
-        container.put_field("kernel", &self.to_string());
-        container.put_field("word_vectors", &vectors.iter().map(|(path, _)| path).collect::<Vec<_>>());
+        container.put_field(&format!("{prefix}kernel"), &self.to_string());
+        container.put_field(
+            &format!("{prefix}word_vectors"),
+            &vectors.iter().map(|(path, _)| path).collect::<Vec<_>>(),
+        );
         vectors
             .iter()
             .zip(0..)
-            .for_each(|((_, vectors), number)| vectors.store(container, &format!("vectors{number}")));
+            .for_each(|((_, vectors), number)| vectors.store(container, &format!("{prefix}vectors{number}")));
     }
 
-    pub(crate) fn restore(container: &Container) -> std::result::Result<Self, Damage> {
-        let mut settings = KernelSettings::new(container.field::<String>("kernel")?);
+    pub(crate) fn restore(container: &Container, prefix: &str) -> std::result::Result<Self, Damage> {
+        let mut settings = KernelSettings::new(container.field::<String>(&format!("{prefix}kernel"))?);
         let mut loaded = FxHashMap::default();
-        for (path, number) in container.field::<Vec<String>>("word_vectors")?.into_iter().zip(0..) {
-            loaded.insert(path, Arc::new(WordVectors::restore(container, &format!("vectors{number}"))?));
+        for (path, number) in
+            container.field::<Vec<String>>(&format!("{prefix}word_vectors"))?.into_iter().zip(0..)
+        {
+            loaded.insert(
+                path,
+                Arc::new(WordVectors::restore(container, &format!("{prefix}vectors{number}"))?),
+            );
         }
         (settings.loaded, settings.may_read) = (Arc::new(Mutex::new(loaded)), false);
         settings.build(&[]).map_err(|cause| cause.to_string())

@@ -36,18 +36,32 @@ impl TableLayout {
     /// Of the separators that set a tree apart, the one under which most rows are alike.
     pub(in crate::format) fn find(text: &str) -> Option<Self> {
         let samples = SEPARATORS.map(|separator| {
-            let mut layout = Self { separator, quoting: true, header: None, holds_trees: false };
-            let spans_cells = |cell: &str| cell.contains('\n') && cell.contains('\t');
-            if separator == b'\t' && text.contains('"') && text.contains('\t') {
-                layout.quoting =
-                    layout.records(text).all(|row| row.is_well_quoted && !row.cells.iter().any(spans_cells));
-            }
+            let layout = Self::separated_by(separator, text);
             let rows: Vec<Record> = layout.records(text).take(ROWS_TO_ASK).collect();
             (layout, rows)
         });
         let with_trees = samples.iter().filter_map(|(layout, rows)| layout.with_trees(rows));
         let best = with_trees.rev().max_by_key(|(_, alike)| *alike).map(|(layout, _)| layout);
         best.or_else(|| samples.iter().find_map(|(layout, rows)| layout.without_trees(rows)))
+    }
+
+    /// The separator under which most of the first rows have two cells.
+    pub(super) fn of_two_columns(text: &str) -> Self {
+        let pairs = |&separator: &u8| {
+            let rows = Self::separated_by(separator, text).records(text).take(ROWS_TO_ASK);
+            rows.filter(|row| row.cells.len() > 1 && row.filled() <= 2).count()
+        };
+        Self::separated_by(SEPARATORS.into_iter().rev().max_by_key(pairs).unwrap_or(b'\t'), text)
+    }
+
+    fn separated_by(separator: u8, text: &str) -> Self {
+        let mut layout = Self { separator, quoting: true, header: None, holds_trees: false };
+        let spans_cells = |cell: &str| cell.contains('\n') && cell.contains('\t');
+        if separator == b'\t' && text.contains('"') && text.contains('\t') {
+            layout.quoting =
+                layout.records(text).all(|row| row.is_well_quoted && !row.cells.iter().any(spans_cells));
+        }
+        layout
     }
 
     /// The header is the likeliest row above the first tree; the rows above the header are a title.

@@ -7,6 +7,7 @@ mod json_lines;
 mod kelp;
 mod layout;
 mod lines;
+mod pairs;
 mod svm_light;
 mod table;
 
@@ -16,6 +17,7 @@ pub(super) use cells::looks_like_tree;
 pub use columns::Columns;
 pub(super) use layout::TableLayout;
 pub(super) use lines::markers;
+pub use pairs::Pairs;
 use rayon::prelude::*;
 pub(crate) use svm_light::{TREES, VECTORS, read_svm_light, write_svm_light};
 

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::network::Step;
 use super::{Best, Chart, Halt, NONE, Semiring};
+use crate::grammar::scores::SpanScores;
 
 /// Losses are counted in these units, so that choices which differ only by rounding tie. A tie goes
 /// to the earlier rule, and then to the earlier split.
@@ -101,9 +102,7 @@ impl Chart<'_, Best> {
     }
 
     fn step_score(&self, step: &Step, start: usize, end: usize) -> f64 {
-        let factor = |spans: &crate::grammar::scores::SpanScores| {
-            Some(spans.logs(start, end)[spans.group(step.rule)?])
-        };
+        let factor = |spans: &SpanScores| Some(spans.logs(start, end)[spans.group(step.rule)? as usize]);
         self.weights.rules[step.rule as usize].0
             + self.spans.filter(|_| start < end).and_then(factor).unwrap_or(0.0)
     }
@@ -143,7 +142,7 @@ impl Chart<'_, Best> {
             (_, NONE) => end..end + 1,
             (left, _) if left > word => start + 1..(start + 2).min(end + 1),
             (_, right) if right > word => end.saturating_sub(1).max(start)..end,
-            (left, _) if start < end && self.row(start).offsets[left as usize] == NONE => start..start + 1,
+            (left, _) if start < end && self.row(start).offsets[left as usize] == 0 => start..start + 1,
             _ => start..end + 1,
         }
     }

@@ -2,8 +2,9 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::moves::{Move, Moves, Planner};
+use super::moves::{Gathered, Join, Moves};
 use super::network::Lift;
+use super::planner::Planner;
 use super::row::{Chunk, LANES, Row};
 use super::weights::MOST_PASSES;
 use super::{Network, Semiring, Weights};
@@ -49,15 +50,15 @@ impl<'a, S: Semiring> Factors<'a, S> {
     }
 
     #[inline(always)]
-    pub(super) fn of_move(&self, step: &Move<S>) -> Option<&[Chunk<S>]> {
-        let group = self.spans?.group(step.rule)?;
-        Some(&self.chunks[group * self.width + step.first_chunk as usize..][..step.chunks as usize])
+    pub(super) fn of_join(&self, join: &Join, first_chunk: usize) -> Option<&[Chunk<S>]> {
+        Some(&self.chunks[join.group? as usize * self.width + first_chunk..])
     }
 
     #[inline(always)]
     pub(super) fn of_rule(&self, rule: u32, end: usize) -> S {
         let group = self.spans.and_then(|spans| spans.group(rule));
-        group.map_or(S::CERTAIN, |group| self.chunks[group * self.width + end / LANES].0[end % LANES])
+        group
+            .map_or(S::CERTAIN, |group| self.chunks[group as usize * self.width + end / LANES].0[end % LANES])
     }
 }
 
@@ -118,14 +119,10 @@ impl<'a, S: Semiring> Chart<'a, S> {
         tokens: &'a [Option<u32>],
         mut memory: usize,
     ) -> Result<Self, Halt> {
-        // A move numbers its chunks in 16 bits.
-        if tokens.len() / LANES >= usize::from(u16::MAX) {
-            return Err(Halt::TooLarge);
-        }
         let mut chart = Self { network, weights, spans, tokens, rows: Vec::new() };
         let items = network.word as usize;
         let mut agenda = Agenda { gains: vec![S::NOTHING; items], marks: vec![0; items.div_ceil(64)] };
-        let mut planner = Planner::new(network, weights, tokens);
+        let mut planner = Planner::new(network, weights, spans, tokens);
         let (arch, mut workspace) = (Arch::new(), Vec::new());
         for start in (0..tokens.len()).rev() {
             let mut row = Row::new(items + 1, start, tokens.len(), workspace);
@@ -149,11 +146,12 @@ impl<'a, S: Semiring> Chart<'a, S> {
         let (network, words) = (self.network, self.tokens.len());
         let Some(terminal) = self.tokens[start] else { return Ok(()) };
         let factors = Factors::new(self.spans, start);
-        *row.cell(network.word, start + 1) = S::CERTAIN;
+        *row.cell(network.word, start + 1) = self.weights.word;
         for lift in network.lifts.get(terminal) {
-            row.cell(lift.target, start + 1).absorb(self.lift_weight(lift, &factors, start + 1));
+            row.cell(lift.target, start + 1)
+                .absorb(self.lift_weight(lift, &factors, start + 1).times(self.weights.word));
         }
-        let (mut lifting, mut examined) = (Vec::new(), 0);
+        let (mut lifting, mut examined, mut gathered) = (Vec::new(), 0, Gathered::new());
         for end in start + 1..=words {
             lifting
                 .extend(row.live[examined..].iter().filter(|(item, _)| !network.lifts.get(*item).is_empty()));
@@ -166,7 +164,8 @@ impl<'a, S: Semiring> Chart<'a, S> {
             }
             self.lift_all(row, end, &factors, agenda)?;
             if end < words {
-                self.extend_all(simd, row, end, &factors);
+                gathered.gather(self.moves(end), row, end);
+                self.join_all(simd, row, end, &gathered, &factors);
             }
         }
         Ok(())
@@ -205,29 +204,32 @@ impl<'a, S: Semiring> Chart<'a, S> {
         Err(Halt::Cycle)
     }
 
-    /// Joins each item that ends at `end` with all that starts there.
+    /// Joins what ends at `end` with all that starts there.
     #[inline(always)]
-    fn extend_all(&self, simd: impl Simd, row: &mut Row<S>, end: usize, factors: &Factors<'_, S>) {
-        let (following, moves) = (&self.row(end).chunks[..], self.moves(end));
-        for (left, range) in moves.lefts() {
-            let value = row.get(*left, end);
-            if value == S::NOTHING {
-                continue;
-            }
-            for step in moves.within(range) {
-                let (factor, count) = (value.times(step.weight), step.chunks as usize);
-                let first = row.claim(step.target) + step.first_chunk as usize - row.first;
+    fn join_all(
+        &self,
+        simd: impl Simd,
+        row: &mut Row<S>,
+        end: usize,
+        gathered: &Gathered<S>,
+        factors: &Factors<'_, S>,
+    ) {
+        let (following, joins) = (self.row(end), &self.moves(end).joins[..]);
+        for (numbers, count) in [(&gathered.narrow, 1), (&gathered.wide, following.width)] {
+            for &number in numbers {
+                let (join, value) = (&joins[number as usize], gathered.joins[number as usize]);
+                let first = row.claim(join.target) + following.first - row.first;
                 let (targets, rights) =
-                    (&mut row.chunks[first..][..count], &following[step.source as usize..][..count]);
-                let spans = factors.of_move(step);
+                    (&mut row.chunks[first..][..count], &following.chunks[join.source as usize..][..count]);
+                let spans = factors.of_join(join, following.first);
                 for chunk in 0..count {
                     match spans {
-                        None => S::add_scaled(simd, &mut targets[chunk].0, &rights[chunk].0, factor),
+                        None => S::add_scaled(simd, &mut targets[chunk].0, &rights[chunk].0, value),
                         Some(own) => S::add_scaled(
                             simd,
                             &mut targets[chunk].0,
                             &rights[chunk].times(own[chunk]).0,
-                            factor,
+                            value,
                         ),
                     }
                 }
@@ -251,7 +253,7 @@ impl<'a, S: Semiring> Chart<'a, S> {
         match symbol {
             _ if start == end => self.weights.of_empty(symbol),
             _ if symbol < self.network.word => self.row(start).get(symbol, end),
-            _ if end == start + 1 && self.tokens[start] == Some(symbol) => S::CERTAIN,
+            _ if end == start + 1 && self.tokens[start] == Some(symbol) => self.weights.word,
             _ => S::NOTHING,
         }
     }

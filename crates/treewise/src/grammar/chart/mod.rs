@@ -13,6 +13,7 @@ mod moves;
 mod network;
 mod outline;
 mod outside;
+mod planner;
 mod row;
 mod semiring;
 mod weights;

@@ -1,135 +1,87 @@
-//! The steps that can be taken at one position, given all that starts there.
+//! The steps that can be taken at one position.
+//!
+//! Many rules differ only in their left child. So the left children's values are first gathered into
+//! one number for each join of a target and a right child, and only the joins take vector operations.
+//! Whether an item is present is hard to predict, so these loops do not branch on it.
 
-use std::ops::Range;
+use super::Semiring;
+use super::row::Row;
 
-use super::network::Step;
-use super::outline::{Positions, possible_ends};
-use super::row::{LANES, Row};
-use super::{NONE, Network, Semiring, Weights};
-
-/// A step whose right child starts here, over the chunks in which its target is of use.
 #[derive(Clone, Copy)]
 pub(super) struct Move<S> {
     pub(super) weight: S,
+    /// Positions in `lefts` and in `joins`.
+    pub(super) left: u32,
+    pub(super) join: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Join {
     pub(super) target: u32,
-    pub(super) rule: u32,
-    /// The index of the right child's first chunk in its row.
+    /// The offset of the right child in its row.
     pub(super) source: u32,
-    pub(super) first_chunk: u16,
-    pub(super) chunks: u16,
+    /// That of its rules, if spans have scores.
+    pub(super) group: Option<u32>,
+    /// Whether it reaches past the first chunk.
+    pub(super) is_wide: bool,
 }
 
 pub(super) struct Moves<S> {
-    /// Each left child, with the range of its moves.
-    lefts: Vec<(u32, Range<u32>)>,
-    moves: Vec<Move<S>>,
+    pub(super) lefts: Vec<u32>,
+    pub(super) moves: Vec<Move<S>>,
+    /// The rule of each move.
+    pub(super) rules: Vec<u32>,
+    pub(super) joins: Vec<Join>,
+}
+
+/// What the spans that end at a position bring to its moves. It serves as a buffer for all spans.
+pub(super) struct Gathered<S> {
+    pub(super) lefts: Vec<S>,
+    pub(super) joins: Vec<S>,
+    /// The joins that got a value, by whether they are wide.
+    pub(super) narrow: Vec<u32>,
+    pub(super) wide: Vec<u32>,
 }
 
 impl<S: Semiring> Moves<S> {
-    #[inline(always)]
-    pub(super) fn lefts(&self) -> &[(u32, Range<u32>)] {
-        &self.lefts
-    }
-
-    #[inline(always)]
-    pub(super) fn within(&self, range: &Range<u32>) -> &[Move<S>] {
-        &self.moves[range.start as usize..range.end as usize]
+    pub(super) fn new() -> Self {
+        Self { lefts: Vec::new(), moves: Vec::new(), rules: Vec::new(), joins: Vec::new() }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of_val(&self.lefts[..]) + size_of_val(&self.moves[..])
+        size_of_val(&self.moves[..])
+            + size_of_val(&self.joins[..])
+            + 4 * (self.lefts.len() + self.rules.len())
     }
 }
 
-/// The first and the last of some ends.
-#[derive(Clone, Copy)]
-struct Extent(u32, u32);
-
-const NOWHERE: Extent = Extent(NONE, 0);
-
-/// Finds the moves of each position, from the last to the first.
-pub(super) struct Planner<'a, S> {
-    network: &'a Network,
-    weights: &'a Weights<S>,
-    tokens: &'a [Option<u32>],
-    /// The items that may occur as a left child, where they may end, and their steps that may be taken.
-    lefts: Vec<(u32, Positions, Range<usize>)>,
-    steps: Vec<Step>,
-    /// For each item, the ends at which it is of use, of those planned so far.
-    useful: Vec<Extent>,
-    /// For each symbol, its ends in the row at hand, and its offset there.
-    present: Vec<(Extent, u32)>,
-}
-
-impl<'a, S: Semiring> Planner<'a, S> {
-    pub(super) fn new(network: &'a Network, weights: &'a Weights<S>, tokens: &'a [Option<u32>]) -> Self {
-        let ends = possible_ends(network, tokens);
-        let (mut lefts, mut steps) = (Vec::new(), Vec::new());
-        for left in (0..network.word).filter(|&left| !ends[left as usize].is_empty()) {
-            let first = steps.len();
-            let can_occur = |symbol: u32| !ends[symbol as usize].is_empty();
-            steps.extend(
-                network
-                    .by_left
-                    .get(left)
-                    .iter()
-                    .filter(|step| can_occur(step.right) && can_occur(step.target)),
-            );
-            lefts.extend((steps.len() > first).then(|| (left, ends[left as usize], first..steps.len())));
-        }
-        let extent = |&is_final: &bool| if is_final { Extent(0, NONE) } else { NOWHERE };
-        let useful = network.is_final.iter().map(extent).collect();
-        Self { network, weights, tokens, lefts, steps, useful, present: vec![(NOWHERE, 0); ends.len()] }
+impl<S: Semiring> Gathered<S> {
+    pub(super) fn new() -> Self {
+        Self { lefts: Vec::new(), joins: Vec::new(), narrow: Vec::new(), wide: Vec::new() }
     }
 
-    /// The moves at `position`, whose `row` is complete.
-    pub(super) fn plan(&mut self, position: usize, row: &Row<S>) -> Moves<S> {
-        let (network, tokens) = (self.network, self.tokens);
-        let mut found = Moves { lefts: Vec::new(), moves: Vec::new() };
-        let Some(word_before) = position.checked_sub(1).and_then(|before| tokens[before]) else {
-            return found;
-        };
-        let symbol_of =
-            |item: u32| if item == network.word { tokens[position].unwrap_or(item) } else { item };
-        let rights =
-            || row.live.iter().filter(|(item, _)| network.is_final.get(*item as usize) != Some(&false));
-        for &(item, offset) in rights() {
-            let mut ends =
-                (position + 1..tokens.len() + 1).filter(|&end| row.at(offset as usize, end) != S::NOTHING);
-            if let Some(first) = ends.next() {
-                let extent = Extent(first as u32, ends.next_back().unwrap_or(first) as u32);
-                self.present[symbol_of(item) as usize] = (extent, offset);
-            }
+    #[inline(always)]
+    pub(super) fn gather(&mut self, moves: &Moves<S>, row: &Row<S>, end: usize) {
+        self.lefts.clear();
+        self.lefts.extend(moves.lefts.iter().map(|&left| row.get(left, end)));
+        self.joins.clear();
+        self.joins.resize(moves.joins.len(), S::NOTHING);
+        let (lefts, joins) = (&self.lefts[..], &mut self.joins[..]);
+        for step in &moves.moves {
+            let own = &mut joins[step.join as usize];
+            *own = own.plus(lefts[step.left as usize].times(step.weight));
         }
-        let possible = self.lefts.iter().filter(|(_, ends, _)| ends.has(position));
-        let possible = possible.map(|(left, _, range)| (*left, &self.steps[range.clone()]));
-        for (left, steps) in possible.chain([(network.word, network.by_left.get(word_before))]) {
-            let before = found.moves.len() as u32;
-            for step in steps {
-                let ((right, offset), target) =
-                    (self.present[step.right as usize], self.useful[step.target as usize]);
-                let (first, last) = (right.0.max(target.0) as usize, right.1.min(target.1) as usize);
-                if first <= last {
-                    found.moves.push(Move {
-                        weight: self.weights.rules[step.rule as usize],
-                        target: step.target,
-                        rule: step.rule,
-                        source: row.index(offset as usize, first) as u32,
-                        first_chunk: (first / LANES) as u16,
-                        chunks: (last / LANES - first / LANES + 1) as u16,
-                    });
-                }
-            }
-            if found.moves.len() as u32 > before {
-                found.lefts.push((left, before..found.moves.len() as u32));
-            }
+        self.narrow.resize(joins.len(), 0);
+        self.wide.resize(joins.len(), 0);
+        let (narrow, wide) = (&mut self.narrow[..], &mut self.wide[..]);
+        let (mut narrow_count, mut wide_count) = (0, 0);
+        for (number, join) in moves.joins.iter().enumerate() {
+            let is_present = joins[number] != S::NOTHING;
+            (narrow[narrow_count], wide[wide_count]) = (number as u32, number as u32);
+            narrow_count += usize::from(is_present & !join.is_wide);
+            wide_count += usize::from(is_present & join.is_wide);
         }
-        for (left, _) in &found.lefts {
-            if let Some(Extent(first, last)) = self.useful.get_mut(*left as usize) {
-                (*first, *last) = ((*first).min(position as u32), (*last).max(position as u32));
-            }
-        }
-        rights().for_each(|&(item, _)| self.present[symbol_of(item) as usize].0 = NOWHERE);
-        found
+        self.narrow.truncate(narrow_count);
+        self.wide.truncate(wide_count);
     }
 }

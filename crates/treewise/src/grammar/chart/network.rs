@@ -20,6 +20,8 @@ pub(super) struct Step {
     pub(super) right: u32,
     /// The rule that it completes, or the number of rules if it only extends a prefix.
     pub(super) rule: u32,
+    /// The same for all steps with this target and right child.
+    pub(super) pair: u32,
 }
 
 /// A step within one span: it has one child, or another that covers no word.
@@ -41,10 +43,11 @@ pub(in crate::grammar) struct Network {
     pub(super) by_target: Groups<Step>,
     /// The steps of two children.
     pub(super) by_left: Groups<Step>,
+    pub(super) pairs: usize,
     pub(super) lifts: Groups<Lift>,
     /// The ε-rules, with [`NONE`] for both children, and the steps whose children can all be empty.
     pub(super) empty_steps: Vec<Step>,
-    /// For each item: whether it is of use otherwise than as a left child.
+    /// For each item: whether it is of use otherwise than as a left child, if only as a fragment.
     pub(super) is_final: Vec<bool>,
     /// For each item: whether a lift from another item leads to it.
     pub(super) is_lifted: Vec<bool>,
@@ -69,9 +72,10 @@ impl Network {
         items.iter().zip(0..).for_each(|(&item, number)| number_of[item as usize] = number);
         let renumber = |symbol: u32| if symbol == NONE { NONE } else { number_of[symbol as usize] };
         let is_empty = |symbol: u32| symbol == NONE || empty[symbol as usize];
-        let (mut lifts, mut empty_steps) = (Vec::new(), Vec::new());
+        let (mut lifts, mut empty_steps, mut pairs) = (Vec::new(), Vec::new(), IndexSet::new());
         for step in &mut steps {
             let old = *step;
+            step.pair = pairs.insert_full((old.target, old.right)).0 as u32;
             (step.target, step.left, step.right) =
                 (renumber(old.target), renumber(old.left), renumber(old.right));
             for (child, sibling) in lifted_children(&old, &empty) {
@@ -98,22 +102,27 @@ impl Network {
         lifts.iter().for_each(|(child, lift)| is_lifted[lift.target as usize] |= *child < word);
         let lifts = Groups::new(count + 1, &lifts);
         let label = |&item: &u32| nonterminals.get_index(item as usize - terminals.len());
+        let shown: Vec<_> =
+            items.iter().map(|item| label(item).and_then(|&own| grammar.conventions.shown(own))).collect();
         Self {
             start,
             word,
-            shown: items
-                .iter()
-                .map(|item| label(item).and_then(|&own| grammar.conventions.shown(own)))
-                .collect(),
             terminals: terminals.iter().copied().zip(word + 1..).collect(),
             by_target: Groups::new(
                 items.len(),
                 &steps.iter().map(|step| (step.target, *step)).collect::<Vec<_>>(),
             ),
             is_final: (0..word)
-                .map(|item| item == start || !lifts.get(item).is_empty() || is_right[item as usize])
+                .map(|item| {
+                    item == start
+                        || shown[item as usize].is_some()
+                        || !lifts.get(item).is_empty()
+                        || is_right[item as usize]
+                })
                 .collect(),
+            shown,
             by_left,
+            pairs: pairs.len(),
             is_one_word,
             lifts,
             empty_steps,
@@ -146,12 +155,12 @@ fn binarize(
         let (mut left, right) = (symbols.next().unwrap_or(NONE), symbols.next_back().unwrap_or(NONE));
         for right in symbols {
             left = *prefixes.entry((left, right)).or_insert_with(|| {
-                steps.push(Step { target: count, left, right, rule: no_rule });
+                steps.push(Step { target: count, left, right, rule: no_rule, pair: 0 });
                 count += 1;
                 count - 1
             });
         }
-        steps.push(Step { target: number(&Symbol::Nonterminal(rule.left)), left, right, rule: own });
+        steps.push(Step { target: number(&Symbol::Nonterminal(rule.left)), left, right, rule: own, pair: 0 });
     }
     (steps, count as usize)
 }

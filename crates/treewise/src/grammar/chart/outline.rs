@@ -26,6 +26,16 @@ impl Positions {
         more & !std::mem::replace(self, Self(self.0 | more)).0
     }
 
+    /// Those of these at which something can start that ends at one of `ends`.
+    pub(super) fn before(self, ends: Self, is_one_word: bool) -> Self {
+        let earlier = if is_one_word {
+            ends.0 >> 1
+        } else {
+            (LAST - 1).checked_shr(ends.0.leading_zeros()).unwrap_or(0)
+        };
+        Self(self.0 & (earlier | ends.0 & LAST))
+    }
+
     pub(super) fn is_empty(self) -> bool {
         self.0 == 0
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use pulp::{Arch, Simd, WithSimd};
 
 use super::inside::Factors;
+use super::moves::Gathered;
 use super::row::{Chunk, LANES};
 use super::weights::MOST_PASSES;
 use super::{Chart, Halt, NONE, Network, Summing};
@@ -17,6 +18,8 @@ const FAINT: f64 = 1e-6;
 #[derive(Default)]
 pub(in crate::grammar) struct Posteriors {
     pub(in crate::grammar) rules: Vec<f64>,
+    /// The largest inside or outside value; infinite if one is undefined.
+    pub(in crate::grammar) peak: f64,
     /// Of each shown item over each span of words; a word's tag is not among them.
     pub(super) nodes: Vec<(Range<usize>, u32, f64)>,
     /// For each word, of the labels that it is the only child of.
@@ -30,6 +33,7 @@ struct Backward<'a, S> {
     outside: Vec<Vec<Chunk<S>>>,
     /// The same for each item where it covers no word, summed over the positions.
     empty_outside: Vec<S>,
+    gathered: Gathered<S>,
     found: Posteriors,
 }
 
@@ -60,7 +64,8 @@ impl<S: Summing> Chart<'_, S> {
             network,
             outside: (0..words).map(|start| vec![Chunk::NOTHING; self.row(start).chunks.len()]).collect(),
             empty_outside: vec![S::NOTHING; network.word as usize],
-            found: Posteriors { rules, nodes: Vec::new(), tags: vec![Vec::new(); words] },
+            gathered: Gathered::new(),
+            found: Posteriors { rules, peak: 0.0, nodes: Vec::new(), tags: vec![Vec::new(); words] },
         };
         match words {
             0 => backward.empty_outside[network.start as usize] = self.total().reciprocal(),
@@ -78,6 +83,11 @@ impl<S: Summing> Chart<'_, S> {
         }
         backward.undo_empty()?;
         backward.found.rules.pop();
+        let chunks =
+            (0..words).flat_map(|start| &self.row(start).chunks).chain(backward.outside.iter().flatten());
+        let sums = chunks.map(|chunk| chunk.sum().narrow());
+        backward.found.peak =
+            sums.fold(0.0, |peak, sum| if sum.is_nan() { f64::INFINITY } else { sum.max(peak) });
         Ok(backward.found)
     }
 }
@@ -95,27 +105,31 @@ impl<S: Summing> Backward<'_, S> {
         let (row, following, moves) = (self.chart.row(start), self.chart.row(end), self.chart.moves(end));
         let (earlier, later) = self.outside.split_at_mut(end);
         let (own, of_following) = (&mut earlier[start], &mut later[0]);
-        for (left, range) in moves.lefts() {
-            let value = row.get(*left, end);
-            if value == S::NOTHING {
-                continue;
-            }
-            let mut gained = S::NOTHING;
-            for step in moves.within(range) {
-                let first =
-                    row.offsets[step.target as usize] as usize + step.first_chunk as usize - row.first;
-                let (spans, mut joined) = (factors.of_move(step), Chunk::NOTHING);
-                for (number, above) in own[first..][..step.chunks as usize].iter().enumerate() {
-                    let above = spans.map_or(*above, |spans| above.times(spans[number]));
-                    let right = step.source as usize + number;
-                    S::add_scaled(simd, &mut joined.0, &above.times(following.chunks[right]).0, step.weight);
-                    S::add_scaled(simd, &mut of_following[right].0, &above.0, value.times(step.weight));
+        self.gathered.gather(moves, row, end);
+        let Gathered { lefts, joins, narrow, wide } = &mut self.gathered;
+        // Each join's inside value gives way to its outside value.
+        for (numbers, count) in [(&*narrow, 1), (&*wide, following.width)] {
+            for &number in numbers {
+                let (join, value) = (&moves.joins[number as usize], joins[number as usize]);
+                let first = row.offsets[join.target as usize] as usize + following.first - row.first;
+                let (spans, mut outside) = (factors.of_join(join, following.first), Chunk::NOTHING);
+                for chunk in 0..count {
+                    let above =
+                        spans.map_or(own[first + chunk], |spans| own[first + chunk].times(spans[chunk]));
+                    let right = join.source as usize + chunk;
+                    S::add_scaled(simd, &mut outside.0, &above.times(following.chunks[right]).0, S::CERTAIN);
+                    S::add_scaled(simd, &mut of_following[right].0, &above.0, value);
                 }
-                let joined = joined.sum();
-                gained = gained.plus(joined);
-                self.found.rules[step.rule as usize] += joined.times(value).narrow();
+                joins[number as usize] = outside.sum();
             }
-            own[row.index(row.offsets[*left as usize] as usize, end)].0[end % LANES].absorb(gained);
+        }
+        for (step, &rule) in moves.moves.iter().zip(&moves.rules) {
+            let (left, gain) = (step.left as usize, joins[step.join as usize].times(step.weight));
+            self.found.rules[rule as usize] += gain.times(lefts[left]).narrow();
+            // That of an absent item lands in the empty run, or beside an inside value of nothing.
+            let cell =
+                &mut own[row.index(row.offsets[moves.lefts[left] as usize] as usize, end)].0[end % LANES];
+            *cell = cell.plus(gain);
         }
     }
 
@@ -148,8 +162,10 @@ impl<S: Summing> Backward<'_, S> {
 
         let terminal = chart.tokens[start].filter(|_| end == start + 1);
         let mut as_tags = Vec::new();
-        for (child, value) in
-            present.iter().map(|&(item, value, _)| (item, value)).chain(terminal.map(|own| (own, S::CERTAIN)))
+        for (child, value) in present
+            .iter()
+            .map(|&(item, value, _)| (item, value))
+            .chain(terminal.map(|own| (own, chart.weights.word)))
         {
             for lift in network.lifts.get(child) {
                 let around =

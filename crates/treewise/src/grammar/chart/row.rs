@@ -1,6 +1,6 @@
 //! The values of the spans that start at one word.
 
-use super::{NONE, Semiring};
+use super::Semiring;
 
 pub(super) const LANES: usize = 8;
 
@@ -26,7 +26,7 @@ impl<S: Semiring> Chunk<S> {
 
 /// Only an item that occurs has a run of chunks.
 pub(super) struct Row<S> {
-    /// Of each item's run in `chunks`, or [`NONE`].
+    /// Of each item's run in `chunks`. The items that do not occur share the empty run at 0.
     pub(super) offsets: Vec<u32>,
     /// The items that have a run, with its offset.
     pub(super) live: Vec<(u32, u32)>,
@@ -38,10 +38,11 @@ pub(super) struct Row<S> {
 
 impl<S: Semiring> Row<S> {
     /// It grows in `chunks`, an empty buffer.
-    pub(super) fn new(symbols: usize, start: usize, words: usize, chunks: Vec<Chunk<S>>) -> Self {
+    pub(super) fn new(symbols: usize, start: usize, words: usize, mut chunks: Vec<Chunk<S>>) -> Self {
         let first = (start + 1) / LANES;
         let width = words / LANES + 1 - first;
-        Self { offsets: vec![NONE; symbols], live: Vec::new(), chunks, first, width }
+        chunks.resize(width, Chunk::NOTHING);
+        Self { offsets: vec![0; symbols], live: Vec::new(), chunks, first, width }
     }
 
     /// Moves the finished row to just enough memory, and returns the buffer, empty.
@@ -55,7 +56,7 @@ impl<S: Semiring> Row<S> {
     #[inline(always)]
     pub(super) fn claim(&mut self, item: u32) -> usize {
         match self.offsets[item as usize] {
-            NONE => self.add_run(item),
+            0 => self.add_run(item),
             offset => offset as usize,
         }
     }
@@ -90,10 +91,7 @@ impl<S: Semiring> Row<S> {
 
     #[inline(always)]
     pub(super) fn get(&self, item: u32, end: usize) -> S {
-        match self.offsets[item as usize] {
-            NONE => S::NOTHING,
-            offset => self.at(offset as usize, end),
-        }
+        self.at(self.offsets[item as usize] as usize, end)
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -12,12 +12,14 @@ pub(in crate::grammar) struct Weights<S> {
     pub(super) rules: Vec<S>,
     /// For each item, the weight of its deriving no word.
     pub(super) empty: Vec<S>,
+    /// A factor for every word, which keeps a long sentence within range.
+    pub(in crate::grammar) word: S,
 }
 
 impl<S: Semiring> Weights<S> {
     pub(in crate::grammar) fn new(network: &Network, weights: impl Iterator<Item = f64>) -> Self {
         let rules: Vec<S> = weights.map(S::from_weight).chain([S::CERTAIN]).collect();
-        let mut own = Self { rules, empty: vec![S::NOTHING; network.word as usize] };
+        let mut own = Self { rules, empty: vec![S::NOTHING; network.word as usize], word: S::CERTAIN };
         for _ in 0..MOST_PASSES {
             let mut next = vec![S::NOTHING; own.empty.len()];
             for step in &network.empty_steps {

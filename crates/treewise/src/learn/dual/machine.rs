@@ -73,7 +73,7 @@ impl KernelMachine {
     }
 
     pub(crate) fn store(&self, container: &mut Container) {
-        self.kernel().store(container);
+        self.kernel().store(container, "");
         container.put_json("support", &self.support);
         container.put_json("decisions", &self.decisions);
     }
@@ -84,7 +84,7 @@ impl KernelMachine {
         if !decisions.iter().all(|decision| decision.is_sound(support.len())) {
             return Err("its weights do not fit its support examples".into());
         }
-        Self::new(&CompositeKernel::restore(container)?, support, decisions)
+        Self::new(&CompositeKernel::restore(container, "")?, support, decisions)
             .map_err(|cause| cause.to_string())
     }
 }

@@ -1,0 +1,103 @@
+//! `treewise kde parse`
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use clap::Args;
+use rayon::prelude::*;
+use treewise::format::{Sentence, read_lines};
+use treewise::kde::{Model, Saved, StringModel};
+use treewise::tree::{Label, Tree};
+use treewise::{Fault, Place};
+
+use super::flags::PreImageFlags;
+use crate::failure::{Failure, Outcome, caution, note};
+use crate::grammar::{Analysis, ParseOutput, SentenceInput};
+use crate::output::{check_output, write_to};
+
+/// Predict each sentence's tree, or each line's string, with a model from `kde train`
+#[derive(Args)]
+#[command(after_help = "Example:\n  treewise kde parse parser.model sentences.txt -o parsed.mrg")]
+pub(crate) struct Parse {
+    /// The model
+    model: PathBuf,
+    #[command(flatten)]
+    input: SentenceInput,
+    /// Choose the nearest of these trees, such as another parser's k best; each belongs to the sentence
+    /// that has its words
+    #[arg(long, num_args = 1.., value_name = "PATH", conflicts_with_all = ["pre_image", "k_best", "scores", "json"])]
+    candidates: Vec<PathBuf>,
+    #[command(flatten)]
+    output: ParseOutput,
+    #[command(flatten)]
+    pre_image: PreImageFlags,
+}
+
+impl Parse {
+    pub(super) fn run(self) -> Outcome {
+        let inputs = self.input.paths.iter().chain(&self.candidates).chain([&self.model]);
+        check_output(self.output.output.as_deref(), inputs)?;
+        match Saved::load(&self.model)? {
+            Saved::Trees(model) => self.predict_trees(*model),
+            Saved::Strings(model) => self.predict_strings(&model),
+            _ => Err(Failure::Usage("this command cannot use that model".into())),
+        }
+    }
+
+    fn predict_trees(&self, mut model: Model) -> Outcome {
+        let (pre_image, k_best) = self.pre_image.or_those_of(model.settings());
+        model.set_pre_image(pre_image, k_best)?;
+        model.set_memory(self.output.memory);
+        let sentences = self.input.read(model.settings().induction.terminals)?;
+        if !self.candidates.is_empty() {
+            return self.choose_candidates(&model, &sentences);
+        }
+        self.output.write(&sentences, (false, true), |sentence| {
+            let prediction = model.parse(sentence)?;
+            Ok(vec![Analysis { tree: Some(prediction.tree), log_probability: prediction.log_score }])
+        })
+    }
+
+    fn choose_candidates(&self, model: &Model, sentences: &[(Sentence, Place)]) -> Outcome {
+        let mut by_words = HashMap::<Vec<Label>, Vec<Tree>>::new();
+        for tree in self.input.reading.prepared_trees(&self.candidates, &model.settings().induction)? {
+            by_words.entry(tree.leaves().collect()).or_default().push(tree);
+        }
+        let choose = |(sentence, place): &(Sentence, Place)| match by_words.get(sentence.words()) {
+            _ if sentence.words().is_empty() => Ok(String::new()),
+            Some(candidates) => Ok(candidates[model.nearest(sentence, candidates)?.0].to_string()),
+            None => Err(Fault::at(place.clone(), "no candidate has the words of this sentence").into()),
+        };
+        let chosen: Vec<treewise::Result<String>> = sentences.par_iter().map(choose).collect();
+        self.write_lines(&chosen.into_iter().collect::<treewise::Result<Vec<_>>>()?)
+    }
+
+    fn predict_strings(&self, model: &StringModel) -> Outcome {
+        if self.pre_image.are_given()
+            || !self.candidates.is_empty()
+            || self.input.has_kind()
+            || self.output.scores
+        {
+            return Err(Failure::Usage(
+                "this model predicts strings, and takes no --pre-image, --k-best, --candidates, --input or --scores".into(),
+            ));
+        }
+        let (inputs, notes) = read_lines(&self.input.paths)?;
+        notes.iter().for_each(note);
+        if inputs.iter().any(|line| line.contains('\t')) {
+            caution("the input holds tabs; each whole line is taken as one string");
+        }
+        let predict = |line: &String| if line.is_empty() { Ok(String::new()) } else { model.predict(line) };
+        let predictions = inputs.par_iter().map(predict).collect::<treewise::Result<Vec<_>>>()?;
+        if self.output.json {
+            return self.write_lines(&[format!("{:#}", serde_json::json!({ "predictions": predictions }))]);
+        }
+        self.write_lines(&predictions.iter().map(|line| line.replace('\n', " ")).collect::<Vec<_>>())
+    }
+
+    fn write_lines(&self, lines: &[String]) -> Outcome {
+        write_to(self.output.output.as_deref(), |out| {
+            lines.iter().try_for_each(|line| writeln!(out, "{line}"))
+        })
+    }
+}

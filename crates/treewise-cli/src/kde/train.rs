@@ -1,0 +1,161 @@
+//! `treewise kde train`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use serde::Serialize;
+use treewise::format::Pairs;
+use treewise::kde::{Estimator, PreImage, Selection, Settings, StringSettings, Unit};
+
+use super::flags::{EstimationFlags, TreeFlags, describe};
+use crate::failure::{Failure, Outcome, note};
+use crate::input::{Reading, report_skipped};
+use crate::output::{check_output, print_figures};
+use crate::progress::watch;
+use crate::table::{Table, figure};
+use crate::values::named;
+
+const FLAGS_FOR_TREES: [&str; 13] = [
+    "floor",
+    "max_rules",
+    "grammar_weight",
+    "pre_image",
+    "k_best",
+    "output_kernel",
+    "parent_annotation",
+    "no_parent_annotation",
+    "horizontal_markov",
+    "whole_rules",
+    "terminals",
+    "rare",
+    "cleaning",
+];
+
+/// Learn to predict trees from a treebank, or strings from a table
+///
+/// For trees, the grammar has parent annotation and horizontal markovisation 2 unless flags say otherwise.
+#[derive(Args)]
+#[command(after_help = "Example:\n  treewise kde train train/ --dev dev/ -o parser.model")]
+pub(crate) struct Train {
+    /// Files or folders of trees; with --strings, tables
+    #[arg(value_name = "PATH", required_unless_present = "train")]
+    paths: Vec<PathBuf>,
+    /// The same as PATH
+    #[arg(long, num_args = 1.., value_name = "PATH")]
+    train: Vec<PathBuf>,
+    /// Data to choose settings on [default: cross-validation]
+    #[arg(long, num_args = 1.., value_name = "PATH")]
+    dev: Vec<PathBuf>,
+    /// Where to save the model
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// The data is CSV or TSV with two columns: an input, and the string to predict
+    #[arg(long, conflicts_with_all = FLAGS_FOR_TREES)]
+    strings: bool,
+    /// The tables have a header, whatever its names
+    #[arg(long, requires = "strings")]
+    header: bool,
+    /// What the strings are made of [default: character]
+    #[arg(long, requires = "strings", value_parser = named::<Unit>(&["character", "word"]))]
+    unit: Option<Unit>,
+    /// The k of the output's k-grams [default: 2]
+    #[arg(long, requires = "strings", value_name = "K")]
+    order: Option<usize>,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    estimation: EstimationFlags,
+    #[command(flatten)]
+    trees: TreeFlags,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    estimator: Estimator,
+    examples: usize,
+    train_seconds: f64,
+    #[serde(flatten)]
+    selection: Selection,
+}
+
+impl Train {
+    pub(super) fn run(mut self) -> Outcome {
+        self.paths.append(&mut self.train);
+        if self.output.as_os_str() == "-" {
+            return Err(Failure::Usage("a model is saved to a file, not to standard output".into()));
+        }
+        check_output(Some(&self.output), self.paths.iter().chain(&self.dev))?;
+        let start = Instant::now();
+        let (estimator, examples, selection) =
+            if self.strings { self.train_on_strings()? } else { self.train_on_trees()? };
+        selection.approximation.iter().for_each(note);
+        let figures =
+            Figures { estimator, examples, train_seconds: start.elapsed().as_secs_f64(), selection };
+        print_figures(&figures, self.json, |out| {
+            let Selection { chosen, trials, held_out, .. } = &figures.selection;
+            if !trials.is_empty() {
+                let mut table = Table::default();
+                table.row(format!("On {held_out} held-out examples"), ["F1", "Exact"]);
+                trials
+                    .iter()
+                    .for_each(|own| table.row(describe(&own.choice), [figure(own.f1), figure(own.exact)]));
+                writeln!(out, "{table}")?;
+            }
+            writeln!(
+                out,
+                "Trained on {examples} examples in {:.1} s, with {}",
+                figures.train_seconds,
+                describe(chosen)
+            )?;
+            writeln!(out, "Saved {}", self.output.display())
+        })
+    }
+
+    fn train_on_trees(&self) -> Outcome<(Estimator, usize, Selection)> {
+        let mut settings = Settings::default();
+        self.estimation.apply(&mut settings.estimation);
+        self.trees.apply(&mut settings);
+        if self.estimation.need_kernel()
+            || self.trees.need_kernel()
+            || settings.pre_image == PreImage::Nearest
+        {
+            settings.estimation.estimator = self.estimation.estimator.unwrap_or(Estimator::Ridge);
+            if settings.estimation.estimator == Estimator::Anchored {
+                return Err(Failure::Usage(
+                    "the anchored estimator takes no kernel, penalty, rank, floor, limit of rules or nearest pre-image".into(),
+                ));
+            }
+        }
+        settings.check()?;
+        let read = |paths| self.reading.prepared_trees(paths, &settings.induction);
+        let (train, dev) = (read(&self.paths)?, (!self.dev.is_empty()).then(|| read(&self.dev)).transpose()?);
+        let (model, selection) =
+            watch("training", |progress| settings.fit(&train, dev.as_deref(), progress))?;
+        model.save(&self.output)?;
+        Ok((settings.estimation.estimator, train.len(), selection))
+    }
+
+    fn train_on_strings(&self) -> Outcome<(Estimator, usize, Selection)> {
+        let mut settings = StringSettings::default();
+        self.estimation.apply(&mut settings.estimation);
+        (settings.unit, settings.order) =
+            (self.unit.unwrap_or(settings.unit), self.order.unwrap_or(settings.order));
+        settings.check()?;
+        let read = |paths: &[PathBuf]| -> Outcome<_> {
+            let read = Pairs::read(paths, self.header, self.reading.on_malformed());
+            let read = read.map_err(|error| self.reading.explain(error))?;
+            read.notes.iter().for_each(note);
+            report_skipped(&read.skipped);
+            Ok(read.pairs)
+        };
+        let (train, dev) = (read(&self.paths)?, (!self.dev.is_empty()).then(|| read(&self.dev)).transpose()?);
+        let (model, selection) =
+            watch("training", |progress| settings.fit(&train, dev.as_deref(), progress))?;
+        model.save(&self.output)?;
+        Ok((settings.estimation.estimator, train.len(), selection))
+    }
+}

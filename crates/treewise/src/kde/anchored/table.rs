@@ -1,0 +1,80 @@
+//! A weight for each hashed feature and label.
+
+use std::ops::Range;
+
+use super::Labels;
+use super::features::Features;
+
+/// Before any evidence, a label is unlikely over a span.
+const PRIOR_LOG_ODDS: f32 = -4.0;
+
+pub(super) struct Table {
+    weights: Vec<f32>,
+    width: usize,
+}
+
+impl Table {
+    /// From rows of `width` weights.
+    pub(super) fn new(weights: Vec<f32>, width: usize) -> Option<Self> {
+        (!weights.is_empty() && weights.len().is_multiple_of(width)).then_some(Self { weights, width })
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.weights.len() / self.width
+    }
+
+    pub(super) fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+
+    pub(super) fn weights_mut(&mut self) -> &mut [f32] {
+        &mut self.weights
+    }
+
+    /// Where a feature's first `count` weights are, in a table of so many `rows`.
+    #[inline]
+    pub(super) fn locate(&self, feature: u64, rows: usize, count: usize) -> Range<usize> {
+        let first = (((feature >> 32) * rows as u64) >> 32) as usize * self.width;
+        first..first + count
+    }
+
+    /// For each span and label.
+    pub(super) fn log_odds(&self, features: &Features, labels: &Labels) -> Vec<f32> {
+        let (words, width, rows) = (features.words(), self.width, self.rows());
+        let add_feature =
+            |sums: &mut [f32], feature: u64| add(sums, &self.weights[self.locate(feature, rows, sums.len())]);
+        let of_boundary = |boundary: usize, is_end: bool| {
+            let mut sums = vec![PRIOR_LOG_ODDS / 2.0; width];
+            features
+                .of_boundary(boundary, is_end)
+                .into_iter()
+                .for_each(|feature| add_feature(&mut sums, feature));
+            sums
+        };
+        let ends: Vec<Vec<f32>> = (1..=words).map(|end| of_boundary(end, true)).collect();
+        let (mut odds, mut growing) = (vec![0.0; words * (words + 1) / 2 * width], Vec::new());
+        for (span, sums) in features.spans().zip(odds.chunks_mut(width)) {
+            if span.len() == 1 {
+                growing = of_boundary(span.start, false);
+            }
+            let sums = &mut sums[..labels.count_for(span.len())];
+            features
+                .of_growth(&span)
+                .into_iter()
+                .flatten()
+                .for_each(|feature| add_feature(&mut growing[..sums.len()], feature));
+            add(sums, &growing);
+            add(sums, &ends[span.end - 1]);
+            features.of_span(&span).into_iter().for_each(|feature| add_feature(sums, feature));
+        }
+        odds
+    }
+}
+
+#[inline]
+pub(super) fn add(sums: &mut [f32], more: &[f32]) {
+    let more = &more[..sums.len()];
+    for index in 0..sums.len() {
+        sums[index] += more[index];
+    }
+}

@@ -1,0 +1,40 @@
+//! Kernel dependency estimation: predicting a tree, or a string, from a string.
+//!
+//! After Costa, Passerini and Frasconi, *Learning Structured Outputs via Kernel Dependency Estimation
+//! and Stochastic Grammars*. An [`Estimator`] predicts what a grammar's rules count for in one
+//! sentence, and a [`PreImage`] turns that into a tree. Either stage can be your own:
+//! [`Model::rule_scores`] is the first alone, and a [`Parser`](crate::grammar::Parser) takes any scores.
+//!
+//! ```
+//! use treewise::Progress;
+//! use treewise::format::{OnMalformed, Sentence, Treebank};
+//! use treewise::kde::Settings;
+//!
+//! let settings = Settings::default();
+//! let (trees, _) = settings.induction.prepare(&Treebank::sample()?, OnMalformed::Stop)?;
+//! let (model, _) = settings.fit(&trees[..60], Some(&trees[60..80]), &Progress::new())?;
+//! let parse = model.parse(&Sentence::of_tree(&trees[0])).unwrap();
+//! assert_eq!(parse.tree, trees[0]);
+//! # Ok::<(), treewise::Error>(())
+//! ```
+
+mod anchored;
+mod compare;
+mod counts;
+mod fit;
+mod generate;
+mod model;
+mod nearest;
+mod regression;
+mod select;
+mod settings;
+mod store;
+mod strings;
+
+pub use compare::{Comparison, Contrast, Experiment, Run, System};
+pub use generate::{Filter, Generator};
+pub use model::{Model, Prediction};
+pub use select::{Choice, Selection, Trial};
+pub use settings::{Estimation, Estimator, PreImage, Settings};
+pub use store::Saved;
+pub use strings::{GramCounts, StringModel, StringSettings, Unit};
