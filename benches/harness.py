@@ -64,7 +64,7 @@ def write_lines(target: Path, lines: Iterable[str]) -> Path:
     return target
 
 
-def argument_parser(description: str | None) -> argparse.ArgumentParser:
+def binary_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "--treewise",
@@ -72,6 +72,11 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
         default=Treewise(RELEASE_BINARY),
         help="the binary (default: this checkout's release build)",
     )
+    return parser
+
+
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = binary_parser(description)
     parser.add_argument("--train", type=Path, required=True)
     return parser
 

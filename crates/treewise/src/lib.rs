@@ -33,6 +33,9 @@
 //! # Ok::<(), treewise::Error>(())
 //! ```
 //!
+//! [`kernel`] compares trees, [`grammar`] parses with stochastic grammars, [`kde`] learns to predict
+//! trees, and [`score`] measures them.
+//!
 //! The library never prints. It works on the current rayon thread pool, and its results do not
 //! depend on the pool's size.
 

@@ -79,7 +79,7 @@ pub(super) struct TreeFlags {
     /// Predict only the N commonest rules one by one [default: 1000]
     #[arg(long, value_name = "N")]
     max_rules: Option<usize>,
-    /// For the anchored model: the powers of the grammar's probabilities to choose from [default: 0.3,0.6,1]
+    /// For the anchored model: the powers of the grammar's probabilities to choose from [default: 0.5,1]
     #[arg(long, value_delimiter = ',', value_name = "LIST")]
     grammar_weight: Vec<f64>,
     #[command(flatten)]
@@ -113,11 +113,7 @@ impl TreeFlags {
 
 /// A choice of settings in words.
 pub(super) fn describe(choice: &Choice) -> String {
-    let named = [
-        ("penalty", choice.penalty),
-        ("grammar weight", choice.grammar_weight),
-        ("bonus", choice.bracket_bonus),
-    ];
+    let named = [("penalty", choice.penalty), ("grammar weight", choice.grammar_weight)];
     named
         .iter()
         .filter_map(|&(name, value)| Some(format!("{name} {}", value?)))

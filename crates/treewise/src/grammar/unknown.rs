@@ -1,4 +1,6 @@
 //! Classes of words by their spelling, which stand in for rare and unknown words.
+//!
+//! Saved grammars and models name these classes, so they must not change.
 
 use rustc_hash::FxHashMap;
 

@@ -83,12 +83,9 @@ impl Model {
                 amounts.iter_mut().for_each(|amount| *amount = amount.max(floor));
                 RuleScores::new(outputs.probabilities(self.parser.grammar(), &amounts))
             }
-            FirstStage::Anchored { spans, weights } => spans.scores(
-                &self.parser,
-                sentence,
-                RuleScores::new(weights.clone()),
-                self.choice.bracket_bonus,
-            )?,
+            FirstStage::Anchored { spans, weights } => {
+                spans.scores(&self.parser, sentence, RuleScores::new(weights.clone()))?
+            }
         })
     }
 

@@ -17,7 +17,6 @@ use crate::{Error, Progress, Result};
 const ENOUGH_HELD_OUT: usize = 1000;
 /// Longer sentences take too long to parse for each choice.
 const LONGEST_HELD_OUT: usize = 100;
-const BRACKET_BONUSES: [f64; 3] = [0.0, 1.0, 2.0];
 
 /// One value for each setting that is chosen; those of other estimators are absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,8 +26,6 @@ pub struct Choice {
     pub penalty: Option<f64>,
     /// The power of the grammar's probabilities.
     pub grammar_weight: Option<f64>,
-    /// What is added to the log odds of each bracket.
-    pub bracket_bonus: Option<f64>,
 }
 
 /// How well a choice did on the held-out examples.
@@ -152,14 +149,7 @@ impl Settings {
         if self.estimation.estimator != Estimator::Anchored {
             return self.estimation.penalty_choices();
         }
-        let with_bonuses = |&weight: &f64| {
-            BRACKET_BONUSES.map(|bonus| Choice {
-                penalty: None,
-                grammar_weight: Some(weight),
-                bracket_bonus: Some(bonus),
-            })
-        };
-        self.grammar_weights.iter().flat_map(with_bonuses).collect()
+        self.grammar_weights.iter().map(|&own| Choice { grammar_weight: Some(own), penalty: None }).collect()
     }
 }
 

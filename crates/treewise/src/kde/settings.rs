@@ -106,7 +106,7 @@ impl Default for Settings {
             estimation: Estimation::new(Estimator::Anchored),
             floor: 1e-3,
             max_rules: 1000,
-            grammar_weights: vec![0.3, 0.6, 1.0],
+            grammar_weights: vec![0.5, 1.0],
             pre_image: PreImage::Viterbi,
             k_best: 50,
             output_kernel: None,

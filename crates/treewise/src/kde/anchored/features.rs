@@ -27,15 +27,17 @@ pub(super) struct Features {
     tokens: Vec<Token>,
 }
 
-/// SplitMix64's finaliser, over each of `parts` in turn.
-#[inline]
+/// Multiplies each part by a factor of its position, and mixes the sum as SplitMix64 does.
+#[inline(always)]
 fn hash<const N: usize>(parts: [u64; N]) -> u64 {
-    parts.into_iter().fold(0, |state: u64, part| {
-        let state = state.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ part;
-        let state = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let state = (state ^ state >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        state ^ state >> 31
-    })
+    const FACTORS: [u64; 4] =
+        [0x9e37_79b9_7f4a_7c15, 0xc2b2_ae3d_27d4_eb4f, 0x1656_67b1_9e37_79f9, 0x94d0_49bb_1331_11eb];
+    let mut state = N as u64;
+    for position in 0..N {
+        state = state.wrapping_add(parts[position].wrapping_mul(FACTORS[position]));
+    }
+    state = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    state ^ state >> 27
 }
 
 impl Features {

@@ -19,7 +19,7 @@ use crate::groups::Groups;
 use crate::tree::Label;
 use crate::{Error, Result};
 use features::Features;
-use table::Table;
+use table::{BLOCK, Table};
 
 /// The scores of all spans must fit in memory beside the chart.
 const MOST_SCORES: usize = 40_000_000;
@@ -52,43 +52,43 @@ impl Labels {
         Self { group_of_rule: rules().map(group).collect(), all, phrases }
     }
 
-    /// How many of the labels can cover so many words.
-    fn count_for(&self, words: usize) -> usize {
-        if words == 1 { self.all.len() } else { self.phrases }
+    /// The number of labels, filled up to whole blocks.
+    fn width(&self) -> usize {
+        self.all.len().next_multiple_of(BLOCK)
+    }
+
+    /// That of the labels that can cover so many words.
+    fn width_for(&self, words: usize) -> usize {
+        if words == 1 { self.width() } else { self.phrases.next_multiple_of(BLOCK) }
     }
 }
 
 impl Anchored {
-    /// Adds the odds of each span, and a `bonus` for each phrase, to `scores`.
+    /// Adds the odds of each span to `scores`.
     pub(super) fn scores(
         &self,
         parser: &Parser,
         sentence: &Sentence,
         scores: RuleScores,
-        bonus: Option<f64>,
     ) -> Result<RuleScores> {
-        let (words, width) = (sentence.words().len(), self.labels.all.len());
+        let (words, width) = (sentence.words().len(), self.labels.width());
         if words * words / 2 * width > MOST_SCORES {
-            return Err(Error::Data(format!(
-                "{words} words are too many for an anchored model of {width} labels"
-            )));
+            return Err(Error::Data(format!("{words} words are too many for an anchored model")));
         }
         let odds = self.table.log_odds(&Features::new(parser, sentence), &self.labels);
         let mut rows = odds.chunks(width);
         Ok(scores.with_spans(self.labels.group_of_rule.clone(), words, |_, logs| {
-            for (label, (log, &odds)) in logs.iter_mut().zip(rows.next().unwrap_or_default()).enumerate() {
-                *log = f64::from(odds) + bonus.filter(|_| label < self.labels.phrases).unwrap_or(0.0);
-            }
+            logs.iter_mut().zip(rows.next().unwrap_or_default()).for_each(|(log, &odds)| *log = odds.into());
         }))
     }
 
     pub(super) fn store(&self, container: &mut Container) {
-        container.put_tensor("spans", &[self.table.rows(), self.labels.all.len()], self.table.weights());
+        container.put_tensor("spans", &[self.table.rows(), self.labels.width()], self.table.weights());
     }
 
     pub(super) fn restore(container: &Container, grammar: &Grammar) -> std::result::Result<Self, Damage> {
         let labels = Labels::of(grammar);
-        let table = Table::new(container.tensor("spans")?, labels.all.len());
+        let table = Table::new(container.tensor("spans")?, labels.width());
         Ok(Self { table: table.ok_or("its spans do not match its grammar")?, labels })
     }
 }

@@ -5,6 +5,8 @@ use std::ops::Range;
 use super::Labels;
 use super::features::Features;
 
+/// Rows of weights are handled so many at a time.
+pub(super) const BLOCK: usize = 8;
 /// Before any evidence, a label is unlikely over a span.
 const PRIOR_LOG_ODDS: f32 = -4.0;
 
@@ -57,7 +59,7 @@ impl Table {
             if span.len() == 1 {
                 growing = of_boundary(span.start, false);
             }
-            let sums = &mut sums[..labels.count_for(span.len())];
+            let sums = &mut sums[..labels.width_for(span.len())];
             features
                 .of_growth(&span)
                 .into_iter()
@@ -73,8 +75,8 @@ impl Table {
 
 #[inline]
 pub(super) fn add(sums: &mut [f32], more: &[f32]) {
-    let more = &more[..sums.len()];
-    for index in 0..sums.len() {
-        sums[index] += more[index];
+    let (sums, more) = (sums.as_chunks_mut::<BLOCK>().0, more.as_chunks::<BLOCK>().0);
+    for block in 0..sums.len() {
+        sums[block] = std::array::from_fn(|lane| sums[block][lane] + more[block][lane]);
     }
 }

@@ -40,7 +40,7 @@ impl Anchored {
     ) -> Result<Self> {
         let labels = Labels::of(parser.grammar());
         let types = trees.iter().flat_map(Tree::leaves).collect::<rustc_hash::FxHashSet<_>>().len();
-        let width = labels.all.len();
+        let width = labels.width();
         let rows = (ROWS_PER_WORD_TYPE * (types + 100)).min(MOST_WEIGHTS.div_ceil(width.max(1)));
         let table = Table::new(vec![0.0; rows * width], width);
         let table = table.ok_or_else(|| Error::Data("the grammar has no labels".into()))?;
@@ -67,16 +67,18 @@ impl Anchored {
 
 impl Learner {
     fn learn(&mut self, features: &Features, gold: &[usize], labels: &Labels) {
-        let (words, width) = (features.words(), labels.all.len());
+        let (words, width) = (features.words(), labels.width());
         let mut slopes = self.table.log_odds(features, labels);
-        slopes
-            .iter_mut()
-            .for_each(|odds| *odds = if *odds < SETTLED { 0.0 } else { (1.0 + (-*odds).exp()).recip() });
+        for row in slopes.chunks_mut(width) {
+            row[labels.all.len()..].fill(f32::MIN);
+            row.iter_mut()
+                .for_each(|odds| *odds = if *odds < SETTLED { 0.0 } else { (1.0 + (-*odds).exp()).recip() });
+        }
         gold.iter().for_each(|&cell| slopes[cell] -= 1.0);
         let (mut ends, mut growing) = (vec![0.0; words * width], vec![0.0; width]);
         // Backwards, so that a feature which longer spans keep gets their slopes too.
         for (span, slopes) in features.spans().rev().zip(slopes.chunks(width).rev()) {
-            let slopes = &slopes[..labels.count_for(span.len())];
+            let slopes = &slopes[..labels.width_for(span.len())];
             if slopes.iter().any(|&slope| slope != 0.0) {
                 self.step(features.of_span(&span), slopes);
                 add(&mut growing[..slopes.len()], slopes);
@@ -120,7 +122,7 @@ fn gold_cells(tree: &Tree, labels: &Labels, reads_tags: bool) -> Vec<usize> {
                 let span = starts.pop().unwrap_or(0)..passed;
                 let label =
                     labels.all.get_index_of(&node.label()).filter(|_| !(reads_tags && node.is_preterminal()));
-                cells.extend(label.map(|label| position(span) * labels.all.len() + label));
+                cells.extend(label.map(|label| position(span) * labels.width() + label));
             }
         }
     }
