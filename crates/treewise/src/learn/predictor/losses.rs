@@ -87,6 +87,7 @@ fn pairwise_loss(outputs: &mut [f32], grades: &[f64]) -> Shortfall {
 }
 
 pub(super) struct Supervised<'a> {
+    pub(super) first_base_weight: f32,
     pub(super) train: Lessons<'a>,
     pub(super) dev: Option<(Lessons<'a>, Vec<Forest>)>,
 }
@@ -100,6 +101,10 @@ impl Objective for Supervised<'_> {
 
     fn differentiate(&self, index: usize, _: &Forest, outputs: &mut [f32]) {
         self.train.differentiate(index, outputs);
+    }
+
+    fn first_base_weight(&self) -> f32 {
+        self.first_base_weight
     }
 
     fn dev_size(&self) -> usize {

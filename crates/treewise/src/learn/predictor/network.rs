@@ -8,6 +8,7 @@ use super::model::Scale;
 use super::{PredictorSettings, Targets, Task};
 use crate::example::{Example, GraphNode, Item, listed, view_names};
 use crate::learn::{RecursiveNetwork, RecursiveSettings, Shape, Utility};
+use crate::score::Regression;
 use crate::tree::{Forest, KnownNodes, Label, NodeId};
 use crate::{Error, Fault, Progress, Result};
 
@@ -17,6 +18,9 @@ const FEWEST_FOR_DEV: usize = 200;
 /// The base score has a single weight, which must keep up with the whole network: this makes it learn
 /// as many times as fast. Saved models depend on the value.
 const BASE_GAIN: f32 = 10.0;
+
+/// The lead that a standard deviation of a faultless base score gives before training.
+const BASE_LEAD: f32 = 4.0;
 
 /// How an example becomes the network's input, and its output a score.
 #[derive(Clone, Serialize, Deserialize)]
@@ -51,7 +55,11 @@ impl PredictorSettings {
             |targets| Lessons { targets, order: self.order, weights: &weights, scale: encoding.target };
         let dev = dev
             .map(|(examples, dev)| Ok::<_, Error>((lessons(dev), encoding.forests(examples, &dev.groups)?)));
-        let objective = Supervised { train: lessons(targets), dev: dev.transpose()? };
+        let objective = Supervised {
+            first_base_weight: first_base_weight(examples, targets),
+            train: lessons(targets),
+            dev: dev.transpose()?,
+        };
         let trained = encoding.settings.fit_to(
             &objective,
             encoding.shape,
@@ -96,6 +104,14 @@ impl PredictorSettings {
             features,
         })
     }
+}
+
+/// A ranker starts from the base score, as far as that agrees with the labels. From nothing, it would
+/// learn a small set by heart before the base score's weight had grown.
+fn first_base_weight(examples: &[Example], targets: &Targets) -> f32 {
+    let items = targets.items().filter(|_| targets.task == Task::Rank);
+    let pairs = items.filter_map(|item| Some((examples[item].base_score?, targets.values[item])));
+    Regression::new(pairs).pearson.unwrap_or(0.0) as f32 * BASE_LEAD / BASE_GAIN
 }
 
 impl Encoding {

@@ -16,6 +16,11 @@ pub(crate) trait Objective: Sync {
     /// Turns the outputs for training forest `index` into the loss's derivatives by them.
     fn differentiate(&self, index: usize, forest: &Forest, outputs: &mut [f32]);
 
+    /// What the first output's weight for the base score starts at.
+    fn first_base_weight(&self) -> f32 {
+        0.0
+    }
+
     /// 0 without a dev set.
     fn dev_size(&self) -> usize;
 

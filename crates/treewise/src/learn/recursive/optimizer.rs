@@ -27,7 +27,12 @@ const SECOND_DECAY: f32 = 0.999;
 const PAPER_BOUND: f32 = 0.01;
 const PAPER_MOMENTUM: f32 = 0.1;
 
-pub(super) fn initialize(network: &mut RecursiveNetwork, recipe: Recipe, random: &mut impl Rng) {
+pub(super) fn initialize(
+    network: &mut RecursiveNetwork,
+    recipe: Recipe,
+    base_weight: f32,
+    random: &mut impl Rng,
+) {
     let layout = network.layout;
     let weights = floats_mut(&mut network.weights);
     let unit_variance = (3.0 / layout.units as f32).sqrt();
@@ -44,6 +49,10 @@ pub(super) fn initialize(network: &mut RecursiveNetwork, recipe: Recipe, random:
             _ => NOISE * unit_variance,
         };
         weights[index] = bound * random.random_range(-1.0..1.0);
+    }
+    if base_weight != 0.0 {
+        let [_, base] = layout.direct(0);
+        weights[base] = base_weight;
     }
     if recipe == Recipe::Tuned {
         for position in 0..layout.positions {

@@ -42,7 +42,7 @@ impl RecursiveSettings {
         self.check()?;
         let mut random = seeded(self.seed);
         let mut network = RecursiveNetwork::zeroed(self, labels_of(train), shape);
-        initialize(&mut network, self.recipe, &mut random);
+        initialize(&mut network, self.recipe, objective.first_base_weight(), &mut random);
         self.run(Trainer::new(self, network, train, false), objective, &mut random, progress)
     }
 
