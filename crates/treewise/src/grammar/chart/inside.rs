@@ -123,11 +123,12 @@ impl<'a, S: Semiring> Chart<'a, S> {
         let items = network.word as usize;
         let mut agenda = Agenda { gains: vec![S::NOTHING; items], marks: vec![0; items.div_ceil(64)] };
         let mut planner = Planner::new(network, weights, spans, tokens);
-        let (arch, mut workspace) = (Arch::new(), Vec::new());
+        let (arch, mut runs) = (Arch::new(), 0);
         for start in (0..tokens.len()).rev() {
-            let mut row = Row::new(items + 1, start, tokens.len(), workspace);
+            let mut row = Row::new(items + 1, start, tokens.len(), 2 * runs);
             arch.dispatch(FillRow { chart: &chart, start, row: &mut row, agenda: &mut agenda })?;
-            workspace = row.compact();
+            row.compact();
+            runs = runs.max(row.live.len());
             let moves = planner.plan(start, &row);
             memory = memory.checked_sub(row.bytes() + moves.bytes()).ok_or(Halt::TooLarge)?;
             chart.rows.push((row, moves));
@@ -215,7 +216,7 @@ impl<'a, S: Semiring> Chart<'a, S> {
         factors: &Factors<'_, S>,
     ) {
         let (following, joins) = (self.row(end), &self.moves(end).joins[..]);
-        for (numbers, count) in [(&gathered.narrow, 1), (&gathered.wide, following.width)] {
+        for (numbers, count) in gathered.present(following.width) {
             for &number in numbers {
                 let (join, value) = (&joins[number as usize], gathered.joins[number as usize]);
                 let first = row.claim(join.target) + following.first - row.first;

@@ -106,9 +106,9 @@ impl<S: Summing> Backward<'_, S> {
         let (earlier, later) = self.outside.split_at_mut(end);
         let (own, of_following) = (&mut earlier[start], &mut later[0]);
         self.gathered.gather(moves, row, end);
-        let Gathered { lefts, joins, narrow, wide } = &mut self.gathered;
-        // Each join's inside value gives way to its outside value.
-        for (numbers, count) in [(&*narrow, 1), (&*wide, following.width)] {
+        let (Gathered { lefts, joins, .. }, mut of_joins) =
+            (&self.gathered, vec![S::NOTHING; moves.joins.len()]);
+        for (numbers, count) in self.gathered.present(following.width) {
             for &number in numbers {
                 let (join, value) = (&moves.joins[number as usize], joins[number as usize]);
                 let first = row.offsets[join.target as usize] as usize + following.first - row.first;
@@ -120,11 +120,11 @@ impl<S: Summing> Backward<'_, S> {
                     S::add_scaled(simd, &mut outside.0, &above.times(following.chunks[right]).0, S::CERTAIN);
                     S::add_scaled(simd, &mut of_following[right].0, &above.0, value);
                 }
-                joins[number as usize] = outside.sum();
+                of_joins[number as usize] = outside.sum();
             }
         }
         for (step, &rule) in moves.moves.iter().zip(&moves.rules) {
-            let (left, gain) = (step.left as usize, joins[step.join as usize].times(step.weight));
+            let (left, gain) = (step.left as usize, of_joins[step.join as usize].times(step.weight));
             self.found.rules[rule as usize] += gain.times(lefts[left]).narrow();
             // That of an absent item lands in the empty run, or beside an inside value of nothing.
             let cell =

@@ -85,6 +85,8 @@ impl<'a, S: Semiring> Planner<'a, S> {
             }
         }
         let count = self.choose(position);
+        let mut is_wide = Vec::with_capacity(count);
+        found.joins.reserve_exact(count);
         found.moves.reserve_exact(count);
         found.rules.reserve_exact(count);
         for &number in &self.chosen[..count] {
@@ -103,17 +105,14 @@ impl<'a, S: Semiring> Planner<'a, S> {
                 *known = (position as u32, found.joins.len() as u32);
                 let last = self.present[step.right as usize].1.min(self.useful[step.target as usize].1);
                 let source = row.offsets[step.right.min(network.word) as usize];
-                found.joins.push(Join {
-                    target: step.target,
-                    source,
-                    group,
-                    is_wide: last as usize / LANES > row.first,
-                });
+                found.joins.push(Join { target: step.target, source, group });
+                is_wide.push(last as usize / LANES > row.first);
             }
             let weight = self.weights.rules[step.rule as usize];
             found.moves.push(Move { weight, left: found.lefts.len() as u32 - 1, join: known.1 });
             found.rules.push(step.rule);
         }
+        found.sort_joins(&is_wide);
         for &left in &found.lefts {
             if let Some(Extent(first, last)) = self.useful.get_mut(left as usize) {
                 (*first, *last) = ((*first).min(position as u32), (*last).max(position as u32));

@@ -37,19 +37,20 @@ pub(super) struct Row<S> {
 }
 
 impl<S: Semiring> Row<S> {
-    /// It grows in `chunks`, an empty buffer.
-    pub(super) fn new(symbols: usize, start: usize, words: usize, mut chunks: Vec<Chunk<S>>) -> Self {
+    /// With room for so many `runs`.
+    pub(super) fn new(symbols: usize, start: usize, words: usize, runs: usize) -> Self {
         let first = (start + 1) / LANES;
         let width = words / LANES + 1 - first;
+        let mut chunks = Vec::with_capacity((runs + 1) * width);
         chunks.resize(width, Chunk::NOTHING);
-        Self { offsets: vec![0; symbols], live: Vec::new(), chunks, first, width }
+        Self { offsets: vec![0; symbols], live: Vec::with_capacity(runs), chunks, first, width }
     }
 
-    /// Moves the finished row to just enough memory, and returns the buffer, empty.
-    pub(super) fn compact(&mut self) -> Vec<Chunk<S>> {
-        let exact = self.chunks.clone();
-        self.chunks.clear();
-        std::mem::replace(&mut self.chunks, exact)
+    /// Gives back the spare room of a finished row, if that is worth a copy.
+    pub(super) fn compact(&mut self) {
+        if self.chunks.capacity() > 1 << 12 {
+            self.chunks = self.chunks.clone();
+        }
     }
 
     /// The offset of the item's run, which is added if need be.
@@ -95,6 +96,8 @@ impl<S: Semiring> Row<S> {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of_val(&self.chunks[..]) + size_of_val(&self.offsets[..]) + size_of_val(&self.live[..])
+        self.chunks.capacity() * size_of::<Chunk<S>>()
+            + size_of_val(&self.offsets[..])
+            + size_of_val(&self.live[..])
     }
 }
