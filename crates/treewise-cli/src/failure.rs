@@ -55,6 +55,10 @@ impl Failure {
     }
 }
 
+pub(crate) fn refuse_if(is_misused: bool, cause: &str) -> Outcome {
+    if is_misused { Err(Failure::Usage(cause.into())) } else { Ok(()) }
+}
+
 pub(crate) fn note(message: impl Display) {
     say(format_args!("note: {message}"));
 }

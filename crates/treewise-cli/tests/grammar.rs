@@ -90,6 +90,8 @@ fn mistakes_are_named() {
     folder.fails("kde train train.mrg -o m --estimator anchored --kernel sst", 2, "takes no kernel");
     folder.fails("kde train train.mrg -o m --penalty 0", 2, "penalty must be above 0");
     folder.fails("kde train train.mrg -o m --strings --floor 1", 2, "cannot be used with");
+    folder.fails("kde train train.mrg -o m --k-best 3 --pre-image viterbi", 2, "--k-best is for");
+    folder.fails("kde compare --cleaning full", 2, "needs --train");
     folder.fails("kde compare --rename q=x", 2, "names q, which the grammar lacks");
     folder.fails("kde parse g.pcfg s.txt", 1, "not a treewise model");
 }
@@ -152,11 +154,8 @@ fn a_trained_model_parses_and_chooses_among_candidates() {
     assert!(
         chosen.lines().count() == 30 && chosen.lines().map(rank_of).filter(|rank| *rank != "1").count() > 0
     );
-    folder.fails(
-        "kde parse sst.model s.txt --candidates best.tsv",
-        1,
-        "s.txt:1:1: no candidate has the words",
-    );
+    let ended = folder.succeeds("kde parse sst.model s.txt --candidates best.tsv");
+    assert!(ended.out.lines().count() == 4 && ended.err.contains("s.txt:1:1: no candidate has the words"));
 }
 
 #[test]
@@ -166,6 +165,8 @@ fn strings_are_learnt_from_any_table_of_two_columns() {
     for table in [
         "cat\tcats\ndog\tdogs\na,b\ta,bs\n",
         "\u{feff}Plurals\r\nInput,Output\r\ncat,cats\r\n\r\ndog,dogs\r\n\"a,b\",\"a,bs\"",
+        "Nouns, 2024\nid,input,output\n1,cat,cats\n2,dog,dogs\n3,\"a,b\",\"a,bs\"",
+        "{\"output\": \"cats\", \"input\": \"cat\"}\n[\"dog\", \"dogs\"]\n{\"x\": \"a,b\", \"y\": \"a,bs\"}",
         "target;source\ncats;cat\ndogs;dog\na,bs;a,b\n",
     ] {
         folder.write("pairs.csv", table);
@@ -176,9 +177,24 @@ fn strings_are_learnt_from_any_table_of_two_columns() {
         assert_eq!(folder.succeeds("kde parse s.model in.txt").out, "cats\n\na,bs\n");
     }
     folder.write("pairs.csv", "a,b\nc,d\ne,f,g\n");
-    folder.fails(
-        "kde train pairs.csv --strings -o s.model",
-        1,
-        "pairs.csv:3:1: a row needs two cells, not 3",
+    folder.fails("kde train pairs.csv --strings -o s.model", 1, "pairs.csv:3:1: this row has 3 cells, not 2");
+}
+
+#[test]
+fn a_skipped_tree_keeps_its_line() {
+    let folder = folder();
+    folder.write("t.mrg", "(S (A this))\n(S ((A that)))\n(S (A that))\n");
+    assert_eq!(
+        folder.succeeds("grammar parse g.pcfg t.mrg --input trees --skip-bad").out,
+        "(S this)\n\n(S that)\n"
     );
+}
+
+#[test]
+fn the_anchored_model_parses_whatever_its_grammar_does() {
+    let folder = Folder::new();
+    folder.write("cycle.mrg", "(S (NP (N c))) (S (NP (N c))) (S (NP (S (V a))) (V b))");
+    folder.write("s.txt", "a b");
+    folder.succeeds("kde train cycle.mrg -o m --rare 0 --no-parent-annotation");
+    assert_eq!(folder.succeeds("kde parse m s.txt").out, "(TOP (S (NP (S (V a))) (V b)))\n");
 }

@@ -277,3 +277,10 @@ fn reestimation_recovers_the_probabilities_of_a_sample() {
     assert!((word.probability * ending.probability - 0.7 * 0.8).abs() < 0.02);
     assert_eq!(outcome.unparsed[0].0, 3000);
 }
+
+#[test]
+fn reestimation_starts_from_normalised_probabilities() {
+    let rounded = "S -> 'a' S [0.51] | 'a' [0.5]".parse().unwrap();
+    let outcome = Reestimation::default().fit(rounded, &[sentence("a a")], &Progress::new()).unwrap();
+    assert!(outcome.log_likelihoods.is_sorted());
+}

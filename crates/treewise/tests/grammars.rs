@@ -23,6 +23,7 @@ fn every_way_of_writing_a_grammar_gives_the_same_one() {
         "S -> NP 'ran' [0.75] \\\n  | '' [0.25]\n#NP -> 'you' [1.0]\nNP -> 'we' [1.0]",
         "S -> NP 'ran' [0.75]\n   | [0.25]\nNP -> 'we' [1.0]",
         "Grammar with 3 productions (start state = S)\n    S -> NP 'ran' [0.75]\n    S ->  [0.25]\n    NP -> 'we' [1.0]",
+        "# --> A grammar\n3 S --> NP ran\n1 S --> ε\nNP --> we",
         "2 S --> NP ran\n1\tS -->\nS --> NP ran\n12 NP --> we",
     ] {
         assert_eq!(grammar(text), expected, "{text}");
@@ -71,6 +72,8 @@ fn a_faulty_grammar_is_refused_with_the_place_and_the_rule() {
         ("-1 S --> a", "in a rule for S, -1 is not a weight"),
         ("0 S --> a", "the weights for S have no positive"),
         ("S --> 'a' [1.0]", "needs the arrow ->"),
+        ("S --> A B | B A", "bars, comments and quotes need the arrow ->"),
+        ("S --> 'a'", "bars, comments and quotes need the arrow ->"),
         ("# nothing", "has no rules"),
     ] {
         let error = text.parse::<Grammar>().unwrap_err().to_string();
@@ -184,4 +187,12 @@ fn sampling_that_never_ends_names_the_rule() {
         assert!(error.to_string().contains(rule), "{error}");
     }
     assert!(Sampler::new(&grammar("S -> S S [0.9] | 'a' [0.1]"), Some(9), 0).unwrap().draw().is_ok());
+}
+
+#[test]
+fn a_treebanks_brackets_and_slashes_match_plain_ones() {
+    let parser = Parser::new(grammar(
+        "S -> S|<-LRB-> '-RRB-' [1.0] # main\nS|<-LRB-> -> '-LRB-' '1\\/2' [1.0]\n# -> '#' [1.0]",
+    ));
+    assert!(parser.viterbi(&Sentence::new(["(", "1/2", ")"]), &RuleScores::default()).is_ok());
 }

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use treewise::Place;
 use treewise::format::{Sentence, Sentences};
 use treewise::grammar::{Cleaning, Induction, Terminals};
 use treewise::tree::Tree;
+use treewise::{Fault, Place};
 
-use crate::failure::{Failure, Outcome, caution, note};
+use crate::failure::{Failure, Outcome, caution, note, refuse_if};
 use crate::input::{Reading, report_skipped};
 use crate::values::named;
 
@@ -41,7 +41,7 @@ pub(crate) struct InductionFlags {
 }
 
 impl InductionFlags {
-    pub(crate) fn apply(&self, induction: &mut Induction) {
+    pub(crate) fn apply(&self, induction: &mut Induction) -> Outcome {
         induction.parent_annotation =
             (induction.parent_annotation || self.parent_annotation) && !self.no_parent_annotation;
         induction.horizontal_markov =
@@ -49,6 +49,10 @@ impl InductionFlags {
         induction.terminals = self.terminals.unwrap_or(induction.terminals);
         induction.rare = self.rare.unwrap_or(induction.rare);
         induction.cleaning = self.cleaning.unwrap_or(induction.cleaning);
+        refuse_if(
+            self.rare.is_some() && induction.terminals == Terminals::Tags,
+            "--rare is for a grammar of words",
+        )
     }
 }
 
@@ -99,8 +103,20 @@ impl SentenceInput {
             let sentence = |tree: &Tree| {
                 tree.cleaned().map_or_else(|| Sentence::new([""; 0]), |own| Sentence::of_tree(&own))
             };
-            let trees = reading.treebank(&self.paths)?.trees.into_iter();
-            return Ok(trees.map(|placed| (sentence(&placed.tree), placed.place)).collect());
+            let treebank = reading.treebank(&self.paths)?;
+            let mut sentences: Vec<_> =
+                treebank.trees.into_iter().map(|own| (sentence(&own.tree), own.place)).collect();
+            // A skipped tree keeps its line, as a blank one.
+            for Fault { place, .. } in treebank.skipped {
+                let in_file = |other: &Place| other.source == place.source;
+                let later = |(_, other): &(_, Place)| {
+                    in_file(other) && (other.line, other.column) > (place.line, place.column)
+                };
+                let last = sentences.iter().rposition(|(_, other)| in_file(other)).map(|last| last + 1);
+                let position = sentences.iter().position(later).or(last).unwrap_or(sentences.len());
+                sentences.insert(position, (Sentence::new([""; 0]), place));
+            }
+            return Ok(sentences);
         }
         if is_tagged && terminals != Terminals::Tags {
             return Err(Failure::Usage(
@@ -119,10 +135,8 @@ impl SentenceInput {
             Some([first, _, ..]) if first.as_str().starts_with('(') && first.as_str().len() > 1 => {
                 caution("the input looks like trees, which need --input trees");
             }
-            Some(words)
-                if terminals == Terminals::Tags && words.iter().all(|word| word.as_str().contains('/')) =>
-            {
-                caution("the input looks like word/TAG, which needs --input tagged");
+            Some(words) if words.iter().all(|word| word.as_str().contains('/')) => {
+                caution("the input looks like word/TAG, which needs --input tagged and a grammar of tags");
             }
             _ => {}
         }

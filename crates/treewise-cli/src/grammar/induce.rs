@@ -34,7 +34,7 @@ impl Induce {
     pub(super) fn run(self) -> Outcome {
         check_output(self.output.as_deref(), &self.paths)?;
         let mut induction = Induction::default();
-        self.induction.apply(&mut induction);
+        self.induction.apply(&mut induction)?;
         let trees = self.reading.prepared_trees(&self.paths, &induction)?;
         let grammar = induction.fit(&trees)?;
         note(format_args!("{} rules from {} trees", grammar.rules().len(), trees.len()));

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::grammar::Terminals;
+use treewise::grammar::{Cleaning, Terminals};
 use treewise::kde::{Comparison, Estimator, Experiment, Filter, Generator, System};
 use treewise::tree::Label;
 
 use super::flags::{EstimationFlags, TreeFlags, describe};
-use crate::failure::{Failure, Outcome, note};
+use crate::failure::{Failure, Outcome, note, refuse_if};
 use crate::grammar::read_grammar;
 use crate::input::Reading;
 use crate::output::print_figures;
@@ -87,7 +87,12 @@ impl Compare {
         }
         experiment.systems.clone_from(&self.models);
         self.estimation.apply(&mut experiment.settings.estimation);
-        self.trees.apply(&mut experiment.settings);
+        self.trees.apply(&mut experiment.settings)?;
+        let is_cleaned = experiment.settings.induction.cleaning != Cleaning::None;
+        refuse_if(
+            self.train.is_empty() && is_cleaned,
+            "generated trees are not cleaned; --cleaning needs --train",
+        )?;
         experiment.settings.check()?;
         let comparison = if self.train.is_empty() {
             self.on_generated(&experiment)?
@@ -123,6 +128,7 @@ impl Compare {
                 .transpose()
         };
         let (mut train, dev) = (read(&self.train)?.unwrap_or_default(), read(&self.dev)?);
+        refuse_if(self.test.is_empty() && train.len() < 10, "fewer than 10 training trees need a --test")?;
         let mut test = read(&self.test)?.unwrap_or_else(|| {
             note("there is no --test, so every tenth training tree is held out for it");
             let mut numbers = 1..;

@@ -3,6 +3,7 @@
 use clap::Args;
 use treewise::kde::{Choice, Estimation, Estimator, PreImage, Settings};
 
+use crate::failure::{Outcome, refuse_if};
 use crate::grammar::InductionFlags;
 use crate::values::named;
 
@@ -64,9 +65,14 @@ impl PreImageFlags {
         self.pre_image.is_some() || self.k_best.is_some()
     }
 
-    pub(super) fn or_those_of(&self, settings: &Settings) -> (PreImage, usize) {
-        let implied = self.k_best.map_or(settings.pre_image, |_| PreImage::Nearest);
-        (self.pre_image.unwrap_or(implied), self.k_best.unwrap_or(settings.k_best))
+    pub(super) fn or_those_of(&self, settings: &Settings) -> Outcome<(PreImage, usize)> {
+        let pre_image =
+            self.pre_image.unwrap_or(self.k_best.map_or(settings.pre_image, |_| PreImage::Nearest));
+        refuse_if(
+            self.k_best.is_some() && pre_image != PreImage::Nearest,
+            "--k-best is for --pre-image nearest",
+        )?;
+        Ok((pre_image, self.k_best.unwrap_or(settings.k_best)))
     }
 }
 
@@ -93,8 +99,8 @@ pub(super) struct TreeFlags {
 }
 
 impl TreeFlags {
-    pub(super) fn apply(&self, settings: &mut Settings) {
-        self.induction.apply(&mut settings.induction);
+    pub(super) fn apply(&self, settings: &mut Settings) -> Outcome {
+        self.induction.apply(&mut settings.induction)?;
         settings.floor = self.floor.unwrap_or(settings.floor);
         settings.max_rules = self.max_rules.unwrap_or(settings.max_rules);
         if !self.grammar_weight.is_empty() {
@@ -103,7 +109,18 @@ impl TreeFlags {
         if self.output_kernel.is_some() {
             (settings.pre_image, settings.output_kernel) = (PreImage::Nearest, self.output_kernel.clone());
         }
-        (settings.pre_image, settings.k_best) = self.pre_image.or_those_of(settings);
+        (settings.pre_image, settings.k_best) = self.pre_image.or_those_of(settings)?;
+        let is_softmax = settings.estimation.estimator == Estimator::Softmax;
+        refuse_if(
+            self.floor.is_some() && is_softmax,
+            "--floor is for counts, and softmax predicts probabilities",
+        )?;
+        let is_unused = self.output_kernel.is_some() && settings.pre_image != PreImage::Nearest;
+        refuse_if(is_unused, "--output-kernel is for --pre-image nearest")
+    }
+
+    pub(super) fn need_anchors(&self) -> bool {
+        !self.grammar_weight.is_empty()
     }
 
     pub(super) fn need_kernel(&self) -> bool {

@@ -11,7 +11,7 @@ use treewise::tree::{Label, Tree};
 use treewise::{Fault, Place};
 
 use super::flags::PreImageFlags;
-use crate::failure::{Failure, Outcome, caution, note};
+use crate::failure::{Failure, Outcome, caution, note, warn};
 use crate::grammar::{Analysis, ParseOutput, SentenceInput};
 use crate::output::{check_output, write_to};
 
@@ -45,7 +45,7 @@ impl Parse {
     }
 
     fn predict_trees(&self, mut model: Model) -> Outcome {
-        let (pre_image, k_best) = self.pre_image.or_those_of(model.settings());
+        let (pre_image, k_best) = self.pre_image.or_those_of(model.settings())?;
         model.set_pre_image(pre_image, k_best)?;
         model.set_memory(self.output.memory);
         let sentences = self.input.read(model.settings().induction.terminals)?;
@@ -63,13 +63,21 @@ impl Parse {
         for tree in self.input.reading.prepared_trees(&self.candidates, &model.settings().induction)? {
             by_words.entry(tree.leaves().collect()).or_default().push(tree);
         }
-        let choose = |(sentence, place): &(Sentence, Place)| match by_words.get(sentence.words()) {
+        let choose = |(sentence, _): &(Sentence, Place)| match by_words.get(sentence.words()) {
             _ if sentence.words().is_empty() => Ok(String::new()),
             Some(candidates) => Ok(candidates[model.nearest(sentence, candidates)?.0].to_string()),
-            None => Err(Fault::at(place.clone(), "no candidate has the words of this sentence").into()),
+            None => Ok(model.parse(sentence).map_or_else(|own| own.tree, |own| own.tree).to_string()),
         };
-        let chosen: Vec<treewise::Result<String>> = sentences.par_iter().map(choose).collect();
-        self.write_lines(&chosen.into_iter().collect::<treewise::Result<Vec<_>>>()?)
+        let chosen = sentences.par_iter().map(choose).collect::<treewise::Result<Vec<_>>>()?;
+        for (sentence, place) in sentences {
+            if !sentence.words().is_empty() && !by_words.contains_key(sentence.words()) {
+                warn(&Fault::at(
+                    place.clone(),
+                    "no candidate has the words of this sentence, so it was parsed",
+                ));
+            }
+        }
+        self.write_lines(&chosen)
     }
 
     fn predict_strings(&self, model: &StringModel) -> Outcome {

@@ -9,7 +9,7 @@ use treewise::format::Pairs;
 use treewise::kde::{Estimator, PreImage, Selection, Settings, StringSettings, Unit};
 
 use super::flags::{EstimationFlags, TreeFlags, describe};
-use crate::failure::{Failure, Outcome, note};
+use crate::failure::{Failure, Outcome, note, refuse_if};
 use crate::input::{Reading, report_skipped};
 use crate::output::{check_output, print_figures};
 use crate::progress::watch;
@@ -50,7 +50,7 @@ pub(crate) struct Train {
     /// Where to save the model
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-    /// The data is CSV or TSV with two columns: an input, and the string to predict
+    /// The data is CSV, TSV or JSON Lines with two columns: an input, and the string to predict
     #[arg(long, conflicts_with_all = FLAGS_FOR_TREES)]
     strings: bool,
     /// The tables have a header, whatever its names
@@ -118,7 +118,7 @@ impl Train {
     fn train_on_trees(&self) -> Outcome<(Estimator, usize, Selection)> {
         let mut settings = Settings::default();
         self.estimation.apply(&mut settings.estimation);
-        self.trees.apply(&mut settings);
+        self.trees.apply(&mut settings)?;
         if self.estimation.need_kernel()
             || self.trees.need_kernel()
             || settings.pre_image == PreImage::Nearest
@@ -130,6 +130,11 @@ impl Train {
                 ));
             }
         }
+        let is_anchored = settings.estimation.estimator == Estimator::Anchored;
+        refuse_if(
+            self.trees.need_anchors() && !is_anchored,
+            "--grammar-weight is for the anchored estimator",
+        )?;
         settings.check()?;
         let read = |paths| self.reading.prepared_trees(paths, &settings.induction);
         let (train, dev) = (read(&self.paths)?, (!self.dev.is_empty()).then(|| read(&self.dev)).transpose()?);

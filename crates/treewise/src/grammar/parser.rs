@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::chart::{Best, Chart, Halt, Network, Posteriors, Semiring, Summing, Weights};
 use super::derivation::Growth;
-use super::unknown::classes;
+use super::unknown::{classes, penn_spelling};
 use super::{Grammar, RuleScores, Terminals};
 use crate::format::Sentence;
 use crate::tree::{Label, Tree};
@@ -132,10 +132,13 @@ impl Parser {
         Ok((posteriors.best_brackets(&self.network, threshold, self.growth(sentence)), log_probability))
     }
 
-    /// The token itself if the grammar has it, or else the narrowest class of its spelling.
+    /// The token if the grammar has it, as it is or as the Penn Treebank spells it; or else the
+    /// narrowest class of its spelling.
     pub(crate) fn terminal_for(&self, token: Label) -> Option<Label> {
         let is_terminal = |label: &Label| self.network.terminal(*label).is_some();
-        Some(token).filter(is_terminal).or_else(|| classes(token.as_str()).into_iter().find(is_terminal))
+        let others =
+            || penn_spelling(token.as_str()).into_iter().chain(classes(token.as_str())).find(is_terminal);
+        Some(token).filter(is_terminal).or_else(others)
     }
 
     /// In `f64`, and again with a wider exponent if that does not hold the result.
@@ -233,7 +236,9 @@ impl Parser {
                     self.memory / 1_000_000
                 )
             }
-            Halt::Cycle => "a cycle of unary or empty rules has a probability of about 1, or more".into(),
+            Halt::Cycle => {
+                "a derivation is endless or huge, as with a cycle of unary rules of probability near 1".into()
+            }
         };
         self.refuse(sentence, cause)
     }

@@ -1,5 +1,6 @@
 //! A grammar's probabilities from sentences alone, by the inside-outside algorithm.
 
+use super::rules::normalize;
 use super::{Grammar, Parser, RuleScores, Unparsed};
 use crate::format::Sentence;
 use crate::lanes::in_order;
@@ -35,9 +36,16 @@ pub struct Reestimated {
 
 impl Reestimation {
     /// Raises the probability that `grammar` gives to `sentences`.
-    pub fn fit(&self, grammar: Grammar, sentences: &[Sentence], progress: &Progress) -> Result<Reestimated> {
+    pub fn fit(
+        &self,
+        mut grammar: Grammar,
+        sentences: &[Sentence],
+        progress: &Progress,
+    ) -> Result<Reestimated> {
         Error::check(self.tolerance >= 0.0, "tolerance", "at least 0", self.tolerance)?;
         progress.plan(self.iterations.saturating_add(1).saturating_mul(sentences.len()));
+        // Rounded probabilities that sum to over 1 would make the first update look like a loss.
+        normalize(&mut grammar.rules);
         let mut outcome = Reestimated { grammar, log_likelihoods: Vec::new(), unparsed: Vec::new() };
         loop {
             let counts = expect(&mut outcome, sentences, progress)?;

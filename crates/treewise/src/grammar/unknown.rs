@@ -31,6 +31,20 @@ pub(crate) fn classes(word: &str) -> Vec<Label> {
     by_ending.chain([format!("<unk-{shape}>"), ANY_WORD.into()]).map(|class| Label::new(&class)).collect()
 }
 
+/// How treebanks write a bracket or a slash.
+pub(super) fn penn_spelling(word: &str) -> Option<Label> {
+    let name = match word {
+        "(" => "-LRB-",
+        ")" => "-RRB-",
+        "[" => "-LSB-",
+        "]" => "-RSB-",
+        "{" => "-LCB-",
+        "}" => "-RCB-",
+        _ => return word.contains('/').then(|| Label::new(&word.replace('/', "\\/"))),
+    };
+    Some(Label::new(name))
+}
+
 /// The class of each word that occurs at most `most` times in `trees`.
 pub(super) fn classes_of_rare_words(trees: &[Tree], most: usize) -> FxHashMap<Label, Label> {
     let mut counts = FxHashMap::<Label, usize>::default();

@@ -92,14 +92,29 @@ impl Model {
     /// Both stages. A sentence that the first cannot take is reported as one without a parse.
     pub fn parse(&self, sentence: &Sentence) -> std::result::Result<Prediction, Unparsed> {
         let refused = |error: Error| self.parser.refuse(sentence, error.to_string());
-        let scores = self.rule_scores(sentence).map_err(refused)?;
+        let parse = self.parse_with(sentence, &self.rule_scores(sentence).map_err(refused)?);
+        match self.first_stage {
+            // The only parses may need a rule that was dropped from a cycle.
+            FirstStage::Anchored { .. } if parse.is_err() => {
+                self.parse_with(sentence, &RuleScores::default()).or(parse)
+            }
+            _ => parse,
+        }
+    }
+
+    fn parse_with(
+        &self,
+        sentence: &Sentence,
+        scores: &RuleScores,
+    ) -> std::result::Result<Prediction, Unparsed> {
+        let refused = |error: Error| self.parser.refuse(sentence, error.to_string());
         if self.settings.pre_image == PreImage::Brackets {
             let (tree, log_score) =
-                self.parser.expected_brackets(sentence, Parser::USUAL_THRESHOLD, &scores)?;
+                self.parser.expected_brackets(sentence, Parser::USUAL_THRESHOLD, scores)?;
             return Ok(Prediction { tree, log_score });
         }
         let count = if self.settings.pre_image == PreImage::Nearest { self.settings.k_best } else { 1 };
-        let mut parses = self.parser.k_best(sentence, count, &scores)?;
+        let mut parses = self.parser.k_best(sentence, count, scores)?;
         let trees: Vec<Tree> = parses.iter().map(|parse| parse.tree.clone()).collect();
         let nearest = if trees.len() > 1 { self.nearest(sentence, &trees).map_err(refused)?.0 } else { 0 };
         let parse = parses.swap_remove(nearest);

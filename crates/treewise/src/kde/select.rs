@@ -156,10 +156,11 @@ impl Settings {
 impl Model {
     /// For each tree: the score of the prediction from its sentence, and whether that had a parse.
     ///
-    /// Cleaned trees are scored by Collins's rules, and others by all their brackets.
+    /// Cleaned trees are scored by Collins's rules, and others by all their brackets but `TOP`.
     pub(super) fn score(&self, gold: &[Tree], progress: &Progress) -> Result<Vec<(SentenceScore, bool)>> {
         let is_cleaned = self.settings.induction.cleaning != Cleaning::None;
-        let rules = if is_cleaned { BracketRules::collins() } else { BracketRules::default() };
+        let mut rules = if is_cleaned { BracketRules::collins() } else { BracketRules::default() };
+        rules.deleted.insert("TOP".into());
         let score = |gold: &Tree| {
             let sentence = Sentence::of_tree(gold);
             let (tree, is_parsed) =

@@ -18,7 +18,7 @@ pub(super) struct Record {
 }
 
 impl Record {
-    fn filled(&self) -> usize {
+    pub(super) fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 }
@@ -45,13 +45,12 @@ impl TableLayout {
         best.or_else(|| samples.iter().find_map(|(layout, rows)| layout.without_trees(rows)))
     }
 
-    /// The separator under which most of the first rows have two cells.
-    pub(super) fn of_two_columns(text: &str) -> Self {
-        let pairs = |&separator: &u8| {
-            let rows = Self::separated_by(separator, text).records(text).take(ROWS_TO_ASK);
-            rows.filter(|row| row.cells.len() > 1 && row.filled() <= 2).count()
+    /// With the first separator under which the first rows have the most `merit`.
+    pub(super) fn with_best_separator<T: Ord>(text: &str, merit: impl Fn(&[Record]) -> T) -> Self {
+        let merit = |&separator: &u8| {
+            merit(&Self::separated_by(separator, text).records(text).take(ROWS_TO_ASK).collect::<Vec<_>>())
         };
-        Self::separated_by(SEPARATORS.into_iter().rev().max_by_key(pairs).unwrap_or(b'\t'), text)
+        Self::separated_by(SEPARATORS.into_iter().rev().max_by_key(merit).unwrap_or(b'\t'), text)
     }
 
     fn separated_by(separator: u8, text: &str) -> Self {

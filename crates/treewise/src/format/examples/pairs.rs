@@ -2,23 +2,28 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
+use super::Parsed;
 use super::layout::{Record, TableLayout};
 use crate::format::OnMalformed;
 use crate::format::files::read_each;
 use crate::format::locate::Locator;
 use crate::{Fault, Place, Result};
 
-const FIRST_NAMES: [&str; 7] = ["input", "in", "source", "src", "from", "x", "word"];
-const SECOND_NAMES: [&str; 8] = ["output", "out", "target", "tgt", "trg", "to", "y", "label"];
+const INPUT_NAMES: [&str; 4] = ["input", "source", "src", "word"];
+const OUTPUT_NAMES: [&str; 5] = ["output", "target", "tgt", "trg", "label"];
 /// The most rows of a title.
 const ROWS_ABOVE_HEADER: usize = 5;
+
+type Pair = (String, String);
 
 /// Pairs of an input and an output, with everything that was passed over on the way.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Pairs {
     /// The pairs, in the order of the rows.
-    pub pairs: Vec<(String, String)>,
+    pub pairs: Vec<Pair>,
     /// The malformed rows.
     pub skipped: Vec<Fault>,
     /// Files that were left out, and what was guessed.
@@ -26,58 +31,105 @@ pub struct Pairs {
 }
 
 impl Pairs {
-    /// Reads CSV or TSV. The first row of two cells is a header if `has_header`, or if its names are
-    /// such as `input` and `output`.
+    /// Reads CSV, TSV or JSON Lines. Columns with names such as `input` and `output` may stand among
+    /// others. Otherwise there must be two, under a header only if `has_header`.
     pub fn read(paths: &[impl AsRef<Path>], has_header: bool, on_malformed: OnMalformed) -> Result<Self> {
         let mut whole = Self::default();
-        for part in read_each(paths, &mut whole.notes, |text, name| {
-            Self::parse(text, name, has_header, on_malformed)
-        })? {
-            whole.pairs.extend(part.pairs);
-            whole.skipped.extend(part.skipped);
-            whole.notes.extend(part.notes);
+        let parts = read_each(paths, &mut whole.notes, |text, name| {
+            let (mut locator, mut notes) = (Locator::new(text, Place::new(name, 1)), Vec::new());
+            let is_json = text
+                .trim_start()
+                .strip_prefix(['{', '['])
+                .is_some_and(|rest| rest.trim_start().starts_with(['"', '{']));
+            let rows = if is_json {
+                json_lines(text, &mut locator)
+            } else {
+                table(text, has_header, &mut locator, &mut notes)
+            };
+            Ok((rows, notes))
+        })?;
+        for (rows, notes) in parts {
+            whole.pairs.extend(on_malformed.sift(rows, &mut whole.skipped)?);
+            whole.notes.extend(notes);
         }
         Ok(whole)
     }
+}
 
-    fn parse(text: &str, name: &str, has_header: bool, on_malformed: OnMalformed) -> Result<Self> {
-        let mut rows: Vec<Record> = TableLayout::of_two_columns(text).records(text).collect();
-        let is_among = |names: &[&str], cell: &str| names.iter().any(|name| name.eq_ignore_ascii_case(cell));
-        let first = rows
-            .iter()
-            .take(ROWS_ABOVE_HEADER)
-            .position(|row| row.cells.get(1).is_some_and(|cell| !cell.is_empty()));
-        let mut read = Self::default();
-        let mut columns = (0, 1);
-        if let Some(header) = first.map(|position| rows[position].cells.clone()) {
-            let are_names = |(input, output): (usize, usize)| {
-                is_among(&FIRST_NAMES, &header[input]) && is_among(&SECOND_NAMES, &header[output])
-            };
-            columns = if are_names((1, 0)) { (1, 0) } else { columns };
-            if has_header || are_names(columns) {
-                rows.drain(..first.unwrap_or_default());
-                // Files that were joined repeat it.
-                rows.retain(|row| row.cells != header);
-            } else {
-                read.notes.push(format!("{name}: found no header, so {:?} is the first input", &header[0]));
+/// The positions of the input and of the output.
+fn named_columns<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Option<(usize, usize)> {
+    let find = |usual: &[&str]| {
+        usual.iter().find_map(|usual| names.clone().position(|own| own.eq_ignore_ascii_case(usual)))
+    };
+    find(&INPUT_NAMES).zip(find(&OUTPUT_NAMES))
+}
+
+fn json_lines(text: &str, locator: &mut Locator<'_>) -> Vec<Parsed<Pair>> {
+    let pair = |line: &str| {
+        let (values, columns): (Vec<Value>, _) = match serde_json::from_str(line).ok()? {
+            Value::Array(values) => (values, None),
+            Value::Object(fields) => {
+                (fields.values().cloned().collect(), named_columns(fields.keys().map(String::as_str)))
             }
-        }
-        let mut locator = Locator::new(text, Place::new(name, 1));
-        let pair = |Record { offset, cells, is_well_quoted }: &Record| {
-            let cause = match cells.len() {
-                _ if !is_well_quoted => {
-                    "a cell of this row opens a quote that does not close at the cell's end".into()
-                }
-                count if count < 2 || cells.iter().skip(2).any(|cell| !cell.is_empty()) => {
-                    format!(
-                        "a row needs two cells, not {count}; a cell that holds the separator needs quotes"
-                    )
-                }
-                _ => return Ok((cells[columns.0].to_owned(), cells[columns.1].to_owned())),
-            };
-            Err(locator.fault(*offset, cause))
+            _ => return None,
         };
-        read.pairs = on_malformed.sift(rows.iter().map(pair), &mut read.skipped)?;
-        Ok(read)
+        let (input, output) = columns.or((values.len() == 2).then_some((0, 1)))?;
+        Some((values[input].as_str()?.to_owned(), values[output].as_str()?.to_owned()))
+    };
+    let cause = "a line needs two strings, as in {\"input\": \"…\", \"output\": \"…\"}";
+    let lines = text.lines().filter(|line| !line.trim().is_empty());
+    lines.map(|line| pair(line).ok_or_else(|| locator.fault_at(line, cause))).collect()
+}
+
+fn table(
+    text: &str,
+    has_header: bool,
+    locator: &mut Locator<'_>,
+    notes: &mut Vec<String>,
+) -> Vec<Parsed<Pair>> {
+    let named_header = |rows: &[Record]| {
+        let mut first = rows.iter().take(ROWS_ABOVE_HEADER).enumerate();
+        first.find_map(|(position, row)| {
+            Some((position, named_columns(row.cells.iter().collect::<Vec<_>>().into_iter())?))
+        })
+    };
+    let layout = TableLayout::with_best_separator(text, |rows| {
+        let split = || rows.iter().filter(|row| row.cells.len() > 1);
+        (named_header(rows).is_some(), split().filter(|row| row.filled() <= 2).count(), split().count())
+    });
+    let mut rows: Vec<Record> = layout.records(text).collect();
+    let asked = || Some((rows.iter().position(|row| row.filled() == 2).filter(|_| has_header)?, (0, 1)));
+    let (mut columns, mut width) = ((0, 1), 2);
+    if let Some((position, named)) = named_header(&rows).or_else(asked) {
+        let header = rows[position].clone();
+        (columns, width) = (named, header.cells.len());
+        let place = locator.place(header.offset);
+        notes.extend(
+            (position > 0).then(|| format!("{}: took line {} as the header", place.source, place.line)),
+        );
+        rows.drain(..position);
+        // Files that were joined repeat it.
+        rows.retain(|row| row.cells != header.cells);
+    } else if let Some(first) = rows.first() {
+        let source = locator.place(first.offset).source;
+        notes.push(format!("{source}: found no header, so {:?} is the first input", &first.cells[0]));
     }
+    let pair = |Record { offset, cells, is_well_quoted }: &Record| {
+        let cause = match cells.len() {
+            _ if !is_well_quoted => {
+                "a cell of this row opens a quote that does not close at the cell's end".into()
+            }
+            count
+                if count <= columns.0.max(columns.1)
+                    || cells.iter().skip(width).any(|cell| !cell.is_empty()) =>
+            {
+                format!(
+                    "this row has {count} cells, not {width}; a cell that holds the separator needs quotes"
+                )
+            }
+            _ => return Ok((cells[columns.0].to_owned(), cells[columns.1].to_owned())),
+        };
+        Err(locator.fault(*offset, cause))
+    };
+    rows.iter().map(pair).collect()
 }

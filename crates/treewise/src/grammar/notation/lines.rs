@@ -23,8 +23,7 @@ pub(super) fn lines(text: &str) -> Result<Vec<Line<'_>>, Mistake<'_>> {
         let line = whole.strip_suffix('\\').unwrap_or(whole);
         let arrow = split_at_arrow(line);
         // The Penn tag # has a rule like any other.
-        let is_rule_of_hash =
-            matches!(arrow, Some(("#", is_long, right)) if is_long || right.starts_with(['\'', '"']));
+        let is_rule_of_hash = matches!(arrow, Some(("#", is_long, right)) if right == "#" || (!is_long && right.starts_with(['\'', '"'])));
         if line.starts_with('#') && !is_rule_of_hash {
             continue;
         }
@@ -63,8 +62,16 @@ fn classify<'a>(line: &'a str, arrow: Option<(&'a str, bool, &'a str)>) -> Resul
 
 /// What precedes the first arrow, whether that is `-->`, and what follows.
 fn split_at_arrow(line: &str) -> Option<(&str, bool, &str)> {
-    let found = ["->", "→"].into_iter().filter_map(|arrow| line.split_once(arrow));
-    let (head, right) = found.min_by_key(|(head, _)| head.len())?;
+    let arrows = || ["->", "→"].into_iter().flat_map(|arrow| line.match_indices(arrow));
+    // A name such as S|<-LRB-> may hold an arrow, but not after a blank.
+    let stands_apart = |(offset, _): &(usize, &str)| {
+        let head = &line[..*offset];
+        head.strip_suffix('-').unwrap_or(head).ends_with(is_blank)
+    };
+    let apart =
+        arrows().filter(stands_apart).min().filter(|&(offset, _)| words(&line[..offset]).count() <= 3);
+    let (offset, arrow) = apart.or_else(|| arrows().min())?;
+    let (head, right) = (&line[..offset], &line[offset + arrow.len()..]);
     let (head, is_long) = head.strip_suffix('-').map_or((head, false), |head| (head, true));
     Some((head.trim_matches(is_blank), is_long, right.trim_start_matches(is_blank)))
 }
@@ -91,6 +98,7 @@ pub(super) fn tokens<'a>(
         let nonterminal = |name: &str| Some(Token::Symbol(Symbol::Nonterminal(spelling::name(name))));
         let token;
         (token, rest) = match word.as_bytes()[0] {
+            b'#' if matches!(tokens.last(), Some((Token::Probability(_), _))) => break,
             _ if defined.contains(word) => (nonterminal(word), &here[word.len()..]),
             b'#' => break,
             b'|' => (Some(Token::Bar), &here[1..]),

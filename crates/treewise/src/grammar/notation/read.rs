@@ -100,12 +100,24 @@ fn with_weights<'a>(lines: &[Line<'a>]) -> std::result::Result<Placed<'a>, Mista
         if let Some(word) = words(right).filter(|word| word.starts_with('[')).find(is_probability) {
             return Err((word, format!("in a rule for {left}, a probability in [ ] needs the arrow ->")));
         }
-        *weights.entry((left, words(right).collect())).or_default() += weight.map_or(Ok(1.0), number)?;
+        let right: Vec<&str> = if right == "ε" { Vec::new() } else { words(right).collect() };
+        let is_quoted = |word: &str| {
+            word.len() > 2 && ['\'', '"'].iter().any(|&own| word.starts_with(own) && word.ends_with(own))
+        };
+        // A rule with a weight comes from a treebank, where # is a tag and 'n' is a word.
+        let is_foreign = |word: &&&str| {
+            (right.len() > 1 && (**word == "|" || (**word == "#" && weight.is_none())))
+                || (weight.is_none() && is_quoted(word))
+        };
+        if let Some(word) = right.iter().find(is_foreign) {
+            return Err((word, format!("in a rule for {left}, bars, comments and quotes need the arrow ->")));
+        }
+        *weights.entry((left, right)).or_default() += weight.map_or(Ok(1.0), number)?;
     }
     let defined: FxHashSet<&str> = weights.keys().map(|(left, _)| *left).collect();
     // In `, --> ,` the tag rewrites to a word; in `NP --> NP` the phrase rewrites to itself.
-    let is_lexical =
-        |left, right: &[&str]| matches!(right, &[only] if only == left || !defined.contains(only));
+    let start = weights.keys().next().map(|(left, _)| *left);
+    let is_lexical = |left, right: &[&str]| matches!(right, &[only] if (only == left && Some(left) != start) || !defined.contains(only));
     let phrases: FxHashSet<&str> =
         weights.keys().filter(|(left, right)| !is_lexical(*left, right)).map(|(left, _)| *left).collect();
     let rule = |((left, right), &probability): (&(&'a str, Vec<&str>), &f64)| {

@@ -20,7 +20,7 @@ const DAMPING: f32 = 0.5;
 /// Below these log odds, a label that is absent teaches nothing.
 const SETTLED: f32 = -7.0;
 const ROWS_PER_WORD_TYPE: usize = 64;
-const MOST_WEIGHTS: usize = 10_000_000;
+const MOST_WEIGHTS: usize = 30_000_000;
 /// A sentence's spans grow with the square of its length.
 const LONGEST_SENTENCE: usize = 300;
 
