@@ -39,6 +39,24 @@ fn gram_writes_square_and_rectangular_matrices() {
 }
 
 #[test]
+fn a_gram_matrix_does_not_depend_on_the_order_in_which_labels_are_met() {
+    let folder = Folder::new();
+    let trees: Vec<&str> = SAMPLE.lines().filter(|line| line.starts_with('(')).take(40).collect();
+    let diagonal = |trees: Vec<&str>| {
+        folder.write("trees.mrg", trees.join("\n"));
+        let matrix = folder.succeeds("gram trees.mrg --raw --threads 1").out;
+        matrix
+            .lines()
+            .zip(0..)
+            .map(|(row, own)| row.split('\t').nth(own).unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    let mut backwards = diagonal(trees.iter().rev().copied().collect());
+    backwards.reverse();
+    assert_eq!(diagonal(trees), backwards);
+}
+
+#[test]
 fn an_overflow_leaves_no_file_and_a_peaked_kernel_is_warned_of() {
     let folder = Folder::new();
     folder.write("wide.mrg", [2000, 2001].map(|count| format!("(S {})\n", "(N a)".repeat(count))).concat());

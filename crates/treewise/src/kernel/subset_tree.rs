@@ -112,7 +112,9 @@ impl Kernel for SubsetTreeKernel {
                     }
                 }
             }
-            table.values.iter().fold(0.0, |sum, value| sum + value)
+            // In the order of the tree. That of the keys depends on which thread met a label first.
+            let rows = table.rows.iter().flat_map(|(start, ranks)| &table.values[*start..][..ranks.len()]);
+            rows.fold(0.0, |sum, value| sum + value)
         });
         if sum.is_finite() { Ok(sum) } else { Err(OVERFLOW) }
     }
