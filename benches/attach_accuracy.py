@@ -5,7 +5,7 @@ from statistics import mean
 
 from harness import argument_parser, print_table
 
-DEFAULTS = [("perceptron", ""), ("recursive", "")]
+DEFAULTS = [("perceptron", ""), ("recursive", ""), ("contextual", "--tags-only"), ("contextual", "")]
 VARIANTS = [
     ("perceptron", "--pooled"),
     ("perceptron", "--no-reduction"),

@@ -22,13 +22,15 @@ fn without_flags_it_prints_table_1_for_the_sample() {
     assert!(ended.err.contains("built-in sample") && ended.err.contains("model-labelled"), "{}", ended.err);
     let rows = |title: &str| ended.out.lines().filter(|line| line.starts_with(title)).collect::<Vec<_>>();
     assert_eq!(rows("Class")[0].split_whitespace().collect::<Vec<_>>(), ["Class", "Size", "100", "240"]);
-    assert_eq!(rows("Prep").len(), 3);
+    assert_eq!(rows("Prep").len(), 4);
     let last_figure = |row: &&str| row.split_whitespace().last().unwrap().parse::<f64>().unwrap();
-    let [frequency, perceptron, network] = rows("Total").iter().map(last_figure).collect::<Vec<_>>()[..]
+    let [frequency, perceptron, network, contextual] =
+        rows("Total").iter().map(last_figure).collect::<Vec<_>>()[..]
     else {
         panic!("{}", ended.out)
     };
     assert!(perceptron > frequency + 5.0 && network > frequency + 5.0, "{}", ended.out);
+    assert!(contextual > perceptron, "{}", ended.out);
 }
 
 #[test]
@@ -38,7 +40,7 @@ fn the_json_holds_each_run_with_its_dev_curve() {
         .iter()
         .map(|run| format!("{} {} {}", run["model"], run["sentences"], run["split"]))
         .collect();
-    let expected = ["frequency", "perceptron", "recursive"]
+    let expected = ["frequency", "perceptron", "recursive", "contextual"]
         .map(|model| [40, 120].map(|sentences| format!("\"{model}\" {sentences} 1")));
     assert_eq!(grid, expected.concat());
     assert!(number(&figures["paths"]) > 100.0 && number(&figures["mean_candidates"]) > 2.0);
@@ -53,7 +55,7 @@ fn the_json_holds_each_run_with_its_dev_curve() {
     }
     let epochs: Vec<_> =
         runs(&figures).iter().map(|run| run["dev_accuracy"].as_array().unwrap().len()).collect();
-    assert_eq!(epochs, [0, 0, 2, 2, 6, 6]);
+    assert_eq!(epochs, [0, 0, 2, 2, 6, 6, 5, 5]);
 }
 
 #[test]
@@ -90,6 +92,24 @@ fn every_learning_flag_changes_the_result() {
             assert_ne!(run(flag), usual, "{model} {flag}");
         }
     }
+}
+
+#[test]
+fn only_the_contextual_model_sees_words() {
+    let folder = Folder::new();
+    let tree = |number: usize| match number % 2 {
+        0 => format!("(S (VB take) (NP (NP (NN n{number})) (PP (IN of) (NN it))))\n"),
+        _ => format!("(S (VB take) (NP (NN n{number})) (PP (IN to) (NN it)))\n"),
+    };
+    for (name, numbers) in [("train.mrg", 0..40), ("dev.mrg", 40..50), ("test.mrg", 50..70)] {
+        folder.write(name, numbers.map(tree).collect::<String>());
+    }
+    let prepositions = |flags: &str| {
+        let figures = folder.json(&format!("{COMPARE} --models {flags}"));
+        number(&runs(&figures)[0]["by_class"]["Prep"])
+    };
+    assert_eq!(["contextual", "contextual --tags-only", "perceptron"].map(prepositions), [100.0, 50.0, 50.0]);
+    folder.fails(&format!("{COMPARE} --contextual-epochs 0"), 2, "contextual epochs");
 }
 
 #[test]

@@ -46,6 +46,7 @@ pub mod example;
 pub mod format;
 pub mod grammar;
 mod groups;
+mod hashing;
 pub mod kde;
 pub mod kernel;
 mod lanes;

@@ -31,7 +31,7 @@ fn replaced(bytes: &[u8], old: &str, new: &str) -> Vec<u8> {
 
 #[test]
 fn kept_models_still_give_their_predictions() {
-    for name in ["attach-1-frequency", "attach-1-perceptron", "attach-1-recursive"] {
+    for name in ["attach-1-frequency", "attach-1-perceptron", "attach-1-recursive", "attach-1-contextual"] {
         let model = Model::load(&kept(&format!("{name}.model"))).unwrap();
         let found = serde_json::json!(model.evaluate(&sample(), &Progress::new()).unwrap());
         let expected: serde_json::Value =

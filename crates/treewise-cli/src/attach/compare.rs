@@ -32,7 +32,7 @@ pub(crate) struct Compare {
     sizes: Vec<Size>,
     /// The models to compare
     #[arg(long, value_delimiter = ',', value_name = "LIST", value_parser = learner_names())]
-    #[arg(default_value = "frequency,perceptron,recursive")]
+    #[arg(default_value = "frequency,perceptron,recursive,contextual")]
     models: Vec<Learner>,
     /// How many training sets to draw of each size
     #[arg(long, default_value_t = 1, value_name = "N")]

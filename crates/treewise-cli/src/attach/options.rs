@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use treewise::attach::{Corpus, Learner, Settings, WordClasses};
+use treewise::attach::{ContextualSettings, Corpus, Learner, Settings, WordClasses};
 use treewise::format::{OnMalformed, Treebank};
 use treewise::learn::{PerceptronSettings, Recipe};
 
 use crate::failure::{Outcome, note};
 use crate::input::Reading;
 use crate::learner_flags::{NETWORK, NetworkFlags, PERCEPTRON, UpdateName};
+
+const CONTEXTUAL: &str = "Contextual model";
 
 #[derive(Args)]
 pub(super) struct Data {
@@ -98,6 +100,13 @@ pub(super) struct Learning {
     /// Start each class's network afresh, not from one trained on all words; implied by the paper's recipe
     #[arg(long, help_heading = NETWORK)]
     no_pretraining: bool,
+
+    /// Hide the words from the contextual model, as they are hidden from the others
+    #[arg(long, help_heading = CONTEXTUAL)]
+    tags_only: bool,
+    /// Passes over the training words
+    #[arg(long, default_value_t = ContextualSettings::default().epochs, value_name = "N", help_heading = CONTEXTUAL)]
+    contextual_epochs: usize,
 }
 
 impl Learning {
@@ -108,6 +117,9 @@ impl Learning {
         settings.perceptron = self.perceptron();
         settings.recursive = self.network.settings(self.seed);
         settings.pretrain = !self.no_pretraining && settings.recursive.recipe != Recipe::Paper;
+        let contextual = &mut settings.contextual;
+        (contextual.tags_only, contextual.epochs, contextual.seed) =
+            (self.tags_only, self.contextual_epochs, self.seed);
         settings.check()?;
         if let Some(path) = &self.classes {
             settings.classes = WordClasses::read(path)?;

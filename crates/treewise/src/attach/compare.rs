@@ -64,7 +64,7 @@ pub struct Experiment {
 impl Default for Experiment {
     fn default() -> Self {
         Self {
-            learners: vec![Learner::Frequency, Learner::Perceptron, Learner::Recursive],
+            learners: vec![Learner::Frequency, Learner::Perceptron, Learner::Recursive, Learner::Contextual],
             sizes: vec![Size::All],
             splits: 1,
             paths_from: PathSource::All,
@@ -215,7 +215,9 @@ impl Experiment {
         progress: &Progress,
     ) -> Result<Run> {
         let mut settings = self.settings.clone();
-        for seed in [&mut settings.perceptron.seed, &mut settings.recursive.seed] {
+        for seed in
+            [&mut settings.perceptron.seed, &mut settings.recursive.seed, &mut settings.contextual.seed]
+        {
             *seed = seed.wrapping_add(split as u64);
         }
         let start = Instant::now();

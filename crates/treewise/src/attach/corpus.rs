@@ -10,10 +10,14 @@ use super::prefix::{Prefix, Prefixes};
 use super::{ConnectionPath, Derivation};
 use crate::format::{OnMalformed, PlacedTree, Treebank};
 use crate::learn::seeded;
+use crate::tree::{Label, Tree};
 use crate::{Error, Fault, Result};
 
 /// A forest's size grows with the square of the frontier's length; sentences reach a tenth of this.
 const MAX_LEVELS: usize = 500;
+
+/// Every word of a sentence with its tag, the first too.
+type Tokens = Vec<(Label, Label)>;
 
 /// A word after the first of its sentence.
 #[derive(Debug)]
@@ -27,6 +31,7 @@ pub(super) struct Word {
 pub(super) struct Sentence {
     pub(super) prefixes: Prefixes,
     pub(super) words: Vec<Word>,
+    pub(super) tokens: Tokens,
 }
 
 /// Sentences to learn attachment from, or to test it on. Copies and subsets share their sentences.
@@ -59,7 +64,9 @@ impl Corpus {
             for derivation in chunk.par_iter().filter_map(|tree| derive(tree).transpose()).collect::<Vec<_>>()
             {
                 match derivation {
-                    Ok(derivation) => sentences.push(Arc::new(Sentence::new(derivation, &mut paths))),
+                    Ok((derivation, tokens)) => {
+                        sentences.push(Arc::new(Sentence::new(derivation, tokens, &mut paths)))
+                    }
                     Err(fault) if on_malformed == OnMalformed::Skip => skipped.push(fault),
                     Err(fault) => return Err(fault.into()),
                 }
@@ -109,7 +116,7 @@ impl Corpus {
     }
 }
 
-fn derive(placed: &PlacedTree) -> std::result::Result<Option<Derivation>, Fault> {
+fn derive(placed: &PlacedTree) -> std::result::Result<Option<(Derivation, Tokens)>, Fault> {
     let Some(tags) = placed.tag_tree()? else { return Ok(None) };
     let levels = tags.height();
     if levels > MAX_LEVELS {
@@ -117,11 +124,12 @@ fn derive(placed: &PlacedTree) -> std::result::Result<Option<Derivation>, Fault>
             format!("this tree has {levels} levels of phrases; the limit for attachment is {MAX_LEVELS}");
         return Err(Fault::at(placed.place.clone(), cause));
     }
-    Ok(Some(Derivation::new(&tags)))
+    let words = placed.tree.cleaned();
+    Ok(Some((Derivation::new(&tags), words.iter().flat_map(Tree::leaves).zip(tags.leaves()).collect())))
 }
 
 impl Sentence {
-    fn new(derivation: Derivation, paths: &mut FxHashSet<Arc<ConnectionPath>>) -> Self {
+    fn new(derivation: Derivation, tokens: Tokens, paths: &mut FxHashSet<Arc<ConnectionPath>>) -> Self {
         let mut prefixes = Prefixes::default();
         let mut context = prefixes.start(&derivation.first_phrases, derivation.first_tag);
         let mut words = Vec::with_capacity(derivation.attachments.len());
@@ -135,6 +143,6 @@ impl Sentence {
             words.push(Word { context, level: attachment.level, path });
             context = next;
         }
-        Self { prefixes, words }
+        Self { prefixes, words, tokens }
     }
 }

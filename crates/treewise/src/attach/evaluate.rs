@@ -106,6 +106,12 @@ impl Model {
                 })
             }
             Scorers::Perceptrons(utilities) => self.judge_by(utilities, &forests, progress),
+            Scorers::Contextual(model) => {
+                self.judge(&forests, progress, |index, _, choices, features, scores| {
+                    model.score(&forests, index, choices, features, scores);
+                    Ok(())
+                })
+            }
             Scorers::Networks(utilities) => self.judge_by(utilities, &forests, progress),
         };
         self.summarize(&outcomes?, corpus)

@@ -21,7 +21,7 @@ pub struct WordForests<'a> {
 /// A word in its sentence.
 #[derive(Clone, Copy)]
 pub(super) struct Site<'a> {
-    sentence: &'a Sentence,
+    pub(super) sentence: &'a Sentence,
     pub(super) word: &'a Word,
     /// The position of the word's own path in the inventory.
     gold_path: Option<usize>,

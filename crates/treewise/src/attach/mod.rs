@@ -6,20 +6,24 @@
 mod baseline;
 mod classes;
 mod compare;
+mod contextual;
 mod corpus;
 mod derivation;
 mod evaluate;
 mod forests;
 mod inventory;
+mod learner;
 mod model;
 mod prefix;
 mod store;
 
 pub use classes::WordClasses;
 pub use compare::{Comparison, Contrast, Experiment, PathSource, Run, Size};
+pub use contextual::ContextualSettings;
 pub use corpus::{Corpus, Splits};
 pub use derivation::{Attachment, ConnectionPath, Derivation};
 pub use evaluate::{Evaluation, PerClass};
 pub use forests::WordForests;
 pub use inventory::Inventory;
-pub use model::{History, Learner, Model, Settings};
+pub use learner::Learner;
+pub use model::{History, Model, Settings};

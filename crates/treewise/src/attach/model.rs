@@ -1,78 +1,18 @@
 //! Training a model of attachment: one learner for each word class, or one for all.
 
 use std::cmp::Reverse;
-use std::fmt;
-use std::str::FromStr;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
-use super::{Corpus, Inventory, PerClass, WordClasses, WordForests};
+use super::contextual::Contextual;
+use super::{ContextualSettings, Corpus, Inventory, Learner, PerClass, WordClasses, WordForests};
 use crate::learn::{Forests, Perceptron, PerceptronSettings, RecursiveNetwork, RecursiveSettings, Trained};
 use crate::score::Tally;
 use crate::tree::Label;
-use crate::{Error, Progress, Result};
-
-/// A way to choose among attachments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Learner {
-    /// The commonest path, then the lowest anchor.
-    Frequency,
-    /// The lowest anchor, then the commonest path.
-    LateClosure,
-    /// The fewest new nodes, then the commonest path, then the lowest anchor.
-    MinimalAttachment,
-    /// The voted perceptron on the subset tree kernel.
-    Perceptron,
-    /// The recursive neural network.
-    Recursive,
-}
-
-impl Learner {
-    /// Every learner.
-    pub const ALL: &[Self] =
-        &[Self::Frequency, Self::LateClosure, Self::MinimalAttachment, Self::Perceptron, Self::Recursive];
-
-    /// The name on the command line and in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Frequency => "frequency",
-            Self::LateClosure => "late-closure",
-            Self::MinimalAttachment => "minimal-attachment",
-            Self::Perceptron => "perceptron",
-            Self::Recursive => "recursive",
-        }
-    }
-
-    /// Whether it is a fixed rule over the inventory's counts.
-    pub fn is_baseline(self) -> bool {
-        !matches!(self, Self::Perceptron | Self::Recursive)
-    }
-}
-
-impl fmt::Display for Learner {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.name())
-    }
-}
-
-impl FromStr for Learner {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.iter().copied().find(|learner| learner.name() == name).ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.iter().map(|learner| learner.name()).collect();
-            Error::Setting {
-                name: "the model",
-                cause: format!("must be one of {}, not {name}", names.join(", ")),
-            }
-        })
-    }
-}
+use crate::{Progress, Result};
 
 /// How to train a [`Model`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,12 +30,15 @@ pub struct Settings {
     pub perceptron: PerceptronSettings,
     /// For [`Learner::Recursive`].
     pub recursive: RecursiveSettings,
+    /// For [`Learner::Contextual`], which is always one model for all classes.
+    #[serde(default)]
+    pub contextual: ContextualSettings,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        let (classes, perceptron, recursive) = Default::default();
-        Self { reduce: true, classes, pooled: false, pretrain: true, perceptron, recursive }
+        let (classes, perceptron, recursive, contextual) = Default::default();
+        Self { reduce: true, classes, pooled: false, pretrain: true, perceptron, recursive, contextual }
     }
 }
 
@@ -114,6 +57,7 @@ pub(super) enum Scorers {
     Baseline(Baseline),
     Perceptrons(Vec<Perceptron>),
     Networks(Vec<RecursiveNetwork>),
+    Contextual(Contextual),
 }
 
 /// Accuracy on the dev sentences during training.
@@ -133,12 +77,13 @@ impl Settings {
     /// An error if any setting is out of range.
     pub fn check(&self) -> Result<()> {
         self.perceptron.kernel()?;
+        self.contextual.check()?;
         self.recursive.check()
     }
 
     /// Trains `learner` on the forests that `inventory` gives the words of `train`.
     ///
-    /// The network stops early on `dev`; the perceptron is only measured on it.
+    /// The network stops early on `dev`; the other learners are only measured on it.
     pub fn fit(
         &self,
         learner: Learner,
@@ -166,6 +111,11 @@ impl Settings {
                     &mut history,
                     progress,
                 )?)
+            }
+            Learner::Contextual => {
+                let trained = self.contextual.fit(&all.train, all.dev.as_ref(), progress)?;
+                history.dev_accuracy = accuracies(&trained.dev_curve);
+                Scorers::Contextual(trained.model)
             }
             Learner::Recursive => Scorers::Networks(self.fit_networks(&all, &mut history, progress)?),
         };

@@ -5,6 +5,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::baseline::Baseline;
+use super::contextual::Contextual;
 use super::model::Scorers;
 use super::{Inventory, Learner, Model, Settings};
 use crate::Result;
@@ -23,6 +24,7 @@ impl Model {
         container.put_field("paths", &self.inventory.paths);
         match &self.scorers {
             Scorers::Baseline(_) => {}
+            Scorers::Contextual(model) => model.store(&mut container),
             Scorers::Perceptrons(all) => {
                 all.iter().zip(0..).for_each(|(one, class)| one.store(&mut container, &prefix(class)))
             }
@@ -38,7 +40,11 @@ impl Model {
         Container::load(path, KIND, FORMAT_VERSION, |container| {
             let (learner, settings): (Learner, Settings) =
                 (container.field("learner")?, container.field("settings")?);
+            let inventory = Inventory::from_counts(container.field("paths")?);
             let scorers = match learner {
+                Learner::Contextual => {
+                    Scorers::Contextual(Contextual::restore(container, &settings.contextual, &inventory)?)
+                }
                 Learner::Frequency => Scorers::Baseline(Baseline::Frequency),
                 Learner::LateClosure => Scorers::Baseline(Baseline::LateClosure),
                 Learner::MinimalAttachment => Scorers::Baseline(Baseline::MinimalAttachment),
@@ -49,12 +55,7 @@ impl Model {
                     RecursiveNetwork::restore(container, prefix, &settings.recursive, Shape::PREFERENCE)
                 })?),
             };
-            Ok(Self {
-                learner,
-                settings,
-                inventory: Inventory::from_counts(container.field("paths")?),
-                scorers,
-            })
+            Ok(Self { learner, settings, inventory, scorers })
         })
     }
 }

@@ -1,9 +1,10 @@
-//! What is seen of a span. Saved models depend on every detail of this file, the hashes too.
+//! What is seen of a span. Saved models depend on every detail of this file.
 
 use std::ops::Range;
 
 use crate::format::Sentence;
 use crate::grammar::{Parser, Terminals, classes};
+use crate::hashing::{hash, hash_text};
 use crate::tree::Label;
 
 /// Tokens on each side of a boundary, and the longest k-gram among them.
@@ -27,30 +28,16 @@ pub(super) struct Features {
     tokens: Vec<Token>,
 }
 
-/// Multiplies each part by a factor of its position, and mixes the sum as SplitMix64 does.
-#[inline(always)]
-fn hash<const N: usize>(parts: [u64; N]) -> u64 {
-    const FACTORS: [u64; 4] =
-        [0x9e37_79b9_7f4a_7c15, 0xc2b2_ae3d_27d4_eb4f, 0x1656_67b1_9e37_79f9, 0x94d0_49bb_1331_11eb];
-    let mut state = N as u64;
-    for position in 0..N {
-        state = state.wrapping_add(parts[position].wrapping_mul(FACTORS[position]));
-    }
-    state = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    state ^ state >> 27
-}
-
 impl Features {
     pub(super) fn new(parser: &Parser, sentence: &Sentence) -> Self {
         let tags = sentence.tags().filter(|_| parser.grammar().terminals() == Terminals::Tags);
-        let of_text = |text: &str| u64::from(crc32fast::hash(text.as_bytes())) + 1;
         let token = |(position, &word): (usize, &Label)| Token {
-            class: of_text(
+            class: hash_text(
                 tags.map_or_else(|| parser.terminal_for(word).unwrap_or(word), |tags| tags[position])
                     .as_str(),
             ),
-            word: of_text(&word.as_str().to_lowercase()),
-            spelling: of_text(classes(word.as_str())[0].as_str()),
+            word: hash_text(&word.as_str().to_lowercase()),
+            spelling: hash_text(classes(word.as_str())[0].as_str()),
         };
         let blanks = [Token::default(); WINDOW];
         Self {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Labels;
 use super::features::Features;
+use crate::hashing::slot;
 
 /// Rows of weights are handled so many at a time.
 pub(super) const BLOCK: usize = 8;
@@ -36,7 +37,7 @@ impl Table {
     /// Where a feature's first `count` weights are, in a table of so many `rows`.
     #[inline]
     pub(super) fn locate(&self, feature: u64, rows: usize, count: usize) -> Range<usize> {
-        let first = (((feature >> 32) * rows as u64) >> 32) as usize * self.width;
+        let first = slot(feature, rows) * self.width;
         first..first + count
     }
 
