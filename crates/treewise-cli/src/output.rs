@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use treewise::format::{check_writable, write_atomically};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, refuse_if};
 
 /// Fails before any work is done if `path` cannot be written, or if it is one of the `inputs`.
 pub(crate) fn check_output<'a>(
@@ -19,6 +19,12 @@ pub(crate) fn check_output<'a>(
         return Err(Failure::Usage(format!("{} is an input, and would be overwritten", path.display())));
     }
     Ok(check_writable(path)?)
+}
+
+/// As [`check_output`], for what cannot go to standard output.
+pub(crate) fn check_model_output<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Outcome {
+    refuse_if(path.as_os_str() == "-", "a model is saved to a file, not to standard output")?;
+    check_output(Some(path), inputs)
 }
 
 /// Lets `write` fill the file at `path`, or standard output for `-` or no path.

@@ -1,7 +1,7 @@
 //! Many short lists in one array.
 
 /// A list of values for each of the keys `0..count`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Groups<T> {
     starts: Vec<u32>,
     values: Vec<T>,

@@ -8,8 +8,8 @@ use serde::Serialize;
 use treewise::attach::{History, Inventory, Learner};
 
 use super::options::{Data, Learning, learner_names, tenth_of};
-use crate::failure::{Failure, Outcome};
-use crate::output::{check_output, print_figures};
+use crate::failure::Outcome;
+use crate::output::{check_model_output, print_figures};
 use crate::progress::watch;
 use crate::table::figure;
 
@@ -48,10 +48,7 @@ struct Figures {
 impl Train {
     pub(super) fn run(self) -> Outcome {
         let settings = self.learning.settings()?;
-        if self.output.as_os_str() == "-" {
-            return Err(Failure::Usage("a model is saved to a file, not to standard output".into()));
-        }
-        check_output(Some(&self.output), self.data.train.iter().chain(&self.data.dev))?;
+        check_model_output(&self.output, self.data.train.iter().chain(&self.data.dev))?;
         let mut train = self.data.training_corpus()?;
         // Only the network has to give up training sentences for a dev set.
         let tenth = tenth_of(&train);

@@ -13,10 +13,10 @@ use treewise::learn::{Method, Predictor, PredictorSettings, Selection, Task, Tra
 use super::flags::{DATA, MarkingFlags};
 use super::learning::Learning;
 use super::measures::write_selection;
-use crate::failure::{Failure, Outcome, caution, note};
+use crate::failure::{Failure, Outcome, caution, note, refuse_if};
 use crate::input::Reading;
 use crate::learner_flags::{NETWORK, PERCEPTRON};
-use crate::output::{check_output, print_figures};
+use crate::output::{check_model_output, print_figures};
 use crate::progress::watch;
 
 /// Learn to classify, regress or rank examples
@@ -85,16 +85,12 @@ struct ModelFigures {
 impl Train {
     pub(crate) fn run(self) -> Outcome {
         let search = self.learning.search();
-        match &self.output {
-            None if search.is_none() => {
-                return Err(Failure::Usage(
-                    "give -o MODEL to save a model, or --cv N to cross-validate".into(),
-                ));
-            }
-            Some(path) if path.as_os_str() == "-" => {
-                return Err(Failure::Usage("a model is saved to a file, not to standard output".into()));
-            }
-            path => check_output(path.as_deref(), self.data.iter().chain(&self.dev))?,
+        refuse_if(
+            self.output.is_none() && search.is_none(),
+            "give -o MODEL to save a model, or --cv N to cross-validate",
+        )?;
+        if let Some(path) = &self.output {
+            check_model_output(path, self.data.iter().chain(&self.dev))?;
         }
         let earlier = self.resume.as_deref().map(Predictor::load).transpose()?;
         let columns =

@@ -11,7 +11,7 @@ use treewise::kde::{Estimator, PreImage, Selection, Settings, StringSettings, Un
 use super::flags::{EstimationFlags, TreeFlags, describe};
 use crate::failure::{Failure, Outcome, note, refuse_if};
 use crate::input::{Reading, report_skipped};
-use crate::output::{check_output, print_figures};
+use crate::output::{check_model_output, print_figures};
 use crate::progress::watch;
 use crate::table::{Table, figure};
 use crate::values::named;
@@ -85,10 +85,7 @@ struct Figures {
 impl Train {
     pub(super) fn run(mut self) -> Outcome {
         self.paths.append(&mut self.train);
-        if self.output.as_os_str() == "-" {
-            return Err(Failure::Usage("a model is saved to a file, not to standard output".into()));
-        }
-        check_output(Some(&self.output), self.paths.iter().chain(&self.dev))?;
+        check_model_output(&self.output, self.paths.iter().chain(&self.dev))?;
         let start = Instant::now();
         let (estimator, examples, selection) =
             if self.strings { self.train_on_strings()? } else { self.train_on_trees()? };

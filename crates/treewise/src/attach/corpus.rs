@@ -10,7 +10,7 @@ use super::prefix::{Prefix, Prefixes};
 use super::{ConnectionPath, Derivation};
 use crate::format::{OnMalformed, PlacedTree, Treebank};
 use crate::learn::seeded;
-use crate::tree::{Label, Tree};
+use crate::tree::Label;
 use crate::{Error, Fault, Result};
 
 /// A forest's size grows with the square of the frontier's length; sentences reach a tenth of this.
@@ -117,15 +117,15 @@ impl Corpus {
 }
 
 fn derive(placed: &PlacedTree) -> std::result::Result<Option<(Derivation, Tokens)>, Fault> {
-    let Some(tags) = placed.tag_tree()? else { return Ok(None) };
+    let Some(cleaned) = placed.tree.cleaned() else { return Ok(None) };
+    let tags = placed.tags_of(&cleaned)?;
     let levels = tags.height();
     if levels > MAX_LEVELS {
         let cause =
             format!("this tree has {levels} levels of phrases; the limit for attachment is {MAX_LEVELS}");
         return Err(Fault::at(placed.place.clone(), cause));
     }
-    let words = placed.tree.cleaned();
-    Ok(Some((Derivation::new(&tags), words.iter().flat_map(Tree::leaves).zip(tags.leaves()).collect())))
+    Ok(Some((Derivation::new(&tags), cleaned.leaves().zip(tags.leaves()).collect())))
 }
 
 impl Sentence {

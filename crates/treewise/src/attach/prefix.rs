@@ -58,12 +58,11 @@ impl Prefixes {
 
     /// The labels of a phrase's children but the last, from right to left.
     pub(super) fn closed_children(&self, open: Open) -> impl Iterator<Item = Label> {
-        self.siblings(open.last_closed_child).map(|child| child.label)
+        self.siblings(open.last_closed_child).map(|index| self.closed[index as usize].label)
     }
 
-    fn siblings(&self, last: Option<u32>) -> impl Iterator<Item = Closed> {
-        let at = |index: Option<u32>| index.map(|index| self.closed[index as usize]);
-        std::iter::successors(at(last), move |child| at(child.left_sibling))
+    fn siblings(&self, last: Option<u32>) -> impl Iterator<Item = u32> {
+        std::iter::successors(last, |&index| self.closed[index as usize].left_sibling)
     }
 
     /// The position of the word that stands for a phrase, given that of its last child. It is the last
@@ -71,8 +70,10 @@ impl Prefixes {
     /// with a phrase, that one's.
     /// Saved contextual models depend on it.
     pub(super) fn key_word(&self, open: Open, of_last_child: u32, last_is_tag: bool) -> u32 {
-        let earlier =
-            self.siblings(open.last_closed_child).map(|child| (child.key, child.last_child.is_none()));
+        let earlier = self
+            .siblings(open.last_closed_child)
+            .map(|index| self.closed[index as usize])
+            .map(|child| (child.key, child.last_child.is_none()));
         let leftwards = |(key, is_run), (own, is_tag)| (if is_run && is_tag { key } else { own }, is_tag);
         earlier.fold((of_last_child, last_is_tag), leftwards).0
     }
@@ -111,11 +112,8 @@ impl Prefixes {
         copying: &mut Copying,
     ) -> NodeId {
         let Copying { stems, pending } = copying;
-        let siblings = |last: Option<u32>| {
-            std::iter::successors(last, |&index| self.closed[index as usize].left_sibling)
-        };
         let mut stem = forest.leaf(open.label);
-        pending.extend(siblings(open.last_closed_child).map(Some));
+        pending.extend(self.siblings(open.last_closed_child).map(Some));
         while let Some(step) = pending.pop() {
             match step.map(|index| self.closed[index as usize]) {
                 Some(child) if reduce => {
@@ -125,7 +123,7 @@ impl Prefixes {
                 Some(child) => {
                     stems.push(std::mem::replace(&mut stem, forest.leaf(child.label)));
                     pending.push(None);
-                    pending.extend(siblings(child.last_child).map(Some));
+                    pending.extend(self.siblings(child.last_child).map(Some));
                 }
                 None => stem = stems.pop().map_or(stem, |parent| forest.extend(parent, stem)),
             }

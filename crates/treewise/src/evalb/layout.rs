@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
+use super::is_space;
 use super::reading::{Backslash, after_score};
-use super::{is_blank, is_space};
+use crate::format::is_blank;
 use crate::tree::is_wrapper;
 
 /// Where one sentence is in its file.

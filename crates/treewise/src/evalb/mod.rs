@@ -31,8 +31,3 @@ pub use parameters::Parameters;
 fn is_space(character: char) -> bool {
     matches!(character, ' ' | '\t'..='\r')
 }
-
-/// What may stand between brackets, with the byte-order marks that joined files leave behind.
-fn is_blank(character: char) -> bool {
-    character.is_whitespace() || character == '\u{feff}'
-}

@@ -1,7 +1,8 @@
 //! The words and brackets in the text of one sentence.
 
-use super::{is_blank, is_space};
+use super::is_space;
 use crate::Fault;
+use crate::format::is_blank;
 use crate::format::locate::Locator;
 use crate::score::brackets::Bracketing;
 

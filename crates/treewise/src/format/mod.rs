@@ -22,7 +22,7 @@ pub use json::tree_to_json;
 pub use matrix::MatrixFormat;
 pub use ranking::write_ranking;
 pub use sentences::{Sentence, Sentences, read_lines};
-pub(crate) use text::read_text;
 pub use text::read_word_list;
+pub(crate) use text::{is_blank, read_text};
 pub use treebank::{OnMalformed, PlacedTree, Treebank};
 pub use word_vectors::WordVectors;

@@ -2,6 +2,7 @@
 
 use super::examples::{TableLayout, looks_like_tree, markers};
 use crate::example::parse_number;
+use crate::format::is_blank;
 
 /// A first line that is damaged should get its format's error, so a few lines have a say.
 const LINES_TO_ASK: usize = 5;
@@ -18,9 +19,7 @@ pub(super) enum Format {
 
 impl Format {
     pub(super) fn of(text: &str) -> Self {
-        let lines = text
-            .lines()
-            .map(|line| line.trim_matches(|blank: char| blank.is_whitespace() || blank == '\u{feff}'));
+        let lines = text.lines().map(|line| line.trim_matches(is_blank));
         let lines: Vec<&str> = lines
             .filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"))
             .take(LINES_TO_ASK)

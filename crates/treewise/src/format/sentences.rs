@@ -5,6 +5,7 @@ use std::path::Path;
 use super::OnMalformed;
 use super::files::read_each;
 use super::locate::Locator;
+use crate::format::is_blank;
 use crate::tree::{Label, Tree};
 use crate::{Fault, Place, Result};
 
@@ -92,7 +93,7 @@ pub fn read_lines(paths: &[impl AsRef<Path>]) -> Result<(Vec<String>, Vec<String
 }
 
 fn trimmed(text: &str) -> &str {
-    text.trim_matches(|blank: char| blank.is_whitespace() || blank == '\u{feff}')
+    text.trim_matches(is_blank)
 }
 
 /// The error is a token that lacks its tag.

@@ -21,6 +21,11 @@ pub(crate) struct Text {
     pub(crate) note: Option<String>,
 }
 
+/// White space, and the byte-order marks that concatenated files leave behind.
+pub(crate) fn is_blank(character: char) -> bool {
+    character.is_whitespace() || character == '\u{feff}'
+}
+
 /// Reads `path`, or standard input for `-`.
 pub(crate) fn read_text(path: &Path) -> Result<Text> {
     let (name, bytes): (Arc<str>, _) = if path == Path::new("-") {

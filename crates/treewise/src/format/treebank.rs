@@ -54,8 +54,12 @@ pub struct PlacedTree {
 impl PlacedTree {
     /// The cleaned tree with its tags as leaves, or `None` if it holds no word.
     pub fn tag_tree(&self) -> std::result::Result<Option<Tree>, Fault> {
-        let tags = self.tree.cleaned().map(|cleaned| cleaned.without_words());
-        tags.transpose().map_err(|cause| Fault::at(self.place.clone(), format!("in this tree, {cause}")))
+        self.tree.cleaned().map(|cleaned| self.tags_of(&cleaned)).transpose()
+    }
+
+    /// The tags of a tree that was made from this one; a word without a tag is a fault at this place.
+    pub(crate) fn tags_of(&self, tree: &Tree) -> std::result::Result<Tree, Fault> {
+        tree.without_words().map_err(|cause| Fault::at(self.place.clone(), format!("in this tree, {cause}")))
     }
 }
 

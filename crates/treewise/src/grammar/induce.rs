@@ -72,15 +72,15 @@ impl Induction {
     }
 
     /// One tree of [`prepare`](Self::prepare), which as written may still lack its `TOP`.
-    pub fn prepare_one(&self, placed: &PlacedTree) -> std::result::Result<Option<Tree>, Fault> {
+    fn prepare_one(&self, placed: &PlacedTree) -> std::result::Result<Option<Tree>, Fault> {
         let tree = match self.cleaning {
             Cleaning::None => Some(placed.tree.clone()).filter(|tree| !tree.root().is_leaf()),
             cleaning => placed.tree.cleaned_with(cleaning == Cleaning::Full).as_ref().map(under_top),
         };
-        match tree.as_ref().filter(|_| self.terminals == Terminals::Tags).map(Tree::without_words) {
-            Some(Err(cause)) => Err(Fault::at(placed.place.clone(), format!("in this tree, {cause}"))),
-            _ => Ok(tree),
+        if let Some(tree) = tree.as_ref().filter(|_| self.terminals == Terminals::Tags) {
+            placed.tags_of(tree)?;
         }
+        Ok(tree)
     }
 
     /// The grammar of the relative frequencies in `trees`, which have one label at their roots.

@@ -30,4 +30,5 @@ pub use reestimate::{Reestimated, Reestimation};
 pub use rules::{Grammar, Rule, Symbol, Terminals};
 pub use sample::Sampler;
 pub use scores::RuleScores;
+pub(crate) use scores::{span_position, spans};
 pub(crate) use unknown::classes;

@@ -19,6 +19,7 @@ const SAFE_PEAK: f64 = 1e90;
 const NO_TAG: &str = "X";
 
 /// An exhaustive chart parser for one grammar.
+#[derive(Clone)]
 pub struct Parser {
     grammar: Grammar,
     network: Network,

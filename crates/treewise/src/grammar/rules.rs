@@ -157,6 +157,11 @@ impl Grammar {
         self.shown.get(rule).copied().flatten()
     }
 
+    /// Whether a rule rewrites a tag to a word.
+    pub(crate) fn is_lexical(&self, rule: usize) -> bool {
+        self.terminals() == Terminals::Words && matches!(self.rules[rule].right[..], [Symbol::Terminal(_)])
+    }
+
     /// The numbers of each nonterminal's rules.
     pub(crate) fn alternatives(&self) -> IndexMap<Label, Vec<usize>> {
         let mut alternatives = IndexMap::<_, Vec<_>>::new();

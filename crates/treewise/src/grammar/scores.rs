@@ -21,6 +21,16 @@ pub(super) struct SpanScores {
     logs: Vec<f64>,
 }
 
+/// Every span of one or more words, in the order of their starts and then of their ends.
+pub(crate) fn spans(words: usize) -> impl DoubleEndedIterator<Item = Range<usize>> {
+    (0..words).flat_map(move |start| (start + 1..words + 1).map(move |end| start..end))
+}
+
+/// Where a span comes among [`spans`].
+pub(crate) fn span_position(span: Range<usize>, words: usize) -> usize {
+    span.start * (2 * words + 1 - span.start) / 2 + span.len() - 1
+}
+
 impl RuleScores {
     /// A weight from 0 for each rule, in place of its probability.
     pub fn new(weights: Vec<f64>) -> Self {
@@ -40,8 +50,7 @@ impl RuleScores {
     ) -> Self {
         let groups = group_of_rule.iter().flatten().max().map_or(0, |&last| last as usize + 1);
         let mut logs = vec![0.0; words * (words + 1) / 2 * groups];
-        let spans = (0..words).flat_map(|start| (start + 1..=words).map(move |end| start..end));
-        spans.zip(logs.chunks_mut(groups.max(1))).for_each(|(span, logs)| fill(span, logs));
+        spans(words).zip(logs.chunks_mut(groups.max(1))).for_each(|(span, logs)| fill(span, logs));
         self.spans = Some(SpanScores { group_of_rule, groups, words, logs });
         self
     }
@@ -64,7 +73,7 @@ impl RuleScores {
 impl SpanScores {
     /// The log factor of each group.
     pub(super) fn logs(&self, start: usize, end: usize) -> &[f64] {
-        let earlier = start * (2 * self.words + 1 - start) / 2 + (end - start - 1);
+        let earlier = span_position(start..end, self.words);
         &self.logs[earlier * self.groups..][..self.groups]
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::regression::{Multinomials, Targets};
 use crate::Result;
-use crate::grammar::{Grammar, Induction, Parser, Production, Symbol, Terminals};
+use crate::grammar::{Grammar, Induction, Parser, Production};
 use crate::tree::Tree;
 
 /// Which rules are predicted. An output is a common rule, or all the other rules of its nonterminal.
@@ -35,12 +35,8 @@ impl Outputs {
                 .into_iter()
                 .for_each(|own| *uses.entry(own).or_default() += 1);
         }
-        let is_lexical = |&rule: &usize| {
-            grammar.terminals() == Terminals::Words
-                && matches!(grammar.rules()[rule].right[..], [Symbol::Terminal(_)])
-        };
         let mut phrases = grammar.alternatives();
-        phrases.retain(|_, rules| !rules.iter().all(is_lexical));
+        phrases.retain(|_, rules| !rules.iter().all(|&rule| grammar.is_lexical(rule)));
         let mut common: Vec<usize> = phrases.values().flatten().copied().collect();
         common.sort_by_cached_key(|&rule| std::cmp::Reverse(uses.get(&production(grammar, rule)).copied()));
         common.truncate(most);

@@ -67,9 +67,7 @@ impl Model {
 
     /// As [`Parser::set_memory`].
     pub fn set_memory(&mut self, bytes: usize) {
-        let mut parser = Parser::new(self.parser.grammar().clone());
-        parser.set_memory(bytes);
-        self.parser = Arc::new(parser);
+        Arc::make_mut(&mut self.parser).set_memory(bytes);
     }
 
     /// The first stage: what the rules count for in this sentence.

@@ -6,15 +6,12 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
+use crate::format::is_blank;
+
 pub(super) const NO_BREAK_SPACE: char = '\u{a0}';
 
 /// Stands for a label without text anywhere but at the root.
 pub(super) const NOTHING: &str = "\\u{}";
-
-/// White space, and the byte-order marks that concatenated files leave behind.
-pub(super) fn is_blank(character: char) -> bool {
-    character.is_whitespace() || character == '\u{feff}'
-}
 
 pub(super) fn write_label(text: &str, at_root: bool, out: &mut impl Write) -> fmt::Result {
     if text.is_empty() && at_root { Ok(()) } else { write_token(text, |_| true, out) }

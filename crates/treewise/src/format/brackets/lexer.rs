@@ -1,6 +1,7 @@
 //! The tokens inside one tree.
 
-use super::escape::{NO_BREAK_SPACE, is_blank};
+use super::escape::NO_BREAK_SPACE;
+use crate::format::is_blank;
 
 pub(super) enum Token<'a> {
     /// `(` and the label after it, which may be empty.

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::escape::is_blank;
 use super::lexer::{Backslash, Lexer, Token};
 use super::parse::{AtMargin, Broken, Parsed, parse_tree};
 use crate::format::PlacedTree;
+use crate::format::is_blank;
 use crate::format::locate::{Locator, indentation};
 use crate::tree::is_wrapper;
 use crate::{Fault, Place};

@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 use super::cells::{Cell, Row, examples_of, structures};
 use super::{Parsed, TREES};
 use crate::example::{Item, dense_vector, parse_number, without_repeats};
+use crate::format::is_blank;
 use crate::format::json::{Fields, json_fault, read_json_structure};
 use crate::format::locate::Locator;
 use crate::tree::Label;
@@ -15,7 +16,7 @@ pub(super) fn read(text: &str, start: &Place) -> Result<Vec<Parsed>> {
     let mut rows = Vec::new();
     let mut rest = text;
     loop {
-        rest = rest.trim_start_matches(|blank: char| blank.is_whitespace() || blank == '\u{feff}');
+        rest = rest.trim_start_matches(is_blank);
         if rest.starts_with('#') || rest.starts_with("//") {
             rest = &rest[rest.find('\n').unwrap_or(rest.len())..];
             continue;

@@ -4,6 +4,8 @@ use csv::{ReaderBuilder, StringRecord};
 
 use super::cells::looks_like_tree;
 use super::columns::is_usual_name;
+use crate::Fault;
+use crate::format::locate::Locator;
 
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 const ROWS_TO_ASK: usize = 40;
@@ -18,6 +20,26 @@ pub(super) struct Record {
 }
 
 impl Record {
+    /// Refuses a row that is badly quoted, has fewer cells than `least`, or fills any past `most`.
+    /// The fault says that a row has `usual` cells.
+    pub(super) fn check(
+        &self,
+        least: usize,
+        most: usize,
+        usual: usize,
+        locator: &mut Locator<'_>,
+    ) -> Result<(), Fault> {
+        let count = self.cells.len();
+        let cause = if !self.is_well_quoted {
+            "a cell of this row opens a quote that does not close at the cell's end".into()
+        } else if count < least || self.cells.iter().skip(most).any(|cell| !cell.is_empty()) {
+            format!("this row has {count} cells, not {usual}; a cell that holds the separator needs quotes")
+        } else {
+            return Ok(());
+        };
+        Err(locator.fault(self.offset, cause))
+    }
+
     pub(super) fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }

@@ -114,22 +114,9 @@ fn table(
         let source = locator.place(first.offset).source;
         notes.push(format!("{source}: found no header, so {:?} is the first input", &first.cells[0]));
     }
-    let pair = |Record { offset, cells, is_well_quoted }: &Record| {
-        let cause = match cells.len() {
-            _ if !is_well_quoted => {
-                "a cell of this row opens a quote that does not close at the cell's end".into()
-            }
-            count
-                if count <= columns.0.max(columns.1)
-                    || cells.iter().skip(width).any(|cell| !cell.is_empty()) =>
-            {
-                format!(
-                    "this row has {count} cells, not {width}; a cell that holds the separator needs quotes"
-                )
-            }
-            _ => return Ok((cells[columns.0].to_owned(), cells[columns.1].to_owned())),
-        };
-        Err(locator.fault(*offset, cause))
+    let pair = |row: &Record| {
+        row.check(columns.0.max(columns.1) + 1, width, width, locator)?;
+        Ok((row.cells[columns.0].to_owned(), row.cells[columns.1].to_owned()))
     };
     rows.iter().map(pair).collect()
 }

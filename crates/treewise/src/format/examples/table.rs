@@ -38,20 +38,8 @@ pub(super) fn read(text: &str, start: &Place, notes: &mut Vec<String>) -> Result
     };
     let decimal_commas: Vec<bool> =
         (0..names.len()).map(|column| has_decimal_commas(&rows, column, layout.separator)).collect();
-    let row_of = |Record { offset, cells, is_well_quoted }: &Record| {
-        if !is_well_quoted {
-            return Err(locator.fault(
-                *offset,
-                "a cell of this row opens a quote that does not close at the cell's end".into(),
-            ));
-        }
-        if cells.len() < needed || cells.iter().skip(names.len()).any(|cell| !cell.is_empty()) {
-            let cause = format!(
-                "this row has {} cells, not {needed}; a cell that holds the separator needs quotes",
-                cells.len()
-            );
-            return Err(locator.fault(*offset, cause));
-        }
+    let row_of = |record @ Record { offset, cells, .. }: &Record| {
+        record.check(needed, names.len(), needed, &mut locator)?;
         let cells = names.iter().zip(&decimal_commas).zip(cells).filter(|(_, cell)| !cell.is_empty());
         let cells = cells.map(|((&name, &commas), cell)| {
             (name, Cell::Text(if commas { cell.replace(',', ".") } else { cell.into() }))

@@ -32,6 +32,7 @@ pub(super) struct Lift {
     pub(super) empty_sibling: u32,
 }
 
+#[derive(Clone)]
 pub(in crate::grammar) struct Network {
     pub(super) start: u32,
     /// The number of items, and the symbol of the word at hand.

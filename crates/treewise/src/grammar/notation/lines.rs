@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::spelling::{self, is_blank};
+use super::spelling;
+use crate::format::is_blank;
 use crate::grammar::Symbol;
 
 /// A slice of the text, and what is wrong there.

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use crate::format::is_blank;
 use crate::tree::Label;
 
 /// A nonterminal. A backslash in front keeps it from being read as something else.
@@ -9,10 +10,6 @@ pub(super) struct Name<'a>(pub(super) &'a str);
 
 /// A terminal, in quotes as Python prints it.
 pub(super) struct Quoted<'a>(pub(super) &'a str);
-
-pub(super) fn is_blank(character: char) -> bool {
-    character.is_whitespace() || character == '\u{feff}'
-}
 
 impl fmt::Display for Name<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -53,12 +53,6 @@ impl Features {
         self.tokens.len() - 2 * WINDOW
     }
 
-    /// In the order of their starts, and then of their ends.
-    pub(super) fn spans(&self) -> impl DoubleEndedIterator<Item = Range<usize>> + use<> {
-        let words = self.words();
-        (0..words).flat_map(move |start| (start + 1..words + 1).map(move |end| start..end))
-    }
-
     /// Those of all the spans that start at a boundary, or that end at it.
     pub(super) fn of_boundary(&self, boundary: usize, is_end: bool) -> Vec<u64> {
         let (window, side) = (&self.tokens[boundary..boundary + 2 * WINDOW], u64::from(is_end));

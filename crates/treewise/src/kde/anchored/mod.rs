@@ -14,7 +14,7 @@ use indexmap::IndexSet;
 
 use crate::format::Sentence;
 use crate::format::container::{Container, Damage};
-use crate::grammar::{Grammar, Parser, RuleScores, Symbol, Terminals};
+use crate::grammar::{Grammar, Parser, RuleScores, Symbol};
 use crate::groups::Groups;
 use crate::tree::Label;
 use crate::{Error, Result};
@@ -40,10 +40,7 @@ struct Labels {
 impl Labels {
     fn of(grammar: &Grammar) -> Self {
         let rules = || grammar.rules().iter().enumerate();
-        let is_lexical = |right: &[Symbol]| {
-            grammar.terminals() == Terminals::Words && matches!(right, [Symbol::Terminal(_)])
-        };
-        let of_phrases = rules().filter(|(_, rule)| !is_lexical(&rule.right));
+        let of_phrases = rules().filter(|(number, _)| !grammar.is_lexical(*number));
         let mut all: IndexSet<Label> =
             of_phrases.filter_map(|(number, _)| grammar.label_of(number)).collect();
         let phrases = all.len();

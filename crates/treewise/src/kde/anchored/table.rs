@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Labels;
 use super::features::Features;
+use crate::grammar::spans;
 use crate::hashing::slot;
 
 /// Rows of weights are handled so many at a time.
@@ -14,16 +15,21 @@ const PRIOR_LOG_ODDS: f32 = -4.0;
 pub(super) struct Table {
     weights: Vec<f32>,
     width: usize,
+    rows: usize,
 }
 
 impl Table {
     /// From rows of `width` weights.
     pub(super) fn new(weights: Vec<f32>, width: usize) -> Option<Self> {
-        (!weights.is_empty() && weights.len().is_multiple_of(width)).then_some(Self { weights, width })
+        (!weights.is_empty() && weights.len().is_multiple_of(width)).then(|| Self {
+            rows: weights.len() / width,
+            weights,
+            width,
+        })
     }
 
     pub(super) fn rows(&self) -> usize {
-        self.weights.len() / self.width
+        self.rows
     }
 
     pub(super) fn weights(&self) -> &[f32] {
@@ -34,18 +40,18 @@ impl Table {
         &mut self.weights
     }
 
-    /// Where a feature's first `count` weights are, in a table of so many `rows`.
+    /// Where a feature's first `count` weights are.
     #[inline]
-    pub(super) fn locate(&self, feature: u64, rows: usize, count: usize) -> Range<usize> {
-        let first = slot(feature, rows) * self.width;
+    pub(super) fn locate(&self, feature: u64, count: usize) -> Range<usize> {
+        let first = slot(feature, self.rows) * self.width;
         first..first + count
     }
 
     /// For each span and label.
     pub(super) fn log_odds(&self, features: &Features, labels: &Labels) -> Vec<f32> {
-        let (words, width, rows) = (features.words(), self.width, self.rows());
+        let (words, width) = (features.words(), self.width);
         let add_feature =
-            |sums: &mut [f32], feature: u64| add(sums, &self.weights[self.locate(feature, rows, sums.len())]);
+            |sums: &mut [f32], feature: u64| add(sums, &self.weights[self.locate(feature, sums.len())]);
         let of_boundary = |boundary: usize, is_end: bool| {
             let mut sums = vec![PRIOR_LOG_ODDS / 2.0; width];
             features
@@ -56,7 +62,7 @@ impl Table {
         };
         let ends: Vec<Vec<f32>> = (1..=words).map(|end| of_boundary(end, true)).collect();
         let (mut odds, mut growing) = (vec![0.0; words * (words + 1) / 2 * width], Vec::new());
-        for (span, sums) in features.spans().zip(odds.chunks_mut(width)) {
+        for (span, sums) in spans(words).zip(odds.chunks_mut(width)) {
             if span.len() == 1 {
                 growing = of_boundary(span.start, false);
             }

@@ -1,14 +1,12 @@
 //! Logistic regression on every span of every training sentence, by AdaGrad.
 
-use std::ops::Range;
-
 use rand::seq::SliceRandom;
 
 use super::features::Features;
 use super::table::{Table, add};
 use super::{Anchored, Labels};
 use crate::format::Sentence;
-use crate::grammar::{Parser, Terminals};
+use crate::grammar::{Parser, Terminals, span_position, spans};
 use crate::learn::seeded;
 use crate::tree::{Tree, Visit};
 use crate::{Error, Progress, Result};
@@ -26,7 +24,6 @@ const LONGEST_SENTENCE: usize = 300;
 
 struct Learner {
     table: Table,
-    rows: usize,
     /// The sum of each weight's squared slopes.
     squares: Vec<f32>,
 }
@@ -44,7 +41,7 @@ impl Anchored {
         let rows = (ROWS_PER_WORD_TYPE * (types + 100)).min(MOST_WEIGHTS.div_ceil(width.max(1)));
         let table = Table::new(vec![0.0; rows * width], width);
         let table = table.ok_or_else(|| Error::Data("the grammar has no labels".into()))?;
-        let mut learner = Learner { table, rows, squares: vec![DAMPING; rows * width] };
+        let mut learner = Learner { table, squares: vec![DAMPING; rows * width] };
 
         let reads_tags = parser.grammar().terminals() == Terminals::Tags;
         let example = |tree: &Tree| {
@@ -77,7 +74,7 @@ impl Learner {
         gold.iter().for_each(|&cell| slopes[cell] -= 1.0);
         let (mut ends, mut growing) = (vec![0.0; words * width], vec![0.0; width]);
         // Backwards, so that a feature which longer spans keep gets their slopes too.
-        for (span, slopes) in features.spans().rev().zip(slopes.chunks(width).rev()) {
+        for (span, slopes) in spans(words).rev().zip(slopes.chunks(width).rev()) {
             let slopes = &slopes[..labels.width_for(span.len())];
             if slopes.iter().any(|&slope| slope != 0.0) {
                 self.step(features.of_span(&span), slopes);
@@ -98,7 +95,7 @@ impl Learner {
     #[inline]
     fn step(&mut self, features: impl IntoIterator<Item = u64>, slopes: &[f32]) {
         for feature in features {
-            let range = self.table.locate(feature, self.rows, slopes.len());
+            let range = self.table.locate(feature, slopes.len());
             let (weights, squares) = (&mut self.table.weights_mut()[range.clone()], &mut self.squares[range]);
             for (index, slope) in slopes.iter().enumerate() {
                 squares[index] += slope * slope;
@@ -111,7 +108,6 @@ impl Learner {
 /// The positions of a tree's labelled spans among the log odds.
 fn gold_cells(tree: &Tree, labels: &Labels, reads_tags: bool) -> Vec<usize> {
     let words = tree.leaves().count();
-    let position = |span: Range<usize>| span.start * (2 * words + 1 - span.start) / 2 + span.len() - 1;
     let (mut cells, mut starts, mut passed) = (Vec::new(), Vec::new(), 0);
     for visit in tree.walk() {
         match visit {
@@ -122,7 +118,7 @@ fn gold_cells(tree: &Tree, labels: &Labels, reads_tags: bool) -> Vec<usize> {
                 let span = starts.pop().unwrap_or(0)..passed;
                 let label =
                     labels.all.get_index_of(&node.label()).filter(|_| !(reads_tags && node.is_preterminal()));
-                cells.extend(label.map(|label| position(span) * labels.width() + label));
+                cells.extend(label.map(|label| span_position(span, words) * labels.width() + label));
             }
         }
     }
