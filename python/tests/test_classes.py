@@ -52,8 +52,9 @@ def test_the_command_shares_files_whose_labels_are_text(trees, tmp_path, write):
     TreeSVC(C=100).fit(X, y).save(path)
     assert command_json("predict", path, data)["accuracy"] == 100
     assert TreeSVC.load(path).explain(X[:1])[0].label == "+1"
-    path.write_bytes(path.read_bytes().replace(b'[\\"+1', b'[\\"+2'))
-    with pytest.raises(FileError, match="damaged"):
+    # Another spelling of the same class would fit, so only the checksum can tell.
+    path.write_bytes(path.read_bytes().replace(b'\\"+1', b'\\"01'))
+    with pytest.raises(FileError, match="checksum"):
         TreeSVC.load(path)
 
     command("train", data, "-C", 100, "-o", path)

@@ -8,15 +8,11 @@ from typing import Any
 from . import _native
 
 
-def file_of(model: Any) -> bytes:
+def _reduce(model: Any) -> tuple[Any, ...]:
     with TemporaryDirectory() as folder:
         path = Path(folder, "pickled.model")
         model.save(path)
-        return path.read_bytes()
-
-
-def _reduce(model: Any) -> tuple[Any, ...]:
-    return restore, (type(model), file_of(model))
+        return restore, (type(model), path.read_bytes())
 
 
 def restore(kind: Any, content: bytes) -> Any:

@@ -57,9 +57,8 @@ class Columns(NamedTuple):
         if sole is not None and not self.is_table:
             columns = self._replace(cells={sole: next(iter(self.cells.values()))})
         examples, faults = columns._read(kernel, n_jobs)
-        is_missing = not any(_is_among(name, views) for name in columns.cells)
-        if sole is not None and is_missing and len(trees := examples.tree_views()) == 1:
-            examples, views = examples.renamed(trees[0], sole), trees
+        if sole is not None and sole not in columns.cells and (adopted := examples.adopted_as(sole)):
+            examples, views = adopted[0], [adopted[1]]
         _raise_among(faults, views if self.is_table else columns.cells)
         return examples
 

@@ -10,8 +10,8 @@ use crate::Arguments;
 use crate::paths::takes_path;
 use crate::values::parse_finite;
 
-pub(crate) fn parse(line: impl Iterator<Item = OsString>) -> Result<(Arguments, ArgMatches), clap::Error> {
-    let matches = definition().try_get_matches_from(as_stand_in(line.collect()))?;
+pub(crate) fn parse(line: Vec<OsString>) -> Result<(Arguments, ArgMatches), clap::Error> {
+    let matches = definition().try_get_matches_from(as_stand_in(line))?;
     Ok((Arguments::from_arg_matches(&matches)?, matches))
 }
 

@@ -1,5 +1,6 @@
 //! Errors and warnings on standard error, and the exit status.
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -24,10 +25,7 @@ pub(crate) enum Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        match error {
-            Error::Setting { .. } => Self::Usage(error.to_string()),
-            other => Self::Library(other),
-        }
+        Self::Library(error)
     }
 }
 
@@ -56,12 +54,17 @@ impl Failure {
         }
     }
 
-    pub(crate) fn report(&self) -> u8 {
+    /// Says what went wrong with the command `line`, and gives the exit status.
+    pub(crate) fn report(&self, line: &[OsString]) -> u8 {
         match self {
             // The reader, such as `head`, has all that it wants.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return 0,
             Self::Output(error) => say(format_args!("error: cannot write the output: {error}")),
             Self::Library(Error::Input(fault)) => say(render(Level::ERROR, fault)),
+            Self::Library(Error::Setting { name, cause, .. }) => {
+                say(format_args!("error: {} {cause}", as_typed(name, line)));
+                return BAD_USAGE;
+            }
             Self::Library(error) => say(format_args!("error: {error}")),
             Self::MalformedTree(fault) => {
                 say(render(Level::ERROR, fault));
@@ -75,6 +78,13 @@ impl Failure {
         }
         FAILED
     }
+}
+
+/// A setting's flag, if that was given; a kernel expression or a file may set it too.
+fn as_typed(setting: &str, line: &[OsString]) -> String {
+    let flag = format!("--{}", setting.replace('_', "-"));
+    let is_given = line.iter().any(|word| word.to_string_lossy().split('=').next() == Some(&flag));
+    if is_given { flag } else { setting.into() }
 }
 
 pub(crate) fn refuse_if(is_misused: bool, cause: &str) -> Outcome {

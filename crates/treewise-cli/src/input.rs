@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use treewise::attach::Corpus;
-use treewise::example::{Example, Item, view_names};
+use treewise::example::{Example, view_names};
 use treewise::format::{Columns, Dataset, KBestLists, OnMalformed, Pairs, Treebank};
 use treewise::grammar::Induction;
 use treewise::incremental::TrainingTrees;
 use treewise::learn::Predictor;
-use treewise::tree::{Label, Tree};
+use treewise::tree::Tree;
 use treewise::{Error, Fault};
 
 use crate::failure::{Failure, Outcome, note, warn};
@@ -56,18 +56,8 @@ impl Reading {
         self.accept(paths, Dataset::read(paths, columns, self.on_malformed()))
     }
 
-    /// As `model` read those that it was trained on. One that reads a single view takes the examples' only
-    /// trees for it, whatever their name.
     pub(crate) fn examples_for(&self, paths: &[PathBuf], model: &Predictor) -> Outcome<Vec<Example>> {
-        let mut examples = self.examples(paths, model.columns())?;
-        let trees = view_names(&examples, |item| matches!(item, Item::Tree(_)));
-        if let ([wanted], &[found]) = (&model.views()[..], &trees[..])
-            && !view_names(&examples, |_| true).iter().any(|name| model.uses(name.as_str()))
-        {
-            let views = examples.iter_mut().flat_map(|example| &mut example.views);
-            views.filter(|view| view.name == found).for_each(|view| view.name = Label::new(wanted));
-        }
-        Ok(examples)
+        self.accept(paths, model.read_examples(paths, self.on_malformed()))
     }
 
     /// Reports on what was read from `paths`.
@@ -75,9 +65,7 @@ impl Reading {
         let dataset = read.map_err(|error| self.explain(error))?;
         report_reading(&dataset.notes, &dataset.skipped);
         match (&dataset.examples[..], paths) {
-            ([], [path, ..]) => {
-                Err(Error::File { path: path.clone(), cause: "holds no examples".into() }.into())
-            }
+            ([], [path, ..]) => Err(Error::file(path, "holds no examples").into()),
             _ => Ok(dataset.examples),
         }
     }
@@ -122,8 +110,7 @@ impl Reading {
         let (trees, skipped) = trees.map_err(|error| self.explain(error))?;
         report_skipped(&skipped);
         if trees.trees().is_empty() {
-            let cause = "holds no tree with words".into();
-            return Err(Error::File { path: paths[0].clone(), cause }.into());
+            return Err(Error::file(&paths[0], "holds no tree with words").into());
         }
         Ok(trees)
     }
@@ -138,11 +125,7 @@ impl Reading {
     }
 
     pub(crate) fn lists(&self, path: &Path) -> Outcome<KBestLists> {
-        // Only what ends up among the skipped lists deserves the hint at --skip-bad.
-        let lists = KBestLists::read(path, OnMalformed::Skip)?;
-        if let (OnMalformed::Stop, [first, ..]) = (self.on_malformed(), &lists.skipped[..]) {
-            return Err(self.explain(first.clone().into()));
-        }
+        let lists = KBestLists::read(path, self.on_malformed()).map_err(|error| self.explain(error))?;
         report_reading(&lists.notes, &lists.skipped);
         Ok(lists)
     }
@@ -160,7 +143,7 @@ impl Reading {
 
     pub(crate) fn explain(&self, error: Error) -> Failure {
         match error {
-            Error::Input(fault) if !self.skip_bad => Failure::MalformedTree(fault),
+            Error::Input(fault) if fault.is_skippable() => Failure::MalformedTree(fault),
             other => other.into(),
         }
     }

@@ -92,7 +92,8 @@ enum Command {
 pub fn run_command(line: impl Iterator<Item = OsString>) -> u8 {
     #[cfg(unix)]
     signals::end_tidily_on_signals();
-    let outcome = match command_line::parse(line) {
+    let line: Vec<OsString> = line.collect();
+    let outcome = match command_line::parse(line.clone()) {
         Ok((arguments, matches)) => paths::check_paths(&matches).and_then(|()| run(arguments)),
         Err(misuse) if misuse.use_stderr() => {
             let _ = misuse.print();
@@ -100,7 +101,7 @@ pub fn run_command(line: impl Iterator<Item = OsString>) -> u8 {
         }
         Err(help_or_version) => help_or_version.print().map_err(Failure::Output),
     };
-    outcome.map_or_else(|failure| failure.report(), |()| 0)
+    outcome.map_or_else(|failure| failure.report(&line), |()| 0)
 }
 
 fn run(arguments: Arguments) -> Outcome {

@@ -4,12 +4,11 @@
 //! [`Destination`] or an [`OutputFile`] is written.
 
 use std::any::TypeId;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches};
 use treewise::Error;
-use treewise::format::check_writable;
-use walkdir::{DirEntry, WalkDir};
+use treewise::format::{check_writable, is_read_through};
 
 use crate::failure::{Outcome, refuse_if};
 use crate::output::{Destination, OutputFile};
@@ -44,9 +43,7 @@ pub(crate) fn check_paths(mut matches: &ArgMatches) -> Outcome {
             targets.push(target);
             continue;
         };
-        return Err(
-            Error::File { path: path.to_owned(), cause: format!("cannot be written: {cause}") }.into()
-        );
+        return Err(Error::file(path, format!("cannot be written: {cause}")).into());
     }
     Ok(())
 }
@@ -54,13 +51,4 @@ pub(crate) fn check_paths(mut matches: &ArgMatches) -> Outcome {
 fn values<T: Clone + Send + Sync + 'static>(matches: &ArgMatches) -> impl Iterator<Item = &T> {
     let ids = matches.ids().filter(|id| *id != REPLACEABLE);
     ids.filter_map(|id| matches.try_get_many::<T>(id.as_str()).ok()?).flatten()
-}
-
-/// Whether `input` is `file`, or a folder in which the readers would find it.
-fn is_read_through(input: &Path, file: &Path) -> bool {
-    let input = if input == "-" { Path::new("/dev/stdin") } else { input };
-    let is_read =
-        |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-    let mut entries = WalkDir::new(input).follow_links(true).into_iter().filter_entry(is_read).flatten();
-    entries.any(|entry| entry.path().canonicalize().is_ok_and(|real| real == file))
 }

@@ -109,7 +109,7 @@ fn only_the_contextual_model_sees_words() {
         number(&runs(&figures)[0]["by_class"]["Prep"])
     };
     assert_eq!(["contextual", "contextual --tags-only", "perceptron"].map(prepositions), [100.0, 50.0, 50.0]);
-    folder.fails(&format!("{COMPARE} --contextual-epochs 0"), 2, "contextual epochs");
+    folder.fails(&format!("{COMPARE} --contextual-epochs 0"), 2, "--contextual-epochs");
 }
 
 #[test]

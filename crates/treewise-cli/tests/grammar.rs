@@ -29,7 +29,7 @@ fn every_line_gets_its_line_of_output() {
     let table = folder.succeeds("grammar parse g.pcfg s.txt --k-best 5").out;
     assert_eq!(
         table.lines().map(|line| &line[..3]).collect::<Vec<_>>(),
-        ["sen", "1\t1", "1\t2", "3\t1", "4\t1"]
+        ["sen", "1\t1", "1\t2", "2\t1", "3\t1", "4\t1"]
     );
     let figures = folder.json("grammar parse g.pcfg s.txt --decode brackets");
     assert_eq!((number(&figures["parsed"]), number(&figures["unparsed"])), (2.0, 1.0));
@@ -188,6 +188,10 @@ fn a_skipped_tree_keeps_its_line() {
         folder.succeeds("grammar parse g.pcfg t.mrg --input trees --skip-bad").out,
         "(S this)\n\n(S that)\n"
     );
+    // Neither the names of the files nor their lines tell the order.
+    folder.write("z.mrg", "(S ((A that)))\n");
+    let parsed = folder.succeeds("grammar parse g.pcfg z.mrg t.mrg t.mrg --input trees --skip-bad").out;
+    assert_eq!(parsed, format!("\n{}", "(S this)\n\n(S that)\n".repeat(2)));
 }
 
 #[test]

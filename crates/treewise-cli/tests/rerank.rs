@@ -101,7 +101,7 @@ fn misuse_is_refused() {
         (format!("{train} --lists dev.tsv --epochs 3"), 2, "cannot be used with"),
         (format!("{train} --units 8"), 2, "--units is for"),
         (format!("{train} --voters 1"), 2, "voters must be"),
-        (format!("{train} --k-best 1"), 2, "k-best must be"),
+        (format!("{train} --k-best 1"), 2, "error: --k-best must be"),
         (format!("{train} --folds 31"), 1, "31 folds need as many trees"),
         (format!("{train} --save-lists x.model"), 1, "name one file"),
     ] {

@@ -75,6 +75,12 @@ fn hard_lines_give_finite_figures_and_stay_aligned() {
 }
 
 #[test]
+fn only_what_a_spreadsheet_would_compute_is_marked_as_text() {
+    let table = read_with("surprisal --beam 2", "=1+1 @SUM(A1) -cmd|x = =) -3 +wh @user -(");
+    assert_eq!(column(&table, "word").join(" "), "'=1+1 '@SUM(A1) '-cmd|x = =) -3 +wh @user -(");
+}
+
+#[test]
 fn cuts_running_text_into_sentences() {
     let text = "A title\n\n1. Mr. Lee left\nthe U.S. Army at 5 p.m. He fell. it hurt! \"Why?\" she\nasked. \"Go.\" Well... no.";
     let expected = [

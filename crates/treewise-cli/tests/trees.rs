@@ -88,3 +88,13 @@ fn a_closed_pipe_ends_quietly() {
     let ended: Ended = child.wait_with_output().unwrap().into();
     assert_eq!((ended.status, ended.err.as_str()), (Some(0), ""));
 }
+
+#[test]
+fn hints_at_skipping_only_where_that_helps() {
+    let folder = Folder::new();
+    folder.write("open.mrg", "(S (A a)\n");
+    folder.write("bytes.mrg", ["(S (A é) (B ".as_bytes(), b"\xff))"].concat());
+    folder.fails("trees stats open.mrg", 1, "--skip-bad");
+    let ended = folder.run("trees stats bytes.mrg");
+    assert!(ended.err.contains("bytes.mrg:1:13") && !ended.err.contains("--skip-bad"), "{}", ended.err);
+}

@@ -36,7 +36,7 @@ fn settings_of(py: Python<'_>, options: &Options<'_>) -> PyResult<Settings> {
     options.set("tags_only", &mut settings.contextual.tags_only)?;
     options.set("contextual_epochs", &mut settings.contextual.epochs)?;
     (settings.perceptron.seed, settings.contextual.seed) = (seed, seed);
-    let keywords = &[("lambda", "decay"), ("the height limit", "max_height")];
+    let keywords = &[("lambda", "decay")];
     settings.check().map(|()| settings).map_err(|error| exception(py, with_keywords(error, keywords)))
 }
 

@@ -10,19 +10,7 @@ const MODULE: &str = "treewise.errors";
 type Keywords = &'static [(&'static str, &'static str)];
 
 /// Those that are the same in every call.
-const KEYWORDS: Keywords = &[
-    ("a class's weight", "class_weight"),
-    ("contextual epochs", "contextual_epochs"),
-    ("grammar weight", "grammar_weights"),
-    ("k best", "k_best"),
-    ("k-best", "k_best"),
-    ("max rules", "max_rules"),
-    ("penalty", "penalties"),
-    ("the batch size", "batch_size"),
-    ("the most epochs", "max_epochs"),
-    ("the learning rate", "learning_rate"),
-    ("the tolerance", "tol"),
-];
+const KEYWORDS: Keywords = &[("grammar_weight", "grammar_weights"), ("penalty", "penalties")];
 
 fn keyword(name: &'static str, keywords: Keywords) -> &'static str {
     keywords.iter().find(|(own, _)| *own == name).map_or(name, |(_, keyword)| keyword)
@@ -31,7 +19,7 @@ fn keyword(name: &'static str, keywords: Keywords) -> &'static str {
 /// For a call with names of its own.
 pub(crate) fn with_keywords(error: Error, keywords: Keywords) -> Error {
     match error {
-        Error::Setting { name, cause } => Error::Setting { name: keyword(name, keywords), cause },
+        Error::Setting { name, cause, .. } => Error::setting(keyword(name, keywords), cause),
         other => other,
     }
 }
@@ -48,8 +36,8 @@ fn raise_fault(py: Python<'_>, class: &str, Fault { place, cause, excerpt, .. }:
 pub(crate) fn exception(py: Python<'_>, error: Error) -> PyErr {
     match error {
         Error::Input(fault) => raise_fault(py, "InputError", *fault),
-        Error::File { path, cause } => raise(py, "_file_error", (cause, path.as_os_str())),
-        Error::Setting { name, cause } => bad_setting(py, keyword(name, KEYWORDS), &cause),
+        Error::File { path, cause, .. } => raise(py, "_file_error", (cause, path.as_os_str())),
+        Error::Setting { name, cause, .. } => bad_setting(py, keyword(name, KEYWORDS), &cause),
         Error::Overflow(cause) => raise(py, "NumericError", (cause,)),
         Error::Data(cause) => raise(py, "DataError", (cause,)),
         other => raise(py, "TreewiseError", (other.to_string(),)),

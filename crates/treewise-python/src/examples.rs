@@ -7,7 +7,7 @@ use pyo3::exceptions::{PyBaseException, PyException};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyFloat, PyList, PyString};
 use rayon::prelude::*;
-use treewise::example::{Example, Item, Vector, view_names};
+use treewise::example::{Example, Item, Vector, adopt_only_trees, view_names};
 use treewise::format::{OnMalformed, Treebank};
 use treewise::tree::{Label, TreeBuilder};
 use treewise::{Error, Place, Result};
@@ -235,11 +235,10 @@ impl Examples {
         view_names(&*self.0, |item| matches!(item, Item::Tree(_))).into_iter().map(Label::as_str).collect()
     }
 
-    fn renamed(&self, old: &str, new: &str) -> Self {
-        let (mut examples, old, new) = (self.0.to_vec(), Label::new(old), Label::new(new));
-        let views = examples.iter_mut().flat_map(|example| &mut example.views);
-        views.filter(|view| view.name == old).for_each(|view| view.name = new);
-        Self(Arc::new(examples))
+    /// With their only trees under the name `view`, if they lack it; and the name that those had.
+    fn adopted_as(&self, view: &str) -> Option<(Self, &'static str)> {
+        let mut examples = self.0.to_vec();
+        adopt_only_trees(&mut examples, view).map(|old| (Self(Arc::new(examples)), old.as_str()))
     }
 
     fn take(&self, rows: Vec<usize>) -> Self {

@@ -144,7 +144,7 @@ fn in_pool<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> 
     let pool = ThreadPoolBuilder::new().num_threads(threads).spawn_handler(|member| {
         thread::Builder::new().spawn(|| member.run()).map(|handle| members.push(handle))
     });
-    let refusal = |cause| Error::Setting { name: "n_jobs", cause: format!("cannot be started: {cause}") };
+    let refusal = |cause| Error::setting("n_jobs", format!("cannot be started: {cause}"));
     let outcome = pool.build().map_err(refusal)?.install(work);
     // A thread that is still ending may hold a lock of the allocator, which a fork would copy.
     members.into_iter().for_each(|member| drop(member.join()));

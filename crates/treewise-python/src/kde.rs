@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use treewise::format::{Sentence, Treebank};
-use treewise::kde::{Model, Saved, Settings};
+use treewise::kde::{Model, Settings};
 use treewise::{Error, Fault, Place, Result};
 
 use crate::errors::with_keywords;
@@ -69,7 +69,7 @@ impl KdeModel {
     ) -> PyResult<(Self, Bound<'py, PyAny>)> {
         let settings = Options::read(settings, settings_of)?;
         let (model, selection) = job.run("training", move |context| {
-            let keywords = &[("folds", "cv"), ("a kernel", "kernel"), ("an output kernel", "output_kernel")];
+            let keywords = &[("folds", "cv")];
             settings.check().map_err(|error| with_keywords(error, keywords))?;
             if let Some(sentences) = &sentences {
                 check_words(sentences, &train.read(None, false, context)?)?;
@@ -82,10 +82,7 @@ impl KdeModel {
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        Job::quiet(py).run("", move |_| match Saved::load(&path)? {
-            Saved::Trees(model) => Ok(Self(model.into())),
-            _ => Err(Error::File { path, cause: "this model predicts strings, not trees".into() }),
-        })
+        Job::quiet(py).run("", move |_| Ok(Self(Model::load(path)?.into())))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {

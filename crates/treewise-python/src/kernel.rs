@@ -95,8 +95,8 @@ pub(crate) fn nystroem_fit<'py>(
         context.warn(gram.warnings());
         let values = gram.to_vec(&context.progress)?;
         let eigen = MatRef::from_row_major_slice(&values, size, size).self_adjoint_eigen(Side::Lower);
-        let eigen =
-            eigen.map_err(|_| Error::Overflow("the components' matrix has no eigenvalues in range"))?;
+        let eigen = eigen
+            .map_err(|_| Error::Overflow("the components' matrix has no eigenvalues in range".into()))?;
         let (vectors, lengths) = (eigen.U(), eigen.S().column_vector());
         let floor = NEGLIGIBLE * lengths.iter().fold(0.0, |largest: f64, &length| largest.max(length));
         let scale =

@@ -48,7 +48,7 @@ mod _native {
         parser::{Parser, tokens_of},
         pictures::Explanation,
         predictor::Predictor,
-        reading::{read_examples, read_trees, write_file},
+        reading::{read_examples, read_trees},
         rerank::Reranker,
         surprisal::surprisal,
         tree::PyTree,

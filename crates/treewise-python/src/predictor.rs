@@ -12,6 +12,7 @@ use treewise::learn::{self, ClassWeights, Learner, PredictorSettings, Task, Trai
 use treewise::score::Unanswered;
 use treewise::{Error, Result};
 
+use crate::errors::with_keywords;
 use crate::examples::Examples;
 use crate::job::Job;
 use crate::kernel::{Matrix, kernel_settings, matrix};
@@ -94,6 +95,7 @@ impl Predictor {
             (Options::read(settings, settings_of)?, earlier.map(|model| model.0.clone()));
         let (train, dev) = (train.deferred(), dev.map(Data::deferred));
         job.run("training", move |context| {
+            settings.check().map_err(|error| with_keywords(error, &[("tolerance", "tol")]))?;
             let columns = earlier.as_ref().map_or(&settings.columns, |model| model.columns());
             let (train, dev) = (train(columns)?, dev.map(|dev| dev(columns)).transpose()?);
             let (model, training) = match &earlier {
@@ -115,12 +117,18 @@ impl Predictor {
         Job::quiet(py).run("", move |_| model.save(&path))
     }
 
+    fn save_typed(&self, py: Python<'_>, path: PathBuf, typed_classes: Option<String>) -> PyResult<()> {
+        let model = self.0.clone();
+        Job::quiet(py).run("", move |_| model.save_typed(&path, typed_classes.as_deref()))
+    }
+
     fn facts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let model = &self.0;
         let facts = serde_json::json!({
             "task": model.task(),
             "learner": model.learner(),
             "classes": model.classes(),
+            "typed_classes": model.typed_classes(),
             "views": model.views(),
             "columns": model.columns(),
             "kernel": model.kernel().map(ToString::to_string),

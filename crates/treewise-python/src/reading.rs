@@ -8,7 +8,7 @@ use pyo3::types::{IntoPyDict, PyDict};
 use rayon::prelude::*;
 use treewise::Fault;
 use treewise::example::{Example, Item};
-use treewise::format::{Columns, Dataset, Treebank, write_atomically};
+use treewise::format::{Columns, Dataset, Treebank};
 
 use crate::errors::exception;
 use crate::job::Job;
@@ -37,13 +37,6 @@ pub(crate) fn read_trees(
             .warn((wordless > 0).then(|| format!("trees left out because they hold no words: {wordless}")));
         Ok(trees)
     })
-}
-
-/// If that fails, an older file at `path` stays whole.
-#[pyfunction]
-pub(crate) fn write_file(py: Python<'_>, path: PathBuf, content: &[u8]) -> PyResult<()> {
-    let content = content.to_vec();
-    Job::quiet(py).run("", move |_| write_atomically(&path, |out| out.write_all(&content)))
 }
 
 /// An example's views, label, query and id.

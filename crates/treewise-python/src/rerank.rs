@@ -57,7 +57,7 @@ impl Reranker {
             options.set("k_best", &mut validation.k_best)
         })?;
         let (model, training) = job.run("training", move |context| {
-            let keywords = &[("lambda", "decay"), ("the most epochs", "epochs")];
+            let keywords = &[("lambda", "decay"), ("max_epochs", "epochs")];
             settings.check().map_err(|error| with_keywords(error, keywords))?;
             let gold = trees.for_parser(skip_bad, context)?;
             settings.fit(&validation.lists(&gold, &context.progress)?, gold.trees(), &context.progress)

@@ -1,5 +1,6 @@
 //! What can go wrong, and where.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ pub enum Error {
     Input(Box<Fault>),
     /// A file that cannot be read, written or used as a whole.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     File {
         /// The file or folder.
         path: PathBuf,
@@ -27,8 +29,9 @@ pub enum Error {
     },
     /// A setting outside its range.
     #[error("{name} {cause}")]
+    #[non_exhaustive]
     Setting {
-        /// The setting's name.
+        /// The setting's name, such as `batch_size`.
         name: &'static str,
         /// What it must be.
         cause: String,
@@ -38,15 +41,25 @@ pub enum Error {
     Data(String),
     /// A number that left the range of floating point.
     #[error("{0}")]
-    Overflow(&'static str),
+    Overflow(Cow<'static, str>),
     /// The run was stopped through [`Progress::cancel`](crate::Progress::cancel).
     #[error("the run was cancelled")]
     Cancelled,
 }
 
 impl Error {
-    pub(crate) fn file(path: &Path, cause: impl fmt::Display) -> Self {
+    /// An [`Error::File`].
+    pub fn file(path: &Path, cause: impl fmt::Display) -> Self {
         Self::File { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    /// An [`Error::Setting`].
+    pub fn setting(name: &'static str, cause: impl fmt::Display) -> Self {
+        Self::Setting { name, cause: cause.to_string() }
+    }
+
+    pub(crate) const fn overflow(cause: &'static str) -> Self {
+        Self::Overflow(Cow::Borrowed(cause))
     }
 
     /// Refuses the setting `name` unless `valid`; `rule` completes "must be".
@@ -101,14 +114,22 @@ pub struct Fault {
     pub excerpt: String,
     /// The bytes of `excerpt` that are at fault.
     pub span: Range<usize>,
+    pub(crate) is_skippable: bool,
 }
 
 impl Fault {
     /// A fault whose cause needs no excerpt.
     pub fn at(place: Place, cause: impl Into<String>) -> Self {
-        Self { place, cause: cause.into(), excerpt: String::new(), span: 0..0 }
+        Self { place, cause: cause.into(), excerpt: String::new(), span: 0..0, is_skippable: false }
+    }
+
+    /// Whether it stopped a reading that would go on under [`OnMalformed::Skip`](crate::format::OnMalformed).
+    pub fn is_skippable(&self) -> bool {
+        self.is_skippable
     }
 }
+
+impl std::error::Error for Fault {}
 
 impl fmt::Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -11,7 +11,7 @@
 //!
 //! let high: Tree = "(VP V (NP N) (PP P))".parse()?;
 //! let low: Tree = "(VP V (NP N (PP P)))".parse()?;
-//! let forests = vec![Forest::from_trees([&high, &low], Some(1))];
+//! let forests = vec![Forest::from_trees([&high, &low], Some(1))?];
 //! let perceptron = PerceptronSettings::default().fit(&forests, None, &Progress::new())?.model;
 //! let scores = perceptron.scores(&forests[0])?;
 //! assert!(scores[1] > scores[0]);
@@ -39,8 +39,8 @@
 //! The library never prints. It works on the current rayon thread pool, and its results do not
 //! depend on the pool's size.
 //!
-//! All that these pages show stays supported. The few hidden items serve only the command and the
-//! Python package.
+//! All that these pages show stays supported. The hidden items serve only the command, the Python
+//! package and the tests.
 
 pub mod attach;
 pub mod draw;
@@ -56,6 +56,7 @@ pub mod kde;
 pub mod kernel;
 mod lanes;
 pub mod learn;
+mod opaque;
 mod progress;
 pub mod report;
 pub mod rerank;
@@ -66,4 +67,5 @@ pub mod tree;
 mod wide;
 
 pub use error::{Error, Fault, Place, Result};
+use opaque::opaque_debug;
 pub use progress::Progress;

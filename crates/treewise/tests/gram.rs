@@ -8,10 +8,11 @@ use std::path::Path;
 use common::definitions::{Partial, dot, fragments};
 use common::{any_tree, assert_all_close, assert_close, bare, cases, examples, gram, labelled_sample, tree};
 use proptest::prelude::*;
+use treewise::example::{Example, Item};
 use treewise::format::MatrixFormat;
 use treewise::kernel::{GramMatrix, KernelSettings};
 use treewise::tree::{Node, Tree};
-use treewise::{Error, Progress};
+use treewise::{Error, Place, Progress};
 
 fn each_pair(trees: &[Tree], value: impl Fn(&Tree, &Tree) -> f64) -> Vec<f64> {
     trees.iter().flat_map(|first| trees.iter().map(|second| value(first, second))).collect()
@@ -223,4 +224,11 @@ fn a_peaked_kernel_is_noticed() {
             .contains("nearly the identity")
     };
     assert!(is_peaked("sst(lambda=1)") && !is_peaked("sst(lambda=1, height=1)"));
+}
+
+#[test]
+fn a_vector_with_a_feature_twice_is_refused() {
+    let mut example = Example::new(Place::new("own", 1));
+    example.add("v", [Item::Vector(vec![("a".into(), 1.0); 2])]);
+    assert!(gram("linear", &[example]).unwrap_err().to_string().contains("twice"));
 }

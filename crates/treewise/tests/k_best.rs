@@ -83,3 +83,11 @@ fn a_broken_layout_is_refused_at_its_place() {
         assert!(refusal(&text).starts_with(message), "{text}: {}", refusal(&text));
     }
 }
+
+#[test]
+fn empty_lists_are_written_and_read_back() {
+    let (lists, mut written) = ([vec![Vec::new()], expected(), vec![Vec::new()]].concat(), Vec::new());
+    KBestLists::from(lists.clone()).write(&mut written).unwrap();
+    let read = KBestLists::parse(str::from_utf8(&written).unwrap(), "f", OnMalformed::Stop).unwrap();
+    assert_eq!(read.lists, lists);
+}

@@ -38,8 +38,8 @@ fn replaced(bytes: &[u8], old: &str, new: &str) -> Vec<u8> {
 
 #[test]
 fn kept_models_still_give_their_predictions() {
-    for name in ["attach-1-frequency", "attach-1-perceptron", "attach-1-recursive", "attach-1-contextual"] {
-        let model = Model::load(&kept(&format!("{name}.model"))).unwrap();
+    for (name, _) in MODELS.iter().filter(|(name, _)| name.starts_with("attach")) {
+        let model = Model::load(kept(&format!("{name}.model"))).unwrap();
         let found = json!(model.evaluate(&sample(), &Progress::new()).unwrap());
         let expected: Value =
             serde_json::from_slice(&fs::read(kept(&format!("{name}.json"))).unwrap()).unwrap();

@@ -15,6 +15,7 @@ fn both_recipes_learn_a_preference_that_is_not_attachment() {
             &[tree(&format!("(X {a} (X {b} {c}))")), tree(&format!("(X (X {a} {b}) {c})"))],
             Some(1),
         )
+        .unwrap()
     };
     let train: Vec<_> = [["a", "b", "c"], ["b", "a", "a"], ["c", "c", "b"]]
         .repeat(100)

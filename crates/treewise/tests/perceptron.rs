@@ -16,7 +16,7 @@ fn settings(change: impl FnOnce(&mut PerceptronSettings)) -> PerceptronSettings 
 }
 
 fn forest(trees: &[&str], gold: usize) -> Forest {
-    Forest::from_trees(&trees.iter().map(|text| tree(text)).collect::<Vec<_>>(), Some(gold))
+    Forest::from_trees(&trees.iter().map(|text| tree(text)).collect::<Vec<_>>(), Some(gold)).unwrap()
 }
 
 fn assert_forms_agree(settings: &PerceptronSettings, train: &dyn Forests, test: &dyn Forests) {
@@ -61,7 +61,7 @@ proptest! {
         max_height in prop::option::of(1..5usize),
         normalize: bool,
     ) {
-        let forests: Vec<_> = forests.iter().map(|trees| Forest::from_trees(trees, Some(0))).collect();
+        let forests: Vec<_> = forests.iter().map(|trees| Forest::from_trees(trees, Some(0)).unwrap()).collect();
         let settings = settings(|settings| (settings.max_height, settings.normalize, settings.epochs) = (max_height, normalize, 2));
         assert_forms_agree(&settings, &forests, &forests);
     }
@@ -98,7 +98,7 @@ fn a_tie_is_an_error_and_a_lone_gold_tree_is_right() {
     let forests = vec![
         forest(&["(A a)", "(A b)"], 0),
         forest(&["(A a)"], 0),
-        Forest::from_trees([&tree("(A a)")], None),
+        Forest::from_trees([&tree("(A a)")], None).unwrap(),
     ];
     let tally = accuracy(&model, &forests, &Progress::new()).unwrap();
     assert_eq!((tally.correct, tally.total), (1, 2));
@@ -110,4 +110,27 @@ fn cancelling_stops_the_training() {
     progress.cancel();
     let outcome = PerceptronSettings::default().fit(&vec![forest(&["(A a)", "(A b)"], 0)], None, &progress);
     assert!(matches!(outcome, Err(Error::Cancelled)));
+}
+
+#[test]
+fn a_gold_position_beyond_the_candidates_is_refused() {
+    let refusal = Forest::from_trees([&tree("(A a)"), &tree("(A b)")], Some(2)).unwrap_err();
+    assert!(refusal.to_string().contains("gold must be below 2"), "{refusal}");
+}
+
+#[test]
+fn accuracy_refuses_scores_that_are_missing_or_no_numbers() {
+    struct Fixed(Vec<f64>);
+    impl Utility for Fixed {
+        type Scratch = ();
+
+        fn score_into(&self, _: &Forest, (): &mut (), scores: &mut Vec<f64>) -> treewise::Result<()> {
+            scores.clone_from(&self.0);
+            Ok(())
+        }
+    }
+    let forests = vec![forest(&["(A a)", "(A b)"], 0)];
+    let measure = |scores: &[f64]| accuracy(&Fixed(scores.into()), &forests, &Progress::new());
+    assert_eq!(measure(&[1.0, 0.0]).unwrap().correct, 1);
+    assert!(measure(&[1.0]).is_err() && measure(&[f64::NAN; 2]).is_err());
 }

@@ -173,7 +173,7 @@ fn cross_validation_sees_no_held_out_label() {
 fn kept_predictors_still_give_their_predictions() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/models");
     for name in ["svm", "perceptron", "ridge", "recursive"].map(|learner| format!("predictor-1-{learner}")) {
-        let model = Predictor::load(&folder.join(format!("{name}.model"))).unwrap();
+        let model = Predictor::load(folder.join(format!("{name}.model"))).unwrap();
         let data =
             Dataset::read(&[folder.join("predictor-examples.tsv")], model.columns(), OnMalformed::Stop)
                 .unwrap();

@@ -113,9 +113,9 @@ fn a_model_comes_back_whole_and_does_not_depend_on_threads() {
 #[test]
 fn kept_models_still_give_their_scores() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/models");
-    let lists = KBestLists::read(&folder.join("rerank-lists.tsv"), OnMalformed::Stop).unwrap().lists;
+    let lists = KBestLists::read(folder.join("rerank-lists.tsv"), OnMalformed::Stop).unwrap().lists;
     for name in ["rerank-1-perceptron", "rerank-1-recursive"] {
-        let reranker = Reranker::load(&folder.join(format!("{name}.model"))).unwrap();
+        let reranker = Reranker::load(folder.join(format!("{name}.model"))).unwrap();
         let found: Vec<f64> = lists.iter().flat_map(|list| reranker.scores(list).unwrap()).collect();
         let expected: Vec<f64> =
             serde_json::from_slice(&std::fs::read(folder.join(format!("{name}.json"))).unwrap()).unwrap();

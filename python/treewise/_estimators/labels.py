@@ -1,25 +1,19 @@
 """The types of the classes in a model file, which holds the classes themselves as text.
 
-Where the text does not tell the type, a second key in the file's safetensors metadata does. The command
-reads only the first.
+Where the text does not tell the type, the file also has a description that only this package reads.
 """
 
 import json
 from collections.abc import Callable
-from io import BytesIO
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
 from .._inputs import StrPath
-from .._pickling import file_of
 from ..errors import FileError, _warn
 
-KEY = "treewise_python_classes"
-LENGTH_BYTES = 8
 READERS: dict[str, Callable[[str], Any]] = {
     "str": str,
     "int": int,
@@ -34,25 +28,12 @@ def save(model: _native.Predictor, classes: NDArray[Any], path: StrPath) -> None
     if own["type"] not in READERS:
         _warn(f"classes of the type {own['type']} are saved as text")
         own["type"] = "str"
-    if own == _described(_guessed(model)):
-        model.save(path)
-        return
-    content = BytesIO(file_of(model))
-    header = _header(content)
-    header["__metadata__"][KEY] = json.dumps(own)
-    text = json.dumps(header).encode()
-    # The tensors stay aligned.
-    text += b" " * (-len(text) % LENGTH_BYTES)
-    _native.write_file(path, len(text).to_bytes(LENGTH_BYTES, "little") + text + content.read())
+    model.save_typed(path, None if own == _described(_guessed(model)) else json.dumps(own))
 
 
 def load(model: _native.Predictor, path: StrPath) -> NDArray[Any]:
     """The classes of ``model``, which was read from ``path``."""
-    # A pipe cannot be read again.
-    if not Path(path).is_file():
-        return _guessed(model)
-    with open(path, "rb") as file:
-        text = _header(file)["__metadata__"].get(KEY)
+    text = model.facts()["typed_classes"]
     if text is None:
         return _guessed(model)
     try:
@@ -84,7 +65,3 @@ def _guessed(model: _native.Predictor) -> NDArray[Any]:
     elif all(name.removeprefix("-").isdecimal() and str(int(name)) == name for name in names):
         names = [int(name) for name in names]
     return np.unique(names)
-
-
-def _header(file: BinaryIO) -> Any:
-    return json.loads(file.read(int.from_bytes(file.read(LENGTH_BYTES), "little")))

@@ -101,7 +101,7 @@ fn differences(contrasts: &[Contrast]) -> Table {
         let points = format!("{:+.1}", contrast.difference);
         let cells =
             [contrast.sentences.to_string(), points, figure(contrast.relative_error_reduction), p_value];
-        table.row(format!("{} over {}", contrast.second, contrast.first), cells);
+        table.row(format!("{} over {}", contrast.model, contrast.baseline), cells);
     }
     table
 }

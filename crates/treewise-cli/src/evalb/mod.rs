@@ -91,7 +91,7 @@ fn read(path: &Path) -> Outcome<SentenceFile> {
     if path.is_dir() {
         let cause =
             "is a folder, but sentences are paired by their order; join its files with `trees convert`";
-        return Err(Error::File { path: path.into(), cause: cause.into() }.into());
+        return Err(Error::file(path, cause).into());
     }
     let file = SentenceFile::read(path)?;
     file.notes().iter().for_each(note);

@@ -71,7 +71,7 @@ pub(super) fn write_selection(
     for (number, trial) in trials.iter().enumerate() {
         let values = overall(&trial.measures).into_iter().map(|(_, value)| value);
         let mark = (number == *best && trials.len() > 1).then(|| "best".to_owned());
-        let cost = trial.c.map_or_else(|| "-".into(), |cost| cost.to_string());
+        let cost = trial.cost.map_or_else(|| "-".into(), |cost| cost.to_string());
         table.row(trial.kernel.as_deref().unwrap_or("-"), [cost].into_iter().chain(values).chain(mark));
     }
     writeln!(out, "{table}")

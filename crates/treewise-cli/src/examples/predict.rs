@@ -134,8 +134,8 @@ impl Predict {
 pub(super) fn load_model(path: &Path) -> Outcome<Predictor> {
     let explain = |error| {
         if path.is_file() && treewise::svm_light::Model::load(path).is_ok() {
-            let cause = "this is a model in SVM-Light-TK's format, which `svm-classify` applies".into();
-            return Error::File { path: path.into(), cause };
+            let cause = "this is a model in SVM-Light-TK's format, which `svm-classify` applies";
+            return Error::file(path, cause);
         }
         error
     };

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 use treewise::example::Example;
+use treewise::format::inert_cell;
 use treewise::learn::{Predictions, Predictor, Task};
 
 /// A list for each thing that is said of the examples, in their order.
@@ -82,7 +83,7 @@ impl<'a> Run<'a> {
             cells.extend(
                 self.scores.iter().flat_map(|scores| &scores[item]).map(|score| format!("{score:?}")),
             );
-            table.write_record(cells.into_iter().map(inert))?;
+            table.write_record(cells.iter().map(|cell| inert_cell(cell).into_owned()))?;
         }
         // Through memory, since the CSV writer would hide that a pipe was closed.
         out.write_all(&table.into_inner().map_err(|error| error.into_error())?)
@@ -118,11 +119,4 @@ impl<'a> Run<'a> {
 
 pub(super) fn example_id(example: &Example, number: usize) -> String {
     example.id.clone().unwrap_or_else(|| number.to_string())
-}
-
-/// A spreadsheet would take such a cell for a formula.
-fn inert(cell: String) -> String {
-    let is_formula =
-        cell.starts_with(['=', '@']) || (cell.starts_with(['+', '-']) && cell.contains(['(', '|', '!']));
-    if is_formula { format!("'{cell}") } else { cell }
 }

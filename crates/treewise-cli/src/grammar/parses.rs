@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use clap::Args;
 use serde::Serialize;
-use treewise::format::Sentence;
+use treewise::format::{KBestLists, Sentence};
 use treewise::grammar::{Parse, Unparsed};
 use treewise::tree::Tree;
 use treewise::{Fault, Place};
@@ -68,7 +68,7 @@ impl ParseOutput {
         let mut figures = Figures::default();
         self.output.stream("parsing", |out, progress| {
             if as_table && !self.json {
-                writeln!(out, "sentence\trank\tlog_probability\ttree")?;
+                write!(out, "{}", KBestLists::header())?;
             }
             let consume = |number: usize, analyses: Result<Vec<Analysis>, Unparsed>| {
                 let entry = figures.count(analyses, &sentences[number], has_trees);
@@ -97,18 +97,17 @@ impl ParseOutput {
         analyses: &[Analysis],
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        if analyses.is_empty() && sentence.is_none() {
+        if let Some(sentence) = sentence {
+            let parses = analyses.iter().filter_map(|own| Some((own.tree.as_ref()?, own.log_probability)));
+            return write!(out, "{}", KBestLists::rows(sentence, parses));
+        }
+        if analyses.is_empty() {
             return writeln!(out);
         }
-        analyses.iter().zip(1..).try_for_each(|(Analysis { tree, log_probability }, rank)| {
-            match (tree, sentence) {
-                (None, _) => writeln!(out, "{log_probability}"),
-                (Some(tree), Some(sentence)) => {
-                    writeln!(out, "{sentence}\t{rank}\t{log_probability}\t{tree}")
-                }
-                (Some(tree), None) if self.scores => writeln!(out, "{log_probability}\t{tree}"),
-                (Some(tree), None) => writeln!(out, "{tree}"),
-            }
+        analyses.iter().try_for_each(|Analysis { tree, log_probability }| match tree {
+            None => writeln!(out, "{log_probability}"),
+            Some(tree) if self.scores => writeln!(out, "{log_probability}\t{tree}"),
+            Some(tree) => writeln!(out, "{tree}"),
         })
     }
 }

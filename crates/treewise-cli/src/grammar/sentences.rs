@@ -1,13 +1,11 @@
 //! The sentences that a grammar reads.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use treewise::Place;
 use treewise::format::{Sentence, Sentences};
 use treewise::grammar::Terminals;
-use treewise::tree::Tree;
-use treewise::{Fault, Place};
 
 use crate::failure::{Failure, Outcome, caution};
 use crate::input::{Reading, report_reading};
@@ -41,15 +39,6 @@ impl SentenceInput {
 
     pub(crate) fn read(&self, terminals: Terminals) -> Outcome<Vec<(Sentence, Place)>> {
         let (reading, is_tagged) = (&self.reading, self.input == Some(Kind::Tagged));
-        if self.input == Some(Kind::Trees) {
-            let sentence = |tree: &Tree| {
-                tree.cleaned().map_or_else(|| Sentence::new([""; 0]), |own| Sentence::of_tree(&own))
-            };
-            let treebank = reading.treebank(&self.paths)?;
-            let sentences: Vec<_> =
-                treebank.trees.into_iter().map(|own| (sentence(&own.tree), own.place)).collect();
-            return Ok(with_blanks(sentences, treebank.skipped));
-        }
         if is_tagged && terminals != Terminals::Tags {
             return Err(Failure::Usage(
                 "this grammar reads words, and would ignore the tags; one that reads tags is made with \
@@ -57,8 +46,11 @@ impl SentenceInput {
                     .into(),
             ));
         }
-        let read = Sentences::read(&self.paths, is_tagged, reading.on_malformed())
-            .map_err(|error| reading.explain(error))?;
+        let read = match self.input {
+            Some(Kind::Trees) => Sentences::read_trees(&self.paths, reading.on_malformed()),
+            _ => Sentences::read(&self.paths, is_tagged, reading.on_malformed()),
+        };
+        let read = read.map_err(|error| reading.explain(error))?;
         report_reading(&read.notes, &read.skipped);
         let first =
             read.sentences.iter().map(|(sentence, _)| sentence.words()).find(|words| !words.is_empty());
@@ -73,23 +65,4 @@ impl SentenceInput {
         }
         Ok(read.sentences)
     }
-}
-
-/// A skipped tree keeps its line, as a blank one. Both lists are in the order of reading.
-fn with_blanks(sentences: Vec<(Sentence, Place)>, skipped: Vec<Fault>) -> Vec<(Sentence, Place)> {
-    let last_in_file: HashMap<_, _> =
-        sentences.iter().zip(0..).map(|((_, own), at)| (own.source.clone(), at)).collect();
-    let mut blanks = skipped.into_iter().map(|fault| (Sentence::new([""; 0]), fault.place)).peekable();
-    let mut all = Vec::new();
-    for ((sentence, place), at) in sentences.into_iter().zip(0_usize..) {
-        let is_earlier = |(_, blank): &(Sentence, Place)| match last_in_file.get(&blank.source) {
-            _ if blank.source == place.source => (blank.line, blank.column) < (place.line, place.column),
-            Some(&last) => last < at,
-            None => blank.source < place.source,
-        };
-        all.extend(std::iter::from_fn(|| blanks.next_if(is_earlier)));
-        all.push((sentence, place));
-    }
-    all.extend(blanks);
-    all
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use treewise::format::ScoredTree;
+use treewise::format::{KBestLists, ScoredTree, inert_cell};
 use treewise::incremental::{Beam, Parser};
 use treewise::rerank::Reranker;
 
@@ -64,7 +64,7 @@ impl Parse {
             if self.steps {
                 writeln!(out, "sentence\tposition\ttoken\trank\tshare\ttree")?;
             } else if self.k_best.is_some() {
-                writeln!(out, "sentence\trank\tlog_probability\ttree")?;
+                write!(out, "{}", KBestLists::header())?;
             }
             progress.run_in_order(sentences.len(), job, |_, lines: treewise::Result<String>| {
                 out.write_all(lines?.as_bytes()).map_err(Failure::Output)
@@ -73,15 +73,13 @@ impl Parse {
     }
 
     fn parse_rows(&self, sentence: usize, parses: &[ScoredTree]) -> String {
-        let row = |(ScoredTree { tree, score, .. }, rank): (&ScoredTree, usize)| match self.k_best {
-            Some(_) => format!("{sentence}\t{rank}\t{score}\t{tree}\n"),
-            None if self.scores => format!("{score}\t{tree}\n"),
-            None => format!("{tree}\n"),
-        };
         match parses {
-            [] if self.k_best.is_none() => "\n".into(),
-            [] => format!("{sentence}\t1\t0\t(TOP)\n"),
-            _ => parses.iter().zip(1..).map(row).collect(),
+            _ if self.k_best.is_some() => {
+                KBestLists::rows(sentence, parses.iter().map(|own| (&own.tree, own.score)))
+            }
+            [] => "\n".into(),
+            [best, ..] if self.scores => format!("{}\t{}\n", best.score, best.tree),
+            [best, ..] => format!("{}\n", best.tree),
         }
     }
 
@@ -89,7 +87,7 @@ impl Parse {
         let steps = parser.steps(tokens, 1 + usize::from(self.rivals), beam);
         let mut rows = String::new();
         for ((token, analyses), position) in tokens.iter().zip(steps).zip(1..) {
-            let token = quoted(token.clone());
+            let token = quoted(inert_cell(token).into_owned());
             for (analysis, rank) in analyses.iter().zip(1..) {
                 let (share, tree) = (analysis.share, quoted(analysis.tree.to_string()));
                 rows += &format!("{sentence}\t{position}\t{token}\t{rank}\t{share:.6}\t{tree}\n");

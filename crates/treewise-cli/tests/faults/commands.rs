@@ -115,6 +115,12 @@ impl Run {
     }
 }
 
+pub(crate) fn folder_with_all_inputs() -> Folder {
+    let folder = Folder::new();
+    INPUTS.iter().for_each(|(name, content)| folder.write(name, content));
+    folder
+}
+
 /// The plain files, hidden ones too.
 pub(crate) fn files_in(folder: &Folder) -> Files {
     let entries = fs::read_dir(folder.path(".")).unwrap().map(Result::unwrap);

@@ -38,8 +38,8 @@ impl Default for WordClasses {
 
 impl WordClasses {
     /// Reads a file of classes.
-    pub fn read(path: &Path) -> Result<Self> {
-        let text = read_text(path)?;
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let text = read_text(path.as_ref())?;
         Self::parse(&text.content, &text.name)
     }
 
@@ -51,7 +51,8 @@ impl WordClasses {
                 let start = field.as_ptr().addr() - line.as_ptr().addr();
                 let place =
                     Place { source: name.into(), line: number, column: line[..start].chars().count() + 1 };
-                Err(Fault { place, cause, excerpt: line.to_owned(), span: start..start + field.len() }.into())
+                let span = start..start + field.len();
+                Err(Fault { excerpt: line.to_owned(), span, ..Fault::at(place, cause) }.into())
             };
             let mut fields = line.split_whitespace();
             let first = fields.next().unwrap_or(line);

@@ -13,6 +13,7 @@ use crate::{Error, Progress, Result};
 
 /// A number of training sentences.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Size {
     /// This many.
     Sentences(usize),
@@ -50,6 +51,7 @@ impl FromStr for Size {
 
 /// Which sentences the inventory comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PathSource {
     /// The whole training set, whatever the size of a run.
     All,

@@ -9,15 +9,15 @@ use crate::score::{PairedTest, mean, paired_t_test, relative_error_reduction};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Contrast {
-    /// The learner that is listed first.
-    pub first: Learner,
-    /// The learner that is measured against it.
-    pub second: Learner,
+    /// The learner that is measured.
+    pub model: Learner,
+    /// The one that it is measured against, which the experiment lists first.
+    pub baseline: Learner,
     /// The size of the training sets.
     pub sentences: usize,
-    /// The second's mean accuracy less the first's, in points.
+    /// The model's mean accuracy less the baseline's, in points.
     pub difference: f64,
-    /// The percentage of the first's errors that the second avoids, as the mean over the splits.
+    /// The percentage of the baseline's errors that the model avoids, as the mean over the splits.
     pub relative_error_reduction: Option<f64>,
     /// What the test pairs: `"splits"`, or with a single split the test `"sentences"`.
     pub paired_by: &'static str,
@@ -56,8 +56,8 @@ fn contrast(first: &[Run], second: &[Run]) -> Contrast {
     let reductions: Option<Vec<f64>> =
         accuracies().map(|(first, second)| relative_error_reduction(first, second)).collect();
     Contrast {
-        first: first[0].model,
-        second: second[0].model,
+        model: second[0].model,
+        baseline: first[0].model,
         sentences: first[0].sentences,
         difference: mean(gains()),
         relative_error_reduction: reductions.map(|reductions| mean(reductions.into_iter())),

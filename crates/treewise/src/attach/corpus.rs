@@ -61,15 +61,9 @@ impl Corpus {
         let mut paths = FxHashSet::default();
         // In chunks, since a derivation takes far more memory than the sentence made from it.
         for chunk in treebank.trees.chunks(4096) {
-            for derivation in chunk.par_iter().filter_map(|tree| derive(tree).transpose()).collect::<Vec<_>>()
-            {
-                match derivation {
-                    Ok((derivation, tokens)) => {
-                        sentences.push(Arc::new(Sentence::new(derivation, tokens, &mut paths)))
-                    }
-                    Err(fault) if on_malformed == OnMalformed::Skip => skipped.push(fault),
-                    Err(fault) => return Err(fault.into()),
-                }
+            let derived: Vec<_> = chunk.par_iter().filter_map(|tree| derive(tree).transpose()).collect();
+            for (derivation, tokens) in on_malformed.sift(derived, &mut skipped)? {
+                sentences.push(Arc::new(Sentence::new(derivation, tokens, &mut paths)));
             }
         }
         Ok((Self { sentences }, skipped))
@@ -86,6 +80,7 @@ impl Corpus {
     }
 
     /// The same sentences in a random order.
+    #[doc(hidden)]
     pub fn shuffled(&self, seed: u64) -> Self {
         let mut shuffled = self.clone();
         shuffled.sentences.shuffle(&mut seeded(seed));
@@ -93,6 +88,7 @@ impl Corpus {
     }
 
     /// At most `count` sentences from the one at `start` on, going round from the last to the first.
+    #[doc(hidden)]
     pub fn window(&self, start: usize, count: usize) -> Self {
         let (before, after) = self.sentences.split_at(start % self.sentences.len().max(1));
         Self { sentences: after.iter().chain(before).take(count).cloned().collect() }

@@ -18,6 +18,8 @@ pub struct WordForests<'a> {
     pub(super) sites: Vec<Site<'a>>,
 }
 
+crate::opaque_debug!(WordForests<'_>);
+
 /// A word in its sentence.
 #[derive(Clone, Copy)]
 pub(super) struct Site<'a> {
@@ -52,6 +54,7 @@ impl<'a> WordForests<'a> {
     }
 
     /// The forests of the words whose tag passes `keep`.
+    #[doc(hidden)]
     pub fn with_tags(&self, keep: impl Fn(Label) -> bool) -> Self {
         let sites = self.sites.iter().filter(|site| keep(site.word.path.foot)).copied().collect();
         Self { sites, ..*self }
@@ -70,7 +73,7 @@ impl<'a> WordForests<'a> {
         let Site { sentence, word, .. } = self.sites[index];
         let Scratch { choices, copying, frontier, chains, growing } = scratch;
         forest.clear();
-        forest.set_gold(self.list_choices(index, choices));
+        forest.gold = self.list_choices(index, choices);
         let Some(foot) = self.inventory.foot(word.path.foot) else { return };
 
         frontier.clear();

@@ -51,6 +51,8 @@ pub struct Model {
     pub(super) scorers: Scorers,
 }
 
+crate::opaque_debug!(Model);
+
 /// One for each class, or a single one if the classes are pooled.
 #[derive(Clone)]
 pub(super) enum Scorers {
@@ -76,7 +78,7 @@ pub struct History {
 impl Settings {
     /// An error if any setting is out of range.
     pub fn check(&self) -> Result<()> {
-        self.perceptron.kernel()?;
+        self.perceptron.check()?;
         self.contextual.check()?;
         self.recursive.check()
     }

@@ -17,7 +17,7 @@ const FORMAT_VERSION: u32 = 1;
 
 impl Model {
     /// Writes the model. If that fails, an older file at `path` stays whole.
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut container = Container::new(KIND, FORMAT_VERSION);
         container.put_field("learner", &self.learner);
         container.put_field("settings", &self.settings);
@@ -32,12 +32,12 @@ impl Model {
                 all.iter().zip(0..).for_each(|(one, class)| one.store(&mut container, &prefix(class)))
             }
         }
-        container.save(path)
+        container.save(path.as_ref())
     }
 
     /// Reads a model that [`save`](Self::save) wrote.
-    pub fn load(path: &Path) -> Result<Self> {
-        Container::load(path, KIND, FORMAT_VERSION, |container| {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
             let (learner, settings): (Learner, Settings) =
                 (container.field("learner")?, container.field("settings")?);
             settings.check().map_err(|cause| cause.to_string())?;

@@ -18,10 +18,12 @@ pub struct SentenceFile {
     notes: Vec<String>,
 }
 
+crate::opaque_debug!(SentenceFile);
+
 impl SentenceFile {
     /// Reads a file, which may be compressed, or standard input for `-`.
-    pub fn read(path: &Path) -> Result<Self> {
-        let text = read_text(path)?;
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let text = read_text(path.as_ref())?;
         let mut file = Self::from_text(&text.name, text.content);
         file.notes.extend(text.note);
         Ok(file)

@@ -35,8 +35,8 @@ type Doubt = Option<String>;
 impl Parameters {
     /// Applies a parameter file on top of these settings, and returns a warning for each line that
     /// may not do what its writer meant.
-    pub fn apply_file(&mut self, path: &Path) -> Result<Vec<Fault>> {
-        let text = read_text(path)?;
+    pub fn apply_file(&mut self, path: impl AsRef<Path>) -> Result<Vec<Fault>> {
+        let text = read_text(path.as_ref())?;
         let mut locator = Locator::new(&text.content, Place::new(text.name, 1));
         let lines = text.content.lines().map(|line| line.trim_end_matches(is_space));
         let settings = lines.filter(|line| !line.is_empty() && !line.trim_start().starts_with('#'));

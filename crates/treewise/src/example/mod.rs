@@ -3,9 +3,8 @@
 mod graph;
 mod marking;
 mod number;
+mod views;
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 pub use graph::{Graph, GraphNode};
@@ -13,6 +12,8 @@ pub use marking::Marking;
 pub(crate) use number::{
     dense_numbers, dense_vector, parse_feature, parse_number, parse_vector, without_repeats,
 };
+pub use views::{adopt_only_trees, view_names};
+pub(crate) use views::{listed, reads};
 
 use crate::tree::{Label, Tree};
 use crate::{Fault, Place};
@@ -131,27 +132,6 @@ impl Example {
     pub(crate) fn wrong_kind(&self, view: &str, found: &Item, needed: &str) -> Fault {
         self.fault(format!("the view {view:?} holds {}, where {needed} is needed", found.kind()))
     }
-}
-
-/// The views in which some example has an item that `fits`, in the order in which they appear.
-pub fn view_names<'a>(
-    examples: impl IntoIterator<Item = &'a Example>,
-    fits: impl Fn(&Item) -> bool,
-) -> Vec<Label> {
-    let mut names = IndexSet::<Label, FxBuildHasher>::default();
-    for view in examples.into_iter().flat_map(|example| &example.views) {
-        if !names.contains(&view.name) && view.items.iter().any(&fits) {
-            names.insert(view.name);
-        }
-    }
-    names.into_iter().collect()
-}
-
-pub(crate) fn listed(names: &[Label]) -> String {
-    if names.is_empty() {
-        return "none".into();
-    }
-    names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(", ")
 }
 
 /// The start of the label of a word in KeLP's trees, as in `LEX##dog::n`.

@@ -78,11 +78,14 @@ pub(crate) struct Container {
     format_version: u32,
     fields: BTreeMap<String, Value>,
     tensors: BTreeMap<String, Tensor>,
+    /// What could not be put in, so that no file is written without it.
+    failure: Option<serde_json::Error>,
 }
 
 impl Container {
     pub(crate) fn new(kind: &str, format_version: u32) -> Self {
-        Self { kind: kind.into(), format_version, fields: BTreeMap::new(), tensors: BTreeMap::new() }
+        let (fields, tensors, failure) = Default::default();
+        Self { kind: kind.into(), format_version, fields, tensors, failure }
     }
 
     pub(crate) fn put_field(&mut self, name: &str, value: &impl Serialize) {
@@ -117,9 +120,10 @@ impl Container {
 
     /// For JSON that may be too large for the metadata.
     pub(crate) fn put_json(&mut self, name: &str, value: &impl Serialize) {
-        // Only a graph has no JSON, and no kernel takes one.
-        let text = serde_json::to_string(value).unwrap_or_default();
-        self.put_tensor(name, &[text.len()], text.as_bytes());
+        match serde_json::to_string(value) {
+            Ok(text) => self.put_tensor(name, &[text.len()], text.as_bytes()),
+            Err(cause) => self.failure = Some(cause),
+        }
     }
 
     pub(crate) fn json<T: DeserializeOwned>(&self, name: &str) -> std::result::Result<T, Damage> {
@@ -128,6 +132,7 @@ impl Container {
 
     pub(crate) fn save(self, path: &Path) -> Result<()> {
         let encode = || {
+            self.failure.map_or(Ok(()), Err)?;
             let fields = Some(serde_json::value::to_raw_value(&self.fields)?);
             let mut envelope =
                 Envelope { kind: self.kind, format_version: self.format_version, crc32: 0, fields };
@@ -178,8 +183,7 @@ impl Container {
             return Err(refuse(format!("this model is of the kind \"{found}\", where \"{kind}\" is needed")));
         }
         let fields = serde_json::from_str(envelope.fields()).map_err(|cause| refuse(damaged(cause)))?;
-        let container =
-            Self { kind: envelope.kind, format_version: envelope.format_version, fields, tensors };
+        let container = Self { fields, tensors, ..Self::new(kind, *format_version) };
         assemble(&container).map_err(|cause| refuse(damaged(cause)))
     }
 }

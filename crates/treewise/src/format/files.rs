@@ -48,6 +48,15 @@ pub(super) fn read_each<T: Send>(
     Ok(parts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().map(keep_note).collect())
 }
 
+/// Whether reading `input` would read `file`, which is a canonical path.
+#[doc(hidden)]
+pub fn is_read_through(input: &Path, file: &Path) -> bool {
+    let input = if input == "-" { Path::new("/dev/stdin") } else { input };
+    // A folder that cannot be walked fails the run before anything is written.
+    let files = data_files(&[input], &mut Vec::new()).unwrap_or_default();
+    files.iter().any(|own| own.canonicalize().is_ok_and(|real| real == file))
+}
+
 /// The data files under `paths`, each folder's in name order. A file named outright is always kept.
 fn data_files(paths: &[impl AsRef<Path>], notes: &mut Vec<String>) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();

@@ -52,18 +52,26 @@ pub(super) fn read_json_structure(text: &str, start: Place) -> Result<Item, Faul
 
 /// Checked beforehand, since serde_json locates an error anew at each level that it leaves.
 fn first_too_deep(text: &str) -> Option<usize> {
-    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
-    let is_too_deep = |byte| {
+    let mut depth = 0_usize;
+    let is_too_deep = |&(_, byte): &(usize, u8)| {
         match byte {
-            b'"' if !escaped => in_string = !in_string,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        escaped = byte == b'\\' && !escaped;
         depth > MAX_LEVELS
     };
-    (text.len() > MAX_LEVELS).then(|| text.bytes().position(is_too_deep)).flatten()
+    (text.len() > MAX_LEVELS).then(|| outside_strings(text).find(is_too_deep))?.map(|(offset, _)| offset)
+}
+
+/// The bytes that are in no string, with their offsets. A string that is left open ends with its line.
+pub(super) fn outside_strings(text: &str) -> impl Iterator<Item = (usize, u8)> {
+    let (mut in_string, mut escaped) = (false, false);
+    text.bytes().enumerate().filter(move |&(_, byte)| {
+        in_string = byte != b'\n' && in_string != (byte == b'"' && !escaped);
+        escaped = byte == b'\\' && !escaped;
+        !in_string
+    })
 }
 
 /// An error in `text`, which starts at `start`.

@@ -55,7 +55,7 @@ impl<'a> Locator<'a> {
         let marked = after.clone().next().map_or(0, char::len_utf8);
         let excerpt =
             self.text[offset - before..offset + after.map(char::len_utf8).sum::<usize>()].to_owned();
-        Fault { place: self.place(offset), cause, excerpt, span: before..before + marked }
+        Fault { excerpt, span: before..before + marked, ..Fault::at(self.place(offset), cause) }
     }
 }
 

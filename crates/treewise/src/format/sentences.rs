@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::OnMalformed;
 use super::files::read_each;
 use super::locate::Locator;
+use super::{OnMalformed, PlacedTree, Treebank};
 use crate::format::is_blank;
 use crate::tree::{Label, Tree};
 use crate::{Fault, Place, Result};
@@ -20,6 +20,10 @@ impl Sentence {
     /// A sentence without tags.
     pub fn new(words: impl IntoIterator<Item = impl Into<Label>>) -> Self {
         Self { words: words.into_iter().map(Into::into).collect(), tags: None }
+    }
+
+    fn blank() -> Self {
+        Self { words: Vec::new(), tags: None }
     }
 
     /// From pairs of a word and its tag.
@@ -47,13 +51,13 @@ impl Sentence {
     }
 }
 
-/// Sentences read from text, one for each line, blank lines too.
+/// Sentences read from text: one for each line, blank lines too, or for each tree.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Sentences {
-    /// Each sentence, with the place of its line.
+    /// Each sentence, with its place.
     pub sentences: Vec<(Sentence, Place)>,
-    /// The malformed lines. Each leaves an empty sentence, so that later lines keep their numbers.
+    /// The malformed ones. Each leaves an empty sentence, so that later ones keep their numbers.
     pub skipped: Vec<Fault>,
     /// Files that were left out, and encodings that were guessed.
     pub notes: Vec<String>,
@@ -72,7 +76,7 @@ impl Sentences {
                     locator.fault_at(token, format!("the token {token:?} is not of the form word/TAG"))
                 });
                 let sentence = on_malformed.sift([sentence], &mut part.skipped)?.pop();
-                part.sentences.push((sentence.unwrap_or_else(|| Sentence::new([""; 0])), place));
+                part.sentences.push((sentence.unwrap_or_else(Sentence::blank), place));
             }
             Ok(part)
         })?;
@@ -81,6 +85,22 @@ impl Sentences {
             whole.skipped.extend(part.skipped);
         }
         Ok(whole)
+    }
+
+    /// Reads trees, as [`Treebank::read`] does, and takes their words and tags after clean-up.
+    pub fn read_trees(paths: &[impl AsRef<Path>], on_malformed: OnMalformed) -> Result<Self> {
+        let Treebank { trees, skipped, notes, skipped_after } = Treebank::read(paths, on_malformed)?;
+        let words = |own: PlacedTree| {
+            (own.tree.cleaned().as_ref().map_or_else(Sentence::blank, Sentence::of_tree), own.place)
+        };
+        let (mut sound, mut sentences, mut taken) = (trees.into_iter().map(words), Vec::new(), 0);
+        for (fault, count) in skipped.iter().zip(skipped_after) {
+            sentences.extend(sound.by_ref().take(count.saturating_sub(taken)));
+            sentences.push((Sentence::blank(), fault.place.clone()));
+            taken = taken.max(count);
+        }
+        sentences.extend(sound);
+        Ok(Self { sentences, skipped, notes })
     }
 }
 

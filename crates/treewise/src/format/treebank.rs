@@ -15,6 +15,7 @@ const MAX_SKIPPED: usize = 1_000_000;
 
 /// What to do with a malformed tree or example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum OnMalformed {
     /// Fail with its fault.
     #[default]
@@ -39,7 +40,7 @@ impl OnMalformed {
                     return Err(Fault { cause, ..fault }.into());
                 }
                 Err(fault) if self == Self::Skip => skipped.push(fault),
-                Err(fault) => return Err(fault.into()),
+                Err(fault) => return Err(Fault { is_skippable: true, ..fault }.into()),
             }
         }
         Ok(sound)
@@ -83,6 +84,8 @@ pub struct Treebank {
     pub skipped: Vec<Fault>,
     /// Files that were left out, and encodings that were guessed.
     pub notes: Vec<String>,
+    /// For each malformed tree, how many trees came before it.
+    pub(super) skipped_after: Vec<usize>,
 }
 
 impl Treebank {
@@ -114,6 +117,7 @@ impl Treebank {
             Ok(part)
         })?;
         for part in parts {
+            whole.skipped_after.extend(part.skipped_after.iter().map(|count| whole.trees.len() + count));
             whole.trees.extend(part.trees);
             whole.skipped.extend(part.skipped);
             whole.notes.extend(part.notes);
@@ -125,7 +129,14 @@ impl Treebank {
     pub fn parse(text: &str, name: &str, on_malformed: OnMalformed) -> Result<Self> {
         let mut skipped = Vec::new();
         let trees = on_malformed.sift(Scanner::new(text, Place::new(name, 1)), &mut skipped)?;
-        Ok(Self { trees, skipped, notes: Vec::new() })
+        Ok(Self::of_one_text(trees, skipped, Vec::new()))
+    }
+
+    fn of_one_text(trees: Vec<PlacedTree>, skipped: Vec<Fault>, notes: Vec<String>) -> Self {
+        let position = |place: &Place| (place.line, place.column);
+        let before =
+            |fault: &Fault| trees.partition_point(|own| position(&own.place) < position(&fault.place));
+        Self { skipped_after: skipped.iter().map(before).collect(), trees, skipped, notes }
     }
 
     fn from_examples(Dataset { examples, skipped, mut notes }: Dataset, view: Option<&str>) -> Result<Self> {
@@ -142,7 +153,7 @@ impl Treebank {
         if let (None, [first, _, ..], [example, ..]) = (view, &names[..], &examples[..]) {
             notes.push(format!("{}: of the views {}, took {first}", example.place.source, listed(&names)));
         }
-        Ok(Self { trees, skipped, notes })
+        Ok(Self::of_one_text(trees, skipped, notes))
     }
 
     /// A small built-in treebank of English, model-written and model-labelled: for trying things

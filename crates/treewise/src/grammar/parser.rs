@@ -28,6 +28,8 @@ pub struct Parser {
     memory: usize,
 }
 
+crate::opaque_debug!(Parser);
+
 /// One derivation of a sentence.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -59,6 +61,12 @@ pub struct Unparsed {
     pub cause: String,
     /// The fewest phrases that cover its words, side by side under the start symbol.
     pub tree: Tree,
+}
+
+impl From<Unparsed> for crate::Error {
+    fn from(unparsed: Unparsed) -> Self {
+        Self::Data(unparsed.to_string())
+    }
 }
 
 type Parsed<T> = Result<T, Unparsed>;
@@ -107,7 +115,7 @@ impl Parser {
             log_probability,
             rules,
         };
-        Ok(derivations.into_iter().map(parse).collect())
+        Ok(derivations.into_iter().take(count).map(parse).collect())
     }
 
     /// The natural log of the sentence's probability: the sum over its derivations.

@@ -25,6 +25,8 @@ pub struct Sampler<'a> {
     random: ChaCha8Rng,
 }
 
+crate::opaque_debug!(Sampler<'_>);
+
 impl<'a> Sampler<'a> {
     /// With `max_words`, longer sentences are drawn again. Without, a grammar is refused if its
     /// derivations may never end.

@@ -5,14 +5,16 @@ use std::io::{self, Write};
 use csv::{ErrorKind, Writer, WriterBuilder};
 
 use super::WordRow;
-use crate::format::Stimuli;
+use crate::format::{Stimuli, inert_cell};
 
 /// Writes [`WordRow`]s as TSV, each with the cells of its stimulus. A cell is quoted if it holds a
-/// quote, a tab or a line break.
+/// quote, a tab or a line break, and gets a `'` before it if a spreadsheet would compute it.
 pub struct SurprisalTable<'a, W: Write> {
     writer: Writer<W>,
     stimuli: &'a Stimuli,
 }
+
+crate::opaque_debug!(SurprisalTable<'_, W>, [W: Write]);
 
 const COLUMNS: [&str; 14] = [
     "sentence",
@@ -68,7 +70,8 @@ impl<'a, W: Write> SurprisalTable<'a, W> {
         self.writer.flush()
     }
 
-    fn write_cells(&mut self, cells: impl Iterator<Item = impl AsRef<[u8]>>) -> io::Result<()> {
+    fn write_cells(&mut self, cells: impl Iterator<Item = impl AsRef<str>>) -> io::Result<()> {
+        let cells = cells.map(|cell| inert_cell(cell.as_ref()).into_owned());
         // The crate's own conversion would hide that a pipe was closed.
         self.writer.write_record(cells).map_err(|error| match error.kind() {
             ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),

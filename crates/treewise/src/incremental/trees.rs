@@ -72,6 +72,7 @@ impl TrainingTrees {
     }
 
     /// The trees at the positions that `keep` accepts.
+    #[doc(hidden)]
     pub fn select(&self, keep: impl Fn(usize) -> bool) -> Self {
         let kept = (0..self.trees.len()).filter(|&index| keep(index));
         let (trees, in_background) =

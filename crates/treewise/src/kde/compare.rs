@@ -127,12 +127,7 @@ impl Experiment {
     ) -> Result<Comparison> {
         let estimation = &self.settings.estimation;
         let least = 2 * estimation.folds;
-        Error::check(
-            generator.count >= least,
-            "the number of trees",
-            &format!("at least {least}"),
-            generator.count,
-        )?;
+        Error::check(generator.count >= least, "count", &format!("at least {least}"), generator.count)?;
         let compare = |&filter: &Filter| {
             let trees = generator.generate(filter, estimation.seed)?;
             let (first, second) = trees.split_at(trees.len() / 2);

@@ -35,6 +35,8 @@ pub struct Model {
     pub(super) first_stage: FirstStage,
 }
 
+crate::opaque_debug!(Model);
+
 /// A predicted tree.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -60,7 +62,7 @@ impl Model {
     /// Changes the second stage, and the number of parses that [`PreImage::Nearest`] chooses among.
     pub fn set_pre_image(&mut self, pre_image: PreImage, k_best: usize) -> Result<()> {
         let settings = Settings { pre_image, k_best, ..self.settings.clone() };
-        settings.check()?;
+        settings.check_values()?;
         self.settings = settings;
         Ok(())
     }

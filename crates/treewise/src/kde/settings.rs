@@ -57,11 +57,10 @@ impl Estimation {
         Self { estimator, kernel: None, penalties: vec![1.0, 30.0, 1000.0], rank: 3000, folds: 5, seed: 0 }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(super) fn check_values(&self) -> Result<()> {
         check_list("penalty", &self.penalties)?;
         Error::check(self.rank > 0, "rank", "at least 1", self.rank)?;
-        Error::check((2..=1_000_000).contains(&self.folds), "folds", "from 2 to 1,000,000", self.folds)?;
-        self.kernel.iter().try_for_each(|kernel| KernelSettings::new(kernel).check())
+        Error::check((2..=1_000_000).contains(&self.folds), "folds", "from 2 to 1,000,000", self.folds)
     }
 
     /// What stands in for the Gram matrix of so many `examples`, if anything does.
@@ -117,15 +116,21 @@ impl Default for Settings {
 impl Settings {
     /// An error if a value is out of range, or does not suit the estimator.
     pub fn check(&self) -> Result<()> {
-        self.estimation.check()?;
+        self.check_values()?;
+        check_kernel(self.estimation.kernel.as_deref())?;
+        check_kernel(self.output_kernel.as_deref())
+    }
+
+    /// All but the kernels, whose files of word vectors a trained model no longer needs.
+    pub(super) fn check_values(&self) -> Result<()> {
+        self.estimation.check_values()?;
         check_list("floor", &[self.floor])?;
-        check_list("grammar weight", &self.grammar_weights)?;
-        Error::check(self.max_rules > 0, "max rules", "at least 1", self.max_rules)?;
-        Error::check((1..=100_000).contains(&self.k_best), "k best", "from 1 to 100000", self.k_best)?;
-        self.output_kernel.iter().try_for_each(|kernel| KernelSettings::new(kernel).check())?;
+        check_list("grammar_weight", &self.grammar_weights)?;
+        Error::check(self.max_rules > 0, "max_rules", "at least 1", self.max_rules)?;
+        Error::check((1..=100_000).contains(&self.k_best), "k_best", "from 1 to 100000", self.k_best)?;
         let needs_kernel = [
-            ("a kernel", self.estimation.kernel.is_some()),
-            ("an output kernel", self.output_kernel.is_some()),
+            ("kernel", self.estimation.kernel.is_some()),
+            ("output_kernel", self.output_kernel.is_some()),
             ("the nearest pre-image", self.pre_image == PreImage::Nearest),
         ];
         match needs_kernel.into_iter().find(|(_, is_set)| *is_set) {
@@ -135,6 +140,10 @@ impl Settings {
             _ => Ok(()),
         }
     }
+}
+
+pub(super) fn check_kernel(expression: Option<&str>) -> Result<()> {
+    expression.map_or(Ok(()), |expression| KernelSettings::new(expression).check())
 }
 
 fn check_list(name: &'static str, values: &[f64]) -> Result<()> {

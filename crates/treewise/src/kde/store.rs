@@ -9,14 +9,15 @@ use super::model::FirstStage;
 use super::nearest::OutputSpace;
 use super::regression::{Basis, Regressor};
 use super::{Choice, Estimator, Model, Settings, StringModel};
-use crate::Result;
 use crate::format::container::{Container, Damage};
 use crate::grammar::{Grammar, Parser};
+use crate::{Error, Result};
 
 const KIND: &str = "kde";
 const FORMAT_VERSION: u32 = 1;
 
 /// What a file of this module's models holds.
+#[derive(Debug)]
 #[non_exhaustive]
 pub enum Saved {
     /// A predictor of trees.
@@ -27,8 +28,8 @@ pub enum Saved {
 
 impl Saved {
     /// Reads what [`Model::save`] or [`StringModel::save`] wrote.
-    pub fn load(path: &Path) -> Result<Self> {
-        Container::load(path, KIND, FORMAT_VERSION, |container| {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
             match &*container.field::<String>("predicts")? {
                 "trees" => Ok(Self::Trees(Model::restore(container)?.into())),
                 "strings" => Ok(Self::Strings(StringModel::restore(container)?.into())),
@@ -44,9 +45,27 @@ pub(super) fn container(predicts: &str) -> Container {
     container
 }
 
+impl StringModel {
+    /// Reads what [`save`](Self::save) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        match Saved::load(&path)? {
+            Saved::Strings(model) => Ok(*model),
+            Saved::Trees(_) => Err(Error::file(path.as_ref(), "this model predicts trees, not strings")),
+        }
+    }
+}
+
 impl Model {
+    /// Reads what [`save`](Self::save) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        match Saved::load(&path)? {
+            Saved::Trees(model) => Ok(*model),
+            Saved::Strings(_) => Err(Error::file(path.as_ref(), "this model predicts strings, not trees")),
+        }
+    }
+
     /// Writes the model. If that fails, an older file at `path` stays whole.
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut container = container("trees");
         container.put_field("settings", &self.settings);
         container.put_field("choice", &self.choice);
@@ -64,13 +83,13 @@ impl Model {
                 }
             }
         }
-        container.save(path)
+        container.save(path.as_ref())
     }
 
     fn restore(container: &Container) -> std::result::Result<Self, Damage> {
         let (settings, choice): (Settings, Choice) =
             (container.field("settings")?, container.field("choice")?);
-        settings.check().map_err(|cause| cause.to_string())?;
+        settings.check_values().map_err(|cause| cause.to_string())?;
         if choice.grammar_weight.is_some_and(|weight| weight <= 0.0) {
             return Err("the weight of its grammar is not above 0".into());
         }

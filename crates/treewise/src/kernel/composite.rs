@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::KernelSettings;
 use super::formula::Formula;
 use super::term::{Base, Lists, Term, TreeKernel};
+use crate::example::reads;
 use crate::format::WordVectors;
 use crate::format::container::{Container, Damage};
 
@@ -21,10 +22,7 @@ pub struct CompositeKernel {
 impl CompositeKernel {
     /// Whether any part of the kernel reads the view `name`.
     pub fn uses(&self, name: &str) -> bool {
-        self.terms
-            .iter()
-            .flat_map(|term| term.view.split('+').chain([&*term.view]))
-            .any(|view| view.trim().eq_ignore_ascii_case(name))
+        self.terms.iter().any(|term| reads(&term.view, name))
     }
 
     /// Adds the product of the base scores, unless the expression has placed it.

@@ -51,6 +51,8 @@ pub struct GramMatrix {
     is_square: bool,
 }
 
+crate::opaque_debug!(GramMatrix);
+
 impl GramMatrix {
     /// Between each two of `examples`.
     pub fn square(kernel: &CompositeKernel, examples: &[Example]) -> Result<Self> {
@@ -130,7 +132,7 @@ impl GramMatrix {
     }
 
     /// Signs, in a sample of the rows' examples, that the kernel does not suit them.
-    pub fn warnings(&self) -> Vec<&'static str> {
+    pub fn warnings(&self) -> Vec<String> {
         const SAMPLE: usize = 48;
         let sample = self.rows.iter().step_by(self.rows.len().div_ceil(SAMPLE).max(1)).cloned().collect();
         let sample = Self::of_prepared(&self.index.kernel, sample);
@@ -146,7 +148,7 @@ impl GramMatrix {
                 "the word vectors seem to have none of these words, which makes spt the same as pt",
             ),
         ];
-        warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+        warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.into()).collect()
     }
 
     fn lacks_word_vectors(&self) -> bool {

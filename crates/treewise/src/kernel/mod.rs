@@ -50,6 +50,6 @@ pub trait Kernel: Sync {
     }
 }
 
-pub(crate) const OVERFLOW: crate::Error = crate::Error::Overflow(
+pub(crate) const OVERFLOW: crate::Error = crate::Error::overflow(
     "a kernel's value overflows; normalise it, lower its decay (lambda) or limit the height of fragments",
 );

@@ -8,7 +8,7 @@ use super::formula::Operands;
 use super::term::{Base, Lists, Term, TreeKernel, TreeKind, VectorKernel};
 use super::trees::TreeIndex;
 use super::{CompositeKernel, Kernel, SubsetTreeKernel};
-use crate::example::{Example, Item, Vector, bare_word, parse_vector, word_positions};
+use crate::example::{Example, Item, Vector, bare_word, parse_vector, without_repeats, word_positions};
 use crate::tree::{Label, Tree};
 use crate::wide::{Real, Wide};
 use crate::{Fault, Result};
@@ -153,7 +153,9 @@ impl Term {
         let not_numbers = |cause| example.fault(format!("the view {:?} is no vector: {cause}", self.view));
         Ok(match (&self.base, item) {
             (Base::Tree(_), Item::Tree(tree)) => Content::Tree(tree.clone()),
-            (Base::Vector(_) | Base::Score, Item::Vector(vector)) => Content::Features(vector.clone()),
+            (Base::Vector(_) | Base::Score, Item::Vector(vector)) => {
+                Content::Features(without_repeats(vector.clone()).map_err(not_numbers)?)
+            }
             (Base::Vector(_), Item::Text(text)) => {
                 Content::Features(parse_vector(text).map_err(not_numbers)?)
             }

@@ -218,7 +218,7 @@ impl KernelSettings {
         // Not locked while reading, which uses the thread pool.
         let loaded = || self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         let known = loaded().get(path).cloned();
-        Error::check(known.is_some() || self.may_read, "word vectors", "in the model", path)?;
+        Error::check(known.is_some() || self.may_read, "word_vectors", "in the model", path)?;
         let vectors = known.map_or_else(|| WordVectors::read(Path::new(path)).map(Arc::new), Ok)?;
         loaded().insert(path.into(), vectors.clone());
         Ok(vectors)

@@ -22,7 +22,7 @@ impl SubsetTreeKernel {
     /// The kernel with this decay, on fragments of at most `max_height` levels of productions.
     pub fn new(lambda: f64, max_height: Option<usize>) -> Result<Self> {
         Error::check(lambda > 0.0 && lambda <= 1.0, "lambda", "above 0 and at most 1", lambda)?;
-        Error::check(max_height != Some(0), "the height limit", "at least 1", 0)?;
+        Error::check(max_height != Some(0), "max_height", "at least 1", 0)?;
         Ok(Self { lambda, max_height })
     }
 
@@ -56,6 +56,8 @@ pub struct SortedProductions {
     ranks: Vec<u32>,
     height: usize,
 }
+
+crate::opaque_debug!(SortedProductions);
 
 /// Δ for the pairs of productions with equal keys: a row for each production of the first tree.
 #[derive(Default)]

@@ -60,9 +60,9 @@ impl TreeKernel {
         for (name, decay) in [("lambda", self.lambda), ("mu", self.mu)] {
             Error::check((1e-30..=1.0).contains(&decay), name, "above 0 and at most 1", decay)?;
         }
-        Error::check(self.height != Some(0), "the height limit", "at least 1", 0)?;
-        Error::check(self.cap != Some(0), "the cap", "at least 1", 0)?;
-        Error::check((-1.0..=1.0).contains(&self.threshold), "the threshold", "from -1 to 1", self.threshold)
+        Error::check(self.height != Some(0), "max_height", "at least 1", 0)?;
+        Error::check(self.cap != Some(0), "cap", "at least 1", 0)?;
+        Error::check((-1.0..=1.0).contains(&self.threshold), "threshold", "from -1 to 1", self.threshold)
     }
 }
 
@@ -179,7 +179,8 @@ pub(crate) struct Term {
     pub(crate) normalize: bool,
 }
 
-/// As an expression that gives the same term whatever the defaults.
+/// As an expression that gives the same term whatever the settings, unless they are `raw`. Model files hold
+/// it, so the defaults for `normalize` and `lists` are fixed.
 impl fmt::Display for Term {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut arguments = vec![quoted(&self.view)];

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::score::{Standing, Tally};
 use crate::tree::Forest;
-use crate::{Progress, Result};
+use crate::{Error, Progress, Result};
 
 /// A list of forests that need not all be in memory.
 pub trait Forests: Sync {
@@ -67,6 +67,10 @@ pub fn accuracy(utility: &impl Utility, forests: &dyn Forests, progress: &Progre
             let forest = forests.forest(index, &mut buffer);
             if let Some(gold) = forest.gold() {
                 utility.score_into(forest, &mut scratch, &mut scores)?;
+                if scores.len() != forest.candidates().len() || !scores.iter().all(|own| own.is_finite()) {
+                    let cause = format!("forest {index} did not get one finite score for each candidate");
+                    return Err(Error::Data(cause));
+                }
                 tally = tally + Tally::one(Standing::new(&scores, gold).is_correct());
             }
         }

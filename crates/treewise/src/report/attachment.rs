@@ -125,7 +125,7 @@ fn add_contrasts(page: &mut Page, contrasts: &[Contrast]) {
     let row = |own: &Contrast| {
         let p_value = own.test.map_or_else(|| decimal(None), |test| probability(test.p_value));
         let cells = [format!("{:+.1}", own.difference), decimal(own.relative_error_reduction), p_value];
-        (format!("{} over {}", own.second, own.first), cells.map(Cell::Plain).into())
+        (format!("{} over {}", own.model, own.baseline), cells.map(Cell::Plain).into())
     };
     let rows = contrasts.iter().filter(|own| own.sentences == last.sentences).map(row);
     page.table(["Models", "Points", "Error reduction (%)", "p"], rows);

@@ -29,7 +29,7 @@ impl CrossValidation {
     /// An error if any setting is out of range.
     pub fn check(&self) -> Result<()> {
         Error::check(self.folds >= 2, "folds", "at least 2", self.folds)?;
-        Error::check((2..=10_000).contains(&self.k_best), "k-best", "from 2 to 10000", self.k_best)?;
+        Error::check((2..=10_000).contains(&self.k_best), "k_best", "from 2 to 10000", self.k_best)?;
         self.parser.check()
     }
 

@@ -33,6 +33,8 @@ pub struct Reranker {
     pub(super) list_length: usize,
 }
 
+crate::opaque_debug!(Reranker);
+
 impl Reranker {
     /// How it was trained.
     pub fn settings(&self) -> &Settings {
@@ -63,7 +65,7 @@ impl Reranker {
             }
         }
         let is_finite = scores.iter().all(|score| score.is_finite());
-        is_finite.then_some(scores).ok_or(Error::Overflow("the reranker's scores overflow"))
+        is_finite.then_some(scores).ok_or(Error::overflow("the reranker's scores overflow"))
     }
 
     /// The parses of one sentence, best first, with their parser's scores. Equals keep their order.
@@ -87,7 +89,7 @@ impl Reranker {
     }
 
     /// Writes the model. If that fails, an older file at `path` stays whole.
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut container = Container::new(KIND, FORMAT_VERSION);
         container.put_field("settings", &self.settings);
         container.put_field("base_weight", &self.base_weight);
@@ -99,12 +101,12 @@ impl Reranker {
                 voters.iter().zip(0..).for_each(|(one, voter)| one.store(&mut container, &prefix(voter)));
             }
         }
-        container.save(path)
+        container.save(path.as_ref())
     }
 
     /// Reads a model that [`save`](Self::save) wrote.
-    pub fn load(path: &Path) -> Result<Self> {
-        Container::load(path, KIND, FORMAT_VERSION, |container| {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
             let settings: Settings = container.field("settings")?;
             settings.check().map_err(|cause| cause.to_string())?;
             let network = |voter| {

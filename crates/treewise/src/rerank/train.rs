@@ -77,7 +77,7 @@ impl Settings {
     /// An error if any setting is out of range.
     pub fn check(&self) -> Result<()> {
         Error::check((2..=100).contains(&self.voters), "voters", "from 2 to 100", self.voters)?;
-        self.perceptron.kernel()?;
+        self.perceptron.check()?;
         self.recursive.check()
     }
 

@@ -22,6 +22,8 @@ pub struct Model {
     pub(super) machine: KernelMachine,
 }
 
+crate::opaque_debug!(Model);
+
 struct Header<'a> {
     rest: &'a str,
     /// Of the line that was read last.
@@ -72,7 +74,8 @@ impl<'a> Header<'a> {
 
 impl Model {
     /// Reads a model of version 1.5 or 1.2.
-    pub fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
         let text = read_text(path).map_err(|error| match error {
             Error::File { cause, .. } if cause.contains("a model file") => {
                 Error::file(path, "this is not a model of SVM-Light-TK; one from `train` is for `predict`")
@@ -108,8 +111,8 @@ impl Model {
     }
 
     /// Writes the model as version 1.5 does. If that fails, an older file at `path` stays whole.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        write_durably(path, |out| self.write(out))
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_durably(path.as_ref(), |out| self.write(out))
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {

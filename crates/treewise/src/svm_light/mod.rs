@@ -18,13 +18,14 @@ use crate::score::mean;
 use crate::{Error, Place, Progress, Result};
 
 /// Reads a file of examples, each with a number as its label. Also returns any guess that was made.
-pub fn read_examples(path: &Path) -> Result<(Vec<Example>, Option<String>)> {
+pub fn read_examples(path: impl AsRef<Path>) -> Result<(Vec<Example>, Vec<String>)> {
+    let path = path.as_ref();
     let text = read_text(path)?;
     let examples = examples_in(&text.content, &Place::new(text.name, 1))?;
     if examples.is_empty() {
         return Err(Error::file(path, "this file holds no examples"));
     }
-    Ok((examples, text.note))
+    Ok((examples, Vec::from_iter(text.note)))
 }
 
 fn examples_in(text: &str, start: &Place) -> Result<Vec<Example>> {

@@ -149,7 +149,7 @@ impl Options {
     }
 
     /// Where the results for `examples` may not be what a user of these flags expects.
-    pub fn warnings(&self, examples: &[Example]) -> Vec<&'static str> {
+    pub fn warnings(&self, examples: &[Example]) -> Vec<String> {
         let has_trees = || {
             examples
                 .iter()
@@ -181,7 +181,7 @@ impl Options {
                 "the subtree kernel follows its definition, from which SVM-Light-TK's departs, so scores may differ from that program's",
             ),
         ];
-        warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+        warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.into()).collect()
     }
 
     fn vector_kernel(&self, number: u32, damped: bool) -> VectorKernel {

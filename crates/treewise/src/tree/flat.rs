@@ -80,7 +80,7 @@ impl Tree {
 }
 
 /// A step of [`Tree::walk`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Visit<'a> {
     /// Before the node's children.
     Enter(Node<'a>),
@@ -93,6 +93,12 @@ pub enum Visit<'a> {
 pub struct Node<'a> {
     entries: &'a [Entry],
     index: usize,
+}
+
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Node").field("index", &self.index()).field("label", &self.label()).finish()
+    }
 }
 
 impl<'a> Node<'a> {
@@ -134,6 +140,8 @@ pub struct Children<'a> {
     end: usize,
 }
 
+crate::opaque_debug!(Children<'_>);
+
 impl<'a> Iterator for Children<'a> {
     type Item = Node<'a>;
 
@@ -152,6 +160,8 @@ pub struct TreeBuilder {
     /// The open nodes below the root, which stays open to the end.
     open: Vec<usize>,
 }
+
+crate::opaque_debug!(TreeBuilder);
 
 impl TreeBuilder {
     /// Starts a tree with this root.

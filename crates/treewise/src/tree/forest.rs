@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Label, Tree, TreeBuilder};
+use crate::{Error, Result};
 
 /// A node of a [`Forest`]. It means nothing to any other forest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +36,7 @@ pub struct Candidate {
     /// The node that the choice is about, such as the anchor of an attachment.
     pub focus: Option<NodeId>,
     /// What another system scored it, or 0.
-    pub base_score: f32,
+    pub(crate) base_score: f32,
 }
 
 /// A set of competing trees, of which one may be known to be right.
@@ -48,7 +49,7 @@ pub struct Forest {
     joints: Vec<Joint>,
     leaves: FxHashMap<Label, NodeId>,
     candidates: Vec<Candidate>,
-    gold: Option<usize>,
+    pub(crate) gold: Option<usize>,
     /// The leaves that carry numbers beside their label.
     features: Vec<(NodeId, Vec<f32>)>,
 }
@@ -59,16 +60,15 @@ impl Forest {
         Self::default()
     }
 
-    /// A forest of these trees, with their common parts merged. `gold` is the right one's position.
-    pub fn from_trees<'a>(trees: impl IntoIterator<Item = &'a Tree>, gold: Option<usize>) -> Self {
+    /// A forest of these trees, with their common parts merged. `gold` is the right one's position, from 0.
+    pub fn from_trees<'a>(trees: impl IntoIterator<Item = &'a Tree>, gold: Option<usize>) -> Result<Self> {
         let mut forest = Self::new();
         let mut known = KnownNodes::default();
         for tree in trees {
             let root = forest.merge(tree, &mut known);
             forest.add_candidate(root, None);
         }
-        forest.set_gold(gold);
-        forest
+        forest.set_gold(gold).map(|()| forest)
     }
 
     /// Empties the forest and keeps its memory.
@@ -102,14 +102,22 @@ impl Forest {
         self.candidates.push(Candidate { root, focus, base_score: 0.0 });
     }
 
-    /// Says which candidate is right, by position.
-    pub fn set_gold(&mut self, gold: Option<usize>) {
+    /// Says which of the candidates so far is right, by its position from 0.
+    pub fn set_gold(&mut self, gold: Option<usize>) -> Result<()> {
+        let count = self.candidates.len();
+        if let Some(gold) = gold.filter(|&gold| gold >= count) {
+            return Err(Error::setting(
+                "gold",
+                format!("must be below {count}, the number of candidates, not {gold}"),
+            ));
+        }
         self.gold = gold;
+        Ok(())
     }
 
     /// The position of the right candidate, if the forest holds it.
     pub fn gold(&self) -> Option<usize> {
-        self.gold.filter(|&gold| gold < self.candidates.len())
+        self.gold
     }
 
     /// The competing trees.

@@ -36,7 +36,7 @@ static TREEBANK: LazyLock<Treebank> =
     LazyLock::new(|| Treebank::parse(TREE, "tree", OnMalformed::Stop).unwrap());
 
 static LIST: LazyLock<Vec<ScoredTree>> = LazyLock::new(|| {
-    let mut list = KBestLists::read(&kept("rerank-lists.tsv"), OnMalformed::Stop).unwrap().lists.remove(0);
+    let mut list = KBestLists::read(kept("rerank-lists.tsv"), OnMalformed::Stop).unwrap().lists.remove(0);
     list[1].score = f64::NEG_INFINITY;
     list
 });

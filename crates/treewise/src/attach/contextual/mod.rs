@@ -37,7 +37,7 @@ impl Default for ContextualSettings {
 
 impl ContextualSettings {
     pub(super) fn check(&self) -> Result<()> {
-        Error::check((1..=1000).contains(&self.epochs), "contextual epochs", "from 1 to 1000", self.epochs)
+        Error::check((1..=1000).contains(&self.epochs), "contextual_epochs", "from 1 to 1000", self.epochs)
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::{Parsed, looks_like_tree};
 use crate::format::is_blank;
-use crate::format::json::{Fields, json_fault};
+use crate::format::json::{Fields, json_fault, outside_strings};
 use crate::format::locate::Locator;
 use crate::{Fault, Place, Result};
 
@@ -17,23 +17,17 @@ pub(super) fn starts_as_json(text: &str) -> bool {
 
 /// Python writes a missing value as `NaN`, where JSON has `null`.
 pub(super) fn with_nan_as_null(text: &str) -> Cow<'_, str> {
-    let mut pieces = text.split("NaN");
-    let first = pieces.next().unwrap_or_default();
-    if first.len() == text.len() {
+    if !text.contains("NaN") {
         return text.into();
     }
-    let (mut whole, mut previous) = (first.to_owned(), first);
-    let (mut in_string, mut escaped) = (false, false);
-    for piece in pieces {
-        for byte in previous.bytes().chain([b'N']) {
-            in_string = byte != b'\n' && in_string != (byte == b'"' && !escaped);
-            escaped = byte == b'\\' && !escaped;
+    let (mut whole, mut done) = (String::new(), 0);
+    for (offset, _) in outside_strings(text) {
+        if offset >= done && text.as_bytes()[offset..].starts_with(b"NaN") {
+            whole.extend([&text[done..offset], "null"]);
+            done = offset + "NaN".len();
         }
-        whole += if in_string { "NaN" } else { "null" };
-        whole += piece;
-        previous = piece;
     }
-    whole.into()
+    (whole + &text[done..]).into()
 }
 
 /// Each row, or the fault of a malformed line.

@@ -14,7 +14,7 @@ use layouts::{Draft, drafts};
 
 mod layouts;
 
-/// The one parse that `treewise parse --k-best` lists for a blank line.
+/// The one parse that is listed for a blank line.
 const NO_WORDS: &str = "(TOP)";
 
 /// A parse, and what its parser makes of it.
@@ -58,8 +58,8 @@ impl From<Vec<Vec<ScoredTree>>> for KBestLists {
 impl KBestLists {
     /// Reads a file, or standard input for `-`; plain, gzip or zstd. It may hold the table that
     /// [`write`](Self::write) writes, or the output of the BLLIP (Charniak), Berkeley or Roark parser.
-    pub fn read(path: &Path, on_malformed: OnMalformed) -> Result<Self> {
-        let text = read_text(path)?;
+    pub fn read(path: impl AsRef<Path>, on_malformed: OnMalformed) -> Result<Self> {
+        let text = read_text(path.as_ref())?;
         let lists = Self::parse(&text.content, &text.name, on_malformed)?;
         Ok(Self { notes: text.note.into_iter().collect(), ..lists })
     }
@@ -87,13 +87,24 @@ impl KBestLists {
 
     /// Writes a table with the columns `sentence`, `rank`, `log_probability` and `tree`.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}", layouts::COLUMNS.join("\t"))?;
-        for (list, sentence) in self.lists.iter().zip(1..) {
-            for (ScoredTree { tree, score }, rank) in list.iter().zip(1..) {
-                writeln!(out, "{sentence}\t{rank}\t{score}\t{tree}")?;
-            }
-        }
-        Ok(())
+        out.write_all(Self::header().as_bytes())?;
+        self.lists.iter().zip(1..).try_for_each(|(list, sentence)| {
+            out.write_all(Self::rows(sentence, list.iter().map(|own| (&own.tree, own.score))).as_bytes())
+        })
+    }
+
+    /// The first line of that table.
+    #[doc(hidden)]
+    pub fn header() -> String {
+        layouts::COLUMNS.join("\t") + "\n"
+    }
+
+    /// Its lines for one sentence. An empty list has one too, so that it is not taken for a lost one.
+    #[doc(hidden)]
+    pub fn rows<'a>(sentence: usize, parses: impl Iterator<Item = (&'a Tree, f64)>) -> String {
+        let row = |((tree, score), rank): (_, usize)| format!("{sentence}\t{rank}\t{score}\t{tree}\n");
+        let rows: String = parses.zip(1..).map(row).collect();
+        if rows.is_empty() { format!("{sentence}\t1\t0\t{NO_WORDS}\n") } else { rows }
     }
 
     /// An error about the list at `index`, at its place if it has one.

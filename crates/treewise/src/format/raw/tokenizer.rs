@@ -16,10 +16,13 @@ const ADDRESS_STARTS: [&str; 5] = ["http://", "https://", "ftp://", "www.", "mai
 /// assert_eq!(tokenizer.split("(don't)."), ["-LRB-", "do", "n't", "-RRB-", "."]);
 /// assert_eq!(tokenizer.split("well-fed"), ["well", "-", "fed"]);
 /// ```
+#[doc(hidden)]
 pub struct Tokenizer<'a> {
     splits_hyphens: bool,
     knows: Box<dyn Fn(&str) -> bool + Sync + 'a>,
 }
+
+crate::opaque_debug!(Tokenizer<'_>);
 
 impl<'a> Tokenizer<'a> {
     /// For a treebank that does, or does not, split words at hyphens and slashes. `knows` tells its

@@ -40,8 +40,8 @@ pub(crate) fn read_text(path: &Path) -> Result<Text> {
 
 /// The words of a list, such as stop words, in lower case. A line that starts with `#` is a comment,
 /// and so is what follows a `|`, as in Snowball's lists.
-pub fn read_word_list(path: &Path) -> Result<BTreeSet<String>> {
-    let text = read_text(path)?.content.to_lowercase();
+pub fn read_word_list(path: impl AsRef<Path>) -> Result<BTreeSet<String>> {
+    let text = read_text(path.as_ref())?.content.to_lowercase();
     let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
     let words = lines.flat_map(|line| {
         line.split('|')

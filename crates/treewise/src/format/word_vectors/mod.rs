@@ -14,6 +14,7 @@ use crate::example::{WORD_PREFIX, bare_word};
 
 /// A direction for each word, for the smoothed partial tree kernel.
 #[derive(Clone, PartialEq)]
+#[doc(hidden)]
 pub struct WordVectors {
     rows: FxHashMap<String, usize>,
     dimensions: usize,
@@ -30,8 +31,8 @@ impl std::fmt::Debug for WordVectors {
 impl WordVectors {
     /// Reads a file with a word and its numbers on each line, after word2vec's header or none; or
     /// word2vec's binary format.
-    pub fn read(path: &Path) -> Result<Self> {
-        let mut source = Source::open(path)?;
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let mut source = Source::open(path.as_ref())?;
         let mut reader = Reader::new(&source.name);
         reader.read(&mut source)?;
         reader.finish()

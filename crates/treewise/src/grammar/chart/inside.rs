@@ -81,10 +81,11 @@ impl<'a, S: Semiring> Chart<'a, S> {
         mut memory: usize,
     ) -> Result<Self, Halt> {
         let symbols = network.word as usize + 1;
-        let bench = || Column::new(symbols, tokens.len(), 0);
-        let mut chart = Self { network, weights, spans, tokens, columns: Vec::new(), bench: bench() };
-        let mut scratch =
-            Scratch { bench: bench(), agenda: Agenda::new(symbols), values: vec![S::NOTHING; symbols] };
+        // The chart gets the bench at the end, since a column reads the one while it writes the other.
+        let mut chart =
+            Self { network, weights, spans, tokens, columns: Vec::new(), bench: Column::new(0, 0, 0) };
+        let bench = Column::new(symbols, tokens.len(), 0);
+        let mut scratch = Scratch { bench, agenda: Agenda::new(symbols), values: vec![S::NOTHING; symbols] };
         let (arch, mut runs) = (Arch::new(), 0);
         for base in (0..tokens.len()).step_by(WINDOW) {
             let outline = &Outline::new(network, tokens, base);

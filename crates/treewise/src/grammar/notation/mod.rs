@@ -14,10 +14,10 @@ use crate::{Error, Result};
 use spelling::{Name, Quoted};
 
 impl Grammar {
-    /// Reads a file, or standard input for `-`. The note is about an encoding that was guessed.
-    pub fn read(path: &Path) -> Result<(Self, Option<String>)> {
-        let text = read_text(path)?;
-        Ok((read::grammar(&text.content, &text.name)?, text.note))
+    /// Reads a file, or standard input for `-`. The notes are about an encoding that was guessed.
+    pub fn read(path: impl AsRef<Path>) -> Result<(Self, Vec<String>)> {
+        let text = read_text(path.as_ref())?;
+        Ok((read::grammar(&text.content, &text.name)?, Vec::from_iter(text.note)))
     }
 }
 

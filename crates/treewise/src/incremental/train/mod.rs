@@ -47,6 +47,8 @@ pub struct Training {
     steps: u32,
 }
 
+crate::opaque_debug!(Training);
+
 impl Training {
     /// Prepares the first epoch.
     pub fn new(settings: &ParserSettings, train: &TrainingTrees) -> Result<Self> {

@@ -89,7 +89,7 @@ impl Embedding {
     pub(super) fn regressor(&self, mut weights: Mat<f64>, offsets: Vec<f64>) -> Result<Regressor> {
         solve_upper_triangular_in_place(self.factor.L().transpose(), weights.as_mut(), Par::Seq);
         if !weights.is_all_finite() {
-            return Err(Error::Overflow(
+            return Err(Error::overflow(
                 "the regression overflows; normalise the kernel, or raise the penalty",
             ));
         }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::regression::{Basis, Embedding, Regressor, Targets};
+use super::settings::check_kernel;
 use super::store::container;
 use super::{Choice, Estimation, Estimator, Selection, Trial};
 use crate::example::{Example, Item};
@@ -78,15 +79,22 @@ pub struct StringModel {
     regressor: Regressor,
 }
 
+crate::opaque_debug!(StringModel);
+
 type Pair = (String, String);
 
 impl StringSettings {
     /// An error if a value is out of range, or the estimator does not suit strings.
     pub fn check(&self) -> Result<()> {
+        self.check_values()?;
+        check_kernel(self.estimation.kernel.as_deref())
+    }
+
+    fn check_values(&self) -> Result<()> {
         let is_suited = matches!(self.estimation.estimator, Estimator::Ridge | Estimator::MaxMargin);
         Error::check(is_suited, "the estimator for strings", "ridge or max-margin", "one for a grammar")?;
         Error::check((2..=10).contains(&self.order), "order", "from 2 to 10", self.order)?;
-        self.estimation.check()
+        self.estimation.check_values()
     }
 
     /// Learns from pairs of an input and an output. μ is chosen on `dev`, or else by cross-validation.
@@ -192,19 +200,19 @@ impl StringModel {
     }
 
     /// Writes the model. If that fails, an older file at `path` stays whole.
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut container = container("strings");
         container.put_field("settings", &self.settings);
         container.put_json("grams", &self.grams);
         self.regressor.basis().store(&mut container, "inputs");
         self.regressor.store(&mut container, "counts");
-        container.save(path)
+        container.save(path.as_ref())
     }
 
     pub(super) fn restore(container: &Container) -> std::result::Result<Self, Damage> {
         let (settings, grams): (StringSettings, Vec<Gram>) =
             (container.field("settings")?, container.json("grams")?);
-        settings.check().map_err(|cause| cause.to_string())?;
+        settings.check_values().map_err(|cause| cause.to_string())?;
         let regressor =
             Regressor::restore(container, "counts", Arc::new(Basis::restore(container, "inputs")?))?;
         if grams.len() != regressor.width() || grams.iter().any(|gram| gram.len() != settings.order) {

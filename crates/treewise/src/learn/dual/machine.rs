@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Decision;
-use crate::example::Example;
+use crate::example::{Example, Item};
 use crate::format::container::{Container, Damage};
 use crate::kernel::{CompositeKernel, KernelIndex, OVERFLOW, Prepared, ROWS_AT_ONCE};
 use crate::{Progress, Result};
@@ -26,6 +26,9 @@ impl KernelMachine {
         let trimmed = |item: usize| {
             let mut example = examples[item].clone();
             example.views.retain(|view| kernel.uses(view.name.as_str()));
+            // No kernel reads a graph, but one may lie in a slot that it passes over.
+            let items = example.views.iter_mut().flat_map(|view| &mut view.items);
+            items.filter(|item| matches!(item, Item::Graph(_))).for_each(|item| *item = Item::Empty);
             example
         };
         let support = Decision::renumber(&mut decisions).into_iter().map(trimmed).collect();

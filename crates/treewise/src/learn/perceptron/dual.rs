@@ -15,12 +15,15 @@ pub struct DualPerceptron<K: Kernel> {
     weights: Vec<Weight>,
 }
 
+crate::opaque_debug!(DualPerceptron<K>, [K: Kernel]);
+
 impl<K: Kernel> DualPerceptron<K> {
     pub(super) fn untrained(kernel: K, normalize: bool) -> Self {
         Self { kernel, normalize, steps: 0, trees: Vec::new(), weights: Vec::new() }
     }
 
     /// The number of trees that mistakes have added.
+    #[doc(hidden)]
     pub fn stored_trees(&self) -> usize {
         self.trees.len()
     }

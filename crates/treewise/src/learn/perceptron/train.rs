@@ -57,6 +57,11 @@ impl Default for PerceptronSettings {
 }
 
 impl PerceptronSettings {
+    /// An error if any setting is out of range.
+    pub fn check(&self) -> Result<()> {
+        self.kernel().map(drop)
+    }
+
     /// The subset tree kernel of these settings; an error if any setting is out of range.
     pub fn kernel(&self) -> Result<SubsetTreeKernel> {
         Error::check((1..=1_000_000).contains(&self.epochs), "epochs", "from 1 to 1000000", self.epochs)?;
@@ -82,7 +87,7 @@ impl PerceptronSettings {
         dev: Option<&dyn Forests>,
         progress: &Progress,
     ) -> Result<Trained<DualPerceptron<K>>> {
-        self.kernel()?;
+        self.check()?;
         self.run(DualPerceptron::untrained(kernel, self.normalize), train, dev, progress)
     }
 

@@ -26,6 +26,8 @@ pub struct Perceptron {
     known: KnownNodes,
 }
 
+crate::opaque_debug!(Perceptron);
+
 /// The working memory of a [`Perceptron`].
 #[derive(Default)]
 pub struct Scratch {
@@ -36,6 +38,8 @@ pub struct Scratch {
     below: Vec<Weight>,
 }
 
+crate::opaque_debug!(Scratch);
+
 impl Perceptron {
     pub(super) fn untrained(kernel: SubsetTreeKernel, normalize: bool) -> Self {
         let (trie, graph, support, weights, known) = Default::default();
@@ -43,6 +47,7 @@ impl Perceptron {
     }
 
     /// The number of trees that mistakes have added.
+    #[doc(hidden)]
     pub fn stored_trees(&self) -> usize {
         self.weights.len()
     }

@@ -5,11 +5,11 @@ use serde::Serialize;
 
 use super::fragments::FragmentSearch;
 use super::on_gram::{decided_classes, per_class};
-use super::predictions::best;
 use super::{Fragment, Predictor};
 use crate::example::Example;
 use crate::kernel::{Base, Formula, Lists, OVERFLOW, Piece, Prepared, TreeKind};
 use crate::learn::dual::KernelMachine;
+use crate::learn::first_highest;
 use crate::tree::Tree;
 use crate::{Error, Progress, Result};
 
@@ -127,7 +127,8 @@ impl Predictor {
                 machine.decisions.iter().map(|decision| decision.score(&whole)).collect(),
                 self.classes(),
             );
-            let score = &scores[best(&totals)];
+            let best = first_highest(totals.iter().copied());
+            let score = &scores[best];
             let parts = summands
                 .iter()
                 .map(|summand| Ok(score.weigh(&row(machine, summand, &example)?)))
@@ -135,7 +136,7 @@ impl Predictor {
             let support: Vec<f64> =
                 whole.iter().zip(&score.coefficients).map(|(value, weight)| value * weight).collect();
             if_finite(Explanation {
-                score: Some(totals[best(&totals)]),
+                score: Some(totals[best]),
                 ..score.explanation(parts, &support, Some(&example), top)
             })
         };

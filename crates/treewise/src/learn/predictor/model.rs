@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +10,8 @@ use super::network::ExampleNetwork;
 use super::on_gram::per_class;
 use super::targets::{canonical, groups_of};
 use super::{Learner, Predictions, PredictorSettings, Targets, Task, Vote};
-use crate::example::Example;
-use crate::format::Columns;
+use crate::example::{Example, adopt_only_trees};
+use crate::format::{Columns, Dataset, OnMalformed};
 use crate::kernel::{CompositeKernel, GramMatrix};
 use crate::learn::dual::{KernelMachine, Rows};
 use crate::score::mean;
@@ -22,6 +23,8 @@ pub struct Predictor {
     pub(super) engine: Engine,
 }
 
+crate::opaque_debug!(Predictor);
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Header {
     pub(super) task: Task,
@@ -32,6 +35,9 @@ pub(super) struct Header {
     base_score: Option<Scale>,
     /// The perceptron's, over all its training.
     epochs: usize,
+    /// The Python package's types and spellings of the classes. Only it reads them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) typed_classes: Option<String>,
 }
 
 pub(super) enum Engine {
@@ -44,7 +50,7 @@ pub(super) enum Engine {
 #[non_exhaustive]
 pub struct Training {
     /// See [`GramMatrix::warnings`].
-    pub warnings: Vec<&'static str>,
+    pub warnings: Vec<String>,
     /// The network's loss on the dev examples after each epoch.
     pub dev_loss: Vec<f64>,
 }
@@ -102,6 +108,7 @@ impl Header {
             columns: settings.columns.clone(),
             base_score: scores.map(|scores| Scale::of(scores.into_iter())),
             epochs: settings.epochs,
+            typed_classes: None,
         })
     }
 
@@ -241,7 +248,7 @@ impl Predictor {
         self.machine().map(|machine| machine.support.len())
     }
 
-    /// The names of the views that it reads, in alphabetical order.
+    /// The names of the views that it reads, in alphabetical order. Joined ones stay so, as `age+height`.
     pub fn views(&self) -> Vec<&str> {
         let names: BTreeSet<&str> = match &self.engine {
             Engine::Machine(machine) => machine.kernel().terms.iter().map(|term| &*term.view).collect(),
@@ -258,6 +265,16 @@ impl Predictor {
                 network.encoding.views.iter().any(|view| view.eq_ignore_ascii_case(name))
             }
         }
+    }
+
+    /// Reads examples as it read those of its training. If it has a single view, it takes their only
+    /// trees for that, whatever their name.
+    pub fn read_examples(&self, paths: &[impl AsRef<Path>], on_malformed: OnMalformed) -> Result<Dataset> {
+        let mut dataset = Dataset::read(paths, self.columns(), on_malformed)?;
+        if let [view] = self.views()[..] {
+            adopt_only_trees(&mut dataset.examples, view);
+        }
+        Ok(dataset)
     }
 
     pub(super) fn machine(&self) -> Option<&KernelMachine> {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::Task;
 use super::targets::{class_of, groups_of, number_of};
 use crate::example::Example;
+use crate::learn::first_highest;
 use crate::score::{Classification, Ranking, Regression, Unanswered, mean, paired_t_test, sign_test};
 use crate::{Error, Fault, Result};
 
@@ -64,7 +65,10 @@ impl<'a> Predictions<'a> {
 
     /// The class of each example, which is the first with the highest score; none outside classification.
     pub fn classes(&self) -> Vec<&str> {
-        self.scores.iter().filter_map(|scores| Some(self.classes.get(best(scores))?.as_str())).collect()
+        self.scores
+            .iter()
+            .filter_map(|scores| Some(self.classes.get(first_highest(scores.iter().copied()))?.as_str()))
+            .collect()
     }
 
     /// The examples of each query from best to worst, by position; ties keep their order.
@@ -97,13 +101,6 @@ impl<'a> Predictions<'a> {
             }
         })
     }
-}
-
-/// The position of the first highest score.
-pub(super) fn best(scores: &[f64]) -> usize {
-    (0..scores.len())
-        .reduce(|best, other| if scores[other] > scores[best] { other } else { best })
-        .unwrap_or(0)
 }
 
 impl Measures {

@@ -35,7 +35,8 @@ pub struct Trial {
     /// The kernel with all its values, unless the learner is the network.
     pub kernel: Option<String>,
     /// C, if the learner has one.
-    pub c: Option<f64>,
+    #[serde(rename = "c")]
+    pub cost: Option<f64>,
     /// Of all examples, each predicted by the model that did not see it.
     #[serde(flatten)]
     pub measures: Measures,
@@ -67,7 +68,7 @@ impl Search {
 
     /// An error if any point of the grid is out of range.
     pub fn check(&self, settings: &PredictorSettings) -> Result<()> {
-        Error::check(self.folds >= 2, "the number of folds", "at least 2", self.folds)?;
+        Error::check(self.folds >= 2, "folds", "at least 2", self.folds)?;
         self.with_costs(settings).iter().try_for_each(PredictorSettings::check)?;
         self.with_kernels(settings).iter().try_for_each(|settings| settings.kernel.check())
     }
@@ -97,7 +98,7 @@ impl Search {
                 .for_each(|(item, own)| scores[item] = per_class(own, &header.classes));
             let measures = Predictions::new(header.task, &header.classes, &examples, scores)?
                 .measure(Unanswered::Skip)?;
-            Ok::<_, Error>(Trial { kernel, c: settings.cost_in_use(), measures, settings })
+            Ok::<_, Error>(Trial { kernel, cost: settings.cost_in_use(), measures, settings })
         };
         let mut trials: Vec<Trial> = Vec::new();
         if settings.learner == Learner::Recursive {

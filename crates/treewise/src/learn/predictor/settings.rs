@@ -178,12 +178,7 @@ impl PredictorSettings {
             Error::check(value > 0.0 && value.is_finite(), name, "above 0 and finite", value)
         };
         positive("C", self.cost)?;
-        Error::check(
-            (1e-8..=1.0).contains(&self.tolerance),
-            "the tolerance",
-            "from 1e-8 to 1",
-            self.tolerance,
-        )?;
+        Error::check((1e-8..=1.0).contains(&self.tolerance), "tolerance", "from 1e-8 to 1", self.tolerance)?;
         Error::check(
             self.epsilon >= 0.0 && self.epsilon.is_finite(),
             "epsilon",
@@ -192,7 +187,7 @@ impl PredictorSettings {
         )?;
         Error::check((1..=1_000_000).contains(&self.epochs), "epochs", "from 1 to 1000000", self.epochs)?;
         if let ClassWeights::Given(weights) = &self.class_weights {
-            weights.iter().try_for_each(|(_, weight)| positive("a class's weight", *weight))?;
+            weights.iter().try_for_each(|(_, weight)| positive("class_weight", *weight))?;
         }
         let refuse = |name, cause: &str| Err(Error::Setting { name, cause: cause.into() });
         match (self.task, self.learner, self.vote) {
@@ -203,7 +198,7 @@ impl PredictorSettings {
                 refuse("vote", "must be the identity for ranking, where signs would tie")
             }
             (Task::Regress | Task::Rank, ..) if self.class_weights != ClassWeights::Given(Vec::new()) => {
-                refuse("class weights", "are for classification only")
+                refuse("class_weight", "is for classification only")
             }
             _ => self.recursive.check(),
         }

@@ -16,9 +16,22 @@ const FORMAT_VERSION: u32 = 1;
 
 impl Predictor {
     /// Writes the model. If that fails, an older file at `path` stays whole.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        let mut container = Container::new(KIND, FORMAT_VERSION);
-        container.put_field("header", &self.header);
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.save_typed(path, self.typed_classes())
+    }
+
+    /// What was given to [`save_typed`](Self::save_typed).
+    #[doc(hidden)]
+    pub fn typed_classes(&self) -> Option<&str> {
+        self.header.typed_classes.as_deref()
+    }
+
+    /// Writes the model with the Python package's description of its classes.
+    #[doc(hidden)]
+    pub fn save_typed(&self, path: impl AsRef<Path>, typed_classes: Option<&str>) -> Result<()> {
+        let (mut container, mut header) = (Container::new(KIND, FORMAT_VERSION), self.header.clone());
+        header.typed_classes = typed_classes.map(Into::into);
+        container.put_field("header", &header);
         match &self.engine {
             Engine::Machine(machine) => machine.store(&mut container),
             Engine::Network(ExampleNetwork { encoding, network }) => {
@@ -26,12 +39,12 @@ impl Predictor {
                 network.store(&mut container, "network");
             }
         }
-        container.save(path)
+        container.save(path.as_ref())
     }
 
     /// Reads a model that [`save`](Self::save) wrote.
-    pub fn load(path: &Path) -> Result<Self> {
-        Container::load(path, KIND, FORMAT_VERSION, |container| {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
             let header: Header = container.field("header")?;
             let classes = header.classes.len();
             let require = |fits: bool| fits.then_some(()).ok_or("its parts do not fit its task and classes");

@@ -15,7 +15,7 @@ use crate::tree::{Forest, Label};
 use crate::{Error, Result};
 
 pub(super) const DIVERGED: Error =
-    Error::Overflow("the network's weights overflowed; lower the learning rate");
+    Error::overflow("the network's weights overflowed; lower the learning rate");
 
 /// Where each weight lies in one array of tiles: a vector for each output, the bias, a vector for
 /// each label and each feature, the direct weights, then a matrix for each child position.
@@ -125,6 +125,8 @@ pub struct RecursiveNetwork {
     labels: Vec<Label>,
     pub(super) arch: Arch,
 }
+
+crate::opaque_debug!(RecursiveNetwork);
 
 impl RecursiveNetwork {
     pub(super) fn zeroed(settings: &RecursiveSettings, labels: Vec<Label>, shape: Shape) -> Self {

@@ -35,6 +35,8 @@ pub struct Pass {
     pub(super) utilities: Vec<f32>,
 }
 
+crate::opaque_debug!(Pass);
+
 impl Pass {
     pub(super) fn run(&mut self, network: &RecursiveNetwork, forest: &Forest) {
         self.schedule(network, forest);

@@ -60,8 +60,8 @@ impl RecursiveSettings {
         let ranges = [
             ("units", self.units, 2048),
             ("positions", self.positions, 256),
-            ("the batch size", self.batch_size, 1_000_000),
-            ("the most epochs", self.max_epochs, 1_000_000),
+            ("batch_size", self.batch_size, 1_000_000),
+            ("max_epochs", self.max_epochs, 1_000_000),
             ("patience", self.patience, 1_000_000),
         ];
         for (name, value, most) in ranges {
@@ -70,6 +70,6 @@ impl RecursiveSettings {
         let weights = self.positions * self.units * self.units;
         Error::check(weights <= 1 << 26, "positions × units²", "at most 67108864", weights)?;
         let rate = self.learning_rate;
-        Error::check(rate > 0.0 && rate <= 10.0, "the learning rate", "above 0 and at most 10", rate)
+        Error::check(rate > 0.0 && rate <= 10.0, "learning_rate", "above 0 and at most 10", rate)
     }
 }
