@@ -8,7 +8,7 @@ use treewise::example::{Example, view_names};
 use treewise::format::{Columns, Dataset, KBestLists, OnMalformed, Pairs, Treebank};
 use treewise::grammar::Induction;
 use treewise::incremental::TrainingTrees;
-use treewise::learn::Predictor;
+use treewise::learn::{Predictor, Task};
 use treewise::tree::Tree;
 use treewise::{Error, Fault};
 
@@ -70,11 +70,11 @@ impl Reading {
         }
     }
 
-    /// Under `--skip-bad`, reports and drops the examples that lack a view in use, or a needed label.
+    /// Under `--skip-bad`, reports and drops the examples that lack a view in use, or a label for `learning`.
     pub(crate) fn skip_incomplete(
         &self,
         examples: &mut Vec<Example>,
-        needs_label: bool,
+        learning: Option<Task>,
         is_used: impl Fn(&str) -> bool,
     ) {
         if !self.skip_bad {
@@ -88,9 +88,7 @@ impl Reading {
         let mut skipped = Vec::new();
         examples.retain(|example| {
             let lack = views.iter().find_map(|view| example.view(view).err());
-            lack.or_else(|| example.required_label().err().filter(|_| needs_label))
-                .map(|fault| skipped.push(fault))
-                .is_none()
+            lack.or_else(|| learning?.check_label(example).err()).map(|fault| skipped.push(fault)).is_none()
         });
         report_skipped(&skipped);
     }

@@ -44,9 +44,16 @@ impl Destination {
         self.is_standard() && io::stdout().is_terminal()
     }
 
-    /// The ending of the file's name, in lower case.
+    /// The ending of the file's name before any for its compression, in lower case.
     pub(crate) fn ending(&self) -> Option<String> {
-        Some(self.path()?.extension()?.to_str()?.to_lowercase())
+        let name = self.path()?.file_name()?.to_string_lossy().to_lowercase();
+        let name = name.strip_suffix(".gz").or(name.strip_suffix(".zst")).unwrap_or(&name);
+        Some(Path::new(name).extension()?.to_str()?.into())
+    }
+
+    /// Of the cells of a table.
+    pub(crate) fn separator(&self) -> u8 {
+        if self.ending().as_deref() == Some("csv") { b',' } else { b'\t' }
     }
 
     pub(crate) fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {

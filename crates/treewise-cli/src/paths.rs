@@ -4,17 +4,20 @@
 //! [`Destination`] or an [`OutputFile`] is written.
 
 use std::any::TypeId;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches};
 use treewise::Error;
 use treewise::format::{check_writable, is_read_through};
 
-use crate::failure::{Outcome, refuse_if};
+use crate::failure::{Outcome, caution, note, refuse_if};
 use crate::output::{Destination, OutputFile};
 
 /// The one input that its command may replace: the model that `train` goes on from.
 const REPLACEABLE: &str = "resume";
+
+/// Formats that users may hope for, and that no command writes.
+const FOREIGN_ENDINGS: [&str; 9] = ["xlsx", "xls", "ods", "parquet", "rds", "zip", "bz2", "xz", "pdf"];
 
 pub(crate) fn takes_path(argument: &Arg) -> bool {
     let roles = [TypeId::of::<PathBuf>(), TypeId::of::<Destination>(), TypeId::of::<OutputFile>()];
@@ -40,12 +43,29 @@ pub(crate) fn check_paths(mut matches: &ArgMatches) -> Outcome {
         } else if target.exists() && inputs.iter().any(|input| is_read_through(input, &target)) {
             "it is an input, and would be overwritten"
         } else {
+            warn_of_misuse(path, &target, &inputs);
             targets.push(target);
             continue;
         };
         return Err(Error::file(path, format!("cannot be written: {cause}")).into());
     }
     Ok(())
+}
+
+fn warn_of_misuse(path: &Path, target: &Path, inputs: &[&PathBuf]) {
+    let ending = path.extension().unwrap_or_default();
+    if let Some(ending) = FOREIGN_ENDINGS.iter().find(|own| ending.eq_ignore_ascii_case(own)) {
+        caution(format_args!("{}: despite its name, this will be no .{ending} file", path.display()));
+    }
+    let holds =
+        |input: &&&PathBuf| input.is_dir() && input.canonicalize().is_ok_and(|own| target.starts_with(own));
+    if let Some(folder) = inputs.iter().find(holds) {
+        note(format_args!(
+            "{} is inside {}, where a later run may read it as input",
+            path.display(),
+            folder.display()
+        ));
+    }
 }
 
 fn values<T: Clone + Send + Sync + 'static>(matches: &ArgMatches) -> impl Iterator<Item = &T> {

@@ -38,6 +38,7 @@ pub(crate) fn surprisal<'py>(
     stimuli.columns.extend(is_study.then(String::new));
     let parser = parser.0.clone();
     let lines = job.run("parsing", move |context| {
+        context.warn(settings.text.warnings(&stimuli));
         let measure = || {
             let mut lines = Vec::new();
             let keep = |line| {

@@ -8,7 +8,7 @@ use treewise::attach::{Comparison, Experiment, Learner, PathSource, Run, Size, S
 
 use super::options::{Data, Learning, learner_names, tenth_of};
 use super::tables::write_comparison;
-use crate::failure::{Outcome, note};
+use crate::failure::{Outcome, caution, note};
 use crate::output_flags::{Json, Report};
 use crate::progress::watch;
 
@@ -64,7 +64,7 @@ struct Figures {
 impl Compare {
     pub(super) fn run(self) -> Outcome {
         let mut experiment = Experiment::default();
-        experiment.settings = self.learning.settings()?;
+        experiment.settings = self.learning.settings(&self.models)?;
         let data = self.splits_of_data()?;
         experiment.learners.clone_from(&self.models);
         experiment.sizes = self.sizes_for(data.train.sentence_count());
@@ -80,6 +80,13 @@ impl Compare {
             test_sentences: data.test.sentence_count(),
             comparison: watch("comparing", |progress| experiment.run(&data, progress))?,
         };
+        let overlaps = |run: &&Run| run.sentences * self.splits > figures.train_sentences;
+        if let Some(run) = figures.comparison.runs.iter().find(overlaps) {
+            caution(format_args!(
+                "from {} sentences on, the splits overlap, so the t-test over them makes p too small",
+                run.sentences
+            ));
+        }
         let share_of_other = |run: &Run| run.evaluation.class_shares.get("Other").copied();
         if !self.learning.pooled && figures.comparison.runs.first().and_then(share_of_other) > Some(50.0) {
             note("most words fall in the class Other; give classes for these tags with --classes");

@@ -8,7 +8,7 @@ use treewise::attach::{ContextualSettings, Corpus, Learner, Settings, WordClasse
 use treewise::format::{OnMalformed, Treebank};
 use treewise::learn::{PerceptronSettings, Recipe};
 
-use crate::failure::{Outcome, note};
+use crate::failure::{Outcome, caution, note};
 use crate::input::Reading;
 use crate::learner_flags::{NETWORK, NetworkFlags, PERCEPTRON, UpdateName};
 
@@ -110,7 +110,7 @@ pub(super) struct Learning {
 }
 
 impl Learning {
-    pub(super) fn settings(&self) -> Outcome<Settings> {
+    pub(super) fn settings(&self, learners: &[Learner]) -> Outcome<Settings> {
         let mut settings = Settings::default();
         settings.pooled = self.pooled;
         settings.reduce = !self.no_reduction;
@@ -124,7 +124,26 @@ impl Learning {
         if let Some(path) = &self.classes {
             settings.classes = WordClasses::read(path)?;
         }
+        self.warn_of_idle_flags(&settings, learners);
         Ok(settings)
+    }
+
+    fn warn_of_idle_flags(&self, settings: &Settings, learners: &[Learner]) {
+        let mut usual = Settings::default();
+        (usual.perceptron.seed, usual.recursive.seed, usual.contextual.seed) =
+            (self.seed, self.seed, self.seed);
+        let groups = [
+            (Learner::Perceptron, PERCEPTRON, settings.perceptron != usual.perceptron),
+            (Learner::Recursive, NETWORK, settings.recursive != usual.recursive || self.no_pretraining),
+            (Learner::Contextual, CONTEXTUAL, settings.contextual != usual.contextual),
+        ];
+        for (_, heading, _) in
+            groups.iter().filter(|(learner, _, is_set)| *is_set && !learners.contains(learner))
+        {
+            caution(format_args!(
+                "the flags under \"{heading}\" in --help are without effect, as no such model is trained"
+            ));
+        }
     }
 
     fn perceptron(&self) -> PerceptronSettings {

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use treewise::example::Marking;
+use treewise::example::{Example, Marking};
 use treewise::format::{Columns, read_word_list};
 use treewise::kernel::KernelSettings;
 
-use crate::failure::Outcome;
+use crate::failure::{Outcome, caution};
 use crate::values::parse_size;
 
 pub(super) const KERNEL: &str = "Kernel";
@@ -57,6 +57,37 @@ impl KernelFlags {
             || self.max_height.or(self.cap).is_some()
             || self.word_vectors.is_some()
             || self.threshold.is_some()
+    }
+
+    /// Warns of `--lambda` and `--mu`, if given, and of `--view` where no kernel of the `expressions` heeds them.
+    pub(super) fn warn_of_idle(
+        &self,
+        settings: &KernelSettings,
+        expressions: &[String],
+        (lambda, mu): (bool, bool),
+        examples: &[Example],
+    ) {
+        if !lambda && !mu && self.view.is_empty() {
+            return;
+        }
+        // Values that no expression spells out.
+        let (own_lambda, own_mu) = (0.123_456_789, 0.234_567_891);
+        let build = |expression: &String| {
+            let mut probe = settings.clone();
+            (probe.expression, probe.lambda, probe.mu) = (expression.clone(), own_lambda, own_mu);
+            probe.build(examples)
+        };
+        let Ok(kernels) = expressions.iter().map(build).collect::<Result<Vec<_>, _>>() else { return };
+        let shows = |value: f64| kernels.iter().any(|kernel| kernel.to_string().contains(&value.to_string()));
+        let is_read = |view: &String| kernels.iter().any(|kernel| kernel.uses(view));
+        let flags = [
+            ("--lambda", lambda && !shows(own_lambda)),
+            ("--mu", mu && !shows(own_mu)),
+            ("--view", !self.view.is_empty() && !self.view.iter().any(is_read)),
+        ];
+        for (flag, _) in flags.iter().filter(|(_, is_idle)| *is_idle) {
+            caution(format_args!("{flag} is without effect: the kernel has no use for it, or sets its own"));
+        }
     }
 
     /// A flag that is given, and that no part of the kernel with this text has taken.

@@ -83,6 +83,8 @@ impl Gram {
         if let Some(flag) = self.flags.unused_by(&text) {
             return Err(Failure::Usage(format!("{flag} does not apply to the kernel {text}")));
         }
+        let decays = (self.lambda.is_some(), self.mu.is_some());
+        self.flags.warn_of_idle(&settings, slice::from_ref(&self.kernel), decays, &sets[0]);
         if sets[0][0].views.len() > 1 {
             note(format_args!("the kernel is {text}"));
         }

@@ -1,6 +1,7 @@
 //! The flags of `train` that choose the task, the learner and its settings.
 
 use clap::{Args, ValueEnum};
+use treewise::example::Example;
 use treewise::learn::{
     ClassWeights, Learner, Order, PredictorSettings, RecursiveSettings, Search, Task, Vote,
 };
@@ -167,6 +168,13 @@ impl Learning {
         Some(search)
     }
 
+    pub(super) fn warn_of_idle_kernel_flags(&self, settings: &PredictorSettings, examples: &[Example]) {
+        let usual = std::slice::from_ref(&settings.kernel.expression);
+        let expressions = if self.kernel.is_empty() { usual } else { &self.kernel };
+        let decays = (!self.lambda.is_empty(), !self.mu.is_empty());
+        self.flags.warn_of_idle(&settings.kernel, expressions, decays, examples);
+    }
+
     /// The flags that are given and would change nothing.
     pub(super) fn idle_flags(&self, task: Task, learner: Learner) -> Vec<&'static str> {
         let (svm, perceptron, network) =
@@ -175,11 +183,6 @@ impl Learning {
         let flags = [
             ("the kernel's flags", of_kernel, !network),
             ("the network's flags", self.network.settings(0) != RecursiveSettings::default(), network),
-            (
-                "--mu",
-                !self.mu.is_empty() && !network,
-                self.kernel.iter().any(|kernel| kernel.to_lowercase().contains("pt")),
-            ),
             ("-C", !self.cost.is_empty(), svm || learner == Learner::Ridge),
             ("--epsilon", self.epsilon.is_some(), svm && task == Task::Regress),
             ("--tolerance", self.tolerance.is_some(), svm),

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use serde::Serialize;
-use treewise::Error;
 use treewise::example::Example;
 use treewise::learn::{Difference, Measures, Predictor, Task};
 use treewise::score::Unanswered;
+use treewise::{Error, Fault};
 
 use super::measures::{write_differences, write_measures};
 use super::run_files::Run;
-use crate::failure::{Failure, Outcome, note};
+use crate::failure::{Failure, Outcome, caution, note};
 use crate::input::Reading;
 use crate::output::Destination;
 use crate::output_flags::Json;
@@ -27,7 +27,7 @@ pub(crate) struct Predict {
     /// Examples with the views that it was trained on
     #[arg(required = true, value_name = "DATA")]
     data: Vec<PathBuf>,
-    /// Write the predictions to this file as TSV, or to - in place of the measures
+    /// Write the predictions to this file as TSV or CSV, or to - in place of the measures
     #[arg(short, long, value_name = "FILE")]
     output: Option<Destination>,
     /// Write the rankings to this file, for trec_eval
@@ -76,6 +76,7 @@ impl Predict {
         }
         let examples = self.examples_for(&model)?;
         let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
+        predictions.warnings().iter().for_each(caution);
         let unlabelled =
             examples.iter().find(|example| example.label.is_none()).filter(|_| self.against.is_none());
         if let Some(example) = unlabelled {
@@ -85,7 +86,7 @@ impl Predict {
         let against = other
             .as_ref()
             .zip(measures.as_ref())
-            .map(|(other, own)| self.differences(own, other))
+            .map(|(other, own)| self.differences(&examples, own, other))
             .transpose()?;
 
         let run = Run::new(&model, &examples, &predictions);
@@ -94,7 +95,9 @@ impl Predict {
         }
         // Both are tried, since the reader of one may close its pipe.
         let rankings = self.trec_run.iter().try_for_each(|output| output.write(|out| run.write_trec(out)));
-        self.output.iter().try_for_each(|output| output.write(|out| run.write_table(out)))?;
+        self.output
+            .iter()
+            .try_for_each(|output| output.write(|out| run.write_table(output.separator(), out)))?;
         rankings?;
         if outputs().any(Destination::is_standard) {
             return Ok(());
@@ -105,14 +108,14 @@ impl Predict {
                 write_measures(measures, out)?;
                 figures.against.iter().try_for_each(|differences| write_differences(differences, out))
             }
-            None if outputs().next().is_none() => run.write_table(out),
+            None if outputs().next().is_none() => run.write_table(b'\t', out),
             None => Ok(()),
         })
     }
 
     fn examples_for(&self, model: &Predictor) -> Outcome<Vec<Example>> {
         let mut examples = self.reading.examples_for(&self.data, model)?;
-        self.reading.skip_incomplete(&mut examples, false, |view| model.uses(view));
+        self.reading.skip_incomplete(&mut examples, None, |view| model.uses(view));
         Ok(examples)
     }
 
@@ -124,8 +127,13 @@ impl Predict {
     }
 
     /// The other model reads the data in its own way.
-    fn differences(&self, own: &Measures, model: &Predictor) -> Outcome<Vec<Difference>> {
+    fn differences(&self, gold: &[Example], own: &Measures, model: &Predictor) -> Outcome<Vec<Difference>> {
         let examples = self.examples_for(model)?;
+        if let Some((ours, _)) = gold.iter().zip(&examples).find(|(ours, theirs)| ours.label != theirs.label)
+        {
+            let cause = "the two models read different labels here, so their measures do not compare";
+            return Err(Error::from(Fault::at(ours.place.clone(), cause)).into());
+        }
         let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
         Ok(own.against(&predictions.measure(self.unanswered())?)?)
     }

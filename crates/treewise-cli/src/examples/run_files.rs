@@ -63,8 +63,8 @@ impl<'a> Run<'a> {
         run
     }
 
-    pub(super) fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut table = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
+    pub(super) fn write_table(&self, separator: u8, out: &mut dyn Write) -> io::Result<()> {
+        let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
         let (ranked, labelled) =
             (!self.ranks.is_empty(), self.examples.iter().any(|example| example.label.is_some()));
         let names = if ranked { &["query", "id", "rank", "score"][..] } else { &["id", "prediction"] };

@@ -101,7 +101,7 @@ impl Train {
                 .as_ref()
                 .map_or(kernel.as_ref().is_some_and(|kernel| kernel.uses(view)), |model| model.uses(view))
         };
-        self.reading.skip_incomplete(&mut examples, true, is_used);
+        self.reading.skip_incomplete(&mut examples, Some(settings.task), is_used);
         let dev = (!self.dev.is_empty())
             .then(|| self.reading.examples(&self.dev, &settings.columns))
             .transpose()?;
@@ -158,6 +158,9 @@ impl Train {
         }
         let settings = self.learning.settings(task, learner);
         settings.check()?;
+        if learner != Learner::Recursive {
+            self.learning.warn_of_idle_kernel_flags(&settings, examples);
+        }
         Ok(settings)
     }
 

@@ -34,7 +34,7 @@ pub(crate) struct Parse {
 enum Decoding {
     /// The most probable parse
     Viterbi,
-    /// The tree with the most expected correct brackets
+    /// The tree with the most expected correct brackets; its score is the whole sentence's
     Brackets,
     /// The natural log of the sentence's probability, and no tree
     Probability,

@@ -104,7 +104,14 @@ impl Train {
             writeln!(out, "Trained on {} sentences in {train_seconds:.1} s", figures.sentences)?;
             if let Some(dev) = &figures.dev {
                 let (f1, tags) = (figure(dev.f1), figure(dev.tagging_accuracy));
-                writeln!(out, "On {} dev sentences: F1 {f1}, tags {tags}", dev.valid)?;
+                writeln!(out, "On {} of {} dev sentences: F1 {f1}, tags {tags}", dev.valid, dev.sentences)?;
+                if dev.valid < dev.sentences {
+                    let f1 = figure(dev.f1_with_failures);
+                    writeln!(
+                        out,
+                        "The others differ in what is tagged as punctuation; counted as failures, F1 {f1}"
+                    )?;
+                }
             }
             writeln!(out, "Saved {}", self.output.path().display())
         })

@@ -8,7 +8,7 @@ use serde::Serialize;
 use treewise::score::Classification;
 use treewise::svm_light::{Model, label_of};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, note};
 use crate::output::Destination;
 use crate::output_flags::Json;
 use crate::progress::watch;
@@ -54,6 +54,13 @@ impl Classify {
         self.output.write_lines(scores.iter().map(|score| format!("{score:?}")))?;
 
         let labels = examples.iter().map(label_of).collect::<treewise::Result<Vec<f64>>>()?;
+        let is_mixed = labels.iter().any(|label| label.abs() == 1.0)
+            && labels.iter().all(|label| label.abs() == 1.0 || *label == 0.0);
+        if let Some(unlabelled) =
+            labels.iter().position(|label| *label == 0.0).filter(|_| is_mixed && self.verbosity >= 2)
+        {
+            note(format_args!("{}: the label is 0, so nothing is measured", examples[unlabelled].place));
+        }
         let class = |value: &f64| if *value > 0.0 { "1" } else { "-1" };
         let measure = || Classification::new(labels.iter().map(class).zip(scores.iter().map(class)));
         let figures = Figures {

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use serde::Serialize;
-use treewise::svm_light::Options;
+use treewise::example::Example;
+use treewise::svm_light::{Options, label_of};
 
-use crate::failure::Outcome;
+use crate::failure::{Outcome, caution};
 use crate::output::OutputFile;
 use crate::output_flags::Json;
 use crate::progress::watch;
@@ -94,6 +95,15 @@ impl Learn {
         let mut options = Options::default();
         self.letters.0.iter().try_for_each(|(flag, value)| options.set(*flag, value))?;
         let examples = super::read(&self.data, &options)?;
+        let classifies = self.letters.0.iter().all(|(flag, value)| *flag != 'z' || value == "c");
+        let is_odd =
+            |example: &&Example| label_of(example).is_ok_and(|label| label != 0.0 && label.abs() != 1.0);
+        if let Some(example) = examples.iter().find(is_odd).filter(|_| classifies) {
+            caution(format_args!(
+                "{}: only the sign of a label counts; -z r regresses, and `treewise train` learns several classes",
+                example.place
+            ));
+        }
         let (model, c) = watch("training", |progress| options.fit(&examples, progress))?;
         model.save(self.model.path())?;
         let figures = Figures { examples: examples.len(), c, support: model.support_size() };

@@ -48,6 +48,7 @@ impl TextFlags {
         let read = if self.split_sentences { Stimuli::read_paragraphs } else { Stimuli::read_lines };
         let stimuli = read(&self.paths)?;
         stimuli.notes.iter().for_each(note);
+        self.settings().warnings(&stimuli).iter().for_each(caution);
         let is_table = |path: &&PathBuf| {
             let extension = path.extension().unwrap_or_default();
             ["csv", "tsv", "jsonl", "json"].iter().any(|own| extension.eq_ignore_ascii_case(own))

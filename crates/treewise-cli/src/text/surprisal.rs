@@ -5,7 +5,7 @@ use treewise::format::Stimuli;
 use treewise::incremental::{Beam, SurprisalSettings, SurprisalTable};
 
 use super::TextFlags;
-use crate::failure::{Failure, Outcome, note};
+use crate::failure::{Failure, Outcome, caution, note};
 use crate::output_flags::Report;
 use crate::progress::watch;
 
@@ -64,7 +64,7 @@ impl Surprisal {
         };
         let mut misread = None;
         let printed = self.text.output.stream("parsing", |out, progress| {
-            let mut table = SurprisalTable::new(out, &stimuli)?;
+            let mut table = SurprisalTable::new(out, self.text.output.separator(), &stimuli)?;
             parser.surprisal(&stimuli, &settings, progress, |row| {
                 misread = misread.or(READ_AS_MISSING.into_iter().find(|word| *word == row.word));
                 table.write(&row).map_err(Failure::Output)
@@ -87,9 +87,13 @@ impl StudyFlags {
     fn read(&self, text: &TextFlags, column: &str) -> Outcome<Stimuli> {
         let stimuli = Stimuli::read_study(&text.paths, column, &self.item)?;
         stimuli.notes.iter().for_each(note);
+        text.settings().warnings(&stimuli).iter().for_each(caution);
         let has_one_word_a_row = stimuli.rows.iter().all(|row| !row.text.contains(char::is_whitespace));
-        if self.item.is_empty() && stimuli.rows.len() > 1 && has_one_word_a_row {
-            note("each row holds one word and is read as a sentence of its own; --item groups the rows");
+        if self.item.is_empty() && stimuli.rows.len() > 1 && (has_one_word_a_row || self.regions) {
+            let unit = if has_one_word_a_row { "word" } else { "region" };
+            note(format_args!(
+                "each row holds one {unit} and is read as a sentence of its own; --item groups the rows"
+            ));
         }
         Ok(stimuli)
     }

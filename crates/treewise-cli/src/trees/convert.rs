@@ -21,9 +21,9 @@ pub(crate) struct Convert {
     /// Remove metadata, empty elements, function tags and the root wrapper
     #[arg(long)]
     clean: bool,
-    /// What to write; words and tags are always those of the cleaned tree
-    #[arg(long, value_name = "FORMAT", value_enum, default_value_t = Target::Brackets)]
-    to: Target,
+    /// What to write; words and tags are always those of the cleaned tree [default: brackets, or json for a file named so]
+    #[arg(long, value_name = "FORMAT", value_enum)]
+    to: Option<Target>,
     #[command(flatten)]
     output: Output,
 }
@@ -38,9 +38,11 @@ enum Target {
 
 impl Convert {
     pub(crate) fn run(self) -> Outcome {
+        let is_json = matches!(self.output.ending().as_deref(), Some("json" | "jsonl"));
+        let to = self.to.unwrap_or(if is_json { Target::Json } else { Target::Brackets });
         let treebank = self.input.read()?;
         let (mut lines, mut skipped, mut wordless) = (Vec::new(), Vec::new(), 0);
-        for line in treebank.trees.par_iter().map(|placed| self.line(placed)).collect::<Vec<_>>() {
+        for line in treebank.trees.par_iter().map(|placed| self.line(placed, to)).collect::<Vec<_>>() {
             match line {
                 Ok(Some(line)) => lines.push(line),
                 Ok(None) => wordless += 1,
@@ -53,15 +55,15 @@ impl Convert {
         self.output.write_lines(&lines)
     }
 
-    fn line(&self, placed: &PlacedTree) -> Result<Option<String>, Fault> {
+    fn line(&self, placed: &PlacedTree, to: Target) -> Result<Option<String>, Fault> {
         let is_inner_word = |node: Node<'_>| !node.is_leaf() && node.label().as_str().starts_with("LEX##");
-        if matches!(self.to, Target::Words | Target::Tags) && placed.tree.nodes().any(is_inner_word) {
+        if matches!(to, Target::Words | Target::Tags) && placed.tree.nodes().any(is_inner_word) {
             return Err(Fault::at(
                 placed.place.clone(),
                 "this tree's words are not its leaves; use the view grct",
             ));
         }
-        Ok(match self.to {
+        Ok(match to {
             Target::Words => placed.tree.cleaned().as_ref().map(sentence),
             Target::Tags => placed.tag_tree()?.as_ref().map(sentence),
             Target::Brackets if self.clean => placed.tree.cleaned().as_ref().map(Tree::to_string),

@@ -111,7 +111,7 @@ impl Example {
     }
 
     /// The label, or a fault that says that there is none.
-    pub fn required_label(&self) -> Result<&str, Fault> {
+    pub(crate) fn required_label(&self) -> Result<&str, Fault> {
         self.label.as_deref().ok_or_else(|| self.lacks("label"))
     }
 

@@ -33,10 +33,25 @@ pub fn check_writable(path: &Path) -> Result<Option<PathBuf>> {
 
 /// Lets `write` fill a temporary file, which then takes the place and the permissions of `path`.
 ///
-/// A link is followed, a pipe or a device is written to directly, and a read-only file is refused.
+/// A link is followed, a pipe or a device is written to directly, and a read-only file is refused. A name
+/// that ends in `.gz` or `.zst` has the contents compressed.
 #[doc(hidden)]
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    replace(path, write, |_| Ok(()))
+    let ending = path.extension().map(|ending| ending.to_ascii_lowercase());
+    let packed = |out: &mut dyn Write| match ending.as_ref().and_then(|ending| ending.to_str()) {
+        Some("gz") => {
+            let mut out = BufWriter::new(flate2::write::GzEncoder::new(out, flate2::Compression::default()));
+            write(&mut out)?;
+            out.into_inner()?.finish().map(drop)
+        }
+        Some("zst") => {
+            let mut out = BufWriter::new(zstd::Encoder::new(out, 0)?);
+            write(&mut out)?;
+            out.into_inner()?.finish().map(drop)
+        }
+        _ => write(out),
+    };
+    replace(path, packed, |_| Ok(()))
 }
 
 /// The same for a model, which also waits for the disk, so that it outlasts a power cut.

@@ -95,17 +95,24 @@ impl Stimuli {
 
     /// Refuses a table in which the rows of several readers have run together in every item.
     pub(crate) fn check_repeats(&self) -> Result<()> {
-        let texts =
-            |rows: Range<usize>| self.rows[rows].iter().map(|row| row.text.as_str()).collect::<Vec<_>>();
-        let Some(first) = self.items().next().filter(|_| self.items().all(|rows| repeats(&texts(rows))))
-        else {
-            return Ok(());
-        };
-        let start = texts(first).into_iter().take(8).collect::<Vec<_>>().join(" ");
-        Err(Error::Data(format!(
-            "every item repeats its rows, as in {start:?}; sort by the column that tells the copies apart, \
-             such as the participant, and also group by it"
-        )))
+        let is_everywhere = self.items().all(|rows| repeats(&self.texts(rows)));
+        match self.first_repeat().filter(|_| is_everywhere) {
+            Some(start) => Err(Error::Data(format!(
+                "every item repeats its rows, as in {start:?}; sort by the column that tells the copies apart, \
+                 such as the participant, and also group by it"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The start of the first item that repeats its rows.
+    pub(crate) fn first_repeat(&self) -> Option<String> {
+        let texts = self.items().map(|rows| self.texts(rows)).find(|texts| repeats(texts))?;
+        Some(texts[..texts.len().min(8)].join(" "))
+    }
+
+    fn texts(&self, rows: Range<usize>) -> Vec<&str> {
+        self.rows[rows].iter().map(|row| row.text.as_str()).collect()
     }
 
     /// The rows of each item.

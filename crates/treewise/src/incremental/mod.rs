@@ -29,6 +29,7 @@ mod table;
 mod text;
 mod train;
 mod trees;
+mod warnings;
 
 pub(crate) use lexicon::folded;
 pub use parser::{Analysis, Parse, Parser};

@@ -7,8 +7,8 @@ use csv::{ErrorKind, Writer, WriterBuilder};
 use super::WordRow;
 use crate::format::{Stimuli, inert_cell};
 
-/// Writes [`WordRow`]s as TSV, each with the cells of its stimulus. A cell is quoted if it holds a
-/// quote, a tab or a line break, and gets a `'` before it if a spreadsheet would compute it.
+/// Writes [`WordRow`]s as a table, each with the cells of its stimulus. A cell is quoted if it holds a
+/// quote, the separator or a line break, and gets a `'` before it if a spreadsheet would compute it.
 pub struct SurprisalTable<'a, W: Write> {
     writer: Writer<W>,
     stimuli: &'a Stimuli,
@@ -34,8 +34,8 @@ const COLUMNS: [&str; 14] = [
 ];
 
 impl<'a, W: Write> SurprisalTable<'a, W> {
-    /// Writes the header. A column of `stimuli` whose name is taken gets the prefix `input_`.
-    pub fn new(out: W, stimuli: &'a Stimuli) -> io::Result<Self> {
+    /// Writes the header, with a `separator` such as a tab. A column of `stimuli` whose name is taken gets the prefix `input_`.
+    pub fn new(out: W, separator: u8, stimuli: &'a Stimuli) -> io::Result<Self> {
         let carried = stimuli.columns.iter().map(|own| {
             let mut name = own.clone();
             while COLUMNS.contains(&name.as_str()) || (name != *own && stimuli.columns.contains(&name)) {
@@ -43,7 +43,7 @@ impl<'a, W: Write> SurprisalTable<'a, W> {
             }
             name
         });
-        let mut table = Self { writer: WriterBuilder::new().delimiter(b'\t').from_writer(out), stimuli };
+        let mut table = Self { writer: WriterBuilder::new().delimiter(separator).from_writer(out), stimuli };
         table.write_cells(COLUMNS.map(String::from).into_iter().chain(carried))?;
         Ok(table)
     }

@@ -22,6 +22,7 @@ pub(super) use layout::{Record, TableLayout, take_header};
 pub(super) use lines::markers;
 pub use pairs::Pairs;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 pub(super) use study::{StudyRow, study_rows};
 pub(crate) use svm_light::{TREES, VECTORS, read_svm_light, write_svm_light};
 
@@ -58,6 +59,7 @@ impl Dataset {
             whole.skipped.extend(part.skipped);
             whole.notes.extend(part.notes);
         }
+        whole.notes.extend(shared_query(&whole.examples));
         Ok(whole)
     }
 
@@ -80,6 +82,22 @@ impl Dataset {
         let assigned: Vec<Parsed> = parsed.into_par_iter().map(|example| roles.assign(example?)).collect();
         Ok(Self { examples: on_malformed.sift(assigned, &mut skipped)?, skipped, notes })
     }
+}
+
+/// Files that each number their queries from the start would have them run together.
+fn shared_query(examples: &[Example]) -> Option<String> {
+    let mut files = FxHashMap::default();
+    examples.iter().find_map(|example| {
+        let (query, file) = (example.query.as_deref()?, &example.place.source);
+        let first = *files.entry(query).or_insert(file);
+        (first != file).then(|| {
+            format!(
+                "{}: the query {query} is also in {first}, and ranking takes the two for one; if they differ, \
+                 give them different ids",
+                example.place
+            )
+        })
+    })
 }
 
 fn bare(PlacedTree { tree, place }: PlacedTree) -> Example {

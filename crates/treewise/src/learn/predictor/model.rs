@@ -49,7 +49,7 @@ pub(super) enum Engine {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Training {
-    /// See [`GramMatrix::warnings`].
+    /// Signs that the kernel or the labels are not as they should be.
     pub warnings: Vec<String>,
     /// The network's loss on the dev examples after each epoch.
     pub dev_loss: Vec<f64>,
@@ -176,6 +176,7 @@ impl PredictorSettings {
             };
             Engine::Machine(KernelMachine::of_weighed(&kernel, &examples, decisions)?)
         };
+        training.warnings.extend(targets.warning());
         Ok((Predictor { header, engine }, training))
     }
 
@@ -271,8 +272,10 @@ impl Predictor {
     /// trees for that, whatever their name.
     pub fn read_examples(&self, paths: &[impl AsRef<Path>], on_malformed: OnMalformed) -> Result<Dataset> {
         let mut dataset = Dataset::read(paths, self.columns(), on_malformed)?;
-        if let [view] = self.views()[..] {
-            adopt_only_trees(&mut dataset.examples, view);
+        if let [view] = self.views()[..]
+            && let Some(found) = adopt_only_trees(&mut dataset.examples, view)
+        {
+            dataset.notes.push(format!("took the view {found} for the model's {view}"));
         }
         Ok(dataset)
     }

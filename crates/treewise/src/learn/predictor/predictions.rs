@@ -80,6 +80,26 @@ impl<'a> Predictions<'a> {
         rankings
     }
 
+    /// Signs that the examples are not of the kind that the model learnt from.
+    pub fn warnings(&self) -> Vec<String> {
+        let labels = self.examples.iter().filter_map(|example| Some((example, class_of(example).ok()?)));
+        let mut unknown = labels
+            .filter(|(_, label)| self.task == Task::Classify && !self.classes.iter().any(|own| own == label));
+        let unknown = unknown.next().map(|(example, label)| {
+            format!(
+                "{}: the model has no class {label}, so this and {} more count as errors; its classes are: {}",
+                example.place,
+                unknown.count(),
+                self.classes.join(", ")
+            )
+        });
+        let differ = self.examples.iter().any(|example| example.views != self.examples[0].views);
+        let is_constant = self.scores.len() > 2 && self.scores.iter().all(|own| *own == self.scores[0]);
+        let constant =
+            "all examples get the same scores, as if they had nothing in common with those of training";
+        unknown.into_iter().chain((is_constant && differ).then(|| constant.into())).collect()
+    }
+
     /// Compares the predictions with the examples' labels.
     pub fn measure(&self, unanswered: Unanswered) -> Result<Measures> {
         let pair = |item: usize| Ok((number_of(&self.examples[item])?, self.scores[item][0]));

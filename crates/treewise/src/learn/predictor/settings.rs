@@ -35,6 +35,12 @@ impl Task {
             _ => Self::Classify,
         }
     }
+
+    /// A fault if the example lacks a label that can be learnt.
+    #[doc(hidden)]
+    pub fn check_label(self, example: &Example) -> std::result::Result<(), crate::Fault> {
+        if self == Self::Classify { example.required_label().map(drop) } else { number_of(example).map(drop) }
+    }
 }
 
 impl fmt::Display for Task {

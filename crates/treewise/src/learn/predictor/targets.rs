@@ -69,6 +69,15 @@ impl Targets {
         Ok(Self { task, classes, values, groups: groups_of(task, examples)? })
     }
 
+    /// Two classes that are likely one.
+    pub(super) fn warning(&self) -> Option<String> {
+        let mut seen = IndexMap::new();
+        self.classes.iter().find_map(|class| {
+            let other = seen.insert(class.to_lowercase(), class)?;
+            Some(format!("the classes {other} and {class} differ only in letter case, and are learnt as two"))
+        })
+    }
+
     /// With `count` examples in front that belong to no group.
     pub(super) fn after(mut self, count: usize) -> Self {
         self.values.splice(..0, vec![0.0; count]);
