@@ -163,3 +163,13 @@ proptest! {
         }
     }
 }
+
+proptest! {
+    /// Of few letters, NUL among them, and around the lengths at which labels are packed differently.
+    #[test]
+    fn a_label_keeps_its_text(texts in prop::collection::vec("[\\x00aé]{0,17}", 200)) {
+        for text in texts.iter().chain(&texts) {
+            prop_assert_eq!(treewise::tree::Label::new(text).as_str(), text);
+        }
+    }
+}

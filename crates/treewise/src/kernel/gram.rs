@@ -61,7 +61,7 @@ impl GramMatrix {
 
     fn of_prepared(kernel: &CompositeKernel, rows: Vec<Arc<Prepared>>) -> Self {
         let columns: Vec<&Prepared> = rows.iter().map(|row| &**row).collect();
-        Self { index: KernelIndex::new(kernel, &columns), rows, is_square: true }
+        Self { index: KernelIndex::for_square(kernel, &columns), rows, is_square: true }
     }
 
     /// Between each of `rows` and each of `columns`.

@@ -12,7 +12,7 @@ use crate::Result;
 
 /// The nodes in a block. A larger one merges more subtrees; a smaller one stays in the cache, and
 /// bounds the memory that a row takes.
-const BLOCK_SIZE: usize = 100_000;
+const BLOCK_SIZE: usize = 200_000;
 
 struct Block {
     columns: Range<usize>,
@@ -29,8 +29,18 @@ pub(crate) struct KernelIndex {
 
 impl KernelIndex {
     pub(crate) fn new(kernel: &CompositeKernel, examples: &[&Prepared]) -> Self {
+        Self::in_blocks(kernel, examples, BLOCK_SIZE)
+    }
+
+    /// With more blocks, for a square matrix: half of it passes over whole blocks, and a solver that asks
+    /// for one row at a time shares them among the threads.
+    pub(super) fn for_square(kernel: &CompositeKernel, examples: &[&Prepared]) -> Self {
+        Self::in_blocks(kernel, examples, BLOCK_SIZE / 2)
+    }
+
+    fn in_blocks(kernel: &CompositeKernel, examples: &[&Prepared], block_size: usize) -> Self {
         let total: usize = examples.iter().map(|example| example.size()).sum();
-        let share = total.div_ceil(total.div_ceil(BLOCK_SIZE).max(1));
+        let share = total.div_ceil(total.div_ceil(block_size).max(1));
         let (mut ranges, mut start, mut size) = (Vec::new(), 0, 0);
         for (example, end) in examples.iter().zip(1..) {
             size += example.size();

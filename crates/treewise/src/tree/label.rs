@@ -1,15 +1,33 @@
 //! Interned labels.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::LazyLock;
 
-use lasso::{Spur, ThreadedRodeo};
+use lasso::{Key, Spur, ThreadedRodeo};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 static TEXTS: LazyLock<ThreadedRodeo<Spur, FxBuildHasher>> =
     LazyLock::new(|| ThreadedRodeo::with_hasher(FxBuildHasher));
+
+const RECENT_BITS: u32 = 11;
+
+/// A text of up to 15 bytes, with its length.
+type ShortKey = [u64; 2];
+type Recent = Cell<Option<(ShortKey, Label)>>;
+
+thread_local! {
+    /// Most labels come again and again, and the shared table takes a lock for each.
+    static RECENT: Box<[Recent]> = vec![Cell::new(None); 1 << RECENT_BITS].into();
+}
+
+fn short_key(text: &str) -> Option<ShortKey> {
+    let pack = |bytes: &[u8]| bytes.iter().fold(0, |key, &byte| key << 8 | u64::from(byte));
+    let (head, tail) = text.as_bytes().split_at(text.len().min(8));
+    (tail.len() < 8).then(|| [pack(head), pack(tail) << 8 | text.len() as u64])
+}
 
 /// The text on a node: a phrase label, a tag or a word.
 ///
@@ -21,7 +39,24 @@ pub struct Label(Spur);
 impl Label {
     /// The label with this text.
     pub fn new(text: &str) -> Self {
-        Self(TEXTS.get_or_intern(text))
+        let intern = || Self(TEXTS.get_or_intern(text));
+        let Some(key) = short_key(text) else { return intern() };
+        let slot =
+            (key[0] ^ key[1].rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS);
+        let recall = |recent: &[Recent]| match recent[slot as usize].get() {
+            Some((known, label)) if known == key => label,
+            _ => {
+                let label = intern();
+                recent[slot as usize].set(Some((key, label)));
+                label
+            }
+        };
+        RECENT.try_with(|recent| recall(recent)).unwrap_or_else(|_| intern())
+    }
+
+    /// A number of its own, which differs from run to run.
+    pub(crate) fn number(self) -> u32 {
+        self.0.into_usize() as u32
     }
 
     /// The label's text.

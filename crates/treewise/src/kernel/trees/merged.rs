@@ -36,10 +36,6 @@ impl Sequences {
     pub(super) fn add(&mut self, label: Label, rest: impl IntoIterator<Item = u32>) -> u32 {
         let next = self.count() as u32;
         let start = *self.first.entry(label).or_insert(next);
-        self.extend(start, rest)
-    }
-
-    pub(super) fn extend(&mut self, start: u32, rest: impl IntoIterator<Item = u32>) -> u32 {
         rest.into_iter().fold(start, |number, item| {
             let next = self.count() as u32;
             *self.longer.entry(pair(number, item)).or_insert(next)
@@ -47,12 +43,7 @@ impl Sequences {
     }
 
     pub(super) fn find(&self, label: Label, rest: impl IntoIterator<Item = u32>) -> Option<u32> {
-        self.continued(*self.first.get(&label)?, rest)
-    }
-
-    /// The sequence that is `start` and then `rest`.
-    pub(super) fn continued(&self, start: u32, rest: impl IntoIterator<Item = u32>) -> Option<u32> {
-        rest.into_iter().try_fold(start, |number, item| {
+        rest.into_iter().try_fold(*self.first.get(&label)?, |number, item| {
             (item != NONE).then(|| self.longer.get(&pair(number, item)).copied())?
         })
     }

@@ -1,7 +1,7 @@
 //! `sst` and `sst-leaves`: fragments that take all of a node's children or none.
 
 use super::buckets::{Buckets, Edges, Totals};
-use super::merged::{Merged, NONE, Sequences, pair};
+use super::merged::{Merged, NONE, Sequences, Subtree, pair};
 use super::schedule::{Recurrence, run};
 use crate::kernel::{TreeKernel, TreeKind};
 use crate::tree::{Node, Tree};
@@ -30,14 +30,14 @@ impl SubsetIndex {
         let merged = Merged::new(trees);
         let with_leaves = kernel.kind == TreeKind::SubsetWithLeaves;
         let mut productions = Sequences::with_capacity(merged.subtrees.len());
-        let (mut labels, mut bucket_of) = (Vec::with_capacity(merged.subtrees.len()), Vec::new());
-        for subtree in &merged.subtrees {
-            let children = merged.children(subtree);
-            let label = productions.add(subtree.label, []);
-            labels.push(label);
-            let production = productions.extend(label, children.iter().map(|&child| labels[child as usize]));
-            bucket_of.push(if children.is_empty() && !with_leaves { NONE } else { production });
-        }
+        let production = |subtree: &Subtree| match merged.children(subtree) {
+            [] if !with_leaves => NONE,
+            children => {
+                let labels = children.iter().map(|&child| merged.subtrees[child as usize].label.number());
+                productions.add(subtree.label, labels)
+            }
+        };
+        let bucket_of: Vec<u32> = merged.subtrees.iter().map(production).collect();
         let buckets = Buckets::new(&merged, &bucket_of, productions.count());
         let mut edges = Vec::with_capacity(merged.subtrees.len());
         for (subtree, &(bucket, parent)) in merged.subtrees.iter().zip(&buckets.places) {
@@ -70,13 +70,10 @@ impl SubsetIndex {
 
     /// For each node. Each kind of lookup has a loop of its own, in which the cache misses overlap.
     fn matches(&self, query: &Tree) -> Vec<Match<'_>> {
-        let labels: Vec<u32> =
-            query.nodes().map(|node| self.productions.find(node.label(), []).unwrap_or(NONE)).collect();
         let production = |node: Node<'_>| {
-            let label = Some(labels[node.index()])
-                .filter(|&own| own != NONE && (self.with_leaves || !node.is_leaf()));
-            let children = node.children().map(|child| labels[child.index()]);
-            let bucket = label.and_then(|label| self.productions.continued(label, children));
+            let labels = node.children().map(|child| child.label().number());
+            let can_match = self.with_leaves || !node.is_leaf();
+            let bucket = can_match.then(|| self.productions.find(node.label(), labels)).flatten();
             Match { bucket: bucket.unwrap_or(NONE), size: 0, edges: &[] }
         };
         let mut matches: Vec<Match<'_>> = query.nodes().map(production).collect();
