@@ -276,3 +276,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn text_in_a_list_of_trees_is_a_fault_and_no_root() {
+    let read = |cell: &str| {
+        Dataset::parse(&format!("{{\"pair\": {cell}}}"), "f", &Columns::default(), OnMalformed::Stop)
+    };
+    assert!(read(r#"["FAILED", "(S (N dog))"]"#).unwrap_err().to_string().contains("FAILED"));
+    assert_eq!(read(r#"["LS", "(a)"]"#).unwrap().examples[0].view("pair").unwrap().len(), 1);
+}

@@ -34,7 +34,8 @@ const COLUMNS: [&str; 14] = [
 ];
 
 impl<'a, W: Write> SurprisalTable<'a, W> {
-    /// Writes the header, with a `separator` such as a tab. A column of `stimuli` whose name is taken gets the prefix `input_`.
+    /// Writes the header, with a `separator` such as a tab. A column of `stimuli` whose name is taken gets
+    /// the prefix `input_`.
     pub fn new(out: W, separator: u8, stimuli: &'a Stimuli) -> io::Result<Self> {
         let carried = stimuli.columns.iter().map(|own| {
             let mut name = own.clone();

@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 
 use super::cells::{Cell, Row, examples_of, structures};
 use super::json_rows::{elements, json_rows, with_nan_as_null};
-use super::{Parsed, TREES};
+use super::{Parsed, TREES, looks_like_tree};
 use crate::example::{Item, parse_number, without_repeats};
 use crate::format::json::{Fields, read_json_structure};
 use crate::format::locate::Locator;
@@ -95,7 +95,9 @@ fn parse_cell(value: &RawValue, row: &Row<'_>, locator: &mut Locator<'_>) -> Par
     if !list.iter().zip(&strings).all(is_part) {
         return Ok(Cell::Text(text.into()));
     }
-    if is_word(&strings[0]) {
+    // A list with a tree in brackets is one of trees, so a word in it is a fault and no node's label.
+    let is_tree = |text: &String| looks_like_tree(text) && text.matches('(').count() > 1;
+    if is_word(&strings[0]) && !strings.iter().flatten().any(is_tree) {
         return Ok(Cell::Items(vec![read_json_structure(text, locator.place_of(text))?]));
     }
     let mut items = Vec::new();
