@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 
-from treewise import InputError, RecursiveClassifier, TreeNystroem, TreeRanker, TreeSVC, gram
+from treewise import InputError, RecursiveClassifier, TreeNystroem, TreeRanker, TreeSVC, TreewiseWarning, gram
 
 Y = [0, 1, 1] * 4
 UNUSED = {
@@ -87,3 +87,11 @@ def test_columns_may_have_numbers_for_names(few):
     numbered = table.set_axis([2, 3, 1, 0], axis=1)
     ranker = TreeRanker(mark=[2, 3], query=1, base_score=0).fit(numbered, Y)
     assert np.array_equal(ranker.predict(numbered), named.predict(table))
+
+
+def test_vectors_of_another_length_than_in_training_get_a_warning():
+    vectors = np.random.default_rng(0).normal(size=(12, 3))
+    model = TreeSVC(kernel="rbf(v)").fit({"v": list(vectors)}, Y)
+    model.predict({"v": list(vectors)})
+    with pytest.warns(TreewiseWarning, match="end after 2 numbers, but after 3 in training"):
+        model.predict({"v": list(vectors[:, :2])})

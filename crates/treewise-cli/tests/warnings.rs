@@ -41,6 +41,18 @@ fn check(folder: &Folder, cases: &[(&str, &str, &str)]) {
 }
 
 #[test]
+fn vectors_of_another_length_than_in_training() {
+    let folder = folder();
+    folder.write("long.csv", table("label,v", ["a,1 2 3", "b,3 0 1", "a,1 2 4", "b,4 2 1"]));
+    folder.write("short.csv", table("label,v", ["a,1 2", "b,3 2", "a,1 3", "b,4 2"]));
+    folder.write("zeros.csv", table("label,v", ["a,1 2 0", "b,3 2 1", "a,0 0 0", "b,4 0 0"]));
+    folder.succeeds("train long.csv --kernel linear(v) -o m");
+    let message = "short.csv:2:1: the vectors in \"v\" end after 2 numbers, but after 3 in training";
+    check(&folder, &[("predict m long.csv", "predict m short.csv", message)]);
+    check(&folder, &[("predict m zeros.csv", "predict m short.csv", "in training")]);
+}
+
+#[test]
 fn examples_and_labels() {
     check(
         &folder(),

@@ -145,7 +145,10 @@ impl Predictor {
         let shape = [data.0.get().0.len(), self.0.classes().len().max(1)];
         let (model, examples) = (self.0.clone(), data.deferred());
         let scores = job.run("predicting", move |context| {
-            Ok(model.predict(&examples(model.columns())?, &context.progress)?.scores().concat())
+            let examples = examples(model.columns())?;
+            let predictions = model.predict(&examples, &context.progress)?;
+            context.warn(predictions.warnings());
+            Ok(predictions.scores().concat())
         })?;
         matrix(job.py(), scores, shape)
     }
@@ -153,7 +156,10 @@ impl Predictor {
     fn measure<'py>(&self, data: Data<'py>, job: Job<'py>) -> PyResult<Bound<'py, PyAny>> {
         let (model, examples) = (self.0.clone(), data.deferred());
         let measures = job.run("predicting", move |context| {
-            model.predict(&examples(model.columns())?, &context.progress)?.measure(Unanswered::Skip)
+            let examples = examples(model.columns())?;
+            let predictions = model.predict(&examples, &context.progress)?;
+            context.warn(predictions.warnings());
+            predictions.measure(Unanswered::Skip)
         })?;
         figures(job.py(), &measures)
     }

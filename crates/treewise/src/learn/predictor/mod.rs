@@ -12,6 +12,7 @@ mod search;
 mod settings;
 mod store;
 mod targets;
+mod vector_lengths;
 
 pub use explain::{Explanation, Part, Support};
 pub use fragments::Fragment;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::network::ExampleNetwork;
 use super::on_gram::per_class;
 use super::targets::{canonical, groups_of};
+use super::vector_lengths::changed_lengths;
 use super::{Learner, Predictions, PredictorSettings, Targets, Task, Vote};
 use crate::example::{Example, adopt_only_trees};
 use crate::format::{Columns, Dataset, OnMalformed};
@@ -292,6 +293,10 @@ impl Predictor {
             Engine::Network(network) => network.scores(&standardized, progress)?,
         };
         let scores = scores.into_iter().map(|scores| per_class(scores, self.classes())).collect();
-        Predictions::new(self.task(), self.classes(), examples, scores)
+        let mut predictions = Predictions::new(self.task(), self.classes(), examples, scores)?;
+        if let Some(machine) = self.machine() {
+            predictions.changed_lengths = changed_lengths(machine, examples);
+        }
+        Ok(predictions)
     }
 }

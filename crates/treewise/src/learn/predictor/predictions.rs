@@ -17,6 +17,7 @@ pub struct Predictions<'a> {
     examples: &'a [Example],
     scores: Vec<Vec<f64>>,
     groups: Vec<Vec<usize>>,
+    pub(super) changed_lengths: Vec<String>,
 }
 
 /// The measures of a task.
@@ -55,7 +56,8 @@ impl<'a> Predictions<'a> {
         examples: &'a [Example],
         scores: Vec<Vec<f64>>,
     ) -> Result<Self> {
-        Ok(Self { task, classes: classes.to_vec(), examples, scores, groups: groups_of(task, examples)? })
+        let groups = groups_of(task, examples)?;
+        Ok(Self { task, classes: classes.to_vec(), examples, scores, groups, changed_lengths: Vec::new() })
     }
 
     /// For each example, a score for each class; outside classification, a single one.
@@ -97,7 +99,8 @@ impl<'a> Predictions<'a> {
         let is_constant = self.scores.len() > 2 && self.scores.iter().all(|own| *own == self.scores[0]);
         let constant =
             "all examples get the same scores, as if they had nothing in common with those of training";
-        unknown.into_iter().chain((is_constant && differ).then(|| constant.into())).collect()
+        let constant = (is_constant && differ).then(|| constant.into());
+        self.changed_lengths.iter().cloned().chain(unknown).chain(constant).collect()
     }
 
     /// Compares the predictions with the examples' labels.
