@@ -128,6 +128,18 @@ fn kept_models_still_give_their_scores() {
 }
 
 #[test]
+fn a_word_agrees_with_itself_after_passing_through_text() {
+    let tree = |name: &str, place: &str| -> Tree {
+        format!("(TOP (S (NP (NN {name})) (VP (VBD left) (NP (NNP {place})))))").parse().unwrap()
+    };
+    let lists = vec![vec![ScoredTree::new(tree("Bmp7", "New\u{a0}York"), -1.0)]].into();
+    let reranker = trained(Learner::Perceptron, 1.0);
+    let evaluate = |gold: Tree| reranker.evaluate(&lists, &[gold], 0, &Progress::new());
+    assert!(evaluate(tree("Bmp7\u{2009}", r"New\u{20}York")).is_ok());
+    assert!(evaluate(tree("Bmp4\u{2009}", r"New\u{20}York")).is_err());
+}
+
+#[test]
 fn lists_and_trees_must_be_of_the_same_sentences() {
     let (lists, gold) = attachments(0..4, 1.0);
     let refusal = |lists: &KBestLists, gold: &[Tree]| {

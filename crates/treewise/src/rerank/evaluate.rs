@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Reranker;
-use crate::format::{KBestLists, ScoredTree};
+use crate::format::{KBestLists, ScoredTree, is_blank};
 use crate::incremental::folded;
 use crate::learn::first_highest;
 use crate::score::brackets::f1;
@@ -181,8 +181,9 @@ impl<'a> Gold<'a> {
     }
 
     fn check_words(&self, parse: &Tree) -> std::result::Result<(), String> {
-        let agree =
-            |(gold, own): &(Label, Label)| gold == own || folded(gold.as_str()) == folded(own.as_str());
+        // On its way through a line of text, a word loses the spaces at its ends, and those within it change.
+        let spelling = |word: Label| folded(&word.as_str().replace(is_blank, ""));
+        let agree = |&(gold, own): &(Label, Label)| gold == own || spelling(gold) == spelling(own);
         let agreed = self.tree.leaves().zip(parse.leaves()).take_while(agree).count();
         let [gold, own] = [&self.tree, parse].map(|tree| tree.leaves().nth(agreed));
         if gold.or(own).is_none() {
