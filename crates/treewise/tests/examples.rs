@@ -285,3 +285,12 @@ fn text_in_a_list_of_trees_is_a_fault_and_no_root() {
     assert!(read(r#"["FAILED", "(S (N dog))"]"#).unwrap_err().to_string().contains("FAILED"));
     assert_eq!(read(r#"["LS", "(a)"]"#).unwrap().examples[0].view("pair").unwrap().len(), 1);
 }
+
+#[test]
+fn a_fault_is_placed_in_its_own_cell_when_cells_begin_alike() {
+    for word in ["b", "\"\""] {
+        let text = format!("first,second\n\"(S\n(A a))\",\"(S\n(B {word})))\"\n");
+        let error = Dataset::parse(&text, "f", &Columns::default(), OnMalformed::Stop).unwrap_err();
+        assert!(error.to_string().starts_with("f:4:"), "{error}");
+    }
+}

@@ -102,11 +102,16 @@ fn uneven_vectors(rows: &[Parsed<Row<'_>>]) -> Vec<String> {
 }
 
 pub(super) fn structures(cell: &str, row: &Row<'_>) -> Parsed<Vec<Item>> {
-    // Quoting may have changed the cell, so its start is found by what precedes any quote.
-    let verbatim = cell.split(['"', '\\', '\n']).next().unwrap_or_default();
-    let start = Locator::new(row.source, row.place.clone()).place(row.source.find(verbatim).unwrap_or(0));
+    let start = Locator::new(row.source, row.place.clone()).place(offset_in(row.source, cell));
     let cell = if row.escapes_line_breaks { &cell.replace('\n', "  ") } else { cell };
     if cell.starts_with('{') { Ok(vec![read_json_structure(cell, start)?]) } else { trees_in(cell, start) }
+}
+
+/// Where `cell` starts in its row. Cells often begin alike, so the part before any escape is the last resort.
+fn offset_in(row: &str, cell: &str) -> usize {
+    let as_quoted = || row.find(&cell.replace('"', "\"\""));
+    let by_its_start = || row.find(cell.split(['"', '\\', '\n']).next()?);
+    row.find(cell).or_else(as_quoted).or_else(by_its_start).unwrap_or(0)
 }
 
 /// Whether `text` is a whole tree, by its brackets alone.
