@@ -51,6 +51,7 @@ fn a_bad_list_is_refused_or_keeps_its_place() {
         (format!("0\tdoc.1\n\n1\tdoc.2\n-3\n{C}\n"), "f:1:1: there is no parse of sentence 1"),
         (format!("-Infinity\t(())\n\n-3\t{C}\n"), "f:1:1: there is no parse of sentence 1"),
         (format!("(())\n\n-3\t{C}\n"), "f:1:1: there is no parse of sentence 1"),
+        (format!("-1\t(()) # gave up\n\n-3\t{C}\n"), "f:1:1: there is no parse of sentence 1"),
         (format!("-1\t{A}\n-2\t{C}\n\n-3\t{C}\n"), "f:2:4: this parse has other words"),
         (format!("-1\t(S (NN tea)\n\n-3\t{C}\n"), "f:1:4: this \"(\" is never closed"),
         (format!("-1\t{A} {A}\n\n-3\t{C}\n"), "f:1:4: this line holds more than one tree"),

@@ -129,6 +129,10 @@ fn list_of(draft: &Draft<'_>, sentence: usize) -> std::result::Result<Vec<Scored
         if trees.next().transpose()?.is_some() {
             return Err(refuse("this line holds more than one tree".into()));
         }
+        // A comment may follow the empty brackets of a failure.
+        if tree.nodes().all(|node| node.label().as_str().is_empty()) {
+            continue;
+        }
         if list.first().is_some_and(|first| !first.tree.leaves().eq(tree.leaves())) {
             return Err(refuse(format!("this parse has other words than the first of sentence {sentence}")));
         }
