@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Parser;
-use treewise::Progress;
-use treewise::attach::{Corpus, Inventory, WordClasses, WordForests};
-use treewise::format::{OnMalformed, Treebank};
-use treewise::learn::{Forests, PerceptronSettings, Utility};
-use treewise::tree::Forest;
+use treewise_core::Progress;
+use treewise_core::format::{OnMalformed, Treebank};
+use treewise_core::tree::Forest;
+use treewise_learn::learn::{Forests, PerceptronSettings, Utility};
+use treewise_parse::attach::{Corpus, Inventory, WordClasses, WordForests};
 
 /// The two forms' scores are compared on every so-manyth training forest.
 const CHECK_EVERY: usize = 100;
@@ -60,11 +60,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn read(path: &Path) -> treewise::Result<Corpus> {
+fn read(path: &Path) -> treewise_core::Result<Corpus> {
     Ok(Corpus::new(&Treebank::read(&[path], OnMalformed::Stop)?, OnMalformed::Stop)?.0)
 }
 
-fn timed<T>(work: impl FnOnce() -> treewise::Result<T>) -> treewise::Result<(T, f64)> {
+fn timed<T>(work: impl FnOnce() -> treewise_core::Result<T>) -> treewise_core::Result<(T, f64)> {
     let start = Instant::now();
     Ok((work()?, start.elapsed().as_secs_f64()))
 }
@@ -73,7 +73,7 @@ fn largest_difference(
     first: &impl Utility,
     second: &impl Utility,
     forests: &dyn Forests,
-) -> treewise::Result<f64> {
+) -> treewise_core::Result<f64> {
     let (mut buffer, mut largest) = (Forest::new(), 0.0);
     for index in (0..forests.count()).step_by(CHECK_EVERY) {
         let forest = forests.forest(index, &mut buffer);

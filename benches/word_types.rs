@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use treewise::format::Stimuli;
-use treewise::incremental::{Parser, TextSettings};
+use treewise_core::format::Stimuli;
+use treewise_parse::incremental::{Parser, TextSettings};
 
 #[derive(clap::Parser)]
 struct Arguments {
@@ -12,7 +12,7 @@ struct Arguments {
     model: Option<PathBuf>,
 }
 
-fn main() -> treewise::Result<()> {
+fn main() -> treewise_core::Result<()> {
     let arguments: Arguments = clap::Parser::parse();
     let parser = arguments.model.as_deref().map_or_else(Parser::english, Parser::load)?;
     let mut settings = TextSettings::default();

@@ -13,7 +13,7 @@ import treewise
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 KEPT_MODELS = REPOSITORY / "crates/treewise/tests/models"
-SAMPLE = REPOSITORY / "crates/treewise/data/sample.mrg"
+SAMPLE = REPOSITORY / "crates/treewise-core/data/sample.mrg"
 
 
 def run(*arguments: object, input: str = "") -> subprocess.CompletedProcess[str]:

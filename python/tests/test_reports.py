@@ -16,7 +16,7 @@ from typing import Any
 
 import pytest
 
-SAMPLE = Path(__file__).resolve().parents[2] / "crates/treewise/data/sample.mrg"
+SAMPLE = Path(__file__).resolve().parents[2] / "crates/treewise-core/data/sample.mrg"
 MARKUP = "<script>alert(1)</script>"
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 

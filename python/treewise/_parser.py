@@ -26,7 +26,7 @@ from ._settings import whole_number
 from ._studies import Study, paragraphs_of
 from .errors import InputTypeError, SettingError
 
-MOST_RIVALS = 65_535
+MAX_RIVALS = 65_535
 
 
 class Analysis(NamedTuple):
@@ -154,7 +154,7 @@ class Parser:
     ) -> list[list[Analysis]]:
         """After each token, the best partial tree and then up to so many ``rivals``."""
         settings = {
-            "k": 1 + whole_number("rivals", rivals, 0, MOST_RIVALS),
+            "k": 1 + whole_number("rivals", rivals, 0, MAX_RIVALS),
             "tokenized": tokenized,
             "beam": beam,
         }

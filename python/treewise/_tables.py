@@ -8,7 +8,7 @@ from . import _native
 from ._inputs import is_data_frame, items_of
 from .errors import InputTypeError
 
-USUAL_VIEW = "tree"
+DEFAULT_VIEW = "tree"
 
 
 class Columns(NamedTuple):
@@ -31,7 +31,7 @@ class Columns(NamedTuple):
             keys = list(dict.fromkeys(key for row in rows for key in row))
             return cls(name, {str(key): _cells(row.get(key) for row in rows) for key in keys}, True)
         own = getattr(X, "name", None)
-        return cls(name, {own if isinstance(own, str) and own else USUAL_VIEW: rows}, False)
+        return cls(name, {own if isinstance(own, str) and own else DEFAULT_VIEW: rows}, False)
 
     def for_kernel(
         self, kernel: str | None, n_jobs: int | None, also: Collection[str] = ()

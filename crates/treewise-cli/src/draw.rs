@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 
 use clap::Args;
-use treewise::Error;
-use treewise::draw::{Drawing, Format};
-use treewise::format::PlacedTree;
+use treewise_core::Error;
+use treewise_core::draw::{Drawing, Format};
+use treewise_core::format::PlacedTree;
 
 use crate::failure::{Failure, Outcome};
 use crate::input::{TreeInput, report_wordless};

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use treewise::{Error, Fault};
+use treewise_core::{Error, Fault};
 
 use crate::progress::above_bar;
 

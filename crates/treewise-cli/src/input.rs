@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use treewise::attach::Corpus;
-use treewise::example::{Example, view_names};
-use treewise::format::{Columns, Dataset, KBestLists, OnMalformed, Pairs, Treebank};
-use treewise::grammar::Induction;
-use treewise::incremental::TrainingTrees;
-use treewise::learn::{Predictor, Task};
-use treewise::tree::Tree;
-use treewise::{Error, Fault};
+use treewise_core::example::{Example, view_names};
+use treewise_core::format::{Columns, Dataset, KBestLists, OnMalformed, Pairs, Treebank};
+use treewise_core::tree::Tree;
+use treewise_core::{Error, Fault};
+use treewise_grammar::Induction;
+use treewise_learn::learn::{Predictor, Task};
+use treewise_parse::attach::Corpus;
+use treewise_parse::incremental::TrainingTrees;
 
 use crate::failure::{Failure, Outcome, note, warn};
 
@@ -61,7 +61,11 @@ impl Reading {
     }
 
     /// Reports on what was read from `paths`.
-    pub(crate) fn accept(&self, paths: &[PathBuf], read: treewise::Result<Dataset>) -> Outcome<Vec<Example>> {
+    pub(crate) fn accept(
+        &self,
+        paths: &[PathBuf],
+        read: treewise_core::Result<Dataset>,
+    ) -> Outcome<Vec<Example>> {
         let dataset = read.map_err(|error| self.explain(error))?;
         report_reading(&dataset.notes, &dataset.skipped);
         match (&dataset.examples[..], paths) {

@@ -1,7 +1,7 @@
 //! The learners' flags, where several commands share them.
 
 use clap::{Args, ValueEnum};
-use treewise::learn::{Recipe, RecursiveSettings, Update};
+use treewise_learn::learn::{Recipe, RecursiveSettings, Update};
 
 pub(crate) const PERCEPTRON: &str = "Perceptron";
 pub(crate) const NETWORK: &str = "Recursive network";

@@ -28,7 +28,6 @@ mod values;
 use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
-
 use failure::{Failure, Outcome};
 
 /// Machine learning on trees: tree kernels, recursive networks, grammars, parsers and surprisal

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser, ValueParser, ValueParserFactory};
-use treewise::Progress;
-use treewise::format::write_atomically;
+use treewise_core::Progress;
+use treewise_core::format::write_atomically;
 
 use crate::failure::{Failure, Outcome};
 use crate::progress::watch;

@@ -87,7 +87,7 @@ impl Report {
     pub(crate) fn write_after(
         &self,
         printed: Outcome,
-        page: impl FnOnce() -> treewise::Result<String>,
+        page: impl FnOnce() -> treewise_core::Result<String>,
     ) -> Outcome {
         if let Some(file) = &self.report {
             let page = page()?;

@@ -7,8 +7,8 @@ use std::any::TypeId;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches};
-use treewise::Error;
-use treewise::format::{check_writable, is_read_through};
+use treewise_core::Error;
+use treewise_core::format::{check_writable, is_read_through};
 
 use crate::failure::{Outcome, caution, note, refuse_if};
 use crate::output::{Destination, OutputFile};

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level;
-use treewise::format::abandon_writes;
+use treewise_core::format::abandon_writes;
 
 use crate::progress::clear_bar;
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use serde::de::DeserializeOwned;
-use treewise::draw::Format;
+use treewise_core::draw::Format;
 
 /// One of `names`, as the library's settings are spelt in JSON.
 pub(crate) fn named<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>

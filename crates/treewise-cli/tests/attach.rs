@@ -1,8 +1,6 @@
 //! `treewise attach train`, `eval` and `forests`
 
-mod common;
-
-use common::{Folder, number};
+use crate::common::{Folder, number};
 
 #[test]
 fn a_saved_model_scores_as_it_does_in_a_comparison() {

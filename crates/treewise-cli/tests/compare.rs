@@ -1,9 +1,8 @@
 //! `treewise attach compare`
 
-mod common;
-
-use common::{Folder, number};
 use serde_json::Value;
+
+use crate::common::{Folder, number};
 
 const COMPARE: &str = "attach compare --train train.mrg --dev dev.mrg --test test.mrg";
 

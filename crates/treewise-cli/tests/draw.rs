@@ -1,8 +1,6 @@
 //! `draw` and `explain --draw`.
 
-mod common;
-
-use common::Folder;
+use crate::common::Folder;
 
 #[test]
 fn trees_are_chosen_cleaned_and_drawn_in_each_format() {

@@ -1,11 +1,9 @@
 //! `treewise evalb` against what EVALB printed, and where it does better.
 
-mod common;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use common::{Ended, Folder, number};
+use crate::common::{Ended, Folder, number};
 
 const TREE: &str = "(S (NP (D a) (N b)) (VP (V c)))";
 

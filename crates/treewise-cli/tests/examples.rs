@@ -1,9 +1,8 @@
 //! `treewise gram`, `train`, `predict` and `explain`
 
-mod common;
-
-use common::{Folder, SAMPLE, number};
 use serde_json::{Value, json};
+
+use crate::common::{Folder, SAMPLE, number};
 
 /// The sample's first 200 sentences in `train.tsv` and the rest in `test.tsv`, by whether they hold a PP.
 fn with_tables() -> Folder {

@@ -1,8 +1,6 @@
 //! `treewise grammar` and `treewise kde`
 
-mod common;
-
-use common::{Folder, number};
+use crate::common::{Folder, number};
 
 const GRAMMAR: &str = "S -> S 'and' S [0.2] | 'this' [0.5] | 'that' [0.3]\n";
 
@@ -70,7 +68,7 @@ fn sampled_sentences_reestimate_their_grammar() {
     folder.write("even.cfg", "S -> S 'and' S | 'this' | 'that'");
     let figures = folder.json("grammar reestimate even.cfg sample.txt -o found.pcfg");
     assert!(number(&figures["log_likelihoods"][1]) > number(&figures["log_likelihoods"][0]));
-    let found: treewise::grammar::Grammar = folder.text("found.pcfg").parse().unwrap();
+    let found: treewise_grammar::Grammar = folder.text("found.pcfg").parse().unwrap();
     found
         .rules()
         .iter()

@@ -1,10 +1,8 @@
 //! The help texts, the pinned list of commands and flags, and shell completions.
 
-mod common;
-
 use std::sync::LazyLock;
 
-use common::Folder;
+use crate::common::Folder;
 
 /// Every command's full name and its `--help`, the groups and the program too.
 static HELPS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {

@@ -1,11 +1,9 @@
 //! Kept models give what they gave when they were saved. Never regenerate them or the transcript.
 
-mod common;
-
 use std::fs;
 use std::path::Path;
 
-use common::Folder;
+use crate::common::Folder;
 
 fn with_kept_files() -> Folder {
     let folder = Folder::new();

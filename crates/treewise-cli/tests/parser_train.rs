@@ -1,12 +1,10 @@
 //! `treewise parser train`
 
-mod common;
-
 use std::process::Stdio;
 use std::time::Duration;
 
-use common::reading::column;
-use common::{Folder, number};
+use crate::common::reading::column;
+use crate::common::{Folder, number};
 
 const TRAIN: &str = "parser train --train train.mrg --hidden 64 --embedding 32";
 

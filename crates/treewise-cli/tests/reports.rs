@@ -1,8 +1,6 @@
 //! `--report`. The pages are opened in a browser by `python/tests/test_reports.py`.
 
-mod common;
-
-use common::{Folder, SAMPLE};
+use crate::common::{Folder, SAMPLE};
 
 /// The labels in the coloured boxes of each figure.
 fn marked(page: &str) -> Vec<Vec<&str>> {

@@ -1,8 +1,6 @@
 //! `rerank train`, `rerank apply` and `parse --rerank`.
 
-mod common;
-
-use common::{Folder, number};
+use crate::common::{Folder, number};
 
 const SMALL_PARSER: &str = "--epochs 2 --hidden 32 --embedding 32";
 

@@ -1,8 +1,6 @@
 //! `surprisal` on study files.
 
-mod common;
-
-use common::reading::{column, numbers, read_with, with_parser};
+use crate::common::reading::{column, numbers, read_with, with_parser};
 
 const ITEMS: &str = "id,sentence,length\n1,\"She left, alone. We didn't.\",2.5\n2,\"\"\"Go\"\" #1\",3\n";
 const REGIONS: &str =

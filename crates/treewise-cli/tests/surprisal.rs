@@ -1,12 +1,11 @@
 //! `parse` and `surprisal` on plain text.
 
-mod common;
-
 use std::io::Read;
 use std::process::Stdio;
 
-use common::reading::{column, numbers, read_with, with_parser};
-use treewise::tree::Tree;
+use treewise_core::tree::Tree;
+
+use crate::common::reading::{column, numbers, read_with, with_parser};
 
 const MEASURES: [&str; 7] =
     ["surprisal", "syntactic", "lexical", "entropy", "open_nodes", "nodes_built", "log_frequency"];
@@ -123,7 +122,7 @@ fn lists_the_best_parses_and_the_steps() {
 
 #[test]
 fn needs_no_model_for_english() {
-    let folder = common::Folder::new();
+    let folder = crate::common::Folder::new();
     folder.write("input", "The dog barked.\nThe of barked.\nA well-fed cat.");
     let bits = numbers(&folder.succeeds("surprisal input").out, "surprisal");
     assert!(bits[0] == bits[3] && bits[2] + bits[1] < bits[5] + bits[4], "{bits:?}");
@@ -146,6 +145,6 @@ fn ends_quietly_when_the_pipe_is_closed() {
     let mut command = folder.command("surprisal input --model model --beam 1");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
-    let ended = common::Ended::from(child.wait_with_output().unwrap());
+    let ended = crate::common::Ended::from(child.wait_with_output().unwrap());
     assert_eq!(ended.status, Some(0), "{}", ended.err);
 }

@@ -1,11 +1,9 @@
 //! `treewise svm-learn` and `svm-classify` against the runs of SVM-Light-TK.
 
-mod common;
-
 use std::fs;
 use std::path::Path;
 
-use common::{Folder, number};
+use crate::common::{Folder, number};
 
 fn with_reference() -> Folder {
     let folder = Folder::new();

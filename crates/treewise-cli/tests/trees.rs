@@ -1,12 +1,11 @@
 //! `treewise trees`, and how every command treats its input and output.
 
-mod common;
-
 use std::fs::File;
 use std::process::Stdio;
 
-use common::{Ended, Folder, SAMPLE};
 use serde_json::json;
+
+use crate::common::{Ended, Folder, SAMPLE};
 
 const PENN: &str = "( (S (NP-SBJ-1 (PRP We))\n    (VP (VBD left) (NP (-NONE- *T*-1))) (. .)) )\n";
 const BROKEN: &str = "(S (NN one))\n(S (NP (NN two))\n(S (NN three))\n";

@@ -1,9 +1,7 @@
 //! Runs that succeed, and say why the result may not be what was meant.
 
-mod common;
-
-use common::Folder;
-use common::reading::with_parser;
+use crate::common::Folder;
+use crate::common::reading::with_parser;
 
 const TREES: [&str; 4] = ["(S (A a) (B b))", "(S (C c) (D d))", "(S (A a) (B e))", "(S (C c) (D f))"];
 

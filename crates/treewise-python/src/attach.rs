@@ -6,12 +6,12 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Value, json};
-use treewise::attach::{
+use treewise_core::{Error, Result};
+use treewise_learn::learn::Recipe;
+use treewise_parse::attach::{
     Comparison, Corpus, Experiment, Inventory, Learner, Model, PathSource, Run, Settings, Size, Splits,
     WordClasses,
 };
-use treewise::learn::Recipe;
-use treewise::{Error, Result, report};
 
 use crate::errors::{exception, with_keywords};
 use crate::job::{Context, Job};
@@ -109,7 +109,7 @@ impl AttachExperiment {
     fn run<'py>(&self, page: Option<PathBuf>, job: Job<'py>) -> PyResult<Bound<'py, PyAny>> {
         let own = self.0.clone();
         let comparison = job.run("comparing", move |context| {
-            with_report(page, || own.0.run(&own.1, &context.progress), report::attachment)
+            with_report(page, || own.0.run(&own.1, &context.progress), treewise_report::attachment)
         })?;
         self.figures(job.py(), &comparison)
     }

@@ -2,7 +2,7 @@
 
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
-use treewise::{Error, Fault, Place};
+use treewise_core::{Error, Fault, Place};
 
 const MODULE: &str = "treewise.errors";
 

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::json;
-use treewise::evalb::{Evaluation, Parameters, SentenceFile};
-use treewise::score::{BracketRules, LabelTotals, SentenceScore, paired_bootstrap};
-use treewise::{Error, Fault, Result};
+use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
+use treewise_core::score::{BracketRules, LabelTotals, SentenceScore, paired_bootstrap};
+use treewise_core::{Error, Fault, Result};
 
 use crate::job::{Context, Job};
 use crate::options::{Options, figures};

@@ -7,10 +7,10 @@ use pyo3::exceptions::{PyBaseException, PyException};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyFloat, PyList, PyString};
 use rayon::prelude::*;
-use treewise::example::{Example, Item, Vector, adopt_only_trees, view_names};
-use treewise::format::{OnMalformed, Treebank};
-use treewise::tree::{Label, TreeBuilder};
-use treewise::{Error, Place, Result};
+use treewise_core::example::{Example, Item, Vector, adopt_only_trees, view_names};
+use treewise_core::format::{OnMalformed, Treebank};
+use treewise_core::tree::{Label, TreeBuilder};
+use treewise_core::{Error, Place, Result};
 
 use crate::errors::{bad_input, exception, wrong_type};
 use crate::job::Job;

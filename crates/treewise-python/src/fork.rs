@@ -4,7 +4,8 @@
 //! The hooks are registered as they are: a wrapper in Python could be cut short by a pending Ctrl-C.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::thread;
 use std::time::Duration;
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use treewise::Result;
-use treewise::format::write_atomically;
-use treewise::grammar::{self, Induction, Parser, Reestimation, RuleScores, Sampler};
-use treewise::tree::Tree;
+use treewise_core::Result;
+use treewise_core::format::write_atomically;
+use treewise_core::tree::Tree;
+use treewise_grammar::{Induction, Parser, Reestimation, RuleScores, Sampler};
 
 use crate::job::{Context, Job};
 use crate::options::Options;
@@ -16,13 +16,13 @@ use crate::sentences::{Parses, Sentences};
 use crate::tree::PyTree;
 use crate::tree_input::{TreeSource, on_malformed};
 
-const MOST_PARSES: usize = 1_000_000;
+const MAX_PARSES: usize = 1_000_000;
 
 #[pyclass(module = "treewise._native", frozen)]
 pub(crate) struct Grammar(Arc<Parser>);
 
-impl From<grammar::Grammar> for Grammar {
-    fn from(grammar: grammar::Grammar) -> Self {
+impl From<treewise_grammar::Grammar> for Grammar {
+    fn from(grammar: treewise_grammar::Grammar) -> Self {
         Self(Parser::new(grammar).into())
     }
 }
@@ -39,8 +39,8 @@ pub(crate) fn induction_of(options: &Options<'_>) -> PyResult<Induction> {
 
 pub(crate) fn count_of_parses(options: &Options<'_>) -> PyResult<usize> {
     match options.take("k")?.unwrap_or(1) {
-        count @ 1..=MOST_PARSES => Ok(count),
-        other => Err(options.refuse("k", &format!("must be from 1 to {MOST_PARSES}, not {other}"))),
+        count @ 1..=MAX_PARSES => Ok(count),
+        other => Err(options.refuse("k", &format!("must be from 1 to {MAX_PARSES}, not {other}"))),
     }
 }
 
@@ -62,7 +62,7 @@ impl TreeSource {
 impl Grammar {
     #[new]
     fn new(py: Python<'_>, text: String) -> PyResult<Self> {
-        Job::quiet(py).run("", move |_| text.parse::<grammar::Grammar>().map(Self::from))
+        Job::quiet(py).run("", move |_| text.parse::<treewise_grammar::Grammar>().map(Self::from))
     }
 
     fn __getnewargs__(&self) -> (String,) {
@@ -80,7 +80,7 @@ impl Grammar {
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
         Job::quiet(py).run("", move |context| {
-            let (grammar, guess) = grammar::Grammar::read(&path)?;
+            let (grammar, guess) = treewise_grammar::Grammar::read(&path)?;
             context.warn(guess);
             Ok(grammar.into())
         })

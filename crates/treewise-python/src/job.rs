@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use rayon::ThreadPoolBuilder;
-use treewise::{Error, Fault, Progress, Result};
+use treewise_core::{Error, Fault, Progress, Result};
 
 use crate::errors::{bad_setting, exception, warn};
 use crate::fork::Running;
@@ -21,7 +21,7 @@ use crate::fork::Running;
 const TICK: Duration = Duration::from_millis(100);
 /// How long an interrupted job gets to stop. After that it winds down on its own.
 const GRACE: Duration = Duration::from_secs(1);
-const MOST_THREADS: isize = 1024;
+const MAX_THREADS: isize = 1024;
 
 /// The pair `(n_jobs, progress)`.
 #[derive(FromPyObject)]
@@ -103,11 +103,11 @@ impl<'py> Job<'py> {
         let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
         match self.0.extract::<Option<isize>>() {
             Ok(None) => Ok(0),
-            Ok(Some(count @ 1..=MOST_THREADS)) => Ok(count.unsigned_abs()),
+            Ok(Some(count @ 1..=MAX_THREADS)) => Ok(count.unsigned_abs()),
             Ok(Some(back @ ..=-1)) => Ok((cores() + 1).saturating_add_signed(back).max(1)),
             _ => {
                 let cause =
-                    format!("must be None, negative or from 1 to {MOST_THREADS}, not {}", self.0.repr()?);
+                    format!("must be None, negative or from 1 to {MAX_THREADS}, not {}", self.0.repr()?);
                 Err(bad_setting(self.py(), "n_jobs", &cause))
             }
         }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use treewise::format::{Sentence, Treebank};
-use treewise::kde::{Model, Settings};
-use treewise::{Error, Fault, Place, Result};
+use treewise_core::format::{Sentence, Treebank};
+use treewise_core::{Error, Fault, Place, Result};
+use treewise_kde::{Model, Settings};
 
 use crate::errors::with_keywords;
 use crate::grammar::induction_of;

@@ -6,8 +6,8 @@ use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
-use treewise::kernel::{GramMatrix, KernelSettings};
-use treewise::{Error, Progress};
+use treewise_core::{Error, Progress};
+use treewise_learn::kernel::{GramMatrix, KernelSettings};
 
 use crate::errors::{exception, with_keywords};
 use crate::examples::Examples;
@@ -137,7 +137,11 @@ pub(crate) fn nystroem_transform<'py>(
 }
 
 /// In place and in fixed chunks, so that neither the memory nor the result depends on the threads.
-fn multiply_rows(values: &mut [f64], factor: MatRef<'_, f64>, progress: &Progress) -> treewise::Result<()> {
+fn multiply_rows(
+    values: &mut [f64],
+    factor: MatRef<'_, f64>,
+    progress: &Progress,
+) -> treewise_core::Result<()> {
     let size = factor.nrows();
     values.par_chunks_mut(PRODUCT_ROWS * size).try_for_each(|chunk| {
         let (rows, copy) = (chunk.len() / size, chunk.to_vec());

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use treewise::learn::{Recipe, RecursiveSettings};
+use treewise_learn::learn::{Recipe, RecursiveSettings};
 
 use crate::errors::bad_setting;
 

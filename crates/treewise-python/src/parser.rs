@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use treewise::Result;
-use treewise::format::Stimuli;
-use treewise::incremental::{self, Beam, ParserSettings, TextSettings, TrainingTrees};
+use treewise_core::Result;
+use treewise_core::format::Stimuli;
+use treewise_parse::incremental::{self, Beam, ParserSettings, TextSettings, TrainingTrees};
 
 use crate::errors::exception;
 use crate::grammar::count_of_parses;

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use treewise::draw::{Drawing, Format};
-use treewise::format::{check_writable, write_atomically};
-use treewise::{Error, Result, learn};
+use treewise_core::draw::{Drawing, Format};
+use treewise_core::format::{check_writable, write_atomically};
+use treewise_core::{Error, Result};
+use treewise_learn::learn;
 
 use crate::errors::{bad_setting, exception};
 use crate::options::figures;

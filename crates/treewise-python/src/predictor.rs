@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use treewise::example::{Example, Marking};
-use treewise::format::Columns;
-use treewise::learn::{self, ClassWeights, Learner, PredictorSettings, Task, Training};
-use treewise::score::Unanswered;
-use treewise::{Error, Result};
+use treewise_core::example::{Example, Marking};
+use treewise_core::format::Columns;
+use treewise_core::score::Unanswered;
+use treewise_core::{Error, Result};
+use treewise_learn::learn::{self, ClassWeights, Learner, PredictorSettings, Task, Training};
 
 use crate::errors::with_keywords;
 use crate::examples::Examples;

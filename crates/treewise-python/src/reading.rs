@@ -6,9 +6,9 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 use rayon::prelude::*;
-use treewise::Fault;
-use treewise::example::{Example, Item};
-use treewise::format::{Columns, Dataset, Treebank};
+use treewise_core::Fault;
+use treewise_core::example::{Example, Item};
+use treewise_core::format::{Columns, Dataset, Treebank};
 
 use crate::errors::exception;
 use crate::job::Job;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use treewise::format::ScoredTree;
-use treewise::incremental::Beam;
-use treewise::rerank::{self, CrossValidation, Settings};
+use treewise_core::format::ScoredTree;
+use treewise_parse::incremental::Beam;
+use treewise_parse::rerank::{self, CrossValidation, Settings};
 
 use crate::errors::with_keywords;
 use crate::job::Job;
@@ -85,7 +85,7 @@ impl Reranker {
         Job::quiet(py).run("", move |_| {
             let list =
                 parses.iter().map(|(given, source, score)| Ok(ScoredTree::new(given.tree(source)?, *score)));
-            Ok(first_parses(model.rerank(list.collect::<treewise::Result<_>>()?)?, parses.len()))
+            Ok(first_parses(model.rerank(list.collect::<treewise_core::Result<_>>()?)?, parses.len()))
         })
     }
 

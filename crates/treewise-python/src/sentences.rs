@@ -2,9 +2,9 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFrozenSet, PySet, PyString};
-use treewise::format::Sentence;
-use treewise::grammar::Unparsed;
-use treewise::tree::Tree;
+use treewise_core::format::Sentence;
+use treewise_core::tree::Tree;
+use treewise_grammar::Unparsed;
 
 use crate::errors::{bad_input, exception, wrong_type};
 use crate::job::Context;
@@ -127,7 +127,7 @@ impl Sentences {
         &self,
         context: &Context,
         parse: impl Fn(&Sentence) -> Result<Vec<(Tree, f64)>, Unparsed> + Sync,
-    ) -> treewise::Result<Vec<Parses>> {
+    ) -> treewise_core::Result<Vec<Parses>> {
         let convert = |(number, outcome): (usize, Result<Vec<(Tree, f64)>, Unparsed>)| match outcome {
             Ok(parses) => parses.into_iter().map(|(tree, log)| (PyTree(tree), log)).collect(),
             Err(_) if self.all[number].words().is_empty() => Vec::new(),

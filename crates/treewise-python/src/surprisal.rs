@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use treewise::format::Stimuli;
-use treewise::incremental::{Measures, SurprisalSettings, WordRow};
-use treewise::{Error, report};
+use treewise_core::Error;
+use treewise_core::format::Stimuli;
+use treewise_parse::incremental::{Measures, SurprisalSettings, WordRow};
 
 use crate::job::Job;
 use crate::options::Options;
@@ -47,7 +47,9 @@ pub(crate) fn surprisal<'py>(
             };
             parser.surprisal(&stimuli, &settings, &context.progress, keep).map(|()| lines)
         };
-        with_report(page, measure, |_| report::surprisal(&parser, &stimuli, &settings, &context.progress))
+        with_report(page, measure, |_| {
+            treewise_report::surprisal(&parser, &stimuli, &settings, &context.progress)
+        })
     })?;
     Ok((columns(job.py(), &lines)?, lines.iter().map(|line| line.stimulus).collect()))
 }

@@ -3,8 +3,8 @@
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
-use treewise::draw::Drawing;
-use treewise::tree::{Label, Node, Tree, TreeBuilder, Visit};
+use treewise_core::draw::Drawing;
+use treewise_core::tree::{Label, Node, Tree, TreeBuilder, Visit};
 
 use crate::errors::{exception, wrong_type};
 use crate::pictures::draw;
@@ -12,7 +12,7 @@ use crate::tree_input::{Given, grow, text_of};
 
 const SOURCE: &str = "<tree>";
 /// A larger picture would stall a notebook, which then shows the text.
-const MOST_NODES_SHOWN: usize = 5000;
+const MAX_NODES_SHOWN: usize = 5000;
 
 /// An immutable tree with a label on every node.
 ///
@@ -143,7 +143,7 @@ impl PyTree {
     }
 
     fn _repr_svg_(&self, py: Python<'_>) -> PyResult<Option<String>> {
-        (self.0.node_count() <= MOST_NODES_SHOWN).then(|| self.draw(py, "svg")).transpose()
+        (self.0.node_count() <= MAX_NODES_SHOWN).then(|| self.draw(py, "svg")).transpose()
     }
 
     fn __str__(&self) -> String {

@@ -8,9 +8,9 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 use rayon::prelude::*;
-use treewise::format::{OnMalformed, PlacedTree, Treebank};
-use treewise::tree::{Label, Tree, TreeBuilder};
-use treewise::{Error, Fault, Place, Result};
+use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
+use treewise_core::tree::{Label, Tree, TreeBuilder};
+use treewise_core::{Error, Fault, Place, Result};
 
 use crate::errors::{bad_input, wrong_type};
 use crate::job::Context;

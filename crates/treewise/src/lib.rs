@@ -42,30 +42,195 @@
 //! All that these pages show stays supported. The hidden items serve only the command, the Python
 //! package and the tests.
 
-pub mod attach;
-pub mod draw;
-mod error;
-pub mod evalb;
-pub mod example;
-pub mod format;
-pub mod grammar;
-mod groups;
-mod hashing;
-pub mod incremental;
-pub mod kde;
-pub mod kernel;
-mod lanes;
-pub mod learn;
-mod opaque;
-mod progress;
-pub mod report;
-pub mod rerank;
-pub mod score;
-mod simd;
-pub mod svm_light;
-pub mod tree;
-mod wide;
+pub use treewise_core::{Error, Fault, Place, Progress, Result};
 
-pub use error::{Error, Fault, Place, Result};
-use opaque::opaque_debug;
-pub use progress::Progress;
+/// First-pass attachment: how the next word joins the parse so far.
+pub mod attach {
+    pub use treewise_parse::attach::{
+        Comparison, ConnectionPath, ContextualSettings, Contrast, Corpus, Evaluation, Experiment, History,
+        Inventory, Learner, Model, PathSource, PerClass, Run, Settings, Size, Splits, WordClasses,
+    };
+}
+
+/// Pictures of trees: one layout, as text, SVG or TikZ.
+///
+/// ```
+/// use treewise::draw::{Drawing, Format, Mark, Tone};
+///
+/// let tree = "(S (NP We) (VP won))".parse()?;
+/// let drawing = Drawing::new(&tree).with_mark(Mark::new([3, 4], Tone::Positive))?;
+/// let lines = ["   S", "┌──┴──┐", "NP   [VP]", "│     ┃", "We  [won]", ""];
+/// assert_eq!(drawing.render(Format::Text)?, lines.join("\n"));
+/// # Ok::<(), treewise::Error>(())
+/// ```
+pub mod draw {
+    pub use treewise_core::draw::{Drawing, Format, Mark, Tone};
+}
+
+/// The files and the report of EVALB, the standard bracket scorer.
+///
+/// ```
+/// use treewise::evalb::{Evaluation, Parameters, SentenceFile};
+///
+/// let gold = SentenceFile::from_text("gold", "(S (NP (N a)) (VP (V b)))\n(S (N c))\n");
+/// let test = SentenceFile::from_text("test", "(S (NP (N a)) (VP (V b)))\n(())\n");
+/// let evaluation = Evaluation::new(&Parameters::default(), &gold, &test);
+/// assert_eq!((evaluation.all.f1, evaluation.all.skipped), (100.0, 1));
+/// assert!(evaluation.to_string().contains("Bracketing FMeasure       = 100.00"));
+/// ```
+pub mod evalb {
+    pub use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
+}
+
+/// Labelled examples, each with named views: trees, vectors or text.
+pub mod example {
+    pub use treewise_core::example::{Example, Item};
+}
+
+/// Reading treebanks, examples, sentences and k-best lists.
+pub mod format {
+    pub use treewise_core::format::{
+        Columns, Dataset, KBestLists, OnMalformed, PlacedTree, ScoredTree, Sentence, Stimuli, Treebank,
+    };
+}
+
+/// Stochastic context-free grammars, with rules of any length, unary cycles and empty rules.
+///
+/// ```
+/// use treewise::format::Sentence;
+/// use treewise::grammar::{Grammar, Parser, RuleScores};
+///
+/// let grammar: Grammar = "S -> S 'and' S [0.2] | 'this' [0.5] | 'that' [0.3]".parse()?;
+/// let sentence = Sentence::new(["this", "and", "that"]);
+/// let parse = Parser::new(grammar).viterbi(&sentence, &RuleScores::default()).unwrap();
+/// assert_eq!(parse.tree.to_string(), "(S (S this) and (S that))");
+/// assert!((parse.log_probability.exp() - 0.03).abs() < 1e-12);
+/// # Ok::<(), treewise::Error>(())
+/// ```
+pub mod grammar {
+    pub use treewise_grammar::{Grammar, Induction, Parse, Parser, Rule, RuleScores, Symbol, Unparsed};
+}
+
+/// The word-by-word parser, and its measures.
+///
+/// ```
+/// use treewise::Progress;
+/// use treewise::format::{OnMalformed, Treebank};
+/// use treewise::incremental::{Beam, ParserSettings, TrainingTrees};
+///
+/// let (trees, _) = TrainingTrees::new(&Treebank::sample()?, OnMalformed::Stop)?;
+/// let parser = ParserSettings::default().fit(&trees, &Progress::new())?;
+/// let expected = parser.measures(&["The", "dog"], Beam::SURPRISAL)[1].surprisal;
+/// assert!(expected < parser.measures(&["The", "of"], Beam::SURPRISAL)[1].surprisal);
+/// # Ok::<(), treewise::Error>(())
+/// ```
+///
+/// ```no_run
+/// use treewise::format::Stimuli;
+/// use treewise::incremental::{Parser, SurprisalSettings};
+///
+/// let (stimuli, mut rows) = (Stimuli::new(["The old man the boats."]), Vec::new());
+/// Parser::english()?.surprisal(&stimuli, &SurprisalSettings::default(), &Default::default(), |row| {
+///     rows.push(row);
+///     Ok::<(), treewise::Error>(())
+/// })?;
+/// assert_eq!(rows[4].word, "boats.");
+/// # Ok::<(), treewise::Error>(())
+/// ```
+pub mod incremental {
+    pub use treewise_parse::incremental::{
+        Beam, Measures, Parse, Parser, ParserSettings, SurprisalSettings, TrainingTrees, WordRow,
+    };
+}
+
+/// Kernel dependency estimation: predicting a tree from a string.
+///
+/// ```
+/// use treewise::Progress;
+/// use treewise::format::{OnMalformed, Sentence, Treebank};
+/// use treewise::kde::Settings;
+///
+/// let settings = Settings::default();
+/// let (trees, _) = settings.induction.prepare(&Treebank::sample()?, OnMalformed::Stop)?;
+/// let (model, _) = settings.fit(&trees[..60], Some(&trees[60..80]), &Progress::new())?;
+/// let parse = model.parse(&Sentence::of_tree(&trees[0])).unwrap();
+/// assert_eq!(parse.tree, trees[0]);
+/// # Ok::<(), treewise::Error>(())
+/// ```
+pub mod kde {
+    pub use treewise_kde::{Comparison, Estimator, Experiment, Model, PreImage, Settings};
+}
+
+/// Tree kernels, expressions that combine them, and Gram matrices.
+pub mod kernel {
+    pub use treewise_learn::kernel::{CompositeKernel, Gram, GramMatrix, Kernel, KernelSettings};
+}
+
+/// Learning to classify, regress and rank trees, and to choose among those of a forest.
+pub mod learn {
+    pub use treewise_learn::learn::{
+        Explanation, Forests, Learner, Perceptron, PerceptronSettings, Predictor, PredictorSettings,
+        RecursiveSettings, Task, Trained, Utility,
+    };
+}
+
+/// Results as HTML pages. Each is one file of bounded size that asks for nothing else.
+///
+/// ```
+/// use treewise::attach::{Corpus, Experiment, Learner, Splits};
+/// use treewise::format::{OnMalformed, Treebank};
+/// use treewise::{Progress, report};
+///
+/// let (mut train, _) = Corpus::new(&Treebank::sample()?, OnMalformed::Stop)?;
+/// let (dev, test) = (train.hold_out(10, 0)?, train.hold_out(30, 0)?);
+/// let mut experiment = Experiment::default();
+/// experiment.learners = vec![Learner::Frequency];
+/// let comparison = experiment.run(&Splits { train, dev, test }, &Progress::new())?;
+/// assert!(report::attachment(&comparison)?.contains("Worst mistakes"));
+/// # Ok::<(), treewise::Error>(())
+/// ```
+pub mod report {
+    pub use treewise_report::{attachment, kde, surprisal};
+}
+
+/// Choosing among the k best parses of a sentence.
+///
+/// ```
+/// use treewise::Progress;
+/// use treewise::format::{KBestLists, ScoredTree};
+/// use treewise::rerank::Settings;
+/// use treewise::tree::Tree;
+///
+/// let high: Tree = "(VP (VB eat) (NP (NN pizza)) (PP (IN with) (NN cheese)))".parse()?;
+/// let low: Tree = "(VP (VB eat) (NP (NN pizza) (PP (IN with) (NN cheese))))".parse()?;
+/// let list = vec![ScoredTree::new(high, -20.0), ScoredTree::new(low.clone(), -20.5)];
+/// let (lists, gold) = (KBestLists::from(vec![list.clone(); 20]), vec![low.clone(); 20]);
+/// let (reranker, _) = Settings::default().fit(&lists, &gold, &Progress::new())?;
+/// assert_eq!(reranker.rerank(list)?[0].tree, low);
+/// # Ok::<(), treewise::Error>(())
+/// ```
+pub mod rerank {
+    pub use treewise_parse::rerank::{Learner, Reranker, Settings};
+}
+
+/// How good a prediction is, and whether two systems differ.
+///
+/// ```
+/// use treewise::score::{BracketRules, BracketTotals};
+///
+/// let gold = "(TOP (S (NP (PRP It)) (VP (VBZ works) (ADVP (RB well))) (. .)))".parse()?;
+/// let test = "(TOP (S (NP (PRP It)) (VP (VBZ works)) (ADVP (RB well)) (. .)))".parse()?;
+/// let score = BracketRules::collins().score(&gold, &test);
+/// assert_eq!(BracketTotals::of([&score]).f1, 75.0);
+/// # Ok::<(), treewise::Error>(())
+/// ```
+pub mod score {
+    pub use treewise_core::score::{
+        BracketRules, BracketTotals, LabelTotals, PairedBootstrap, SentenceScore, paired_bootstrap,
+    };
+}
+
+/// Ordered labelled trees, and forests of them that share subtrees.
+pub mod tree {
+    pub use treewise_core::tree::{Forest, Label, Node, Tree, TreeBuilder};
+}

@@ -2,24 +2,22 @@
 //!
 //! `TREEWISE_SHARED=<folder with data/> cargo test --test corpora -- --ignored`
 
-mod common;
-
 use std::path::PathBuf;
 
-use common::tree;
-use treewise::Progress;
-use treewise::attach::{Corpus, Derivation, Inventory, Learner, Settings};
-use treewise::format::{Columns, Dataset, OnMalformed, Treebank};
-use treewise::incremental::{Beam, Parser, ParserSettings, TrainingTrees};
-use treewise::learn::{self, PredictorSettings, Task};
-use treewise::score::{BracketRules, BracketTotals, Unanswered};
-use treewise::tree::Tree;
+use treewise_core::Progress;
+use treewise_core::format::{Columns, Dataset, OnMalformed, Treebank};
+use treewise_core::score::{BracketRules, BracketTotals, Unanswered};
+use treewise_core::tree::Tree;
+use treewise_learn::learn::{self, PredictorSettings, Task};
+use treewise_parse::attach::{Corpus, Derivation, Inventory, Learner, Settings};
+use treewise_parse::incremental::{Beam, Parser, ParserSettings, TrainingTrees};
+use treewise_testing::tree;
 
 fn shared(path: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("TREEWISE_SHARED").expect("TREEWISE_SHARED is not set")).join(path)
 }
 
-fn read(corpus: &str, on_malformed: OnMalformed) -> treewise::Result<Treebank> {
+fn read(corpus: &str, on_malformed: OnMalformed) -> treewise_core::Result<Treebank> {
     Treebank::read(&[shared("data").join(corpus)], on_malformed)
 }
 

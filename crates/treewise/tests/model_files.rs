@@ -1,17 +1,15 @@
 //! Saved models: those of each format version stay readable, and damaged ones are refused.
 
 #[allow(dead_code, reason = "the checks of text are for properties.rs")]
-mod checks;
-mod common;
-
 use std::fs;
 
-use checks::model_file::{ModelFile, Part, kept};
-use checks::models::{MODELS, load_and_use};
-use common::sample;
 use serde_json::{Value, json};
-use treewise::Progress;
-use treewise::attach::{Inventory, Learner, Model, Settings};
+use treewise_core::Progress;
+use treewise_core::format::{OnMalformed, Treebank};
+use treewise_parse::attach::{Corpus, Inventory, Learner, Model, Settings};
+
+use crate::checks::model_file::{ModelFile, Part, kept};
+use crate::checks::models::{MODELS, load_and_use};
 
 #[track_caller]
 fn refusal(name: &str, bytes: &[u8]) -> String {
@@ -36,6 +34,10 @@ fn replaced(bytes: &[u8], old: &str, new: &str) -> Vec<u8> {
     [&bytes[..at], new.as_bytes(), &bytes[at + old.len()..]].concat()
 }
 
+fn sample() -> Corpus {
+    Corpus::new(&Treebank::sample().unwrap(), OnMalformed::Stop).unwrap().0
+}
+
 #[test]
 fn kept_models_still_give_their_predictions() {
     for (name, _) in MODELS.iter().filter(|(name, _)| name.starts_with("attach")) {
@@ -52,7 +54,7 @@ fn kept_models_still_give_their_predictions() {
 
 #[test]
 fn the_built_in_model_passes_the_same_checks() {
-    load_and_use("parser", include_bytes!("../data/english.model")).unwrap();
+    load_and_use("parser", treewise_english::PARSER).unwrap();
 }
 
 #[test]

@@ -1,8 +1,5 @@
 //! The checks of the fuzz targets, on their seeds and on seeded changes to them.
 
-mod checks;
-mod common;
-
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
@@ -45,8 +42,8 @@ fn changed(seeds: &'static str) -> impl Strategy<Value = Vec<u8>> {
 }
 
 fn holds(target: &str, cases: u32, inputs: impl Strategy<Value = Vec<u8>>) {
-    let outcome = TestRunner::new(common::cases(cases)).run(&inputs, |input| {
-        checks::check(target, &input);
+    let outcome = TestRunner::new(treewise_testing::cases(cases)).run(&inputs, |input| {
+        crate::checks::check(target, &input);
         Ok(())
     });
     if let Err(proptest::test_runner::TestError::Fail(cause, input)) = &outcome {
@@ -60,7 +57,7 @@ macro_rules! from_seeds {
         #[test]
         fn $target() {
             let seeds = include_str!(concat!("checks/seeds/", stringify!($target), ".txt"));
-            seeds.split("=====\n").for_each(|seed| checks::check(stringify!($target), seed.as_bytes()));
+            seeds.split("=====\n").for_each(|seed| crate::checks::check(stringify!($target), seed.as_bytes()));
             holds(stringify!($target), 500, changed(seeds));
         }
     )*};

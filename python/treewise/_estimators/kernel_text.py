@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from .._tables import USUAL_VIEW
+from .._tables import DEFAULT_VIEW
 
 # A model file spells each term out: its view, and then its settings as name=value.
 TERM = re.compile(r'(?<![\w-])(?!norm\()([a-z-]+)\(((?:"[^"]*"|[^()"])*)\)')
@@ -27,7 +27,7 @@ def parameters_of(kernel: str, views: list[str]) -> dict[str, Any]:
 
     def shortened(match: re.Match[str]) -> str:
         name, view, settings = _term(match)
-        arguments = [view] * (views != [USUAL_VIEW]) + [own for own in settings if own not in shared]
+        arguments = [view] * (views != [DEFAULT_VIEW]) + [own for own in settings if own not in shared]
         return f"{name}({', '.join(arguments)})" if arguments else name
 
     return parameters | {"kernel": TERM.sub(shortened, kernel)}

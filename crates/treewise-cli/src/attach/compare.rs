@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use serde::Serialize;
-use treewise::attach::{Comparison, Experiment, Learner, PathSource, Run, Size, Splits};
+use treewise_parse::attach::{Comparison, Experiment, Learner, PathSource, Run, Size, Splits};
 
 use super::options::{Data, Learning, learner_names, tenth_of};
 use super::tables::write_comparison;
@@ -97,7 +97,7 @@ impl Compare {
             writeln!(out, "Sentences: {train} train, {dev} dev, {test} test")?;
             write_comparison(comparison, self.splits, out)
         });
-        self.report.write_after(printed, || treewise::report::attachment(&figures.comparison))
+        self.report.write_after(printed, || treewise_report::attachment(&figures.comparison))
     }
 
     fn splits_of_data(&self) -> Outcome<Splits> {

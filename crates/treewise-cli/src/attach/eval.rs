@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::attach::{Evaluation, Learner, Model};
+use treewise_parse::attach::{Evaluation, Learner, Model};
 
 use crate::failure::Outcome;
 use crate::input::Reading;

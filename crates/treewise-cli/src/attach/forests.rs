@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rayon::prelude::*;
-use treewise::attach::{Inventory, WordForests};
-use treewise::format::write_ranking;
-use treewise::learn::Forests;
-use treewise::tree::Forest;
+use treewise_core::format::write_ranking;
+use treewise_core::tree::Forest;
+use treewise_learn::learn::Forests;
+use treewise_parse::attach::{Inventory, WordForests};
 
 use crate::failure::Outcome;
 use crate::input::Reading;

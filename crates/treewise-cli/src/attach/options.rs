@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use treewise::attach::{ContextualSettings, Corpus, Learner, Settings, WordClasses};
-use treewise::format::{OnMalformed, Treebank};
-use treewise::learn::{PerceptronSettings, Recipe};
+use treewise_core::format::{OnMalformed, Treebank};
+use treewise_learn::learn::{PerceptronSettings, Recipe};
+use treewise_parse::attach::{ContextualSettings, Corpus, Learner, Settings, WordClasses};
 
 use crate::failure::{Outcome, caution, note};
 use crate::input::Reading;

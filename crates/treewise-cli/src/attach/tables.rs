@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use treewise::attach::{Comparison, Contrast, Run};
-use treewise::score::relative_error_reduction;
+use treewise_core::score::relative_error_reduction;
+use treewise_parse::attach::{Comparison, Contrast, Run};
 
 use crate::table::{Table, figure, p_value};
 

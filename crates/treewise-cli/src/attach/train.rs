@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::attach::{History, Inventory, Learner};
+use treewise_parse::attach::{History, Inventory, Learner};
 
 use super::options::{Data, Learning, learner_names, tenth_of};
 use crate::failure::Outcome;

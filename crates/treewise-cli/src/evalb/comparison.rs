@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use treewise::evalb::Evaluation;
-use treewise::score::{BracketTotals, PairedBootstrap, SentenceScore, paired_bootstrap};
+use treewise_core::evalb::Evaluation;
+use treewise_core::score::{BracketTotals, PairedBootstrap, SentenceScore, paired_bootstrap};
 
 use crate::failure::{Outcome, caution};
 use crate::table::{Table, p_value};

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
-use treewise::evalb::Evaluation;
-use treewise::score::{BracketTotals, LabelTotals, SentenceScore};
-use treewise::tree::Label;
+use treewise_core::evalb::Evaluation;
+use treewise_core::score::{BracketTotals, LabelTotals, SentenceScore};
+use treewise_core::tree::Label;
 
 use super::comparison::Comparison;
 use crate::table::Table;

@@ -11,8 +11,8 @@ use comparison::Comparison;
 pub(crate) use comparison::caution_if_few;
 use figures::Figures;
 use options::Options;
-use treewise::Error;
-use treewise::evalb::{Evaluation, Parameters, SentenceFile};
+use treewise_core::Error;
+use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
 
 use crate::failure::{Outcome, caution, note, say, warn};
 use crate::output::Destination;

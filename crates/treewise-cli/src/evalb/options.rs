@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use treewise::evalb::Parameters;
-use treewise::score::BracketRules;
+use treewise_core::evalb::Parameters;
+use treewise_core::score::BracketRules;
 
 use crate::failure::{Outcome, warn};
 

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::Error;
-use treewise::draw::Format;
-use treewise::learn::{Explanation, Predictor};
+use treewise_core::Error;
+use treewise_core::draw::Format;
+use treewise_learn::learn::{Explanation, Predictor};
 
 use super::predict::load_model;
 use super::run_files::example_id;

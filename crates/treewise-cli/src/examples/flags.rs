@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use treewise::example::{Example, Marking};
-use treewise::format::{Columns, read_word_list};
-use treewise::kernel::KernelSettings;
+use treewise_core::example::{Example, Marking};
+use treewise_core::format::{Columns, read_word_list};
+use treewise_learn::kernel::KernelSettings;
 
 use crate::failure::{Outcome, caution};
 use crate::values::parse_size;

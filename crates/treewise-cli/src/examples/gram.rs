@@ -6,8 +6,8 @@ use std::slice;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde::Serialize;
-use treewise::format::{Dataset, MatrixFormat};
-use treewise::kernel::GramMatrix;
+use treewise_core::format::{Dataset, MatrixFormat};
+use treewise_learn::kernel::GramMatrix;
 
 use super::flags::{KERNEL, KERNEL_HELP, KernelFlags, MarkingFlags, Memory};
 use crate::failure::{Failure, Outcome, caution, note, refuse_if};

@@ -1,8 +1,8 @@
 //! The flags of `train` that choose the task, the learner and its settings.
 
 use clap::{Args, ValueEnum};
-use treewise::example::Example;
-use treewise::learn::{
+use treewise_core::example::Example;
+use treewise_learn::learn::{
     ClassWeights, Learner, Order, PredictorSettings, RecursiveSettings, Search, Task, Vote,
 };
 
@@ -10,7 +10,7 @@ use super::flags::{KERNEL, KERNEL_HELP, KernelFlags, Memory};
 use crate::learner_flags::{NetworkFlags, PERCEPTRON, UpdateName};
 
 const SVM: &str = "SVM and ridge";
-const USUAL_FOLDS: usize = 5;
+const DEFAULT_FOLDS: usize = 5;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum TaskName {
@@ -162,7 +162,7 @@ impl Learning {
         let has_choices = [self.kernel.len(), self.lambda.len(), self.mu.len(), self.cost.len()]
             .iter()
             .any(|&count| count > 1);
-        let mut search = Search::new(self.cv.or(has_choices.then_some(USUAL_FOLDS))?);
+        let mut search = Search::new(self.cv.or(has_choices.then_some(DEFAULT_FOLDS))?);
         (search.kernels, search.costs) = (self.kernel.clone(), self.cost.clone());
         (search.lambdas, search.mus) = (self.lambda.clone(), self.mu.clone());
         Some(search)

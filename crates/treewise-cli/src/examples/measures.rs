@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use treewise::learn::{Difference, Measures, Selection};
+use treewise_learn::learn::{Difference, Measures, Selection};
 
 use crate::table::{Table, figure, p_value};
 

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use serde::Serialize;
-use treewise::example::Example;
-use treewise::learn::{Difference, Measures, Predictor, Task};
-use treewise::score::Unanswered;
-use treewise::{Error, Fault};
+use treewise_core::example::Example;
+use treewise_core::score::Unanswered;
+use treewise_core::{Error, Fault};
+use treewise_learn::learn::{Difference, Measures, Predictor, Task};
 
 use super::measures::{write_differences, write_measures};
 use super::run_files::Run;
@@ -141,7 +141,7 @@ impl Predict {
 
 pub(super) fn load_model(path: &Path) -> Outcome<Predictor> {
     let explain = |error| {
-        if path.is_file() && treewise::svm_light::Model::load(path).is_ok() {
+        if path.is_file() && treewise_learn::svm_light::Model::load(path).is_ok() {
             let cause = "this is a model in SVM-Light-TK's format, which `svm-classify` applies";
             return Error::file(path, cause);
         }

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::Value;
-use treewise::example::Example;
-use treewise::format::inert_cell;
-use treewise::learn::{Predictions, Predictor, Task};
+use treewise_core::example::Example;
+use treewise_core::format::inert_cell;
+use treewise_learn::learn::{Predictions, Predictor, Task};
 
 /// A list for each thing that is said of the examples, in their order.
 #[derive(Serialize)]

@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::example::{Example, Item, view_names};
-use treewise::format::Columns;
-use treewise::learn::{Learner, Predictor, PredictorSettings, Selection, Task, Training};
+use treewise_core::example::{Example, Item, view_names};
+use treewise_core::format::Columns;
+use treewise_learn::learn::{Learner, Predictor, PredictorSettings, Selection, Task, Training};
 
 use super::flags::{DATA, MarkingFlags};
 use super::learning::Learning;

@@ -1,7 +1,7 @@
 //! Flags for reading a grammar off trees.
 
 use clap::Args;
-use treewise::grammar::{Cleaning, Induction, Terminals};
+use treewise_grammar::{Cleaning, Induction, Terminals};
 
 use crate::failure::{Outcome, refuse_if};
 use crate::values::named;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::grammar::Induction;
+use treewise_grammar::Induction;
 
 use super::InductionFlags;
 use crate::failure::{Outcome, note};

@@ -11,12 +11,12 @@ mod sentences;
 use std::path::Path;
 
 use clap::Subcommand;
-use treewise::grammar::Grammar;
-
-use crate::failure::{Outcome, note};
 pub(crate) use flags::InductionFlags;
 pub(crate) use parses::{Analysis, ParseOutput};
 pub(crate) use sentences::SentenceInput;
+use treewise_grammar::Grammar;
+
+use crate::failure::{Outcome, note};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

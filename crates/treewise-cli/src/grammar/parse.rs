@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use treewise::grammar::{Parser, RuleScores};
+use treewise_grammar::{Parser, RuleScores};
 
 use super::{Analysis, ParseOutput, SentenceInput, read_grammar};
 use crate::failure::{Failure, Outcome};
@@ -49,7 +49,7 @@ impl Parse {
         parser.set_memory(self.output.memory);
         let sentences = self.input.read(parser.grammar().terminals())?;
         let (scores, count) = (RuleScores::default(), self.k_best.unwrap_or(1));
-        let threshold = self.threshold.unwrap_or(Parser::USUAL_THRESHOLD);
+        let threshold = self.threshold.unwrap_or(Parser::DEFAULT_THRESHOLD);
         let layout = (self.k_best.is_some(), self.decode != Decoding::Probability);
         self.output.write(&sentences, layout, |sentence| match self.decode {
             Decoding::Viterbi => {

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use clap::Args;
 use serde::Serialize;
-use treewise::format::{KBestLists, Sentence};
-use treewise::grammar::{Parse, Unparsed};
-use treewise::tree::Tree;
-use treewise::{Fault, Place};
+use treewise_core::format::{KBestLists, Sentence};
+use treewise_core::tree::Tree;
+use treewise_core::{Fault, Place};
+use treewise_grammar::{Parse, Unparsed};
 
 use crate::failure::{Failure, Outcome, note, warn};
 use crate::output_flags::{Output, write_json};

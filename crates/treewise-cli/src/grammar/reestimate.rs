@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::Fault;
-use treewise::grammar::Reestimation;
+use treewise_core::Fault;
+use treewise_grammar::Reestimation;
 
 use super::{SentenceInput, read_grammar};
 use crate::failure::{Outcome, note, warn};

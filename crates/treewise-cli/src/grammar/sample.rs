@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use treewise::grammar::Sampler;
+use treewise_grammar::Sampler;
 
 use super::read_grammar;
 use crate::failure::Outcome;

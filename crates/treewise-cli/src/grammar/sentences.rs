@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use treewise::Place;
-use treewise::format::{Sentence, Sentences};
-use treewise::grammar::Terminals;
+use treewise_core::Place;
+use treewise_core::format::{Sentence, Sentences};
+use treewise_grammar::Terminals;
 
 use crate::failure::{Failure, Outcome, caution};
 use crate::input::{Reading, report_reading};

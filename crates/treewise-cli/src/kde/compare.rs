@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::grammar::{Cleaning, Terminals};
-use treewise::kde::{Comparison, Estimator, Experiment, Filter, Generator, System};
-use treewise::tree::Label;
+use treewise_core::tree::Label;
+use treewise_grammar::{Cleaning, Terminals};
+use treewise_kde::{Comparison, Estimator, Experiment, Filter, Generator, System};
 
 use super::flags::{EstimationFlags, TreeFlags, describe};
 use crate::failure::{Failure, Outcome, note, refuse_if};
@@ -111,7 +111,7 @@ impl Compare {
             .into_iter()
             .for_each(note);
         let printed = self.json.print(&comparison, |out| write_tables(&comparison, out));
-        self.report.write_after(printed, || treewise::report::kde(&comparison))
+        self.report.write_after(printed, || treewise_report::kde(&comparison))
     }
 
     fn on_generated(&self, experiment: &Experiment) -> Outcome<Comparison> {

@@ -1,7 +1,7 @@
 //! Flags for the two stages.
 
 use clap::Args;
-use treewise::kde::{Choice, Estimation, Estimator, PreImage, Settings};
+use treewise_kde::{Choice, Estimation, Estimator, PreImage, Settings};
 
 use crate::failure::{Outcome, refuse_if};
 use crate::grammar::InductionFlags;

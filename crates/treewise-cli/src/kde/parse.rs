@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rayon::prelude::*;
-use treewise::format::{Sentence, read_lines};
-use treewise::kde::{Model, Saved, StringModel};
-use treewise::tree::{Label, Tree};
-use treewise::{Fault, Place};
+use treewise_core::format::{Sentence, read_lines};
+use treewise_core::tree::{Label, Tree};
+use treewise_core::{Fault, Place};
+use treewise_kde::{Model, Saved, StringModel};
 
 use super::flags::PreImageFlags;
 use crate::failure::{Failure, Outcome, caution, note, warn};
@@ -66,7 +66,7 @@ impl Parse {
             Some(candidates) => Ok(candidates[model.nearest(sentence, candidates)?.0].to_string()),
             None => Ok(model.parse(sentence).map_or_else(|own| own.tree, |own| own.tree).to_string()),
         };
-        let chosen = sentences.par_iter().map(choose).collect::<treewise::Result<Vec<_>>>()?;
+        let chosen = sentences.par_iter().map(choose).collect::<treewise_core::Result<Vec<_>>>()?;
         for (sentence, place) in sentences {
             if !sentence.words().is_empty() && !by_words.contains_key(sentence.words()) {
                 warn(&Fault::at(
@@ -94,7 +94,7 @@ impl Parse {
             caution("the input holds tabs; each whole line is taken as one string");
         }
         let predict = |line: &String| if line.is_empty() { Ok(String::new()) } else { model.predict(line) };
-        let predictions = inputs.par_iter().map(predict).collect::<treewise::Result<Vec<_>>>()?;
+        let predictions = inputs.par_iter().map(predict).collect::<treewise_core::Result<Vec<_>>>()?;
         if self.output.json {
             let json = serde_json::json!({ "predictions": predictions });
             return self.output.output.write(|out| write_json(&json, out));

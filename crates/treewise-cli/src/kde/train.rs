@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::kde::{Estimator, PreImage, Selection, Settings, StringSettings, Unit};
+use treewise_kde::{Estimator, PreImage, Selection, Settings, StringSettings, Unit};
 
 use super::flags::{EstimationFlags, TreeFlags, describe};
 use crate::failure::{Failure, Outcome, note, refuse_if};

@@ -1,7 +1,7 @@
 //! The parser's settings, which `parser train` and `rerank train` share.
 
 use clap::Args;
-use treewise::incremental::ParserSettings;
+use treewise_parse::incremental::ParserSettings;
 
 use crate::values::count_in;
 

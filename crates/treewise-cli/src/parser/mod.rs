@@ -4,9 +4,9 @@ mod flags;
 mod train;
 
 use clap::Subcommand;
+pub(crate) use flags::SettingFlags;
 
 use crate::failure::Outcome;
-pub(crate) use flags::SettingFlags;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

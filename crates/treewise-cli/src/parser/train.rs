@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use serde::Serialize;
-use treewise::Progress;
-use treewise::format::check_writable;
-use treewise::incremental::{Beam, Parser, ParserSettings, Training, TrainingTrees};
-use treewise::score::{BracketRules, BracketTotals};
+use treewise_core::Progress;
+use treewise_core::format::check_writable;
+use treewise_core::score::{BracketRules, BracketTotals};
+use treewise_parse::incremental::{Beam, Parser, ParserSettings, Training, TrainingTrees};
 
 use super::SettingFlags;
 use crate::failure::{Outcome, caution, note, refuse_if};

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use treewise::format::KBestLists;
-use treewise::rerank::{Evaluation, Reranker};
-use treewise::score::PairedBootstrap;
+use treewise_core::format::KBestLists;
+use treewise_core::score::PairedBootstrap;
+use treewise_parse::rerank::{Evaluation, Reranker};
 
 use crate::evalb::caution_if_few;
 use crate::failure::{Outcome, refuse_if};

@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::format::KBestLists;
-use treewise::incremental::{Beam, TrainingTrees};
-use treewise::rerank::{CrossValidation, Learner, Settings, Training};
+use treewise_core::format::KBestLists;
+use treewise_parse::incremental::{Beam, TrainingTrees};
+use treewise_parse::rerank::{CrossValidation, Learner, Settings, Training};
 
 use crate::failure::{Outcome, refuse_if};
 use crate::input::Reading;

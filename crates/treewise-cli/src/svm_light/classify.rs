@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use treewise::score::Classification;
-use treewise::svm_light::{Model, label_of};
+use treewise_core::score::Classification;
+use treewise_learn::svm_light::{Model, label_of};
 
 use crate::failure::{Failure, Outcome, note};
 use crate::output::Destination;
@@ -53,7 +53,7 @@ impl Classify {
         let scores = watch("classifying", |progress| model.scores(&examples, progress))?;
         self.output.write_lines(scores.iter().map(|score| format!("{score:?}")))?;
 
-        let labels = examples.iter().map(label_of).collect::<treewise::Result<Vec<f64>>>()?;
+        let labels = examples.iter().map(label_of).collect::<treewise_core::Result<Vec<f64>>>()?;
         let is_mixed = labels.iter().any(|label| label.abs() == 1.0)
             && labels.iter().all(|label| label.abs() == 1.0 || *label == 0.0);
         if let Some(unlabelled) =

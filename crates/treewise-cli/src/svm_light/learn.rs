@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use serde::Serialize;
-use treewise::example::Example;
-use treewise::svm_light::{Options, label_of};
+use treewise_core::example::Example;
+use treewise_learn::svm_light::{Options, label_of};
 
 use crate::failure::{Outcome, caution};
 use crate::output::OutputFile;

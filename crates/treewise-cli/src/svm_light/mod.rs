@@ -7,8 +7,8 @@ use std::path::Path;
 
 pub(crate) use classify::Classify;
 pub(crate) use learn::Learn;
-use treewise::example::Example;
-use treewise::svm_light::{Options, read_examples};
+use treewise_core::example::Example;
+use treewise_learn::svm_light::{Options, read_examples};
 
 use crate::failure::{Outcome, caution, note};
 

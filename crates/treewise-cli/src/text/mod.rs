@@ -8,9 +8,8 @@ use std::path::PathBuf;
 use clap::Args;
 pub(crate) use parse::Parse;
 pub(crate) use surprisal::Surprisal;
-
-use treewise::format::Stimuli;
-use treewise::incremental::{Parser, TextSettings};
+use treewise_core::format::Stimuli;
+use treewise_parse::incremental::{Parser, TextSettings};
 
 use crate::failure::{Outcome, caution, note};
 use crate::output_flags::Output;

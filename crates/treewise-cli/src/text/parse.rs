@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use treewise::format::{KBestLists, ScoredTree, inert_cell};
-use treewise::incremental::{Beam, Parser};
-use treewise::rerank::Reranker;
+use treewise_core::format::{KBestLists, ScoredTree, inert_cell};
+use treewise_parse::incremental::{Beam, Parser};
+use treewise_parse::rerank::Reranker;
 
 use super::TextFlags;
 use crate::failure::{Failure, Outcome};
@@ -66,7 +66,7 @@ impl Parse {
             } else if self.k_best.is_some() {
                 write!(out, "{}", KBestLists::header())?;
             }
-            progress.run_in_order(sentences.len(), job, |_, lines: treewise::Result<String>| {
+            progress.run_in_order(sentences.len(), job, |_, lines: treewise_core::Result<String>| {
                 out.write_all(lines?.as_bytes()).map_err(Failure::Output)
             })
         })

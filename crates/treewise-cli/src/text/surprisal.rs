@@ -1,8 +1,8 @@
 //! `treewise surprisal`
 
 use clap::Args;
-use treewise::format::Stimuli;
-use treewise::incremental::{Beam, SurprisalSettings, SurprisalTable};
+use treewise_core::format::Stimuli;
+use treewise_parse::incremental::{Beam, SurprisalSettings, SurprisalTable};
 
 use super::TextFlags;
 use crate::failure::{Failure, Outcome, caution, note};
@@ -78,7 +78,7 @@ impl Surprisal {
             ));
         }
         self.report.write_after(printed, || {
-            watch("drawing", |progress| treewise::report::surprisal(&parser, &stimuli, &settings, progress))
+            watch("drawing", |progress| treewise_report::surprisal(&parser, &stimuli, &settings, progress))
         })
     }
 }

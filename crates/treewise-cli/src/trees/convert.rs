@@ -2,9 +2,9 @@
 
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
-use treewise::Fault;
-use treewise::format::{OnMalformed, PlacedTree, tree_to_json};
-use treewise::tree::{Node, Tree};
+use treewise_core::Fault;
+use treewise_core::format::{OnMalformed, PlacedTree, tree_to_json};
+use treewise_core::tree::{Node, Tree};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::{TreeInput, report_skipped, report_wordless};

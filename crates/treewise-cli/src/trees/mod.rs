@@ -4,9 +4,9 @@ mod convert;
 mod stats;
 
 use clap::Subcommand;
+pub(crate) use convert::sentence;
 
 use crate::failure::Outcome;
-pub(crate) use convert::sentence;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

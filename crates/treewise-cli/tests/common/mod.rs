@@ -1,5 +1,4 @@
 //! Runs the real binary in a folder of its own.
-#![allow(dead_code, reason = "each test file uses its own share")]
 
 pub(crate) mod reading;
 
@@ -10,7 +9,7 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub(crate) const SAMPLE: &str = include_str!("../../../treewise/data/sample.mrg");
+pub(crate) const SAMPLE: &str = include_str!("../../../treewise-core/data/sample.mrg");
 
 pub(crate) struct Folder(TempDir);
 

@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use treewise::Progress;
-use treewise::format::{OnMalformed, Treebank};
-use treewise::incremental::{ParserSettings, TrainingTrees};
+use treewise_core::Progress;
+use treewise_core::format::{OnMalformed, Treebank};
+use treewise_parse::incremental::{ParserSettings, TrainingTrees};
 
 use super::Folder;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::commands::{folder_with_all_inputs, runs};
+use super::commands::{folder_with_all_inputs, runs};
 use crate::common::Folder;
 
 /// Flags that bring keys of their own.

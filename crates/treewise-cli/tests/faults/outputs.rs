@@ -4,7 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 use std::process::Stdio;
 
-use crate::commands::{OLD, files_in, outputs, runs, shell};
+use super::commands::{OLD, files_in, outputs, runs, shell};
 use crate::common::{Ended, Folder, SAMPLE};
 
 #[test]

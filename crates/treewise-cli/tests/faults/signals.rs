@@ -6,7 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use crate::commands::{OLD, files_in, runs, shell};
+use super::commands::{OLD, files_in, runs, shell};
 use crate::common::Folder;
 
 const HANG_UP: i32 = 1;

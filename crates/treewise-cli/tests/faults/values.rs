@@ -1,6 +1,6 @@
 //! Odd values for every flag that takes a number.
 
-use crate::commands::runs;
+use super::commands::runs;
 
 const INTERFACE: &str = include_str!("../reference/interface.txt");
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use treewise::example::{Example, Item, Marking};
-use treewise::format::{Columns, Dataset};
+use treewise_core::example::{Example, Item, Marking};
+use treewise_core::format::{Columns, Dataset};
 
 use super::{assert_finite, assert_inside, assert_reads_back, read_both_ways};
 

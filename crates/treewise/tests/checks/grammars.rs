@@ -1,7 +1,7 @@
 //! Grammar notation.
 
-use treewise::format::Sentence;
-use treewise::grammar::{Grammar, Parser, RuleScores, Symbol};
+use treewise_core::format::Sentence;
+use treewise_grammar::{Grammar, Parser, RuleScores, Symbol};
 
 use super::{accepted, assert_finite, assert_reads_back};
 

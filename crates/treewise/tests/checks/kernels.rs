@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use treewise::Progress;
-use treewise::attach::WordClasses;
-use treewise::example::Example;
-use treewise::format::{Columns, Dataset, OnMalformed, WordVectors};
-use treewise::kernel::{CompositeKernel, GramMatrix, KernelSettings};
+use treewise_core::Progress;
+use treewise_core::example::Example;
+use treewise_core::format::{Columns, Dataset, OnMalformed, WordVectors};
+use treewise_learn::kernel::{CompositeKernel, GramMatrix, KernelSettings};
+use treewise_parse::attach::WordClasses;
 
 use super::{accepted, assert_finite, file_of, sections};
 
@@ -39,7 +39,7 @@ pub(super) fn kernels(text: &str) {
     }
 }
 
-fn gram(kernel: &CompositeKernel) -> treewise::Result<Vec<f64>> {
+fn gram(kernel: &CompositeKernel) -> treewise_core::Result<Vec<f64>> {
     GramMatrix::between(kernel, &EXAMPLES, &EXAMPLES)?.to_vec(&Progress::new())
 }
 

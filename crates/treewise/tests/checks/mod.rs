@@ -16,9 +16,9 @@ use std::fmt::Debug;
 use std::io::Write;
 
 use tempfile::NamedTempFile;
-use treewise::format::OnMalformed;
-use treewise::tree::Tree;
-use treewise::{Error, Fault, Place, Result};
+use treewise_core::format::OnMalformed;
+use treewise_core::tree::Tree;
+use treewise_core::{Error, Fault, Place, Result};
 
 /// Runs the checks of `target`, which panic if one fails.
 pub(crate) fn check(target: &str, input: &[u8]) {

@@ -4,13 +4,13 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use treewise::attach::{self, Corpus};
-use treewise::format::{Dataset, KBestLists, OnMalformed, ScoredTree, Sentence, Treebank};
-use treewise::incremental::{Beam, Parser, ParserSettings, Training, TrainingTrees};
-use treewise::kde::Saved;
-use treewise::learn::{Learner, Predictor, PredictorSettings};
-use treewise::rerank::Reranker;
-use treewise::{Progress, Result};
+use treewise_core::format::{Dataset, KBestLists, OnMalformed, ScoredTree, Sentence, Treebank};
+use treewise_core::{Progress, Result};
+use treewise_kde::Saved;
+use treewise_learn::learn::{Learner, Predictor, PredictorSettings};
+use treewise_parse::attach::{self, Corpus};
+use treewise_parse::incremental::{Beam, Parser, ParserSettings, Training, TrainingTrees};
+use treewise_parse::rerank::Reranker;
 
 use super::model_file::kept;
 use super::{assert_finite, file_of};

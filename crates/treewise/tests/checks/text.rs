@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use treewise::format::{Pairs, Sentences, Stimuli, Tokenizer, read_lines};
-use treewise::incremental::{Parser, TextSettings};
+use treewise_core::format::{Pairs, Sentences, Stimuli, Tokenizer, read_lines};
+use treewise_parse::incremental::{Parser, TextSettings};
 use unicode_normalization::UnicodeNormalization;
 
 use super::model_file::kept;

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use treewise::Progress;
-use treewise::evalb::{Evaluation, Parameters, SentenceFile};
-use treewise::example::Example;
-use treewise::svm_light::{Model, Options, read_examples};
+use treewise_core::Progress;
+use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
+use treewise_core::example::Example;
+use treewise_learn::svm_light::{Model, Options, read_examples};
 
 use super::{accepted, assert_fault_inside, assert_finite, file_of, sections};
 

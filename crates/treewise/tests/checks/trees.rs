@@ -1,8 +1,8 @@
 //! Trees in brackets and in JSON, and lists of parses.
 
-use treewise::example::Item;
-use treewise::format::{Columns, Dataset, KBestLists, OnMalformed, Treebank, tree_to_json};
-use treewise::tree::Tree;
+use treewise_core::example::Item;
+use treewise_core::format::{Columns, Dataset, KBestLists, OnMalformed, Treebank, tree_to_json};
+use treewise_core::tree::Tree;
 
 use super::{accepted, assert_inside, assert_reads_back, read_both_ways};
 

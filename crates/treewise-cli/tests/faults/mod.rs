@@ -1,0 +1,9 @@
+//! What every command does with a bad path, a full disk, a closed pipe, a signal or an odd value,
+//! and the keys of its JSON.
+#![cfg(unix)]
+
+mod commands;
+mod keys;
+mod outputs;
+mod signals;
+mod values;

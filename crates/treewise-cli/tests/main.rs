@@ -1,0 +1,20 @@
+//! The tests are one program, so that they are linked once.
+
+mod attach;
+mod common;
+mod compare;
+mod draw;
+mod evalb;
+mod examples;
+mod faults;
+mod grammar;
+mod help;
+mod kept_models;
+mod parser_train;
+mod reports;
+mod rerank;
+mod studies;
+mod surprisal;
+mod svm_light;
+mod trees;
+mod warnings;

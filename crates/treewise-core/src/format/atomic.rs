@@ -1,0 +1,206 @@
+//! Writing a file so that a failure leaves the old one whole.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::NamedTempFile;
+
+use crate::{Error, Result};
+
+/// The temporary files that may still exist. None is made or renamed without this lock.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Fails now if [`write_atomically`] could not write `path`, so that no long run is wasted.
+///
+/// Gives the file that it would create or replace, with links followed, or `None` for a pipe or a device.
+#[doc(hidden)]
+pub fn check_writable(path: &Path) -> Result<Option<PathBuf>> {
+    let attempt = || {
+        let target = target(path)?;
+        match &target {
+            // One byte shows whether the disk is full already.
+            Some(file) => temporary_beside(file)?.as_file().write_all(&[0])?,
+            // Opening a pipe and closing it again would end its reader.
+            None if is_pipe(path) => {}
+            None => drop(open_stream(path)?),
+        }
+        Ok(target)
+    };
+    attempt().map_err(|cause| cannot_write(path, &cause))
+}
+
+/// Lets `write` fill a temporary file, which then takes the place and the permissions of `path`.
+///
+/// A link is followed, a pipe or a device is written to directly, and a read-only file is refused. A name
+/// that ends in `.gz` or `.zst` has the contents compressed.
+#[doc(hidden)]
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let ending = path.extension().map(|ending| ending.to_ascii_lowercase());
+    let packed = |out: &mut dyn Write| match ending.as_ref().and_then(|ending| ending.to_str()) {
+        Some("gz") => {
+            let mut out = BufWriter::new(flate2::write::GzEncoder::new(out, flate2::Compression::default()));
+            write(&mut out)?;
+            out.into_inner()?.finish().map(drop)
+        }
+        Some("zst") => {
+            let mut out = BufWriter::new(zstd::Encoder::new(out, 0)?);
+            write(&mut out)?;
+            out.into_inner()?.finish().map(drop)
+        }
+        _ => write(out),
+    };
+    replace(path, packed, |_| Ok(()))
+}
+
+/// The same for a model, which also waits for the disk, so that it outlasts a power cut.
+pub fn write_durably(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, write, File::sync_all)
+}
+
+/// For a program that is about to end on a signal: removes the temporary files of the writes under way,
+/// and makes every write wait for ever.
+#[doc(hidden)]
+pub fn abandon_writes() {
+    let files = unfinished();
+    files.iter().for_each(|file| drop(fs::remove_file(file)));
+    std::mem::forget(files);
+}
+
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    settle: fn(&File) -> io::Result<()>,
+) -> Result<()> {
+    let fill = |file: &File| {
+        let mut out = BufWriter::new(file);
+        write(&mut out)?;
+        out.flush()
+    };
+    let attempt = || {
+        let Some(target) = target(path)? else { return fill(&open_stream(path)?) };
+        let temporary = temporary_beside(&target)?;
+        fill(temporary.as_file())?;
+        settle(temporary.as_file())?;
+        rename(temporary, &target)
+    };
+    // `write` may have wrapped an error that has nothing to do with the file.
+    attempt().map_err(|cause| cause.downcast::<Error>().unwrap_or_else(|cause| cannot_write(path, &cause)))
+}
+
+/// No check foresees every refusal, such as that of a mounted file, so the finished work is then kept.
+fn rename(temporary: NamedTempFile, target: &Path) -> io::Result<()> {
+    let _lock = unfinished();
+    let Err(refusal) = temporary.persist(target) else { return Ok(()) };
+    match refusal.file.keep() {
+        Ok((_, kept)) if kept.exists() => {
+            Err(io::Error::other(format!("{}; the result is in {}", refusal.error, kept.display())))
+        }
+        _ => Err(refusal.error),
+    }
+}
+
+/// The file to replace, so that links to it stay; `None` for what must never be replaced.
+fn target(path: &Path) -> io::Result<Option<PathBuf>> {
+    let is_stream = match path.metadata() {
+        Ok(kind) => !kind.is_file(),
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => false,
+        // Also a circle of links, which the loop below would never leave.
+        Err(cause) => return Err(cause),
+    };
+    let mut path = path.to_owned();
+    loop {
+        let (folder, file) = locate(&path)?;
+        // /dev/stderr and /dev/fd/3 stand for what the shell has opened, even if that is a file.
+        if is_stream
+            || folder == Path::new("/dev/fd")
+            || (folder.starts_with("/proc") && folder.ends_with("fd"))
+        {
+            return Ok(None);
+        }
+        match fs::read_link(&file) {
+            Ok(link) => path = folder.join(link),
+            Err(_) => return Ok(Some(file)),
+        }
+    }
+}
+
+/// The real folder of `path`, and the path within it.
+fn locate(path: &Path) -> io::Result<(PathBuf, PathBuf)> {
+    // `file_name` passes over a final "/" or "/.".
+    let is_last =
+        |name: &&std::ffi::OsStr| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes());
+    let Some(name) = path.file_name().filter(is_last).filter(|_| !path.is_dir()) else {
+        return Err(io::Error::other("it names a folder, not a file"));
+    };
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        return Err(io::Error::other(format!("there is no folder {}", folder.display())));
+    }
+    let folder = folder.canonicalize()?;
+    let file = folder.join(name);
+    Ok((folder, file))
+}
+
+/// Appends, so that `>>` in the shell keeps its meaning.
+fn open_stream(path: &Path) -> io::Result<File> {
+    File::options().append(true).open(path)
+}
+
+fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
+    let old = target.metadata().ok();
+    if let Some(old) = &old {
+        // A rename would pass over the file's protection.
+        if old.permissions().readonly() {
+            return Err(io::Error::other("it is read-only"));
+        }
+        File::options().write(true).open(target)?;
+    }
+    let mut files = unfinished();
+    // Opened as any file is: tempfile's own mode would hide the result from other users.
+    let folder = target.parent().unwrap_or(target);
+    let temporary =
+        tempfile::Builder::new().prefix(".treewise-").make_in(folder, |path| File::create_new(path));
+    let temporary =
+        temporary.map_err(|cause| io::Error::other(format!("its folder takes no new file: {cause}")))?;
+    files.retain(|file| file.exists());
+    files.push(temporary.path().to_owned());
+    if let Some(old) = old {
+        keep_owner(temporary.as_file(), &old);
+        // Some file systems have one mode for all files, and refuse to set it.
+        if temporary.as_file().metadata()?.permissions() != old.permissions() {
+            temporary.as_file().set_permissions(old.permissions())?;
+        }
+    }
+    Ok(temporary)
+}
+
+/// As far as is allowed: only root gives a file away, but any member may set its group.
+#[cfg(unix)]
+fn keep_owner(file: &File, old: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
+}
+
+#[cfg(not(unix))]
+fn keep_owner(_: &File, _: &fs::Metadata) {}
+
+#[cfg(unix)]
+fn is_pipe(path: &Path) -> bool {
+    use std::os::unix::fs::FileTypeExt;
+    path.metadata().is_ok_and(|kind| kind.file_type().is_fifo())
+}
+
+#[cfg(not(unix))]
+fn is_pipe(_: &Path) -> bool {
+    true
+}
+
+fn cannot_write(path: &Path, cause: &io::Error) -> Error {
+    Error::file(path, format!("cannot be written: {cause}"))
+}

@@ -1,0 +1,89 @@
+//! Trees in brackets, as in `(S (NP (PRP It)) (VP (VBZ works)))`.
+
+mod escape;
+mod lexer;
+mod parse;
+mod scan;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub(super) use scan::Scanner;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::tree::{Node, Tree, Visit};
+use crate::{Error, Fault, Place};
+
+/// A tree to be written on one line that reads back to the same tree.
+pub(super) struct Bracketed<'a> {
+    pub(super) tree: &'a Tree,
+    /// Whether a leaf that has siblings is written `(leaf)`.
+    pub(super) enclose_siblings: bool,
+}
+
+impl fmt::Display for Bracketed<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_bare = |node: Node<'_>| match node.index() {
+            _ if !node.is_leaf() => false,
+            0 => false,
+            // Bare, it would be taken for the root's label.
+            1 if self.tree.root().label().as_str().is_empty() => false,
+            index => !self.enclose_siblings || self.tree.node(index - 1).is_preterminal(),
+        };
+        for visit in self.tree.walk() {
+            match visit {
+                Visit::Enter(node) if is_bare(node) => {
+                    out.write_str(" ")?;
+                    escape::write_word(node.label().as_str(), out)?;
+                }
+                Visit::Enter(node) => {
+                    out.write_str(if node.index() == 0 { "(" } else { " (" })?;
+                    escape::write_label(node.label().as_str(), node.index() == 0, out)?;
+                }
+                Visit::Leave(node) if is_bare(node) => {}
+                Visit::Leave(_) => out.write_str(")")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One line that reads back to the same tree.
+impl fmt::Display for Tree {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Bracketed { tree: self, enclose_siblings: false }.fmt(out)
+    }
+}
+
+impl fmt::Debug for Tree {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
+
+/// Reads exactly one tree.
+impl FromStr for Tree {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let mut trees = Scanner::new(text, Place::new("<text>", 1));
+        let first = trees.next().ok_or_else(|| Error::Data("the text holds no tree".into()))??;
+        match trees.next().transpose()? {
+            None => Ok(first.tree),
+            Some(second) => Err(Fault::at(second.place, "a second tree, where one was expected").into()),
+        }
+    }
+}
+
+/// As its line in brackets.
+impl Serialize for Tree {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Tree {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}

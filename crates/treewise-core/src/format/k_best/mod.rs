@@ -1,0 +1,158 @@
+//! The k best parses of each sentence, as several parsers write them.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use layouts::{Draft, drafts};
+use rayon::prelude::*;
+
+use super::brackets::Scanner;
+use super::{OnMalformed, is_blank, read_text};
+use crate::tree::Tree;
+use crate::{Error, Fault, Place, Result};
+
+mod layouts;
+
+/// The one parse that is listed for a blank line.
+const NO_WORDS: &str = "(TOP)";
+
+/// A parse, and what its parser makes of it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ScoredTree {
+    /// The parse.
+    pub tree: Tree,
+    /// Higher is better: usually a log probability, to any base.
+    pub score: f64,
+}
+
+impl ScoredTree {
+    /// A tree with its score.
+    pub fn new(tree: Tree, score: f64) -> Self {
+        Self { tree, score }
+    }
+}
+
+/// A list of parses for each sentence, with the parser's own choice first.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct KBestLists {
+    /// The lists, in the order of the sentences.
+    pub lists: Vec<Vec<ScoredTree>>,
+    /// Where each list starts, if they were read from text.
+    pub places: Vec<Place>,
+    /// The malformed, empty and missing lists. Each stays as an empty one, so that the later ones
+    /// keep their numbers.
+    pub skipped: Vec<Fault>,
+    /// An encoding that was guessed.
+    pub notes: Vec<String>,
+}
+
+impl From<Vec<Vec<ScoredTree>>> for KBestLists {
+    fn from(lists: Vec<Vec<ScoredTree>>) -> Self {
+        Self { lists, ..Self::default() }
+    }
+}
+
+impl KBestLists {
+    /// Reads a file, or standard input for `-`; plain, gzip or zstd. It may hold the table that
+    /// [`write`](Self::write) writes, or the output of the BLLIP (Charniak), Berkeley or Roark parser.
+    pub fn read(path: impl AsRef<Path>, on_malformed: OnMalformed) -> Result<Self> {
+        let text = read_text(path.as_ref())?;
+        let lists = Self::parse(&text.content, &text.name, on_malformed)?;
+        Ok(Self { notes: text.note.into_iter().collect(), ..lists })
+    }
+
+    /// Reads the lists in `text`, which faults call `name`.
+    pub fn parse(text: &str, name: &str, on_malformed: OnMalformed) -> Result<Self> {
+        let drafts = drafts(text, name)?;
+        if drafts.is_empty() {
+            return Err(Error::file(Path::new(name), "holds no lists of parses"));
+        }
+        let lists: Vec<_> =
+            drafts.par_iter().enumerate().map(|(index, draft)| list_of(draft, index + 1)).collect();
+        let mut whole = Self::default();
+        for (list, draft) in lists.into_iter().zip(drafts) {
+            let list = on_malformed.sift([list], &mut whole.skipped)?.pop().unwrap_or_default();
+            if draft.is_unnumbered && whole.lists.last().is_some_and(|before| goes_on(before, &list)) {
+                let cause = "these parses go on with the list above; remove the blank line that splits it";
+                return Err(Fault::at(draft.place, cause).into());
+            }
+            whole.lists.push(list);
+            whole.places.push(draft.place);
+        }
+        Ok(whole)
+    }
+
+    /// Writes a table with the columns `sentence`, `rank`, `log_probability` and `tree`.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(Self::header().as_bytes())?;
+        self.lists.iter().zip(1..).try_for_each(|(list, sentence)| {
+            out.write_all(Self::rows(sentence, list.iter().map(|own| (&own.tree, own.score))).as_bytes())
+        })
+    }
+
+    /// The first line of that table.
+    #[doc(hidden)]
+    pub fn header() -> String {
+        layouts::COLUMNS.join("\t") + "\n"
+    }
+
+    /// Its lines for one sentence. An empty list has one too, so that it is not taken for a lost one.
+    #[doc(hidden)]
+    pub fn rows<'a>(sentence: usize, parses: impl Iterator<Item = (&'a Tree, f64)>) -> String {
+        let row = |((tree, score), rank): (_, usize)| format!("{sentence}\t{rank}\t{score}\t{tree}\n");
+        let rows: String = parses.zip(1..).map(row).collect();
+        if rows.is_empty() { format!("{sentence}\t1\t0\t{NO_WORDS}\n") } else { rows }
+    }
+
+    /// An error about the list at `index`, at its place if it has one.
+    pub fn error(&self, index: usize, cause: impl std::fmt::Display) -> Error {
+        let cause = format!("sentence {}: {cause}", index + 1);
+        match self.places.get(index) {
+            Some(place) => Fault::at(place.clone(), cause).into(),
+            None => Error::Data(cause),
+        }
+    }
+}
+
+fn list_of(draft: &Draft<'_>, sentence: usize) -> std::result::Result<Vec<ScoredTree>, Fault> {
+    let mut list: Vec<ScoredTree> = Vec::new();
+    if matches!(&draft.rows[..], [only] if only.tree == NO_WORDS) {
+        return Ok(list);
+    }
+    for row in draft.rows.iter().filter(|row| !is_failure(&row.tree)) {
+        let refuse = |cause: String| Fault::at(row.place.clone(), cause);
+        let mut trees = Scanner::new(&row.tree, row.place.clone());
+        let tree = trees.next().ok_or_else(|| refuse("a tree is missing here".into()))??.tree;
+        if trees.next().transpose()?.is_some() {
+            return Err(refuse("this line holds more than one tree".into()));
+        }
+        // A comment may follow the empty brackets of a failure.
+        if tree.nodes().all(|node| node.label().as_str().is_empty()) {
+            continue;
+        }
+        if list.first().is_some_and(|first| !first.tree.leaves().eq(tree.leaves())) {
+            return Err(refuse(format!("this parse has other words than the first of sentence {sentence}")));
+        }
+        list.push(ScoredTree { tree, score: row.score });
+    }
+    if list.is_empty() {
+        return Err(Fault::at(draft.place.clone(), format!("there is no parse of sentence {sentence}")));
+    }
+    Ok(list)
+}
+
+/// Whether `list` is the rest of `before`. For a sentence that comes twice, it would start anew.
+fn goes_on(before: &[ScoredTree], list: &[ScoredTree]) -> bool {
+    let (Some(best), Some(worst), Some(next)) = (before.first(), before.last(), list.first()) else {
+        return false;
+    };
+    next != best && next.score <= worst.score && next.tree.leaves().eq(best.tree.leaves())
+}
+
+/// What parsers write when they give up, such as `(())`.
+fn is_failure(tree: &str) -> bool {
+    tree.starts_with('(')
+        && tree.chars().all(|character| matches!(character, '(' | ')') || is_blank(character))
+}

@@ -1,0 +1,39 @@
+//! Reading and writing files.
+
+mod atomic;
+mod brackets;
+pub mod container;
+pub mod examples;
+mod files;
+mod json;
+mod k_best;
+pub mod locate;
+mod matrix;
+mod ranking;
+mod raw;
+mod recognize;
+mod sentences;
+mod spreadsheet;
+mod stimuli;
+mod text;
+mod treebank;
+mod word_vectors;
+
+pub use atomic::{abandon_writes, check_writable, write_atomically, write_durably};
+pub use examples::{Columns, Dataset, Pairs};
+pub use files::is_read_through;
+pub use json::tree_to_json;
+pub use k_best::{KBestLists, ScoredTree};
+pub use matrix::MatrixFormat;
+pub use ranking::write_ranking;
+pub use raw::{Boundaries, Tokenizer};
+pub use sentences::{Sentence, Sentences, read_lines, tokens_in};
+pub use spreadsheet::inert_cell;
+pub use stimuli::{Stimuli, Stimulus};
+pub use text::{is_blank, read_text, read_word_list};
+pub use treebank::{OnMalformed, PlacedTree, Treebank};
+pub use word_vectors::WordVectors;
+
+/// The most nodes in a tree that is read, which keeps one tree within the memory of a small machine.
+pub(crate) const MAX_NODES: usize = 5_000_000;
+pub(crate) const TOO_MANY_NODES: &str = "this tree passes the limit of 5,000,000 nodes";

@@ -1,0 +1,7 @@
+//! Long runs on several threads: sharing out the jobs, and watching or stopping them.
+
+mod jobs;
+mod progress;
+
+pub use jobs::{in_order, map_in_pools};
+pub use progress::Progress;

@@ -1,0 +1,97 @@
+//! Which words and brackets count, and which are alike.
+
+use std::collections::BTreeSet;
+use std::iter::once;
+
+use super::bracketing::Pruned;
+use super::{Bracket, Bracketing, SentenceScore};
+use crate::tree::Tree;
+
+/// How a parse is compared with its gold tree. By default labels must agree and nothing is deleted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BracketRules {
+    /// Whether brackets must agree in label as well as in span.
+    pub labelled: bool,
+    /// Words with these tags are dropped. So are brackets with these labels, but not their children.
+    pub deleted: BTreeSet<String>,
+    /// Words with these tags do not add to a sentence's length.
+    pub deleted_for_length: BTreeSet<String>,
+    /// Under these tags, a deleted `'`, `"` or `/` is put back where the other tree keeps it.
+    pub quote_tags: BTreeSet<String>,
+    /// Pairs of labels or tags that match each other. Pairs do not chain.
+    pub equivalent_labels: Vec<(String, String)>,
+    /// Pairs of words that match each other. Pairs do not chain.
+    pub equivalent_words: Vec<(String, String)>,
+}
+
+impl Default for BracketRules {
+    fn default() -> Self {
+        Self {
+            labelled: true,
+            deleted: BTreeSet::new(),
+            deleted_for_length: BTreeSet::new(),
+            quote_tags: BTreeSet::new(),
+            equivalent_labels: Vec::new(),
+            equivalent_words: Vec::new(),
+        }
+    }
+}
+
+impl BracketRules {
+    /// Collins's settings: `TOP`, empty elements and punctuation are deleted, and `PRT` is `ADVP`.
+    /// `ROOT` and an unlabelled root remain brackets unless `"ROOT"` and `""` are added to `deleted`.
+    pub fn collins() -> Self {
+        Self {
+            deleted: ["TOP", "-NONE-", ",", ":", "``", "''", "."].map(String::from).into(),
+            deleted_for_length: ["-NONE-".into()].into(),
+            equivalent_labels: vec![("ADVP".into(), "PRT".into())],
+            ..Self::default()
+        }
+    }
+
+    /// Compares one parse with its gold tree.
+    ///
+    /// Leaves are words, and a node above a single leaf is that word's tag, not a bracket. A leaf
+    /// that has siblings is a word without a tag. `(())` and a lone root hold no words.
+    pub fn score(&self, gold: &Tree, test: &Tree) -> SentenceScore {
+        SentenceScore::new(self, &Bracketing::of(gold), &Bracketing::of(test)).0
+    }
+
+    /// The nodes of `tree` whose `brackets`, from its score, found no match.
+    pub fn unmatched_nodes(&self, tree: &Tree, brackets: &[Bracket]) -> Vec<usize> {
+        let bracketing = Bracketing::of(tree);
+        let pruned = Pruned::new(&bracketing, self);
+        let phrases = tree.nodes().filter(|node| !node.is_leaf() && !node.is_preterminal());
+        let counted = phrases.zip(pruned.bracket_of_each_phrase(self)).filter(|(_, own)| own.is_some());
+        counted
+            .zip(brackets)
+            .filter(|(_, bracket)| !bracket.matched)
+            .map(|((node, _), _)| node.index())
+            .collect()
+    }
+
+    /// The label and its equivalents.
+    pub(super) fn labels_like<'a>(&'a self, label: &'a str) -> impl Iterator<Item = &'a str> {
+        with_equivalents(label, &self.equivalent_labels)
+    }
+
+    pub(super) fn words_agree(&self, gold: &str, test: &str) -> bool {
+        with_equivalents(gold, &self.equivalent_words).any(|word| word == test)
+    }
+
+    pub(super) fn tags_agree(&self, gold: &str, test: &str) -> bool {
+        self.labels_like(gold).any(|tag| tag == test)
+    }
+
+    /// What is left of a bracket's label without function tags and indices, unless it is deleted.
+    pub(super) fn kept_category<'a>(&self, label: &'a str) -> Option<&'a str> {
+        let category = label.split(['-', '=']).next().unwrap_or_default();
+        self.labels_like(category).all(|like| !self.deleted.contains(like)).then_some(category)
+    }
+}
+
+fn with_equivalents<'a>(text: &'a str, pairs: &'a [(String, String)]) -> impl Iterator<Item = &'a str> {
+    let both_ways = pairs.iter().flat_map(|(left, right)| [(left, right), (right, left)]);
+    once(text).chain(both_ways.filter(move |(from, _)| *from == text).map(|(_, to)| to.as_str()))
+}

@@ -1,0 +1,141 @@
+//! The score of one sentence.
+
+use serde::Serialize;
+
+use super::bracketing::Pruned;
+use super::matching::{count_crossing, mark_matches};
+use super::{Bracket, BracketRules, Bracketing, quotes};
+
+/// Whether a sentence counts in the scores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SentenceStatus {
+    /// It counts.
+    Valid,
+    /// The two trees differ in their words, or the brackets of one do not balance.
+    Error,
+    /// The test tree has no words left.
+    Skipped,
+}
+
+/// What one parse has in common with its gold tree. If the two cannot be compared, every count but
+/// the length is 0.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SentenceScore {
+    /// Whether the sentence counts.
+    pub status: SentenceStatus,
+    /// The gold words, without those that are deleted for length.
+    pub length: usize,
+    /// The brackets that both trees have.
+    pub matched: usize,
+    /// The brackets of the gold tree.
+    pub gold_brackets: usize,
+    /// The brackets of the test tree.
+    pub test_brackets: usize,
+    /// The test brackets that cross a gold one.
+    pub crossing: usize,
+    /// The words that are not deleted.
+    pub words: usize,
+    /// Those of them with the right tag.
+    pub correct_tags: usize,
+    /// Kept for a failed sentence too, which misses all of them.
+    #[serde(skip)]
+    pub gold: Vec<Bracket>,
+    #[serde(skip)]
+    pub test: Vec<Bracket>,
+}
+
+/// Where the kept words of two trees first differ; `None` stands for the end of a sentence.
+pub(crate) struct Mismatch<'a> {
+    pub(crate) gold_word: Option<&'a str>,
+    pub(crate) test_word: Option<&'a str>,
+    pub(crate) gold_count: usize,
+    pub(crate) test_count: usize,
+}
+
+impl<'a> Mismatch<'a> {
+    fn find(gold: &Pruned<'_, 'a>, test: &Pruned<'_, 'a>, rules: &BracketRules) -> Option<Self> {
+        let pairs = gold.words().zip(test.words());
+        let agreed = pairs.take_while(|(gold, test)| rules.words_agree(gold.text, test.text)).count();
+        let (gold_count, test_count) = (gold.word_count(), test.word_count());
+        (agreed < gold_count.max(test_count)).then(|| {
+            let [gold_word, test_word] = [gold, test].map(|side| Some(side.words().nth(agreed)?.text));
+            Self { gold_word, test_word, gold_count, test_count }
+        })
+    }
+}
+
+impl SentenceScore {
+    pub(crate) fn new<'a>(
+        rules: &BracketRules,
+        gold: &Bracketing<'a>,
+        test: &Bracketing<'a>,
+    ) -> (Self, Option<Mismatch<'a>>) {
+        let length = gold.words.iter().filter(|word| !rules.deleted_for_length.contains(word.tag)).count();
+        let (mut gold, mut test) = (Pruned::new(gold, rules), Pruned::new(test, rules));
+        if test.word_count() == 0 {
+            return (Self::blank(SentenceStatus::Skipped, length, gold.brackets(rules)), None);
+        }
+        if gold.word_count() != test.word_count() {
+            quotes::repair(&mut gold, &mut test, rules);
+        }
+        match Mismatch::find(&gold, &test, rules) {
+            None => (Self::compare(rules, &gold, &test, length), None),
+            mismatch => (Self::blank(SentenceStatus::Error, length, gold.brackets(rules)), mismatch),
+        }
+    }
+
+    /// The same score if the sentence is valid. Otherwise, a valid one for a parse without
+    /// brackets, so that the failure lowers recall and is not left out.
+    pub fn with_failure_counted(&self) -> Self {
+        if self.status == SentenceStatus::Valid {
+            return self.clone();
+        }
+        let missed = self.gold.iter().map(|&bracket| Bracket { matched: false, ..bracket }).collect();
+        Self { gold_brackets: self.gold.len(), ..Self::blank(SentenceStatus::Valid, self.length, missed) }
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        self.status == SentenceStatus::Valid
+    }
+
+    fn blank(status: SentenceStatus, length: usize, gold: Vec<Bracket>) -> Self {
+        Self {
+            status,
+            length,
+            matched: 0,
+            gold_brackets: 0,
+            test_brackets: 0,
+            crossing: 0,
+            words: 0,
+            correct_tags: 0,
+            gold,
+            test: Vec::new(),
+        }
+    }
+
+    fn compare(rules: &BracketRules, gold: &Pruned<'_, '_>, test: &Pruned<'_, '_>, length: usize) -> Self {
+        let words = gold.word_count();
+        let correct_tags = gold
+            .words()
+            .zip(test.words())
+            .filter(|(gold, test)| rules.tags_agree(gold.tag, test.tag))
+            .count();
+        let (mut gold, mut test) = (gold.brackets(rules), test.brackets(rules));
+        mark_matches(&mut gold, &mut test, rules);
+        Self {
+            status: SentenceStatus::Valid,
+            length,
+            matched: gold.iter().filter(|bracket| bracket.matched).count(),
+            gold_brackets: gold.len(),
+            test_brackets: test.len(),
+            crossing: count_crossing(&gold, &test, words),
+            words,
+            correct_tags,
+            gold,
+            test,
+        }
+    }
+}

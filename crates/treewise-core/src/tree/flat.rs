@@ -1,0 +1,197 @@
+//! One tree, as an array of nodes in pre-order, so that no walk needs recursion.
+
+use std::sync::Arc;
+
+use super::Label;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Entry {
+    label: Label,
+    /// The index just past this node's subtree.
+    end: u32,
+}
+
+/// An ordered tree with a label on every node. Copies share their nodes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Tree {
+    entries: Arc<[Entry]>,
+}
+
+impl Tree {
+    /// The top node.
+    pub fn root(&self) -> Node<'_> {
+        self.node(0)
+    }
+
+    /// The number of nodes, leaves included.
+    pub fn node_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The number of edges on the longest way from the root to a leaf.
+    pub fn height(&self) -> usize {
+        let mut heights = vec![0; self.node_count()];
+        for node in self.nodes().rev() {
+            heights[node.index] = node.children().map(|child| heights[child.index] + 1).max().unwrap_or(0);
+        }
+        heights[0]
+    }
+
+    /// Every node, each before its children.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'_>> + ExactSizeIterator {
+        (0..self.entries.len()).map(|index| self.node(index))
+    }
+
+    /// The labels of the leaves, from left to right.
+    pub fn leaves(&self) -> impl Iterator<Item = Label> {
+        self.nodes().filter(|node| node.is_leaf()).map(Node::label)
+    }
+
+    /// A depth-first walk that enters and leaves each node, leaves too.
+    pub fn walk(&self) -> impl Iterator<Item = Visit<'_>> {
+        let mut open: Vec<Node<'_>> = Vec::new();
+        let mut nodes = self.nodes().peekable();
+        std::iter::from_fn(move || {
+            let next = nodes.peek().map_or(usize::MAX, |node| node.index);
+            if let Some(finished) = open.pop_if(|node| node.end() <= next) {
+                return Some(Visit::Leave(finished));
+            }
+            let node = nodes.next()?;
+            open.push(node);
+            Some(Visit::Enter(node))
+        })
+    }
+
+    /// The same shape, with a label for each node.
+    pub fn relabelled(&self, labels: &[Label]) -> Self {
+        Self {
+            entries: self
+                .entries
+                .iter()
+                .zip(labels)
+                .map(|(entry, &label)| Entry { label, ..*entry })
+                .collect(),
+        }
+    }
+
+    pub fn node(&self, index: usize) -> Node<'_> {
+        Node { entries: &self.entries, index }
+    }
+}
+
+/// A step of [`Tree::walk`].
+#[derive(Clone, Copy, Debug)]
+pub enum Visit<'a> {
+    /// Before the node's children.
+    Enter(Node<'a>),
+    /// After the node's children.
+    Leave(Node<'a>),
+}
+
+/// A node of a [`Tree`].
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    entries: &'a [Entry],
+    index: usize,
+}
+
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Node").field("index", &self.index()).field("label", &self.label()).finish()
+    }
+}
+
+impl<'a> Node<'a> {
+    /// The node's label.
+    pub fn label(self) -> Label {
+        self.entries[self.index].label
+    }
+
+    /// The node's position in [`Tree::nodes`].
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    /// Whether the node has no children.
+    pub fn is_leaf(self) -> bool {
+        self.end() == self.index + 1
+    }
+
+    /// Whether the node's only child is a leaf, as with a tag above its word.
+    pub fn is_preterminal(self) -> bool {
+        self.end() == self.index + 2
+    }
+
+    /// The children, from left to right.
+    pub fn children(self) -> Children<'a> {
+        Children { entries: self.entries, next: self.index + 1, end: self.end() }
+    }
+
+    pub fn end(self) -> usize {
+        self.entries[self.index].end as usize
+    }
+}
+
+/// The children of a [`Node`].
+#[derive(Clone)]
+pub struct Children<'a> {
+    entries: &'a [Entry],
+    next: usize,
+    end: usize,
+}
+
+crate::opaque_debug!(Children<'_>);
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Node<'a>;
+
+    fn next(&mut self) -> Option<Node<'a>> {
+        (self.next < self.end).then(|| {
+            let child = Node { entries: self.entries, index: self.next };
+            self.next = child.end();
+            child
+        })
+    }
+}
+
+/// Builds a [`Tree`] from the top down and from left to right.
+pub struct TreeBuilder {
+    entries: Vec<Entry>,
+    /// The open nodes below the root, which stays open to the end.
+    open: Vec<usize>,
+}
+
+crate::opaque_debug!(TreeBuilder);
+
+impl TreeBuilder {
+    /// Starts a tree with this root.
+    pub fn new(root: Label) -> Self {
+        Self { entries: vec![Entry { label: root, end: 0 }], open: Vec::new() }
+    }
+
+    /// Adds a node, which takes the nodes that follow as its children until it is closed.
+    pub fn open(&mut self, label: Label) {
+        self.open.push(self.entries.len());
+        self.entries.push(Entry { label, end: 0 });
+    }
+
+    /// Closes the lowest open node. The root is closed by [`finish`](Self::finish) alone.
+    pub fn close(&mut self) {
+        if let Some(index) = self.open.pop() {
+            self.entries[index].end = self.entries.len() as u32;
+        }
+    }
+
+    /// Adds a node without children.
+    pub fn leaf(&mut self, label: Label) {
+        self.entries.push(Entry { label, end: self.entries.len() as u32 + 1 });
+    }
+
+    /// Closes every open node and returns the tree.
+    pub fn finish(mut self) -> Tree {
+        for index in self.open.into_iter().chain([0]) {
+            self.entries[index].end = self.entries.len() as u32;
+        }
+        Tree { entries: self.entries.into() }
+    }
+}

@@ -1,0 +1,226 @@
+//! Competing trees that share their common parts.
+
+use rustc_hash::FxHashMap;
+
+use super::{Label, Tree, TreeBuilder};
+use crate::{Error, Result};
+
+/// A node of a [`Forest`]. It means nothing to any other forest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(pub u32);
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// How a node is made: a leaf (`arity` 0), or the node `stem` with `child` as one more child.
+#[derive(Clone, Copy, Debug)]
+pub struct Joint {
+    pub label: Label,
+    pub arity: u32,
+    pub stem: NodeId,
+    pub child: NodeId,
+}
+
+/// The node that each pair of a stem and a child makes.
+pub type KnownNodes = FxHashMap<(NodeId, NodeId), NodeId>;
+
+/// One of the competing trees of a [`Forest`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The tree's top node.
+    pub root: NodeId,
+    /// The node that the choice is about, such as the anchor of an attachment.
+    pub focus: Option<NodeId>,
+    /// What another system scored it, or 0.
+    pub base_score: f32,
+}
+
+/// A set of competing trees, of which one may be known to be right.
+///
+/// A node is a leaf, or an earlier node with one more child. So candidates share whole subtrees,
+/// and also the first children of nodes that differ later, and a learner pays for each shared part
+/// once. Nodes with the same number of children that are added together are computed together.
+#[derive(Clone, Debug, Default)]
+pub struct Forest {
+    joints: Vec<Joint>,
+    leaves: FxHashMap<Label, NodeId>,
+    candidates: Vec<Candidate>,
+    pub gold: Option<usize>,
+    /// The leaves that carry numbers beside their label.
+    features: Vec<(NodeId, Vec<f32>)>,
+}
+
+impl Forest {
+    /// A forest without candidates.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A forest of these trees, with their common parts merged. `gold` is the right one's position, from 0.
+    pub fn from_trees<'a>(trees: impl IntoIterator<Item = &'a Tree>, gold: Option<usize>) -> Result<Self> {
+        let mut forest = Self::new();
+        let mut known = KnownNodes::default();
+        for tree in trees {
+            let root = forest.merge(tree, &mut known);
+            forest.add_candidate(root, None);
+        }
+        forest.set_gold(gold).map(|()| forest)
+    }
+
+    /// Empties the forest and keeps its memory.
+    pub fn clear(&mut self) {
+        self.joints.clear();
+        self.leaves.clear();
+        self.candidates.clear();
+        self.features.clear();
+        self.gold = None;
+    }
+
+    /// The node with this label and no children.
+    pub fn leaf(&mut self, label: Label) -> NodeId {
+        *self.leaves.entry(label).or_insert_with(|| {
+            let id = NodeId(self.joints.len() as u32);
+            self.joints.push(Joint { label, arity: 0, stem: id, child: id });
+            id
+        })
+    }
+
+    /// A new node like `stem`, with `child` after its other children.
+    #[inline]
+    pub fn extend(&mut self, stem: NodeId, child: NodeId) -> NodeId {
+        let Joint { label, arity, .. } = self.joints[stem.index()];
+        self.joints.push(Joint { label, arity: arity + 1, stem, child });
+        NodeId(self.joints.len() as u32 - 1)
+    }
+
+    /// Enters the tree under `root` into the competition.
+    pub fn add_candidate(&mut self, root: NodeId, focus: Option<NodeId>) {
+        self.candidates.push(Candidate { root, focus, base_score: 0.0 });
+    }
+
+    /// Says which of the candidates so far is right, by its position from 0.
+    pub fn set_gold(&mut self, gold: Option<usize>) -> Result<()> {
+        let count = self.candidates.len();
+        if let Some(gold) = gold.filter(|&gold| gold >= count) {
+            return Err(Error::setting(
+                "gold",
+                format!("must be below {count}, the number of candidates, not {gold}"),
+            ));
+        }
+        self.gold = gold;
+        Ok(())
+    }
+
+    /// The position of the right candidate, if the forest holds it.
+    pub fn gold(&self) -> Option<usize> {
+        self.gold
+    }
+
+    /// The competing trees.
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.candidates
+    }
+
+    /// A node's label.
+    pub fn label(&self, node: NodeId) -> Label {
+        self.joints[node.index()].label
+    }
+
+    /// A node's children, from right to left.
+    pub fn children_reversed(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(self.joints[node.index()]), |joint| Some(self.joints[joint.stem.index()]))
+            .take_while(|joint| joint.arity > 0)
+            .map(|joint| joint.child)
+    }
+
+    /// A copy of the tree under `root` that shares nothing.
+    pub fn tree(&self, root: NodeId) -> Tree {
+        let mut builder = TreeBuilder::new(self.label(root));
+        let mut pending: Vec<_> = self.children_reversed(root).map(Some).collect();
+        while let Some(step) = pending.pop() {
+            let Some(node) = step else {
+                builder.close();
+                continue;
+            };
+            builder.open(self.label(node));
+            pending.push(None);
+            pending.extend(self.children_reversed(node).map(Some));
+        }
+        builder.finish()
+    }
+
+    /// A new node without children that carries `features`.
+    pub fn leaf_with(&mut self, label: Label, features: Vec<f32>) -> NodeId {
+        let id = NodeId(self.joints.len() as u32);
+        self.joints.push(Joint { label, arity: 0, stem: id, child: id });
+        self.features.push((id, features));
+        id
+    }
+
+    pub fn features(&self) -> &[(NodeId, Vec<f32>)] {
+        &self.features
+    }
+
+    pub fn add_scored(&mut self, root: NodeId, base_score: f32) {
+        self.candidates.push(Candidate { root, focus: None, base_score });
+    }
+
+    /// Adds the nodes of `tree`, reusing those that earlier calls recorded in `known`.
+    pub fn merge(&mut self, tree: &Tree, known: &mut KnownNodes) -> NodeId {
+        let mut ids = vec![NodeId(0); tree.node_count()];
+        for node in tree.nodes().rev() {
+            let mut stem = self.leaf(node.label());
+            for child in node.children() {
+                stem = self.extend_once(stem, ids[child.index()], known);
+            }
+            ids[node.index()] = stem;
+        }
+        ids[0]
+    }
+
+    /// Like [`extend`](Self::extend), but reuses a node that is recorded in `known`.
+    pub fn extend_once(&mut self, stem: NodeId, child: NodeId, known: &mut KnownNodes) -> NodeId {
+        *known.entry((stem, child)).or_insert_with(|| self.extend(stem, child))
+    }
+
+    /// A forest of just the trees under `roots`, without features. Nodes that can be computed
+    /// together lie side by side.
+    pub fn excerpt(&self, roots: &[NodeId]) -> Self {
+        let mut needed = vec![false; self.joints.len()];
+        roots.iter().for_each(|root| needed[root.index()] = true);
+        for (index, joint) in self.joints.iter().enumerate().rev() {
+            if needed[index] {
+                (needed[joint.stem.index()], needed[joint.child.index()]) = (true, true);
+            }
+        }
+        let mut order: Vec<usize> = (0..needed.len()).filter(|&index| needed[index]).collect();
+        let mut heights = vec![0u32; needed.len()];
+        for &index in order.iter().filter(|&&index| self.joints[index].arity > 0) {
+            let Joint { stem, child, .. } = self.joints[index];
+            heights[index] = heights[stem.index()].max(heights[child.index()] + 1);
+        }
+        order.sort_by_key(|&index| (heights[index], self.joints[index].arity));
+
+        let (mut excerpt, mut copies) = (Self::new(), vec![NodeId(0); needed.len()]);
+        excerpt.joints.reserve_exact(order.len());
+        for index in order {
+            let Joint { label, arity, stem, child } = self.joints[index];
+            copies[index] = match arity {
+                0 => excerpt.leaf(label),
+                _ => excerpt.extend(copies[stem.index()], copies[child.index()]),
+            };
+        }
+        excerpt.candidates.reserve_exact(roots.len());
+        roots.iter().for_each(|root| excerpt.add_candidate(copies[root.index()], None));
+        excerpt
+    }
+
+    /// Every node, each after its parts.
+    pub fn joints(&self) -> &[Joint] {
+        &self.joints
+    }
+}

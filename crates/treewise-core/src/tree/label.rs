@@ -1,0 +1,120 @@
+//! Interned labels.
+
+use std::cell::Cell;
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::LazyLock;
+
+use lasso::{Key, Spur, ThreadedRodeo};
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+static TEXTS: LazyLock<ThreadedRodeo<Spur, FxBuildHasher>> =
+    LazyLock::new(|| ThreadedRodeo::with_hasher(FxBuildHasher));
+
+const RECENT_BITS: u32 = 11;
+
+/// A text of up to 15 bytes, with its length.
+type ShortKey = [u64; 2];
+type Recent = Cell<Option<(ShortKey, Label)>>;
+
+thread_local! {
+    /// Most labels come again and again, and the shared table takes a lock for each.
+    static RECENT: Box<[Recent]> = vec![Cell::new(None); 1 << RECENT_BITS].into();
+}
+
+fn short_key(text: &str) -> Option<ShortKey> {
+    let pack = |bytes: &[u8]| bytes.iter().fold(0, |key, &byte| key << 8 | u64::from(byte));
+    let (head, tail) = text.as_bytes().split_at(text.len().min(8));
+    (tail.len() < 8).then(|| [pack(head), pack(tail) << 8 | text.len() as u64])
+}
+
+/// The text on a node: a phrase label, a tag or a word.
+///
+/// Each distinct text is stored once for the life of the process, so labels from different files
+/// and models compare as integers. They sort by their text.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Label(Spur);
+
+impl Label {
+    /// The label with this text.
+    pub fn new(text: &str) -> Self {
+        let intern = || Self(TEXTS.get_or_intern(text));
+        let Some(key) = short_key(text) else { return intern() };
+        let slot =
+            (key[0] ^ key[1].rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS);
+        let recall = |recent: &[Recent]| match recent[slot as usize].get() {
+            Some((known, label)) if known == key => label,
+            _ => {
+                let label = intern();
+                recent[slot as usize].set(Some((key, label)));
+                label
+            }
+        };
+        RECENT.try_with(|recent| recall(recent)).unwrap_or_else(|_| intern())
+    }
+
+    /// A number of its own, which differs from run to run.
+    pub fn number(self) -> u32 {
+        self.0.into_usize() as u32
+    }
+
+    /// The label's text.
+    pub fn as_str(self) -> &'static str {
+        TEXTS.resolve(&self.0)
+    }
+}
+
+impl Ord for Label {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self == other { Ordering::Equal } else { self.as_str().cmp(other.as_str()) }
+    }
+}
+
+impl PartialOrd for Label {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl From<&str> for Label {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<&String> for Label {
+    fn from(text: &String) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<String> for Label {
+    fn from(text: String) -> Self {
+        Self::new(&text)
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(self.as_str())
+    }
+}
+
+impl fmt::Debug for Label {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.as_str(), out)
+    }
+}
+
+impl Serialize for Label {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for Label {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(|text| Self::new(&text))
+    }
+}

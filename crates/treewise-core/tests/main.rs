@@ -1,0 +1,12 @@
+//! The tests are one program, so that they are linked once.
+
+mod bracket_scores;
+mod brackets;
+mod clean;
+mod draw;
+mod examples;
+mod files;
+mod k_best;
+mod measures;
+mod significance;
+mod tokenizer;

@@ -1,0 +1,41 @@
+//! What can be said of a sentence that has no parse.
+
+use super::{Best, Chart, Semiring};
+
+impl Chart<'_, Best> {
+    /// The fewest, and then the best, phrases that cover the sentence, each as the rules of its
+    /// derivation; `None` is a word that stands alone.
+    pub(crate) fn fragments(&self) -> Vec<Option<Vec<usize>>> {
+        let (network, words) = (self.network, self.tokens.len());
+        let is_phrase = |item: u32| {
+            item < network.word && network.shown[item as usize].is_some() && item != network.start
+        };
+        // From each start on: the number of pieces, their cost, and the first one's item and end.
+        let mut covers = vec![(0usize, 0.0, None, words); words + 1];
+        for start in (0..words).rev() {
+            let (pieces, cost, ..) = covers[start + 1];
+            // Any phrase is better than none.
+            covers[start] = (pieces + 2, cost, None, start + 1);
+            for end in start + 1..=words {
+                let column = self.column(end);
+                for &(item, offset) in column.live.iter().filter(|(item, _)| is_phrase(*item)) {
+                    let score = column.at(offset, start);
+                    let (pieces, cost) = (covers[end].0 + 1, covers[end].1 - score.0);
+                    if score != Best::NOTHING && (pieces, cost) < (covers[start].0, covers[start].1) {
+                        covers[start] = (pieces, cost, Some(item), end);
+                    }
+                }
+            }
+        }
+        let (mut fragments, mut start) = (Vec::new(), 0);
+        while start < words {
+            let (.., item, end) = covers[start];
+            match item.and_then(|item| self.best_of((item, start, end), 1).ok()?.pop()) {
+                Some((rules, _)) => fragments.push(Some(rules)),
+                None => fragments.extend(vec![None; end - start]),
+            }
+            start = end;
+        }
+        fragments
+    }
+}

@@ -1,0 +1,196 @@
+//! A grammar from the trees of a treebank.
+
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use serde::{Deserialize, Serialize};
+use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
+use treewise_core::tree::{Label, Node, Tree, TreeBuilder, Visit, is_wrapper};
+use treewise_core::{Error, Fault, Result};
+
+use super::rules::{Conventions, normalize};
+use super::unknown::{ANY_WORD, classes_of_rare_words};
+use super::{Grammar, Parser, Rule, Symbol, Terminals};
+
+const TOP: &str = "TOP";
+/// What a rare word also counts for the class of all words, so that no spelling is left without a tag.
+const SHARE_FOR_ANY_WORD: f64 = 0.01;
+
+/// A rule without its probability.
+pub type Production = (Label, Vec<Symbol>);
+
+/// What is done to a treebank's trees before their rules are counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Cleaning {
+    /// [`Tree::cleaned`], under a root `TOP`.
+    #[default]
+    Full,
+    /// The same, but a phrase stays apart from an only child of its own label.
+    KeepRepeats,
+    /// Nothing, but that roots which differ, or have no label, get a `TOP`.
+    None,
+}
+
+/// How a grammar is read off trees.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Induction {
+    /// Used by [`prepare`](Self::prepare).
+    pub cleaning: Cleaning,
+    /// Whether the grammar ends at the words or at their tags.
+    pub terminals: Terminals,
+    /// Whether a phrase's rules depend on its parent's label.
+    pub parent_annotation: bool,
+    /// How many of its neighbours a child depends on. Without a number, rules stay whole.
+    pub horizontal_markov: Option<usize>,
+    /// Words that occur no more often count as a class of their spelling, which also serves for
+    /// unknown words. With 0, no unknown word can be parsed.
+    pub rare: usize,
+}
+
+impl Default for Induction {
+    fn default() -> Self {
+        let (cleaning, terminals) = Default::default();
+        Self { cleaning, terminals, parent_annotation: false, horizontal_markov: None, rare: 1 }
+    }
+}
+
+impl Induction {
+    /// The trees as the grammar will give them, and the faults of those that were skipped. Trees
+    /// without words are left out.
+    pub fn prepare(&self, treebank: &Treebank, on_malformed: OnMalformed) -> Result<(Vec<Tree>, Vec<Fault>)> {
+        let mut skipped = Vec::new();
+        let prepared: Vec<_> = treebank.trees.par_iter().map(|placed| self.prepare_one(placed)).collect();
+        let mut trees: Vec<Tree> = on_malformed.sift(prepared, &mut skipped)?.into_iter().flatten().collect();
+        let roots: FxHashSet<Label> = trees.iter().map(|tree| tree.root().label()).collect();
+        if roots.len() > 1 || roots.contains(&Label::new("")) {
+            trees = trees.iter().map(under_top).collect();
+        }
+        Ok((trees, skipped))
+    }
+
+    /// One tree of [`prepare`](Self::prepare), which as written may still lack its `TOP`.
+    fn prepare_one(&self, placed: &PlacedTree) -> std::result::Result<Option<Tree>, Fault> {
+        let tree = match self.cleaning {
+            Cleaning::None => Some(placed.tree.clone()).filter(|tree| !tree.root().is_leaf()),
+            cleaning => placed.tree.cleaned_with(cleaning == Cleaning::Full).as_ref().map(under_top),
+        };
+        if let Some(tree) = tree.as_ref().filter(|_| self.terminals == Terminals::Tags) {
+            placed.tags_of(tree)?;
+        }
+        Ok(tree)
+    }
+
+    /// The grammar of the relative frequencies in `trees`, which have one label at their roots.
+    pub fn fit(&self, trees: &[Tree]) -> Result<Grammar> {
+        let start = trees.first().ok_or_else(|| Error::Data("there are no trees to learn from".into()))?;
+        let start = start.root().label();
+        if let Some(other) = trees.iter().map(|tree| tree.root().label()).find(|&root| root != start) {
+            return Err(Error::Data(format!("a grammar has one start symbol, not {start} and {other}")));
+        }
+        let conventions = self.conventions(trees);
+        let most = if self.terminals == Terminals::Words { self.rare } else { 0 };
+        let rare = classes_of_rare_words(trees, most);
+        let classes: FxHashSet<Symbol> = rare.values().copied().map(Symbol::Terminal).collect();
+        let terminal = |word: Label| rare.get(&word).copied().unwrap_or(word);
+
+        let mut counts = IndexMap::<Production, f64, FxBuildHasher>::default();
+        for chunk in trees.chunks(4096) {
+            let each = chunk.par_iter().map(|tree| self.productions_under(&conventions, tree, terminal));
+            for (left, right) in each.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+                if matches!(right[..], [only] if classes.contains(&only)) {
+                    let any_word = vec![Symbol::Terminal(Label::new(ANY_WORD))];
+                    *counts.entry((left, any_word)).or_default() += SHARE_FOR_ANY_WORD;
+                }
+                *counts.entry((left, right)).or_default() += 1.0;
+            }
+        }
+        let order: IndexSet<Label> =
+            [start].into_iter().chain(counts.keys().map(|(left, _)| *left)).collect();
+        let mut rules: Vec<Rule> = counts
+            .into_iter()
+            .map(|((left, right), probability)| Rule { left, right, probability })
+            .collect();
+        rules.sort_by(|first, second| second.probability.total_cmp(&first.probability));
+        rules.sort_by_cached_key(|rule| order.get_index_of(&rule.left));
+        normalize(&mut rules);
+        Grammar::checked(start, rules, conventions).map_err(|flaw| Error::Data(flaw.cause))
+    }
+
+    /// What `tree` needs of a grammar that was induced in this way, whether or not it has them.
+    pub fn productions(&self, parser: &Parser, tree: &Tree) -> Result<Vec<Production>> {
+        let terminal = |token: Label| parser.terminal_for(token).unwrap_or(token);
+        self.productions_under(&parser.grammar().conventions, tree, terminal)
+    }
+
+    /// With marks that no label of the treebank holds.
+    fn conventions(&self, trees: &[Tree]) -> Conventions {
+        let inner = trees.iter().flat_map(Tree::nodes).filter(|node| !node.is_leaf());
+        let labels: FxHashSet<Label> = inner.map(Node::label).collect();
+        let unused = |sign: &str, is_needed: bool| {
+            let mut marks = (0..).map(|number| sign.to_owned() + &"~".repeat(number));
+            marks.find(|mark| labels.iter().all(|label| !label.as_str().contains(mark))).filter(|_| is_needed)
+        };
+        Conventions {
+            terminals: self.terminals,
+            hide: unused("@", self.horizontal_markov.is_some()),
+            cut: unused("^", self.parent_annotation),
+        }
+    }
+
+    fn productions_under(
+        &self,
+        conventions: &Conventions,
+        tree: &Tree,
+        terminal: impl Fn(Label) -> Label,
+    ) -> Result<Vec<Production>> {
+        let reads_tags = self.terminals == Terminals::Tags;
+        let tree = if reads_tags { tree.without_words()? } else { tree.clone() };
+        let mut names: Vec<Label> = tree.nodes().map(Node::label).collect();
+        let mut productions = Vec::new();
+        for node in tree.nodes().filter(|node| !node.is_leaf()) {
+            let symbol = |child: Node<'_>| {
+                if child.is_leaf() {
+                    names[child.index()] = terminal(child.label());
+                    return Symbol::Terminal(names[child.index()]);
+                }
+                if let Some(cut) = conventions.cut.as_ref().filter(|_| reads_tags || !child.is_preterminal())
+                {
+                    names[child.index()] = Label::new(&format!("{}{cut}{}", child.label(), node.label()));
+                }
+                Symbol::Nonterminal(names[child.index()])
+            };
+            let mut right: Vec<Symbol> = node.children().map(symbol).collect();
+            let mut left = names[node.index()];
+            if let (Some(order), Some(hide)) = (self.horizontal_markov, &conventions.hide) {
+                let plain =
+                    |child: Node<'_>| if child.is_leaf() { names[child.index()] } else { child.label() };
+                let siblings: Vec<&str> = node.children().map(|child| plain(child).as_str()).collect();
+                // Hidden symbols are first children, which the chart need not keep for other spans.
+                while let [_, _, .., last] = right[..] {
+                    right.pop();
+                    let recent = siblings[right.len().saturating_sub(order)..right.len()].join("/");
+                    let earlier = Label::new(&format!("{hide}{}/{recent}", names[node.index()]));
+                    productions.push((left, vec![Symbol::Nonterminal(earlier), last]));
+                    left = earlier;
+                }
+            }
+            productions.push((left, right));
+        }
+        Ok(productions)
+    }
+}
+
+fn under_top(tree: &Tree) -> Tree {
+    let root = tree.root();
+    let is_replaced = is_wrapper(root.label().as_str()) && !root.is_preterminal();
+    let mut builder = TreeBuilder::new(Label::new(TOP));
+    for visit in tree.walk().skip(usize::from(is_replaced)) {
+        match visit {
+            Visit::Enter(node) => builder.open(node.label()),
+            Visit::Leave(_) => builder.close(),
+        }
+    }
+    builder.finish()
+}

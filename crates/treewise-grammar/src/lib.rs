@@ -1,0 +1,20 @@
+//! Stochastic context-free grammars, with rules of any length, unary cycles and empty rules.
+
+mod chart;
+mod derivation;
+mod induce;
+mod notation;
+mod parser;
+mod reestimate;
+mod rules;
+mod sample;
+mod scores;
+mod unknown;
+
+pub use induce::{Cleaning, Induction, Production};
+pub use parser::{Expectations, Parse, Parser, Unparsed};
+pub use reestimate::{Reestimated, Reestimation};
+pub use rules::{Grammar, Rule, Symbol, Terminals};
+pub use sample::Sampler;
+pub use scores::{RuleScores, span_position, spans};
+pub use unknown::classes;

@@ -1,0 +1,65 @@
+//! Grammars as text: NLTK's notation, and the weighted form `12 VP --> V NP`.
+
+mod lines;
+mod read;
+mod spelling;
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use spelling::{Name, Quoted};
+use treewise_core::format::read_text;
+use treewise_core::{Error, Result};
+
+use super::{Grammar, Rule, Symbol, Terminals};
+
+impl Grammar {
+    /// Reads a file, or standard input for `-`. The notes are about an encoding that was guessed.
+    pub fn read(path: impl AsRef<Path>) -> Result<(Self, Vec<String>)> {
+        let text = read_text(path.as_ref())?;
+        Ok((read::grammar(&text.content, &text.name)?, Vec::from_iter(text.note)))
+    }
+}
+
+impl FromStr for Grammar {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        read::grammar(text, "<text>")
+    }
+}
+
+/// Text that reads back to the same grammar.
+impl fmt::Display for Grammar {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "%start {}", Name(self.start.as_str()))?;
+        if self.terminals() == Terminals::Tags {
+            writeln!(out, "%terminals tags")?;
+        }
+        for (directive, mark) in [("hide", &self.conventions.hide), ("cut", &self.conventions.cut)] {
+            if let Some(mark) = mark {
+                writeln!(out, "%{directive} {}", Name(mark))?;
+            }
+        }
+        self.rules.iter().try_for_each(|rule| writeln!(out, "{rule}"))
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} ->", Name(self.left.as_str()))?;
+        for symbol in &self.right {
+            match symbol {
+                Symbol::Nonterminal(label) => write!(out, " {}", Name(label.as_str()))?,
+                Symbol::Terminal(label) => write!(out, " {}", Quoted(label.as_str()))?,
+            }
+        }
+        // NLTK reads no exponent, but re-estimation leaves probabilities of hundreds of digits.
+        if self.probability != 0.0 && self.probability.abs() < 1e-20 {
+            write!(out, " [{:e}]", self.probability)
+        } else {
+            write!(out, " [{}]", self.probability)
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! A grammar and what makes it sound.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use treewise_core::tree::Label;
+use treewise_core::{Error, Result};
+
+/// How far from 1 a symbol's probabilities may sum, as in NLTK.
+const SUM_TOLERANCE: f64 = 0.01 + 1e-9;
+
+/// A symbol on the right of a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    /// One that rules rewrite.
+    Nonterminal(Label),
+    /// A token of the sentence.
+    Terminal(Label),
+}
+
+impl Symbol {
+    pub(super) fn nonterminal(self) -> Option<Label> {
+        match self {
+            Self::Nonterminal(label) => Some(label),
+            Self::Terminal(_) => None,
+        }
+    }
+}
+
+/// One way to rewrite a nonterminal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    /// What is rewritten.
+    pub left: Label,
+    /// What it becomes; nothing, for an ε-rule.
+    pub right: Vec<Symbol>,
+    /// Among the rules with the same left side.
+    pub probability: f64,
+}
+
+/// What a grammar's terminals stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Terminals {
+    /// The words of a sentence.
+    #[default]
+    Words,
+    /// Their tags. A parse of a tagged sentence has the words below them.
+    Tags,
+}
+
+/// How the symbols of a grammar relate to the trees that it stands for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Conventions {
+    pub(super) terminals: Terminals,
+    /// A nonterminal that starts with this gives its place to its children.
+    pub(super) hide: Option<String>,
+    /// A nonterminal is shown up to this.
+    pub(super) cut: Option<String>,
+}
+
+impl Conventions {
+    pub(super) fn shown(&self, nonterminal: Label) -> Option<Label> {
+        let name = nonterminal.as_str();
+        if self.hide.as_ref().is_some_and(|hide| name.starts_with(hide)) {
+            return None;
+        }
+        let stem = self.cut.as_ref().and_then(|cut| name.split_once(cut)).map(|(stem, _)| stem);
+        Some(stem.filter(|stem| !stem.is_empty()).map_or(nonterminal, Label::new))
+    }
+}
+
+/// A stochastic context-free grammar. It parses from, and prints as, NLTK's notation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grammar {
+    pub(super) start: Label,
+    pub(super) rules: Vec<Rule>,
+    pub(super) conventions: Conventions,
+    /// For each rule, the label of its node in a tree, unless it is hidden.
+    pub(super) shown: Vec<Option<Label>>,
+}
+
+/// What is wrong with a grammar, and the rule at fault if it is not the start symbol.
+pub(super) struct Flaw {
+    pub(super) rule: Option<usize>,
+    pub(super) cause: String,
+}
+
+impl Grammar {
+    /// Refuses a nonterminal without rules, a rule that is given twice, and probabilities that do
+    /// not sum to 1 within 0.01.
+    pub fn new(start: Label, rules: Vec<Rule>) -> Result<Self> {
+        Self::checked(start, rules, Conventions::default()).map_err(|flaw| Error::Data(flaw.cause))
+    }
+
+    pub(super) fn checked(
+        start: Label,
+        rules: Vec<Rule>,
+        conventions: Conventions,
+    ) -> std::result::Result<Self, Flaw> {
+        let shown = rules.iter().map(|rule| conventions.shown(rule.left)).collect();
+        let grammar = Self { start, rules, conventions, shown };
+        grammar.flaw().map_or(Ok(grammar), Err)
+    }
+
+    fn flaw(&self) -> Option<Flaw> {
+        let alternatives = self.alternatives();
+        let at = |number: usize, cause: String| {
+            Some(Flaw { rule: Some(number), cause: format!("in the rule {}, {cause}", self.rules[number]) })
+        };
+        let mut seen = FxHashSet::default();
+        for (number, rule) in self.rules.iter().enumerate() {
+            if !(0.0..=1.0).contains(&rule.probability) {
+                return at(number, "the probability is not between 0 and 1".into());
+            }
+            let mut nonterminals = rule.right.iter().filter_map(|symbol| symbol.nonterminal());
+            if let Some(name) = nonterminals.find(|name| !alternatives.contains_key(name)) {
+                return at(
+                    number,
+                    format!("{name} is undefined: it has no rule, and a terminal needs quotes"),
+                );
+            }
+            if !seen.insert((rule.left, &rule.right)) {
+                return at(number, "an earlier rule is repeated".into());
+            }
+        }
+        for (left, numbers) in &alternatives {
+            let sum: f64 = numbers.iter().map(|&number| self.rules[number].probability).sum();
+            if (sum - 1.0).abs() > SUM_TOLERANCE {
+                let sum = (sum * 1e9).round() / 1e9;
+                return at(numbers[0], format!("the probabilities for {left} sum to {sum}, not 1"));
+            }
+        }
+        (!alternatives.contains_key(&self.start))
+            .then(|| Flaw { rule: None, cause: format!("the start symbol {} has no rule", self.start) })
+    }
+
+    /// The symbol at the root of every tree.
+    pub fn start(&self) -> Label {
+        self.start
+    }
+
+    /// The rules. Elsewhere, a rule's number is its position here.
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    /// Whether its terminals are words or tags.
+    pub fn terminals(&self) -> Terminals {
+        self.conventions.terminals
+    }
+
+    /// The label that a rule gives its node in a tree; none for the rules of binarisation.
+    #[doc(hidden)]
+    pub fn label_of(&self, rule: usize) -> Option<Label> {
+        self.shown.get(rule).copied().flatten()
+    }
+
+    /// Whether a rule rewrites a tag to a word.
+    pub fn is_lexical(&self, rule: usize) -> bool {
+        self.terminals() == Terminals::Words && matches!(self.rules[rule].right[..], [Symbol::Terminal(_)])
+    }
+
+    /// The numbers of each nonterminal's rules.
+    pub fn alternatives(&self) -> IndexMap<Label, Vec<usize>> {
+        let mut alternatives = IndexMap::<_, Vec<_>>::new();
+        for (number, rule) in self.rules.iter().enumerate() {
+            alternatives.entry(rule.left).or_default().push(number);
+        }
+        alternatives
+    }
+}
+
+/// Makes each nonterminal's weights sum to 1. Returns the first rule of one whose weights cannot.
+pub(super) fn normalize(rules: &mut [Rule]) -> Option<usize> {
+    let mut sums = IndexMap::<Label, f64>::new();
+    rules.iter().for_each(|rule| *sums.entry(rule.left).or_default() += rule.probability);
+    rules.iter_mut().for_each(|rule| rule.probability /= sums[&rule.left]);
+    rules.iter().position(|rule| !sums[&rule.left].is_normal())
+}

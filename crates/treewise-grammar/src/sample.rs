@@ -1,0 +1,142 @@
+//! Random trees from a grammar.
+
+use indexmap::IndexMap;
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+use treewise_core::numeric::seeded;
+use treewise_core::tree::{Label, Tree};
+use treewise_core::{Error, Result};
+
+use super::derivation::Growth;
+use super::{Grammar, Rule, Symbol};
+
+/// The most rules in one tree, and in all the attempts at one tree.
+const MAX_RULES: usize = 2_000_000;
+const MAX_WORK: usize = 50_000_000;
+/// Below this chance that a derivation ends, sampling needs a limit on the length.
+const NEARLY_CERTAIN: f64 = 0.999;
+
+/// Draws trees from a grammar.
+pub struct Sampler<'a> {
+    grammar: &'a Grammar,
+    /// Each nonterminal's rules, with the running sum of their probabilities.
+    choices: IndexMap<Label, Vec<(usize, f64)>>,
+    max_words: Option<usize>,
+    random: ChaCha8Rng,
+}
+
+treewise_core::opaque_debug!(Sampler<'_>);
+
+impl<'a> Sampler<'a> {
+    /// With `max_words`, longer sentences are drawn again. Without, a grammar is refused if its
+    /// derivations may never end.
+    pub fn new(grammar: &'a Grammar, max_words: Option<usize>, seed: u64) -> Result<Self> {
+        let running_sums = |numbers: Vec<usize>| {
+            let mut sum = 0.0;
+            let add = |number: usize| {
+                sum += grammar.rules[number].probability;
+                (number, sum)
+            };
+            numbers.into_iter().map(add).collect()
+        };
+        let choices =
+            grammar.alternatives().into_iter().map(|(left, own)| (left, running_sums(own))).collect();
+        let sampler = Self { grammar, choices, max_words, random: seeded(seed) };
+        let chances = sampler.chances_to_end();
+        let chance = chances[&grammar.start];
+        if chance == 0.0 || (chance < NEARLY_CERTAIN && max_words.is_none()) {
+            let advice = if chance > 0.0 { "; lower its probability, or limit the length" } else { "" };
+            let (rule, endless) = (sampler.most_explosive(&chances), 100.0 * (1.0 - chance));
+            return Err(Error::Data(format!(
+                "sampling would never end in {endless:.1}% of the draws, because of the rule {rule}{advice}"
+            )));
+        }
+        Ok(sampler)
+    }
+
+    /// The next tree. It is an error, which names the rule used most, if none comes in reasonable time.
+    pub fn draw(&mut self) -> Result<Tree> {
+        let (mut rules, mut work) = (Vec::new(), 0);
+        while !self.attempt(&mut rules) {
+            work += rules.len();
+            if work > MAX_WORK || self.max_words.is_none() {
+                let mut uses = vec![0; self.grammar.rules.len()];
+                rules.iter().for_each(|&rule| uses[rule] += 1);
+                let most_used = (0..uses.len()).rev().max_by_key(|&rule| uses[rule]).unwrap_or_default();
+                let limit = self.max_words.map_or_else(
+                    || format!("a tree passed {MAX_RULES} rules, so limit the length"),
+                    |most| format!("no sentence of at most {most} words came in {MAX_WORK} steps"),
+                );
+                let rule = &self.grammar.rules[most_used];
+                return Err(Error::Data(format!(
+                    "sampling does not end: {limit}; it dwells on the rule {rule}"
+                )));
+            }
+        }
+        Ok(Growth::new(self.grammar, None).whole(&rules))
+    }
+
+    /// Whether the derivation ended within the limits.
+    fn attempt(&mut self, rules: &mut Vec<usize>) -> bool {
+        rules.clear();
+        let (mut pending, mut words) = (vec![self.grammar.start], 0);
+        while let Some(left) = pending.pop() {
+            let choices = &self.choices[&left];
+            let point = self.random.random::<f64>() * choices[choices.len() - 1].1;
+            let (rule, _) = choices[choices.partition_point(|&(_, sum)| sum <= point).min(choices.len() - 1)];
+            rules.push(rule);
+            for symbol in self.grammar.rules[rule].right.iter().rev() {
+                match symbol {
+                    Symbol::Nonterminal(label) => pending.push(*label),
+                    Symbol::Terminal(_) => words += 1,
+                }
+            }
+            if rules.len() + pending.len() > MAX_RULES || self.max_words.is_some_and(|most| words > most) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// For each nonterminal, a lower bound that is tight unless the start's is nearly 1.
+    fn chances_to_end(&self) -> IndexMap<Label, f64> {
+        let mut chances: IndexMap<Label, f64> = self.choices.keys().map(|&left| (left, 0.0)).collect();
+        let mut has_grown = true;
+        while has_grown && chances[&self.grammar.start] < NEARLY_CERTAIN {
+            has_grown = false;
+            for (left, choices) in self.choices.iter().rev() {
+                let ends = |&(number, _): &(usize, f64)| {
+                    let rule = &self.grammar.rules[number];
+                    rule.probability * nonterminals(rule).map(|child| chances[&child]).product::<f64>()
+                };
+                let chance = choices.iter().map(ends).sum::<f64>() / choices[choices.len() - 1].1;
+                has_grown |= chance > chances[left] * (1.0 + 1e-9);
+                chances[left] = chance;
+            }
+        }
+        chances
+    }
+
+    /// Of the rules within the start's reach, the one that adds most to what may never end.
+    fn most_explosive(&self, chances: &IndexMap<Label, f64>) -> &Rule {
+        let mut reached = indexmap::IndexSet::from([self.grammar.start]);
+        let (mut worst, mut next) = ((0, 0.0), 0);
+        while let Some(&left) = reached.get_index(next) {
+            for &(number, _) in &self.choices[&left] {
+                let rule = &self.grammar.rules[number];
+                let endless: f64 = nonterminals(rule).map(|child| 1.0 - chances[&child]).sum();
+                // A later rule wins a tie, as the earlier one only leads to it.
+                if rule.probability > 0.0 && rule.probability * endless >= worst.1 {
+                    worst = (number, rule.probability * endless);
+                }
+                reached.extend(nonterminals(rule).filter(|_| rule.probability > 0.0));
+            }
+            next += 1;
+        }
+        &self.grammar.rules[worst.0]
+    }
+}
+
+fn nonterminals(rule: &Rule) -> impl Iterator<Item = Label> {
+    rule.right.iter().filter_map(|symbol| symbol.nonterminal())
+}

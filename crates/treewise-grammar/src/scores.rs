@@ -1,0 +1,85 @@
+//! Scores of rules that depend on the sentence, and on the span.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+/// What the rules count for in one sentence. By default, their probabilities in the grammar.
+///
+/// The scores around a cycle of unary rules must multiply to less than 1.
+#[derive(Clone, Debug, Default)]
+pub struct RuleScores {
+    pub(super) weights: Option<Vec<f64>>,
+    pub(super) spans: Option<SpanScores>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct SpanScores {
+    pub(super) group_of_rule: Arc<[Option<u32>]>,
+    pub(super) groups: usize,
+    pub(super) words: usize,
+    /// By start, end and group.
+    logs: Vec<f64>,
+}
+
+/// Every span of one or more words, in the order of their starts and then of their ends.
+pub fn spans(words: usize) -> impl DoubleEndedIterator<Item = Range<usize>> {
+    (0..words).flat_map(move |start| (start + 1..words + 1).map(move |end| start..end))
+}
+
+/// Where a span comes among [`spans`].
+pub fn span_position(span: Range<usize>, words: usize) -> usize {
+    span.start * (2 * words + 1 - span.start) / 2 + span.len() - 1
+}
+
+impl RuleScores {
+    /// A weight from 0 for each rule, in place of its probability.
+    pub fn new(weights: Vec<f64>) -> Self {
+        Self { weights: Some(weights), spans: None }
+    }
+
+    /// Also multiplies the weights by factors that depend on the words that a rule covers.
+    ///
+    /// Rules may share their factors: `group_of_rule` gives each a group, or none. For each span of
+    /// one or more of the sentence's `words`, `fill` sets the natural log of each group's factor.
+    #[must_use]
+    pub fn with_spans(
+        mut self,
+        group_of_rule: Arc<[Option<u32>]>,
+        words: usize,
+        mut fill: impl FnMut(Range<usize>, &mut [f64]),
+    ) -> Self {
+        let groups = group_of_rule.iter().flatten().max().map_or(0, |&last| last as usize + 1);
+        let mut logs = vec![0.0; words * (words + 1) / 2 * groups];
+        spans(words).zip(logs.chunks_mut(groups.max(1))).for_each(|(span, logs)| fill(span, logs));
+        self.spans = Some(SpanScores { group_of_rule, groups, words, logs });
+        self
+    }
+
+    /// Why these scores do not suit a grammar of so many `rules` and a sentence of so many `words`.
+    pub(super) fn misfit(&self, rules: usize, words: usize) -> Option<&'static str> {
+        let is_weight = |weight: &f64| (0.0..f64::INFINITY).contains(weight);
+        if self.weights.as_ref().is_some_and(|all| all.len() != rules || !all.iter().all(is_weight)) {
+            return Some("the scores are not one finite number from 0 for each rule");
+        }
+        let spans = self.spans.as_ref()?;
+        if spans.group_of_rule.len() != rules || spans.words != words {
+            return Some("the scores of spans are for another grammar or sentence");
+        }
+        (!spans.logs.iter().all(|&log| log < f64::INFINITY))
+            .then_some("a span's score is infinite or undefined")
+    }
+}
+
+impl SpanScores {
+    /// The log factor of each group.
+    pub(super) fn logs(&self, start: usize, end: usize) -> &[f64] {
+        let earlier = span_position(start..end, self.words);
+        &self.logs[earlier * self.groups..][..self.groups]
+    }
+
+    /// The number past the last rule stands for no rule.
+    #[inline]
+    pub(super) fn group(&self, rule: u32) -> Option<u32> {
+        self.group_of_rule.get(rule as usize).copied().flatten()
+    }
+}

@@ -1,0 +1,118 @@
+//! The output map of the paper: a tree as the counts of its rules, and counts as probabilities.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use treewise_core::Result;
+use treewise_core::tree::Tree;
+use treewise_grammar::{Grammar, Induction, Parser, Production};
+
+use super::regression::{Multinomials, Targets};
+
+/// Which rules are predicted. An output is a common rule, or all the other rules of its nonterminal.
+pub(super) struct Outputs {
+    /// The rules of each output.
+    pub(super) rules: Vec<Vec<usize>>,
+    /// The outputs of each nonterminal that has any.
+    pub(super) runs: Vec<Range<usize>>,
+    output_of: FxHashMap<Production, usize>,
+}
+
+impl Outputs {
+    /// The `most` rules that `trees` use most often. The words of a tag are not among them, as the
+    /// sentence itself shows them.
+    pub(super) fn of_commonest(
+        parser: &Parser,
+        induction: &Induction,
+        trees: &[Tree],
+        most: usize,
+    ) -> Result<Self> {
+        let (grammar, mut uses) = (parser.grammar(), FxHashMap::<Production, usize>::default());
+        for tree in trees {
+            induction
+                .productions(parser, tree)?
+                .into_iter()
+                .for_each(|own| *uses.entry(own).or_default() += 1);
+        }
+        let mut phrases = grammar.alternatives();
+        phrases.retain(|_, rules| !rules.iter().all(|&rule| grammar.is_lexical(rule)));
+        let mut common: Vec<usize> = phrases.values().flatten().copied().collect();
+        common.sort_by_cached_key(|&rule| std::cmp::Reverse(uses.get(&production(grammar, rule)).copied()));
+        common.truncate(most);
+        common.sort_unstable();
+        let mut rules = Vec::new();
+        for all in phrases.into_values() {
+            let (own, others): (Vec<_>, Vec<_>) =
+                all.into_iter().partition(|rule| common.binary_search(rule).is_ok());
+            let others = Some(others).filter(|others| !others.is_empty() && !own.is_empty());
+            rules.extend(own.into_iter().map(|rule| vec![rule]).chain(others));
+        }
+        Ok(Self::new(grammar, rules))
+    }
+
+    /// Each list in `rules` must hold a rule of the grammar.
+    pub(super) fn new(grammar: &Grammar, rules: Vec<Vec<usize>>) -> Self {
+        let left = |own: &Vec<usize>| grammar.rules()[own[0]].left;
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for run in rules.chunk_by(|first, second| left(first) == left(second)) {
+            let start = runs.last().map_or(0, |last| last.end);
+            runs.push(start..start + run.len());
+        }
+        let numbered =
+            rules.iter().zip(0..).flat_map(|(own, output)| own.iter().map(move |&rule| (rule, output)));
+        Self {
+            output_of: numbered.map(|(rule, output)| (production(grammar, rule), output)).collect(),
+            rules,
+            runs,
+        }
+    }
+
+    /// The count of each output that `tree` has, in order.
+    pub(super) fn counts(
+        &self,
+        parser: &Parser,
+        induction: &Induction,
+        tree: &Tree,
+    ) -> Result<Vec<(usize, f64)>> {
+        let mut counts = BTreeMap::<usize, f64>::new();
+        for production in induction.productions(parser, tree)? {
+            self.output_of
+                .get(&production)
+                .into_iter()
+                .for_each(|&output| *counts.entry(output).or_default() += 1.0);
+        }
+        Ok(counts.into_iter().collect())
+    }
+
+    pub(super) fn targets(&self, parser: &Parser, induction: &Induction, trees: &[Tree]) -> Result<Targets> {
+        let rows = trees.iter().map(|tree| self.counts(parser, induction, tree)).collect::<Result<_>>()?;
+        Ok(Targets { rows, width: self.rules.len() })
+    }
+
+    pub(super) fn multinomials(&self, grammar: &Grammar) -> Multinomials<'_> {
+        Multinomials { runs: &self.runs, priors: self.rules.iter().map(|own| share(grammar, own)).collect() }
+    }
+
+    /// The probability of each rule, from positive `amounts` of the outputs. Within an output, and for
+    /// a nonterminal without any, the rules keep their proportions.
+    pub(super) fn probabilities(&self, grammar: &Grammar, amounts: &[f64]) -> Vec<f64> {
+        let mut probabilities: Vec<f64> = grammar.rules().iter().map(|rule| rule.probability).collect();
+        for run in &self.runs {
+            let total: f64 = amounts[run.clone()].iter().sum();
+            for output in run.clone() {
+                let factor = amounts[output] / total / share(grammar, &self.rules[output]);
+                self.rules[output].iter().for_each(|&rule| probabilities[rule] *= factor);
+            }
+        }
+        probabilities
+    }
+}
+
+fn production(grammar: &Grammar, rule: usize) -> Production {
+    (grammar.rules()[rule].left, grammar.rules()[rule].right.clone())
+}
+
+fn share(grammar: &Grammar, rules: &[usize]) -> f64 {
+    rules.iter().map(|&rule| grammar.rules()[rule].probability).sum()
+}

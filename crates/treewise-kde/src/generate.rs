@@ -1,0 +1,113 @@
+//! The paper's artificial data, from its grammar or any other.
+
+use rand::seq::SliceRandom;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use treewise_core::numeric::seeded;
+use treewise_core::tree::{Label, Node, Tree};
+use treewise_core::{Error, Result};
+use treewise_grammar::{Grammar, Sampler};
+
+/// Whether a phrase P belongs to the verb or to its object depends on the verb, 5 or 4.
+const PAPERS_GRAMMAR: &str = "
+    S -> S c S [0.2] | N V [0.8]
+    V -> w N P | v NP
+    N -> n | n c V
+    NP -> n P | n c V P
+    P -> p n
+    n -> '2' | '3'
+    w -> '5'
+    v -> '4'
+    p -> '1'
+    c -> '0'
+";
+const MAX_DRAWS_PER_TREE: usize = 500;
+
+/// Which of the drawn trees are kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Filter {
+    /// The first for each sentence.
+    Natural,
+    /// The first for each vector of counts of the rules above the tags.
+    Unique,
+}
+
+/// Draws a treebank whose labels hide some of what its grammar knows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Generator {
+    /// What the trees are drawn from.
+    pub grammar: Grammar,
+    /// Labels, and what each is renamed to.
+    pub renamed: Vec<(Label, Label)>,
+    /// The number of trees.
+    pub count: usize,
+    /// Longer sentences are drawn again.
+    pub max_words: usize,
+}
+
+impl Generator {
+    /// 2,000 trees of up to 100 words, with their labels as they are.
+    pub fn new(grammar: Grammar) -> Self {
+        Self { grammar, renamed: Vec::new(), count: 2000, max_words: 100 }
+    }
+
+    /// The paper's grammar, in which both kinds of verb are renamed to `x`.
+    pub fn of_paper() -> Result<Self> {
+        let renamed = ["v", "w"].map(|verb| (Label::new(verb), Label::new("x"))).into();
+        Ok(Self { renamed, ..Self::new(PAPERS_GRAMMAR.parse()?) })
+    }
+
+    /// The trees, in a random order.
+    pub fn generate(&self, filter: Filter, seed: u64) -> Result<Vec<Tree>> {
+        let is_shown =
+            |label| (0..self.grammar.rules().len()).any(|rule| self.grammar.label_of(rule) == Some(label));
+        if let Some((label, _)) = self.renamed.iter().find(|(label, _)| !is_shown(*label)) {
+            return Err(Error::setting("rename", format!("names {label}, which the grammar lacks")));
+        }
+        let mut sampler = Sampler::new(&self.grammar, Some(self.max_words), seed)?;
+        let (mut trees, mut seen, mut numbers) = (Vec::new(), FxHashSet::default(), FxHashMap::default());
+        let mut number = |labels: Vec<Label>| {
+            let next = numbers.len();
+            *numbers.entry(labels).or_insert(next)
+        };
+        let draws = self.count.saturating_mul(MAX_DRAWS_PER_TREE);
+        for _ in 0..draws {
+            let tree = sampler.draw()?;
+            let mut key: Vec<usize> = match filter {
+                Filter::Natural => vec![number(tree.leaves().collect())],
+                Filter::Unique => {
+                    let phrases = tree.nodes().filter(|node| !node.is_leaf() && !node.is_preterminal());
+                    phrases
+                        .map(|node| {
+                            number([node].into_iter().chain(node.children()).map(Node::label).collect())
+                        })
+                        .collect()
+                }
+            };
+            key.sort_unstable();
+            if !tree.root().is_leaf() && seen.insert(key) {
+                trees.push(self.rename(&tree));
+            }
+            if trees.len() == self.count {
+                trees.shuffle(&mut seeded(seed));
+                return Ok(trees);
+            }
+        }
+        Err(Error::Data(format!(
+            "{draws} draws gave only {} different trees, not {}; ask for fewer",
+            trees.len(),
+            self.count
+        )))
+    }
+
+    fn rename(&self, tree: &Tree) -> Tree {
+        let label = |node: Node<'_>| {
+            let renamed = self.renamed.iter().find(|(old, _)| *old == node.label() && !node.is_leaf());
+            renamed.map_or(node.label(), |(_, new)| *new)
+        };
+        tree.relabelled(&tree.nodes().map(label).collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,162 @@
+//! A trained predictor of trees.
+
+use std::sync::Arc;
+
+use treewise_core::example::{Example, Item};
+use treewise_core::format::Sentence;
+use treewise_core::tree::{Label, Tree};
+use treewise_core::{Error, Place, Result};
+use treewise_grammar::{Parser, RuleScores, Terminals, Unparsed};
+
+use super::anchored::Anchored;
+use super::counts::Outputs;
+use super::nearest::OutputSpace;
+use super::regression::{Multinomials, Regressor};
+use super::{Choice, Estimator, PreImage, Settings};
+
+pub(super) enum FirstStage {
+    /// The grammar's own probabilities, to compare with.
+    Plain,
+    Counts {
+        outputs: Arc<Outputs>,
+        regressor: Regressor,
+        space: Option<OutputSpace>,
+    },
+    Anchored {
+        spans: Arc<Anchored>,
+        weights: Vec<f64>,
+    },
+}
+
+/// Predicts a sentence's tree. [`Settings::fit`] makes one.
+pub struct Model {
+    pub(super) settings: Settings,
+    pub(super) choice: Choice,
+    pub(super) parser: Arc<Parser>,
+    pub(super) first_stage: FirstStage,
+}
+
+treewise_core::opaque_debug!(Model);
+
+/// A predicted tree.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The tree.
+    pub tree: Tree,
+    /// The natural log of its score under the predicted rule scores. For [`PreImage::Brackets`], that
+    /// of all parses together.
+    pub log_score: f64,
+}
+
+impl Model {
+    /// What it was trained with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The parser of its grammar.
+    pub fn parser(&self) -> &Parser {
+        &self.parser
+    }
+
+    /// Changes the second stage, and the number of parses that [`PreImage::Nearest`] chooses among.
+    pub fn set_pre_image(&mut self, pre_image: PreImage, k_best: usize) -> Result<()> {
+        let settings = Settings { pre_image, k_best, ..self.settings.clone() };
+        settings.check_values()?;
+        self.settings = settings;
+        Ok(())
+    }
+
+    /// As [`Parser::set_memory`].
+    pub fn set_memory(&mut self, bytes: usize) {
+        Arc::make_mut(&mut self.parser).set_memory(bytes);
+    }
+
+    /// The first stage: what the rules count for in this sentence.
+    pub fn rule_scores(&self, sentence: &Sentence) -> Result<RuleScores> {
+        let input = self.input(sentence)?;
+        Ok(match &self.first_stage {
+            FirstStage::Plain => RuleScores::default(),
+            FirstStage::Counts { outputs, regressor, .. } => {
+                let mut amounts = self.estimate(outputs, regressor, &input)?;
+                let floor = if self.is_softmax() { f64::MIN_POSITIVE } else { self.settings.floor };
+                amounts.iter_mut().for_each(|amount| *amount = amount.max(floor));
+                RuleScores::new(outputs.probabilities(self.parser.grammar(), &amounts))
+            }
+            FirstStage::Anchored { spans, weights } => {
+                spans.scores(&self.parser, sentence, RuleScores::new(weights.clone()))?
+            }
+        })
+    }
+
+    /// Both stages. A sentence that the first cannot take is reported as one without a parse.
+    pub fn parse(&self, sentence: &Sentence) -> std::result::Result<Prediction, Unparsed> {
+        let refused = |error: Error| self.parser.refuse(sentence, error.to_string());
+        let parse = self.parse_with(sentence, &self.rule_scores(sentence).map_err(refused)?);
+        match self.first_stage {
+            // The only parses may need a rule that was dropped from a cycle.
+            FirstStage::Anchored { .. } if parse.is_err() => {
+                self.parse_with(sentence, &RuleScores::default()).or(parse)
+            }
+            _ => parse,
+        }
+    }
+
+    fn parse_with(
+        &self,
+        sentence: &Sentence,
+        scores: &RuleScores,
+    ) -> std::result::Result<Prediction, Unparsed> {
+        let refused = |error: Error| self.parser.refuse(sentence, error.to_string());
+        if self.settings.pre_image == PreImage::Brackets {
+            let (tree, log_score) =
+                self.parser.expected_brackets(sentence, Parser::DEFAULT_THRESHOLD, scores)?;
+            return Ok(Prediction { tree, log_score });
+        }
+        let count = if self.settings.pre_image == PreImage::Nearest { self.settings.k_best } else { 1 };
+        let mut parses = self.parser.k_best(sentence, count, scores)?;
+        let trees: Vec<Tree> = parses.iter().map(|parse| parse.tree.clone()).collect();
+        let nearest = if trees.len() > 1 { self.nearest(sentence, &trees).map_err(refused)?.0 } else { 0 };
+        let parse = parses.swap_remove(nearest);
+        Ok(Prediction { tree: parse.tree, log_score: parse.log_probability })
+    }
+
+    pub(super) fn is_softmax(&self) -> bool {
+        self.settings.estimation.estimator == Estimator::Softmax
+    }
+
+    /// The count of each output or, from the softmax model, its probability.
+    pub(super) fn estimate(
+        &self,
+        outputs: &Outputs,
+        regressor: &Regressor,
+        input: &Example,
+    ) -> Result<Vec<f64>> {
+        let mut values = regressor.predict(input)?;
+        if self.is_softmax() {
+            Multinomials::normalize(&outputs.runs, &mut values);
+            values.iter_mut().for_each(|log| *log = log.exp());
+        }
+        Ok(values)
+    }
+
+    pub(super) fn input(&self, sentence: &Sentence) -> Result<Example> {
+        input(sentence, self.settings.induction.terminals)
+    }
+}
+
+/// A sentence as a kernel sees it.
+pub(super) fn input(sentence: &Sentence, terminals: Terminals) -> Result<Example> {
+    let text = |tokens: &[Label]| {
+        Item::Text(tokens.iter().map(|token| token.as_str()).collect::<Vec<_>>().join(" "))
+    };
+    let mut example = Example::new(Place::new("<sentence>", 1));
+    example.add("words", [text(sentence.words())]);
+    if terminals == Terminals::Tags {
+        let tags = sentence.tags().or(sentence.words().is_empty().then_some(&[]));
+        let tags = tags.ok_or_else(|| Error::Data("this model needs a tag with each word".into()))?;
+        example.add("tags", [text(tags)]);
+    }
+    Ok(example)
+}

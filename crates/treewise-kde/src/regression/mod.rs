@@ -1,0 +1,71 @@
+//! From an input to a vector of outputs, through a kernel.
+//!
+//! The examples are first given coordinates whose inner products are the kernel, or approximate it.
+//! Each estimator is then a linear model, and the same for few examples as for many.
+
+mod basis;
+mod embedding;
+mod max_margin;
+mod softmax;
+
+use std::sync::Arc;
+
+pub(super) use basis::Basis;
+pub(super) use embedding::Embedding;
+use faer::{ColRef, Mat};
+pub(super) use softmax::Multinomials;
+use treewise_core::Result;
+use treewise_core::example::Example;
+use treewise_core::format::container::{Container, Damage};
+
+/// For each example, the outputs that are not 0.
+pub(super) struct Targets {
+    pub(super) rows: Vec<Vec<(usize, f64)>>,
+    pub(super) width: usize,
+}
+
+/// Outputs as sums of the kernel with the examples of a basis.
+pub(super) struct Regressor {
+    basis: Arc<Basis>,
+    /// A column for each output.
+    coefficients: Mat<f64>,
+    offsets: Vec<f64>,
+}
+
+impl Regressor {
+    pub(super) fn width(&self) -> usize {
+        self.offsets.len()
+    }
+
+    pub(super) fn predict(&self, input: &Example) -> Result<Vec<f64>> {
+        let sums = self.coefficients.transpose() * ColRef::from_slice(&self.basis.row(input)?);
+        Ok(sums.iter().zip(&self.offsets).map(|(sum, offset)| sum + offset).collect())
+    }
+
+    pub(super) fn basis(&self) -> &Arc<Basis> {
+        &self.basis
+    }
+
+    /// Without its basis, which others may share.
+    pub(super) fn store(&self, container: &mut Container, name: &str) {
+        let values: Vec<f64> =
+            self.coefficients.col_iter().flat_map(|column| column.iter().copied()).collect();
+        container.put_tensor(&format!("{name}.coefficients"), &[self.width(), self.basis.size()], &values);
+        container.put_tensor(&format!("{name}.offsets"), &[self.width()], &self.offsets);
+    }
+
+    pub(super) fn restore(
+        container: &Container,
+        name: &str,
+        basis: Arc<Basis>,
+    ) -> std::result::Result<Self, Damage> {
+        let values: Vec<f64> = container.tensor(&format!("{name}.coefficients"))?;
+        let offsets: Vec<f64> = container.tensor(&format!("{name}.offsets"))?;
+        if values.len() != offsets.len() * basis.size() {
+            return Err(format!("{name} has the wrong size"));
+        }
+        let coefficients =
+            Mat::from_fn(basis.size(), offsets.len(), |row, column| values[column * basis.size() + row]);
+        Ok(Self { basis, coefficients, offsets })
+    }
+}

@@ -1,0 +1,200 @@
+//! Choosing settings on held-out trees.
+
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use treewise_core::format::Sentence;
+use treewise_core::numeric::seeded;
+use treewise_core::score::{BracketRules, BracketTotals, SentenceScore};
+use treewise_core::tree::{Node, Tree};
+use treewise_core::{Error, Progress, Result};
+use treewise_grammar::Cleaning;
+
+use super::details::{Attempt, Scored};
+use super::fit::Trainer;
+use super::{Estimation, Estimator, Model, Settings};
+
+/// Folds are tried until so many examples have been held out, and no more are.
+const ENOUGH_HELD_OUT: usize = 1000;
+/// Longer sentences take too long to parse for each choice.
+const LONGEST_HELD_OUT: usize = 100;
+
+/// One value for each setting that is chosen; those of other estimators are absent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Choice {
+    /// μ.
+    pub penalty: Option<f64>,
+    /// The power of the grammar's probabilities.
+    pub grammar_weight: Option<f64>,
+}
+
+/// How well a choice did on the held-out examples.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The settings.
+    #[serde(flatten)]
+    pub choice: Choice,
+    /// Of the brackets, or of the k-grams of strings; in percent.
+    pub f1: f64,
+    /// The percentage that were wholly right.
+    pub exact: f64,
+}
+
+/// How a model's settings were chosen.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Selection {
+    /// The first of those with the best F1.
+    pub chosen: Choice,
+    /// None, if there was nothing to choose or too little to hold out.
+    pub trials: Vec<Trial>,
+    /// The number of examples that the trials were measured on.
+    pub held_out: usize,
+    /// What stood in for the Gram matrix, if anything did.
+    pub approximation: Option<String>,
+}
+
+impl Selection {
+    pub(super) fn new(choices: &[Choice], trials: Vec<Trial>, held_out: usize) -> Self {
+        let trials = if held_out > 0 { trials } else { Vec::new() };
+        let best = trials.iter().rev().max_by(|first, second| first.f1.total_cmp(&second.f1));
+        Self { chosen: best.map_or(choices[0], |best| best.choice), trials, held_out, approximation: None }
+    }
+}
+
+/// Training and held-out examples.
+pub(super) type Split<T> = (Vec<T>, Vec<T>);
+
+impl Estimation {
+    pub(super) fn penalty_choices(&self) -> Vec<Choice> {
+        self.penalties.iter().map(|&penalty| Choice { penalty: Some(penalty), ..Choice::default() }).collect()
+    }
+
+    /// Folds that hold out up to `most` examples in all; none of a single example.
+    pub(super) fn splits<T: Clone>(&self, examples: &[T], most: usize) -> Vec<Split<T>> {
+        let mut shuffled = examples.to_vec();
+        shuffled.shuffle(&mut seeded(self.seed));
+        let folds = self.folds.min(examples.len());
+        let bound = |fold: usize| (fold * examples.len() / folds).min(most);
+        let ranges = (0..folds)
+            .map(|fold| bound(fold)..bound(fold + 1))
+            .filter(|range| folds > 1 && !range.is_empty());
+        ranges
+            .map(|range| {
+                ([&shuffled[..range.start], &shuffled[range.end..]].concat(), shuffled[range].to_vec())
+            })
+            .collect()
+    }
+
+    pub(super) fn selection_splits<T: Clone>(&self, examples: &[T], dev: Option<&[T]>) -> Vec<Split<T>> {
+        dev.map_or_else(
+            || self.splits(examples, ENOUGH_HELD_OUT),
+            |dev| vec![(examples.to_vec(), dev.to_vec())],
+        )
+    }
+}
+
+impl Settings {
+    /// Learns from `trees`, as [`Induction::prepare`](treewise_grammar::Induction::prepare) gives them.
+    /// Settings are chosen on `dev`, or else by cross-validation.
+    pub fn fit(
+        &self,
+        trees: &[Tree],
+        dev: Option<&[Tree]>,
+        progress: &Progress,
+    ) -> Result<(Model, Selection)> {
+        let (selection, trainer) = self.select(trees, dev, progress)?;
+        progress.begin("training".into());
+        let trainer = trainer.map_or_else(|| Trainer::new(self, trees, progress), Ok)?;
+        Ok((trainer.model(selection.chosen, progress)?, selection))
+    }
+
+    /// With `dev`, it also returns the trainer of all the `trees`.
+    pub(super) fn select(
+        &self,
+        trees: &[Tree],
+        dev: Option<&[Tree]>,
+        progress: &Progress,
+    ) -> Result<(Selection, Option<Trainer<'_>>)> {
+        self.check()?;
+        if dev.is_some_and(<[Tree]>::is_empty) {
+            return Err(Error::Data("the dev data holds no trees".into()));
+        }
+        let choices = self.choices();
+        let splits =
+            if choices.len() > 1 { self.estimation.selection_splits(trees, dev) } else { Vec::new() };
+        let (mut scores, mut whole) = (vec![Vec::new(); choices.len()], None);
+        for ((train, mut held_out), number) in splits.into_iter().zip(1..) {
+            progress.begin(format!("choosing settings, part {number}"));
+            held_out.retain(|tree| tree.leaves().count() <= LONGEST_HELD_OUT);
+            progress.plan(choices.len() * held_out.len());
+            let trainer = Trainer::new(self, &train, progress)?;
+            for (&choice, scores) in choices.iter().zip(&mut scores) {
+                let scored = trainer.model(choice, progress)?.score(&held_out, progress)?;
+                scores.extend(scored.into_iter().map(|(score, _)| score));
+            }
+            whole = dev.and(Some(trainer));
+        }
+        let trial = |(&choice, scores): (&Choice, &Vec<SentenceScore>)| {
+            let totals = BracketTotals::of(scores);
+            Trial { choice, f1: totals.f1, exact: totals.exact }
+        };
+        let selection =
+            Selection::new(&choices, choices.iter().zip(&scores).map(trial).collect(), scores[0].len());
+        Ok((Selection { approximation: self.estimation.approximation(trees.len()), ..selection }, whole))
+    }
+
+    /// Cleaned trees are scored by Collins's rules, and others by all their brackets but `TOP`.
+    pub(super) fn bracket_rules(&self) -> BracketRules {
+        let is_cleaned = self.induction.cleaning != Cleaning::None;
+        let mut rules = if is_cleaned { BracketRules::collins() } else { BracketRules::default() };
+        rules.deleted.insert("TOP".into());
+        rules
+    }
+
+    fn choices(&self) -> Vec<Choice> {
+        if self.estimation.estimator != Estimator::Anchored {
+            return self.estimation.penalty_choices();
+        }
+        self.grammar_weights.iter().map(|&own| Choice { grammar_weight: Some(own), penalty: None }).collect()
+    }
+}
+
+impl Model {
+    /// The bracket F1, in percent, of its predictions from the sentences of `gold`, as settings are
+    /// chosen by. The trees are as [`Induction::prepare`](treewise_grammar::Induction::prepare) gives them.
+    #[doc(hidden)]
+    pub fn f1(&self, gold: &[Tree], progress: &Progress) -> Result<f64> {
+        progress.plan(gold.len());
+        Ok(BracketTotals::of(self.score(gold, progress)?.iter().map(|(score, _)| score)).f1)
+    }
+
+    /// For each tree: the prediction from its sentence, and its score.
+    pub(super) fn score(&self, gold: &[Tree], progress: &Progress) -> Result<Scored> {
+        let rules = self.settings.bracket_rules();
+        let score = |gold: &Tree| {
+            let sentence = Sentence::of_tree(gold);
+            let (tree, is_parsed) =
+                self.parse(&sentence).map_or_else(|own| (own.tree, false), |own| (own.tree, true));
+            let chosen = with_tags_of(&sentence, tree);
+            let score = rules.score(gold, &chosen).with_failure_counted();
+            progress.advance(1).map(|()| (score, Attempt { gold: gold.clone(), chosen, is_parsed }))
+        };
+        gold.par_iter().with_max_len(1).map(score).collect()
+    }
+}
+
+/// So that both trees lose the same punctuation.
+fn with_tags_of(sentence: &Sentence, tree: Tree) -> Tree {
+    let Some(tags) = sentence.tags().filter(|_| Sentence::of_tree(&tree).tags().is_some()) else {
+        return tree;
+    };
+    let mut labels: Vec<_> = tree.nodes().map(Node::label).collect();
+    tree.nodes()
+        .filter(|node| node.is_preterminal())
+        .zip(tags)
+        .for_each(|(node, &tag)| labels[node.index()] = tag);
+    tree.relabelled(&labels)
+}

@@ -1,0 +1,133 @@
+//! Models of kernel dependency estimation in a file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use treewise_core::format::container::{Container, Damage};
+use treewise_core::{Error, Result};
+use treewise_grammar::{Grammar, Parser};
+
+use super::anchored::{Anchored, tempered_weights};
+use super::counts::Outputs;
+use super::model::FirstStage;
+use super::nearest::OutputSpace;
+use super::regression::{Basis, Regressor};
+use super::{Choice, Estimator, Model, Settings, StringModel};
+
+const KIND: &str = "kde";
+const FORMAT_VERSION: u32 = 1;
+
+/// What a file of this module's models holds.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Saved {
+    /// A predictor of trees.
+    Trees(Box<Model>),
+    /// A predictor of strings.
+    Strings(Box<StringModel>),
+}
+
+impl Saved {
+    /// Reads what [`Model::save`] or [`StringModel::save`] wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
+            match &*container.field::<String>("predicts")? {
+                "trees" => Ok(Self::Trees(Model::restore(container)?.into())),
+                "strings" => Ok(Self::Strings(StringModel::restore(container)?.into())),
+                other => Err(format!("it predicts {other}")),
+            }
+        })
+    }
+}
+
+pub(super) fn container(predicts: &str) -> Container {
+    let mut container = Container::new(KIND, FORMAT_VERSION);
+    container.put_field("predicts", &predicts);
+    container
+}
+
+impl StringModel {
+    /// Reads what [`save`](Self::save) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        match Saved::load(&path)? {
+            Saved::Strings(model) => Ok(*model),
+            Saved::Trees(_) => Err(Error::file(path.as_ref(), "this model predicts trees, not strings")),
+        }
+    }
+}
+
+impl Model {
+    /// Reads what [`save`](Self::save) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        match Saved::load(&path)? {
+            Saved::Trees(model) => Ok(*model),
+            Saved::Strings(_) => Err(Error::file(path.as_ref(), "this model predicts strings, not trees")),
+        }
+    }
+
+    /// Writes the model. If that fails, an older file at `path` stays whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut container = container("trees");
+        container.put_field("settings", &self.settings);
+        container.put_field("choice", &self.choice);
+        container.put_json("grammar", &self.parser.grammar().to_string());
+        match &self.first_stage {
+            FirstStage::Plain => {}
+            FirstStage::Anchored { spans, .. } => spans.store(&mut container),
+            FirstStage::Counts { outputs, regressor, space } => {
+                container.put_json("outputs", &outputs.rules);
+                regressor.basis().store(&mut container, "inputs");
+                regressor.store(&mut container, "counts");
+                if let Some(space) = space {
+                    space.trees.store(&mut container, "trees");
+                    space.weights.store(&mut container, "tree_weights");
+                }
+            }
+        }
+        container.save(path.as_ref())
+    }
+
+    fn restore(container: &Container) -> std::result::Result<Self, Damage> {
+        let (settings, choice): (Settings, Choice) =
+            (container.field("settings")?, container.field("choice")?);
+        settings.check_values().map_err(|cause| cause.to_string())?;
+        if choice.grammar_weight.is_some_and(|weight| weight <= 0.0) {
+            return Err("the weight of its grammar is not above 0".into());
+        }
+        let grammar =
+            container.json::<String>("grammar")?.parse::<Grammar>().map_err(|cause| cause.to_string())?;
+        let first_stage = if settings.estimation.estimator == Estimator::Anchored {
+            let spans = Arc::new(Anchored::restore(container, &grammar)?);
+            FirstStage::Anchored { spans, weights: tempered_weights(&grammar, choice.grammar_weight) }
+        } else {
+            restore_counts(container, &grammar, settings.output_kernel.is_some())?
+        };
+        Ok(Self { settings, choice, parser: Arc::new(Parser::new(grammar)), first_stage })
+    }
+}
+
+fn restore_counts(
+    container: &Container,
+    grammar: &Grammar,
+    has_space: bool,
+) -> std::result::Result<FirstStage, Damage> {
+    let rules: Vec<Vec<usize>> = container.json("outputs")?;
+    let inputs = Arc::new(Basis::restore(container, "inputs")?);
+    let regressor = Regressor::restore(container, "counts", inputs.clone())?;
+    let space = has_space.then(|| {
+        let trees = Arc::new(Basis::restore(container, "trees")?);
+        Ok::<_, Damage>(OutputSpace {
+            trees,
+            weights: Regressor::restore(container, "tree_weights", inputs)?,
+        })
+    });
+    let is_sound = |own: &Vec<usize>| !own.is_empty() && own.iter().all(|&rule| rule < grammar.rules().len());
+    if rules.len() != regressor.width() || !rules.iter().all(is_sound) {
+        return Err("its outputs do not match its grammar".into());
+    }
+    Ok(FirstStage::Counts {
+        outputs: Arc::new(Outputs::new(grammar, rules)),
+        regressor,
+        space: space.transpose()?,
+    })
+}

@@ -1,0 +1,3 @@
+//! The tests are one program, so that they are linked once.
+
+mod kde;

@@ -1,0 +1,234 @@
+//! Gram matrices: the kernel between each two examples.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use treewise_core::example::Example;
+use treewise_core::format::MatrixFormat;
+use treewise_core::parallel::in_order;
+use treewise_core::{Progress, Result};
+
+use super::index::KernelIndex;
+use super::prepared::Prepared;
+use super::{Base, CompositeKernel, OVERFLOW, Piece, TreeKernel};
+
+/// Rows that one thread computes together.
+pub(crate) const ROWS_AT_ONCE: usize = 16;
+
+/// What a node or a feature takes as text, in an example, in an index and in the model; measured, roughly.
+const BYTES_PER_NODE: usize = 200;
+const BYTES_PER_EXAMPLE: usize = 900;
+
+/// A square matrix of kernel values, which learners ask for by the row. Implement it to bring a
+/// kernel of your own.
+pub trait Gram: Sync {
+    /// The number of rows.
+    fn size(&self) -> usize;
+
+    /// The kernel of an item with itself.
+    fn diagonal(&self, item: usize) -> f64;
+
+    /// Overwrites `rows` with the row of each of `items`, one after another.
+    fn fill_rows(&self, items: &[usize], rows: &mut [f64]) -> Result<()>;
+
+    /// The matrix of `items` alone, if that is faster than cutting their columns out of whole rows.
+    fn restricted(&self, _items: &[usize]) -> Option<Box<dyn Gram + '_>> {
+        None
+    }
+
+    /// Roughly the memory that it and its examples take, which counts against a learner's budget.
+    fn bytes(&self) -> usize {
+        0
+    }
+}
+
+/// The kernel between some examples and others, or themselves, computed when it is asked for.
+pub struct GramMatrix {
+    index: KernelIndex,
+    rows: Vec<Arc<Prepared>>,
+    is_square: bool,
+}
+
+treewise_core::opaque_debug!(GramMatrix);
+
+impl GramMatrix {
+    /// Between each two of `examples`.
+    pub fn square(kernel: &CompositeKernel, examples: &[Example]) -> Result<Self> {
+        Ok(Self::of_prepared(kernel, kernel.prepare_all(examples)?.into_iter().map(Arc::new).collect()))
+    }
+
+    fn of_prepared(kernel: &CompositeKernel, rows: Vec<Arc<Prepared>>) -> Self {
+        let columns: Vec<&Prepared> = rows.iter().map(|row| &**row).collect();
+        Self { index: KernelIndex::for_square(kernel, &columns), rows, is_square: true }
+    }
+
+    /// Between each of `rows` and each of `columns`.
+    pub fn between(kernel: &CompositeKernel, rows: &[Example], columns: &[Example]) -> Result<Self> {
+        let index = || {
+            kernel.prepare_all(columns).map(|all| KernelIndex::new(kernel, &all.iter().collect::<Vec<_>>()))
+        };
+        let (index, rows) = rayon::join(index, || kernel.prepare_all(rows));
+        Ok(Self { rows: rows?.into_iter().map(Arc::new).collect(), index: index?, is_square: false })
+    }
+
+    /// The numbers of rows and columns.
+    pub fn shape(&self) -> (usize, usize) {
+        (self.rows.len(), self.index.width())
+    }
+
+    /// The whole matrix, row by row. A square one is exactly symmetric.
+    pub fn to_vec(&self, progress: &Progress) -> Result<Vec<f64>> {
+        let (height, width) = self.shape();
+        progress.plan(height);
+        let mut values = vec![0.0; height * width];
+        values.par_chunks_mut(ROWS_AT_ONCE * width.max(1)).enumerate().with_max_len(1).try_for_each(
+            |(chunk, rows)| {
+                let first = chunk * ROWS_AT_ONCE;
+                self.fill(first..first + rows.len() / width, if self.is_square { first } else { 0 }, rows)?;
+                progress.advance(rows.len() / width)
+            },
+        )?;
+        if self.is_square {
+            mirror(&mut values, width);
+        }
+        Ok(values)
+    }
+
+    /// Writes the matrix without holding it, unless it is square and fits in `memory` bytes, where
+    /// half of it need not be computed. An [`Error`](treewise_core::Error) comes wrapped in the I/O error.
+    pub fn write(
+        &self,
+        format: MatrixFormat,
+        memory: usize,
+        out: &mut dyn Write,
+        progress: &Progress,
+    ) -> io::Result<()> {
+        let (height, width) = self.shape();
+        let ahead = 4 * rayon::current_num_threads();
+        // As text, a number takes up to 24 bytes beside its own 8.
+        let fits = self.is_square
+            && 8 * height * width + 32 * ahead * ROWS_AT_ONCE * width + self.bytes() < memory / 10 * 9;
+        let whole = fits.then(|| self.to_vec(progress)).transpose().map_err(io::Error::other)?;
+        progress.plan(height);
+        let encode = |chunk: usize| {
+            let rows = chunk * ROWS_AT_ONCE..height.min((chunk + 1) * ROWS_AT_ONCE);
+            let mut computed = Vec::new();
+            if whole.is_none() {
+                computed.resize(rows.len() * width, 0.0);
+                self.fill(rows.clone(), 0, &mut computed)?;
+            }
+            let values =
+                whole.as_ref().map_or(&computed[..], |whole| &whole[rows.start * width..rows.end * width]);
+            let mut bytes = Vec::with_capacity(size_of_val(values));
+            values.chunks(width.max(1)).for_each(|row| format.encode(row, &mut bytes));
+            progress.advance(rows.len()).map(|()| bytes)
+        };
+        out.write_all(&format.header(height, width))?;
+        in_order(height.div_ceil(ROWS_AT_ONCE), ahead, encode, |bytes: Result<Vec<u8>>| {
+            out.write_all(&bytes.map_err(io::Error::other)?)
+        })
+    }
+
+    /// Signs, in a sample of the rows' examples, that the kernel does not suit them.
+    pub fn warnings(&self) -> Vec<String> {
+        const SAMPLE: usize = 48;
+        let sample = self.rows.iter().step_by(self.rows.len().div_ceil(SAMPLE).max(1)).cloned().collect();
+        let sample = Self::of_prepared(&self.index.kernel, sample);
+        let advice = if self.index.kernel.terms.iter().any(|term| matches!(term.base, Base::Tree(_))) {
+            "the Gram matrix is nearly the identity: most examples resemble only themselves; try a smaller decay (lambda), or a height limit"
+        } else {
+            "the Gram matrix is nearly the identity: most examples resemble only themselves"
+        };
+        let warnings = [
+            (sample.is_nearly_identity(), advice),
+            (
+                sample.lacks_word_vectors(),
+                "the word vectors seem to have none of these words, which makes spt the same as pt",
+            ),
+        ];
+        warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.into()).collect()
+    }
+
+    fn lacks_word_vectors(&self) -> bool {
+        self.index.kernel.terms.iter().enumerate().any(|(number, term)| {
+            let Base::Tree(TreeKernel { vectors: Some(vectors), .. }) = &term.base else { return false };
+            let trees = self.rows.iter().flat_map(|row| &row.pieces[number]).filter_map(Piece::scaled_tree);
+            trees.flat_map(|(tree, _)| tree.nodes()).all(|node| vectors.of(node.label().as_str()).is_none())
+        })
+    }
+
+    fn is_nearly_identity(&self) -> bool {
+        const FAINT: f64 = 0.02;
+        let (size, Ok(values)) = (self.size(), self.to_vec(&Progress::new())) else { return false };
+        let is_faint = |row: usize, column: usize| {
+            values[row * size + column].abs()
+                < FAINT * self.diagonal(row).sqrt() * self.diagonal(column).sqrt()
+        };
+        let alone =
+            (0..size).filter(|&row| (0..size).all(|column| column == row || is_faint(row, column))).count();
+        // A few small examples may have nothing in common by chance.
+        size > 1 && self.rows.iter().map(|row| row.size()).sum::<usize>() > 200 && 4 * alone >= 3 * size
+    }
+
+    fn fill(
+        &self,
+        items: impl Iterator<Item = usize> + Clone,
+        first_needed: usize,
+        rows: &mut [f64],
+    ) -> Result<()> {
+        let queries: Vec<&Prepared> = items.clone().map(|item| &*self.rows[item]).collect();
+        match queries[..] {
+            [query] => self.index.fill_row(&self.index.kernel.formula, query, rows)?,
+            _ => self.index.fill_rows(&queries, first_needed, rows)?,
+        }
+        // So that a normalised kernel's diagonal is 1 exactly.
+        for (item, row) in items.zip(rows.chunks_mut(self.index.width().max(1))).filter(|_| self.is_square) {
+            row[item] = Some(self.diagonal(item)).filter(|value| value.is_finite()).ok_or(OVERFLOW)?;
+        }
+        Ok(())
+    }
+}
+
+/// Only a square matrix makes sense to a learner.
+impl Gram for GramMatrix {
+    fn size(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn diagonal(&self, item: usize) -> f64 {
+        self.rows[item].diagonal
+    }
+
+    fn fill_rows(&self, items: &[usize], rows: &mut [f64]) -> Result<()> {
+        if !self.is_square {
+            return Err(treewise_core::Error::Data("learning needs a square Gram matrix".into()));
+        }
+        self.fill(items.iter().copied(), 0, rows)
+    }
+
+    fn restricted(&self, items: &[usize]) -> Option<Box<dyn Gram + '_>> {
+        let rows = items.iter().map(|&item| self.rows[item].clone()).collect();
+        Some(Box::new(Self::of_prepared(&self.index.kernel, rows)))
+    }
+
+    fn bytes(&self) -> usize {
+        let vectors = self.index.kernel.word_vectors().into_iter().map(|(_, vectors)| 2 * vectors.bytes());
+        vectors.chain(self.rows.iter().map(|row| BYTES_PER_EXAMPLE + BYTES_PER_NODE * row.size())).sum()
+    }
+}
+
+/// Copies the upper triangle to the lower, in tiles that stay in the cache.
+fn mirror(values: &mut [f64], size: usize) {
+    const TILE: usize = 64;
+    let tile = |start: usize| -> Range<usize> { start..size.min(start + TILE) };
+    for (top, left) in
+        (0..size).step_by(TILE).flat_map(|top| (0..=top).step_by(TILE).map(move |left| (top, left)))
+    {
+        for row in tile(top) {
+            (left..tile(left).end.min(row))
+                .for_each(|column| values[row * size + column] = values[column * size + row]);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The subset tree kernel of Collins and Duffy (2001).
+
+use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use rustc_hash::FxHasher;
+use treewise_core::tree::{Label, Tree};
+use treewise_core::{Error, Result};
+
+use super::{Kernel, OVERFLOW};
+
+/// Counts the fragments that two trees share, each weighted by λ to the number of its productions.
+/// A fragment takes all of a node's children or none.
+#[derive(Clone, Copy, Debug)]
+pub struct SubsetTreeKernel {
+    lambda: f64,
+    max_height: Option<usize>,
+}
+
+impl SubsetTreeKernel {
+    /// The kernel with this decay, on fragments of at most `max_height` levels of productions.
+    pub fn new(lambda: f64, max_height: Option<usize>) -> Result<Self> {
+        Error::check(lambda > 0.0 && lambda <= 1.0, "lambda", "above 0 and at most 1", lambda)?;
+        Error::check(max_height != Some(0), "max_height", "at least 1", 0)?;
+        Ok(Self { lambda, max_height })
+    }
+
+    pub(crate) fn lambda(&self) -> f64 {
+        self.lambda
+    }
+
+    /// The height limit, if it excludes any fragment of a tree that is `height` productions high.
+    pub(crate) fn binding_height(&self, height: usize) -> Option<usize> {
+        self.max_height.filter(|&limit| limit < height)
+    }
+}
+
+const LEAF: u32 = u32::MAX;
+
+struct Production {
+    /// A hash of the label and the children's labels.
+    key: u64,
+    label: Label,
+    children: Range<usize>,
+}
+
+/// A tree prepared for [`SubsetTreeKernel`].
+pub struct SortedProductions {
+    /// Children before their parents.
+    productions: Vec<Production>,
+    /// Each child's label, and its production or `LEAF`.
+    children: Vec<(Label, u32)>,
+    by_key: Vec<(u64, u32)>,
+    /// Each production's position in `by_key`.
+    ranks: Vec<u32>,
+    height: usize,
+}
+
+treewise_core::opaque_debug!(SortedProductions);
+
+/// Δ for the pairs of productions with equal keys: a row for each production of the first tree.
+#[derive(Default)]
+struct Table {
+    /// The row's start in `values`, and the ranks in the second tree that it covers.
+    rows: Vec<(usize, Range<usize>)>,
+    values: Vec<f64>,
+    lower_values: Vec<f64>,
+}
+
+thread_local! {
+    static TABLE: RefCell<Table> = RefCell::default();
+}
+
+impl Kernel for SubsetTreeKernel {
+    type Prepared = SortedProductions;
+
+    fn prepare(&self, tree: &Tree) -> SortedProductions {
+        let (mut productions, mut children) = (Vec::new(), Vec::new());
+        let mut numbers = vec![LEAF; tree.node_count()];
+        for node in tree.nodes().rev().filter(|node| !node.is_leaf()) {
+            let first_child = children.len();
+            let mut hasher = FxHasher::default();
+            node.label().hash(&mut hasher);
+            for child in node.children() {
+                child.label().hash(&mut hasher);
+                children.push((child.label(), numbers[child.index()]));
+            }
+            numbers[node.index()] = productions.len() as u32;
+            productions.push(Production {
+                key: hasher.finish(),
+                label: node.label(),
+                children: first_child..children.len(),
+            });
+        }
+        let mut by_key: Vec<_> = productions.iter().map(|production| production.key).zip(0..).collect();
+        by_key.sort_unstable();
+        let mut ranks = vec![0; by_key.len()];
+        for (&(_, number), rank) in by_key.iter().zip(0..) {
+            ranks[number as usize] = rank;
+        }
+        SortedProductions { productions, children, by_key, ranks, height: tree.height() }
+    }
+
+    fn evaluate(&self, first: &SortedProductions, second: &SortedProductions) -> Result<f64> {
+        let sum: f64 = TABLE.with_borrow_mut(|table| {
+            table.match_keys(first, second);
+            match self.binding_height(first.height.min(second.height)) {
+                None => table.fill(self.lambda, first, second, false),
+                Some(limit) => {
+                    for _ in 0..limit {
+                        table.lower_values.clone_from(&table.values);
+                        table.fill(self.lambda, first, second, true);
+                    }
+                }
+            }
+            // In the order of the tree. That of the keys depends on which thread met a label first.
+            let rows = table.rows.iter().flat_map(|(start, ranks)| &table.values[*start..][..ranks.len()]);
+            rows.fold(0.0, |sum, value| sum + value)
+        });
+        if sum.is_finite() { Ok(sum) } else { Err(OVERFLOW) }
+    }
+}
+
+impl Table {
+    /// Merges the two sorted lists, so that pairs that cannot match cost nothing.
+    fn match_keys(&mut self, first: &SortedProductions, second: &SortedProductions) {
+        self.rows.resize(first.productions.len(), (0, 0..0));
+        let (mut size, mut start) = (0, 0);
+        for &(key, number) in &first.by_key {
+            start += second.by_key[start..].iter().take_while(|other| other.0 < key).count();
+            let equal = second.by_key[start..].iter().take_while(|other| other.0 == key).count();
+            self.rows[number as usize] = (size, start..start + equal);
+            size += equal;
+        }
+        self.values.clear();
+        self.values.resize(size, 0.0);
+    }
+
+    /// With `by_level`, children are read from `lower_values`, so fragments grow one level higher.
+    fn fill(&mut self, lambda: f64, first: &SortedProductions, second: &SortedProductions, by_level: bool) {
+        for (production, (row, ranks)) in first.productions.iter().zip(&self.rows) {
+            for (column, &(_, other)) in second.by_key[ranks.clone()].iter().enumerate() {
+                let other = &second.productions[other as usize];
+                let ours = &first.children[production.children.clone()];
+                let theirs = &second.children[other.children.clone()];
+                // Equal keys may be a collision of hashes.
+                if production.label != other.label
+                    || !ours.iter().map(|child| child.0).eq(theirs.iter().map(|child| child.0))
+                {
+                    continue;
+                }
+                let below = if by_level { &self.lower_values } else { &self.values };
+                let mut delta = lambda;
+                for (&(_, our), &(_, their)) in
+                    ours.iter().zip(theirs).filter(|(our, their)| our.1 != LEAF && their.1 != LEAF)
+                {
+                    let (child_row, child_ranks) = &self.rows[our as usize];
+                    let rank = second.ranks[their as usize] as usize;
+                    if child_ranks.contains(&rank) {
+                        delta *= 1.0 + below[child_row + rank - child_ranks.start];
+                    }
+                }
+                self.values[row + column] = delta;
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Merged subtrees in buckets, and the way from a bucket's Δ to the trees' kernel values.
+
+use rustc_hash::FxHashMap;
+use treewise_core::numeric::{Groups, Real};
+
+use super::merged::{Holding, Merged, NONE};
+
+pub(super) struct Buckets {
+    /// Each subtree's bucket, or `NONE`, and its position among the bucket's members.
+    pub(super) places: Vec<(u32, u32)>,
+    sizes: Vec<u32>,
+    /// Here a holding's `subtree` is that position.
+    holdings: Groups<Holding>,
+}
+
+impl Buckets {
+    /// `bucket_of` has a number below `count`, or `NONE`, for each subtree.
+    pub(super) fn new(merged: &Merged, bucket_of: &[u32], count: usize) -> Self {
+        let mut sizes = vec![0; count];
+        let mut place = |&bucket: &u32| match sizes.get_mut(bucket as usize) {
+            Some(size) => (bucket, std::mem::replace(size, *size + 1)),
+            None => (NONE, 0),
+        };
+        let places: Vec<(u32, u32)> = bucket_of.iter().map(&mut place).collect();
+        let mut holdings = Vec::with_capacity(merged.holdings.len());
+        for holding in &merged.holdings {
+            let (bucket, subtree) = places[holding.subtree as usize];
+            holdings.extend((bucket != NONE).then_some((bucket, Holding { subtree, ..*holding })));
+        }
+        Self { places, sizes, holdings: Groups::new(count, &holdings) }
+    }
+
+    pub(super) fn size(&self, bucket: u32) -> usize {
+        self.sizes[bucket as usize] as usize
+    }
+}
+
+/// For each bucket, Δ summed over the query's nodes, so that its holdings are gone through once.
+pub(super) struct Totals<T> {
+    starts: FxHashMap<u32, usize>,
+    met: Vec<u32>,
+    values: Vec<T>,
+}
+
+impl<T: Real> Totals<T> {
+    /// With room for so many `deltas`.
+    pub(super) fn new(query_nodes: usize, deltas: usize) -> Self {
+        let starts = FxHashMap::with_capacity_and_hasher(query_nodes, Default::default());
+        Self { starts, met: Vec::with_capacity(query_nodes), values: Vec::with_capacity(deltas) }
+    }
+
+    pub(super) fn add(&mut self, bucket: u32, deltas: &[T]) {
+        let start = *self.starts.entry(bucket).or_insert(self.values.len());
+        if start == self.values.len() {
+            self.met.push(bucket);
+            self.values.extend_from_slice(deltas);
+        } else {
+            self.values[start..].iter_mut().zip(deltas).for_each(|(total, &delta)| *total += delta);
+        }
+    }
+
+    pub(super) fn add_to_row(&self, buckets: &Buckets, row: &mut [T]) {
+        // Found first, so that the cache misses overlap.
+        let met: Vec<_> =
+            self.met.iter().map(|&own| (buckets.size(own), buckets.holdings.get(own))).collect();
+        let mut rest = &self.values[..];
+        for (size, holdings) in met {
+            let totals;
+            (totals, rest) = rest.split_at(size);
+            for holding in holdings {
+                row[holding.tree as usize] +=
+                    totals[holding.subtree as usize] * f64::from(holding.count).into();
+            }
+        }
+    }
+}
+
+/// Lists of edges, each under a key that joins a parent's bucket to a child's.
+pub(super) struct Edges<K, E> {
+    /// The start and the end of each list, which saves a cache miss against its number.
+    lists: FxHashMap<K, [u32; 2]>,
+    edges: Groups<E>,
+}
+
+impl<K: std::hash::Hash + Eq, E: Copy + Default> Edges<K, E> {
+    pub(super) fn new(edges: Vec<(K, E)>) -> Self {
+        let mut lists = FxHashMap::with_capacity_and_hasher(edges.len() / 4, Default::default());
+        let number = |(key, edge)| {
+            let next = lists.len() as u32;
+            (lists.entry(key).or_insert([next; 2])[0], edge)
+        };
+        let numbered: Vec<(u32, E)> = edges.into_iter().map(number).collect();
+        let edges = Groups::new(lists.len(), &numbered);
+        lists.values_mut().for_each(|list| *list = edges.bounds(list[0]));
+        Self { lists, edges }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, key: &K) -> &[E] {
+        self.lists.get(key).map_or(&[], |&bounds| self.edges.within(bounds))
+    }
+}

@@ -1,0 +1,251 @@
+//! `pt` and `spt`: fragments that take any subsequence of a node's children.
+//!
+//! For a query node's child i and a member's child j, the subsequence pairs that end at (i, j) weigh
+//! `Δ(i, j) · (1 + open(i − 1, j − 1))`, where `open(i, j)` sums those that end at or before (i, j),
+//! each decayed by λ for every child since. Only children that can match are visited.
+
+use rustc_hash::FxHashMap;
+use treewise_core::numeric::Real;
+use treewise_core::tree::{Label, Node, Tree};
+
+use super::buckets::{Buckets, Edges, Totals};
+use super::merged::{Merged, pair};
+use super::schedule::{Recurrence, run};
+use super::similarity::{Similarities, Vocabulary, vector_of};
+use crate::kernel::TreeKernel;
+
+/// The bucket of the words that have vectors. Every other holds the subtrees of one label.
+const WORDS: u32 = 0;
+
+/// An edge with no more slots after it is spread on its own. Edges with equally many come together, so
+/// that the processor predicts the lengths of those loops.
+const NEAR: u32 = 6;
+
+/// A member's child. A bucket has a slot for each child of each member, in order.
+#[derive(Clone, Copy, Default)]
+struct Edge {
+    parent: u32,
+    /// The child's position in its own bucket.
+    child: u32,
+    slot: u32,
+    /// The parent's slots after this one.
+    later: u32,
+}
+
+pub(in crate::kernel) struct PartialIndex {
+    lambda: f64,
+    mu: f64,
+    cap: Option<usize>,
+    labels: FxHashMap<Label, u32>,
+    vocabulary: Option<Vocabulary>,
+    buckets: Buckets,
+    slot_counts: Vec<u32>,
+    /// By the buckets of parent and child: first those that are not [`NEAR`], in the order of the slots.
+    edges: Edges<u64, Edge>,
+}
+
+impl PartialIndex {
+    pub(super) fn new(kernel: &TreeKernel, trees: &[&Tree]) -> Self {
+        let merged = Merged::new(trees);
+        let mut words = Vec::new();
+        let mut labels = FxHashMap::with_capacity_and_hasher(merged.subtrees.len() / 2, Default::default());
+        let mut bucket_of = Vec::with_capacity(merged.subtrees.len());
+        for subtree in &merged.subtrees {
+            let is_leaf = merged.children(subtree).is_empty();
+            let is_word = kernel
+                .vectors
+                .as_ref()
+                .is_some_and(|vectors| vector_of(vectors, subtree.label, is_leaf).is_some());
+            words.extend(is_word.then_some(subtree.label));
+            let next = labels.len() as u32 + 1;
+            bucket_of.push(if is_word { WORDS } else { *labels.entry(subtree.label).or_insert(next) });
+        }
+        let buckets = Buckets::new(&merged, &bucket_of, labels.len() + 1);
+        let (mut slot_counts, mut edges) =
+            (vec![0; labels.len() + 1], Vec::with_capacity(2 * bucket_of.len()));
+        for (subtree, &(bucket, parent)) in merged.subtrees.iter().zip(&buckets.places) {
+            let children = merged.children(subtree);
+            for (&child, later) in children.iter().zip((0..children.len() as u32).rev()) {
+                let ((child_bucket, child), slot) =
+                    (buckets.places[child as usize], slot_counts[bucket as usize]);
+                edges.push((pair(bucket, child_bucket), Edge { parent, child, slot, later }));
+                slot_counts[bucket as usize] += 1;
+            }
+        }
+        edges.sort_by_key(|(_, edge)| !edge.later.min(NEAR + 1));
+        let vocabulary =
+            kernel.vectors.clone().map(|vectors| Vocabulary::new(vectors, kernel.threshold, &words));
+        let TreeKernel { lambda, mu, cap, .. } = *kernel;
+        Self { lambda, mu, cap, labels, vocabulary, buckets, slot_counts, edges: Edges::new(edges) }
+    }
+
+    pub(super) fn add_row<T: Real>(&self, query: &Tree, row: &mut [T]) {
+        let similarities = self.vocabulary.as_ref().map(|words| Similarities::new(words, query));
+        let totals = Totals::new(query.node_count(), self.buckets.places.len());
+        let mut deltas = Deltas { index: self, query, similarities, totals, ending: Vec::new() };
+        run(query, &mut deltas);
+        deltas.totals.add_to_row(&self.buckets, row);
+    }
+}
+
+struct Deltas<'a, T> {
+    index: &'a PartialIndex,
+    query: &'a Tree,
+    similarities: Option<Similarities<'a>>,
+    totals: Totals<T>,
+    /// For each edge, the subsequence pairs that end at it.
+    ending: Vec<T>,
+}
+
+/// A query node against one bucket.
+struct Meeting<T> {
+    bucket: Option<u32>,
+    /// For each member, S; then Δ.
+    values: Vec<T>,
+    /// `open` for the slot before each slot; under a cap, one such layer for each length from 1.
+    open: Vec<T>,
+}
+
+struct State<T> {
+    node: usize,
+    arity: usize,
+    /// Its label's bucket, and `WORDS`.
+    meetings: [Meeting<T>; 2],
+}
+
+impl<T> Default for State<T> {
+    fn default() -> Self {
+        let meetings = [(); 2].map(|()| Meeting { bucket: None, values: Vec::new(), open: Vec::new() });
+        Self { node: 0, arity: 0, meetings }
+    }
+}
+
+impl<T: Real> Recurrence for Deltas<'_, T> {
+    type State = State<T>;
+
+    fn begin(&mut self, node: Node<'_>, state: &mut State<T>) {
+        (state.node, state.arity) = (node.index(), node.children().count());
+        let as_word = self.similarities.as_ref().is_some_and(|similarities| similarities.concern(node));
+        let buckets = [self.index.labels.get(&node.label()).copied(), as_word.then_some(WORDS)];
+        for (meeting, bucket) in state.meetings.iter_mut().zip(buckets) {
+            meeting.bucket = bucket;
+            meeting.open.clear();
+            meeting.values.clear();
+            meeting.values.resize(bucket.map_or(0, |bucket| self.index.buckets.size(bucket)), T::ZERO);
+        }
+    }
+
+    fn absorb(&mut self, state: &mut State<T>, position: usize, child: &State<T>) {
+        let index = self.index;
+        let (cap, is_last) = (index.cap.filter(|&cap| cap < state.arity), position + 1 == state.arity);
+        for Meeting { bucket, values, open } in &mut state.meetings {
+            let Some(bucket) = *bucket else { continue };
+            let slots = index.slot_counts[bucket as usize] as usize;
+            let matches = child.meetings.each_ref().map(|below| {
+                (below.bucket.map_or(&[][..], |own| index.edges.get(&pair(bucket, own))), &below.values[..])
+            });
+            if slots == 0 || (open.is_empty() && matches.iter().all(|(edges, _)| edges.is_empty())) {
+                continue;
+            }
+            let earlier_layers = open.len() / slots;
+            // From the longest subsequences down, so that each layer reads the last one's old values.
+            for length in (1..=cap.map_or(1, |cap| cap.min(earlier_layers + 1))).rev() {
+                let (fresh, extended) = match cap {
+                    None => (T::ONE, open.get(..slots)),
+                    Some(_) if length == 1 => (T::ONE, None),
+                    Some(_) => (T::ZERO, open.get((length - 2) * slots..(length - 1) * slots)),
+                };
+                self.end_subsequences(matches, fresh, extended, values);
+                if !is_last && Some(length) != cap {
+                    let lambda = T::from(index.lambda);
+                    open.iter_mut().skip((length - 1) * slots).take(slots).for_each(|value| *value *= lambda);
+                    open.resize(open.len().max(length * slots), T::ZERO);
+                    let (first, second) = self.ending.split_at(matches[0].0.len());
+                    spread(matches[0].0, first, lambda, &mut open[(length - 1) * slots..]);
+                    spread(matches[1].0, second, lambda, &mut open[(length - 1) * slots..]);
+                }
+            }
+        }
+    }
+
+    fn finish(&mut self, state: &mut State<T>) {
+        let (mu, alone) = (T::from(self.index.mu), T::from(self.index.lambda.powi(2)));
+        for Meeting { bucket, values, .. } in &mut state.meetings {
+            let Some(bucket) = *bucket else { continue };
+            values.iter_mut().for_each(|value| *value = mu * (alone + *value));
+            if let Some(similarities) = self.similarities.as_mut().filter(|_| bucket == WORDS) {
+                let similarities = similarities.of(state.node, self.query.node(state.node).label());
+                values
+                    .iter_mut()
+                    .zip(similarities)
+                    .for_each(|(value, similarity)| *value *= similarity.into());
+            }
+            self.totals.add(bucket, values);
+        }
+    }
+}
+
+impl<T: Real> Deltas<'_, T> {
+    /// Fills `ending` with `Δ · (fresh + extended)` for each edge, and adds it to the parent's sum.
+    fn end_subsequences(
+        &mut self,
+        matches: [(&[Edge], &[T]); 2],
+        fresh: T,
+        extended: Option<&[T]>,
+        sums: &mut [T],
+    ) {
+        let count = matches[0].0.len() + matches[1].0.len();
+        self.ending.resize(self.ending.len().max(count), T::ZERO);
+        let (first, second) = self.ending.split_at_mut(matches[0].0.len());
+        for ((edges, below), endings) in matches.into_iter().zip([first, second]) {
+            match extended {
+                None => end_at(edges, below, |_| fresh, endings, sums),
+                Some(open) => end_at(edges, below, |slot| fresh + open[slot], endings, sums),
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn end_at<T: Real>(
+    edges: &[Edge],
+    below: &[T],
+    before: impl Fn(usize) -> T,
+    endings: &mut [T],
+    sums: &mut [T],
+) {
+    for (edge, ending) in edges.iter().zip(endings) {
+        *ending = below[edge.child as usize] * before(edge.slot as usize);
+        sums[edge.parent as usize] += *ending;
+    }
+}
+
+/// Adds what ends at each edge to its parent's later slots, decayed for each child between.
+fn spread<T: Real>(edges: &[Edge], ending: &[T], lambda: T, open: &mut [T]) {
+    let (far, near) = edges.split_at(edges.partition_point(|edge| edge.later > NEAR));
+    spread_together(far, ending, lambda, open);
+    for (edge, &ending) in near.iter().zip(&ending[far.len()..]).take_while(|(edge, _)| edge.later > 0) {
+        let mut carried = ending;
+        for value in &mut open[edge.slot as usize + 1..][..edge.later as usize] {
+            *value += carried;
+            carried *= lambda;
+        }
+    }
+}
+
+/// The same in one pass over each parent's slots.
+fn spread_together<T: Real>(edges: &[Edge], ending: &[T], lambda: T, open: &mut [T]) {
+    let mut carried = T::ZERO;
+    for (number, (edge, &ending)) in edges.iter().zip(ending).enumerate() {
+        let next = edges.get(number + 1).filter(|next| next.parent == edge.parent);
+        let until = next.map_or(edge.slot + edge.later, |next| next.slot);
+        carried += ending;
+        for value in &mut open[edge.slot as usize + 1..until as usize + 1] {
+            *value += carried;
+            carried *= lambda;
+        }
+        if next.is_none() {
+            carried = T::ZERO;
+        }
+    }
+}

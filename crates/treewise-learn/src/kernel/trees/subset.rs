@@ -1,0 +1,157 @@
+//! `sst` and `sst-leaves`: fragments that take all of a node's children or none.
+
+use treewise_core::numeric::Real;
+use treewise_core::tree::{Node, Tree};
+
+use super::buckets::{Buckets, Edges, Totals};
+use super::merged::{Merged, NONE, Sequences, Subtree, pair};
+use super::schedule::{Recurrence, run};
+use crate::kernel::{TreeKernel, TreeKind};
+
+/// The positions of a parent and of its child in their buckets.
+#[derive(Clone, Copy, Default)]
+struct Edge {
+    parent: u32,
+    child: u32,
+}
+
+/// A bucket holds the subtrees of one production; a leaf's production is its label alone.
+pub(in crate::kernel) struct SubsetIndex {
+    lambda: f64,
+    max_height: Option<usize>,
+    with_leaves: bool,
+    productions: Sequences,
+    buckets: Buckets,
+    /// By the buckets of parent and child, and the child's position.
+    edges: Edges<(u64, u32), Edge>,
+}
+
+impl SubsetIndex {
+    pub(super) fn new(kernel: &TreeKernel, trees: &[&Tree]) -> Self {
+        let merged = Merged::new(trees);
+        let with_leaves = kernel.kind == TreeKind::SubsetWithLeaves;
+        let mut productions = Sequences::with_capacity(merged.subtrees.len());
+        let production = |subtree: &Subtree| match merged.children(subtree) {
+            [] if !with_leaves => NONE,
+            children => {
+                let labels = children.iter().map(|&child| merged.subtrees[child as usize].label.number());
+                productions.add(subtree.label, labels)
+            }
+        };
+        let bucket_of: Vec<u32> = merged.subtrees.iter().map(production).collect();
+        let buckets = Buckets::new(&merged, &bucket_of, productions.count());
+        let mut edges = Vec::with_capacity(merged.subtrees.len());
+        for (subtree, &(bucket, parent)) in merged.subtrees.iter().zip(&buckets.places) {
+            for (&child, position) in merged.children(subtree).iter().zip(0..) {
+                if !merged.children(&merged.subtrees[child as usize]).is_empty() {
+                    let (child_bucket, child) = buckets.places[child as usize];
+                    edges.push(((pair(bucket, child_bucket), position), Edge { parent, child }));
+                }
+            }
+        }
+        Self {
+            lambda: kernel.lambda,
+            max_height: kernel.height,
+            with_leaves,
+            productions,
+            buckets,
+            edges: Edges::new(edges),
+        }
+    }
+
+    pub(super) fn add_row<T: Real>(&self, query: &Tree, row: &mut [T]) {
+        let max_height = self.max_height.filter(|&limit| limit < query.height());
+        let matches = self.matches(query);
+        let most_deltas = self.buckets.places.len().min(matches.iter().map(|own| own.size).sum());
+        let totals = Totals::new(query.node_count(), most_deltas);
+        let mut deltas = Deltas { lambda: self.lambda, matches: &matches, max_height, totals };
+        run(query, &mut deltas);
+        deltas.totals.add_to_row(&self.buckets, row);
+    }
+
+    /// For each node. Each kind of lookup has a loop of its own, in which the cache misses overlap.
+    fn matches(&self, query: &Tree) -> Vec<Match<'_>> {
+        let production = |node: Node<'_>| {
+            let labels = node.children().map(|child| child.label().number());
+            let can_match = self.with_leaves || !node.is_leaf();
+            let bucket = can_match.then(|| self.productions.find(node.label(), labels)).flatten();
+            Match { bucket: bucket.unwrap_or(NONE), size: 0, edges: &[] }
+        };
+        let mut matches: Vec<Match<'_>> = query.nodes().map(production).collect();
+        matches
+            .iter_mut()
+            .filter(|own| own.bucket != NONE)
+            .for_each(|own| own.size = self.buckets.size(own.bucket));
+        for node in query.nodes() {
+            let Match { bucket, size: 1.., .. } = matches[node.index()] else { continue };
+            for (child, position) in node.children().zip(0..).filter(|(child, _)| !child.is_leaf()) {
+                let own = &mut matches[child.index()];
+                if own.size > 0 {
+                    own.edges = self.edges.get(&(pair(bucket, own.bucket), position));
+                }
+            }
+        }
+        matches
+    }
+}
+
+/// The bucket that a node of the query meets, which may be empty, and the edges to it from its parent's.
+#[derive(Clone, Copy)]
+struct Match<'a> {
+    bucket: u32,
+    size: usize,
+    edges: &'a [Edge],
+}
+
+struct Deltas<'a, T> {
+    lambda: f64,
+    matches: &'a [Match<'a>],
+    max_height: Option<usize>,
+    totals: Totals<T>,
+}
+
+fn multiply<T: Real>(edges: &[Edge], values: &mut [T], below: &[T]) {
+    edges.iter().for_each(|edge| values[edge.parent as usize] *= T::ONE + below[edge.child as usize]);
+}
+
+struct State<T> {
+    node: usize,
+    /// Δ with each member; under a height limit, one such layer for each height from 1.
+    values: Vec<T>,
+}
+
+impl<T> Default for State<T> {
+    fn default() -> Self {
+        Self { node: 0, values: Vec::new() }
+    }
+}
+
+impl<T: Real> Recurrence for Deltas<'_, T> {
+    type State = State<T>;
+
+    fn begin(&mut self, node: Node<'_>, state: &mut State<T>) {
+        // A subtree is no higher than it has inner nodes.
+        let layers = self.max_height.unwrap_or(1).min(node.end() - node.index() - 1).max(1);
+        state.node = node.index();
+        state.values.clear();
+        state.values.resize(layers * self.matches[state.node].size, self.lambda.into());
+    }
+
+    fn absorb(&mut self, state: &mut State<T>, _: usize, child: &State<T>) {
+        let Match { size, edges, .. } = self.matches[child.node];
+        if self.max_height.is_none() || edges.is_empty() {
+            return multiply(edges, &mut state.values, &child.values);
+        }
+        let (mut lower_layers, mut below) = (child.values.chunks(size), &child.values[..]);
+        for layer in state.values.chunks_mut(self.matches[state.node].size).skip(1) {
+            below = lower_layers.next().unwrap_or(below);
+            multiply(edges, layer, below);
+        }
+    }
+
+    fn finish(&mut self, state: &mut State<T>) {
+        if let Match { bucket, size: size @ 1.., .. } = self.matches[state.node] {
+            self.totals.add(bucket, &state.values[state.values.len() - size..]);
+        }
+    }
+}

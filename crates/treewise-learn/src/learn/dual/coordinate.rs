@@ -1,0 +1,183 @@
+//! The support vector machine without a bias, which ranking needs, by dual coordinate descent.
+//!
+//! Scores are kept for items, and kernels are computed between items, never between pairs of them.
+
+use rand::seq::SliceRandom;
+use treewise_core::Result;
+use treewise_core::numeric::seeded;
+
+use super::rows::row_bytes;
+use super::svm::{MAX_ROWS, not_converged};
+use super::{Constraint, Decision, Rows};
+
+/// A pass leaves alone what is violated less than this share of the last pass's worst.
+const GREED: f64 = 0.3;
+/// A constraint that holds by less than this joins a working set, as it may soon be violated.
+const NEAR: f64 = 0.1;
+/// Of an item's constraints that have no weight yet, a working set takes only the worst few.
+const NEW_PER_ITEM: usize = 4;
+const MAX_ROUNDS: usize = 10_000;
+
+pub(crate) fn solve_without_bias(
+    constraints: &[Constraint],
+    tolerance: f64,
+    rows: &Rows<'_>,
+) -> Result<Decision> {
+    let (mut multipliers, mut scores) = (vec![0.0; constraints.len()], vec![0.0; rows.size()]);
+    if rows.can_hold_all() || rows.gram().restricted(&[]).is_none() {
+        descend(constraints, &mut multipliers, &mut scores, tolerance, rows)?;
+    } else {
+        descend_by_working_sets(constraints, &mut multipliers, &mut scores, tolerance, rows)?;
+    }
+    Ok(Decision::of_constraints(rows.size(), constraints, &multipliers, 0.0))
+}
+
+/// How far a constraint is from its optimum; if negative, by how much it rests against a bound.
+fn violation(constraint: &Constraint, multiplier: f64, scores: &[f64]) -> f64 {
+    let shortfall = constraint.target - constraint.margin(scores);
+    match multiplier {
+        ..=0.0 => shortfall,
+        _ if multiplier >= constraint.cost => -shortfall,
+        _ => shortfall.abs(),
+    }
+}
+
+fn worst_violation(constraints: &[Constraint], multipliers: &[f64], scores: &[f64]) -> f64 {
+    constraints
+        .iter()
+        .zip(multipliers)
+        .map(|(constraint, &own)| violation(constraint, own, scores))
+        .fold(0.0, f64::max)
+}
+
+fn descend(
+    constraints: &[Constraint],
+    multipliers: &mut [f64],
+    scores: &mut [f64],
+    tolerance: f64,
+    rows: &Rows<'_>,
+) -> Result<()> {
+    let (mut order, mut random, mut served): (Vec<usize>, _, _) =
+        ((0..constraints.len()).collect(), seeded(0), 0);
+    loop {
+        let worst = worst_violation(constraints, multipliers, scores);
+        if worst <= tolerance {
+            return Ok(());
+        }
+        if served > MAX_ROWS {
+            return Err(not_converged());
+        }
+        order.shuffle(&mut random);
+        for &index in &order {
+            let constraint = &constraints[index];
+            if violation(constraint, multipliers[index], scores) > GREED * worst {
+                step(constraint, &mut multipliers[index], scores, rows)?;
+                served += 2;
+            }
+        }
+    }
+}
+
+/// Moves one multiplier to its optimum.
+fn step(constraint: &Constraint, multiplier: &mut f64, scores: &mut [f64], rows: &Rows<'_>) -> Result<()> {
+    let item = constraint.item as usize;
+    let own = rows.row(item)?;
+    let rival = constraint
+        .rival
+        .map(|rival| rows.row(rival as usize).map(|row| (rival as usize, row)))
+        .transpose()?;
+    let along =
+        |row: &[f32]| f64::from(row[item]) - rival.as_ref().map_or(0.0, |(rival, _)| row[*rival].into());
+    // Not positive for two equal items, or under an indefinite kernel; the optimum is then at a bound.
+    let curvature = (along(&own) - rival.as_ref().map_or(0.0, |(_, row)| along(row))).max(1e-12);
+    let moved = (*multiplier + (constraint.target - constraint.margin(scores)) / curvature)
+        .clamp(0.0, constraint.cost);
+    let change = f64::from(constraint.sign) * (moved - std::mem::replace(multiplier, moved));
+    match &rival {
+        None => scores.iter_mut().zip(own.iter()).for_each(|(score, &own)| *score += change * f64::from(own)),
+        Some((_, rival)) => {
+            for ((score, &own), &rival) in scores.iter_mut().zip(own.iter()).zip(rival.iter()) {
+                *score += change * (f64::from(own) - f64::from(rival));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// For a matrix that does not fit in memory: solves the constraints that matter most on a matrix of
+/// their items alone, brings all scores up to date, and repeats.
+fn descend_by_working_sets(
+    constraints: &[Constraint],
+    multipliers: &mut [f64],
+    scores: &mut [f64],
+    tolerance: f64,
+    rows: &Rows<'_>,
+) -> Result<()> {
+    // The working set's own index takes its share of the room.
+    let per_item = rows.gram().bytes() / rows.size();
+    let room = rows.room().saturating_sub(size_of::<Constraint>() * 3 * constraints.len());
+    let fits = |items: &usize| (row_bytes(*items) + per_item) * items <= room;
+    let most_items = (2..rows.size()).take_while(fits).last().unwrap_or(2);
+    for _ in 0..MAX_ROUNDS {
+        let worst = worst_violation(constraints, multipliers, scores);
+        if worst <= tolerance {
+            return Ok(());
+        }
+        let (chosen, items) = working_set(constraints, multipliers, scores, most_items);
+        let position = |item: u32| items.partition_point(|&other| other < item as usize) as u32;
+        let renumbered = |&index: &usize| {
+            let constraint = constraints[index];
+            Constraint {
+                item: position(constraint.item),
+                rival: constraint.rival.map(position),
+                ..constraint
+            }
+        };
+        let own: Vec<Constraint> = chosen.iter().map(renumbered).collect();
+        let mut moved: Vec<f64> = chosen.iter().map(|&index| multipliers[index]).collect();
+        let mut own_scores: Vec<f64> = items.iter().map(|&item| scores[item]).collect();
+        let gram = rows.gram().restricted(&items).ok_or_else(not_converged)?;
+        rows.progress().plan(items.len());
+        let own_rows = Rows::within(&*gram, room.saturating_sub(gram.bytes()), rows.progress());
+        descend(&own, &mut moved, &mut own_scores, (0.05 * worst).max(0.5 * tolerance), &own_rows)?;
+        drop(own_rows);
+
+        let mut changes: Vec<(usize, f64)> = items.iter().map(|&item| (item, 0.0)).collect();
+        for ((&index, constraint), moved) in chosen.iter().zip(&own).zip(moved) {
+            let change = moved - std::mem::replace(&mut multipliers[index], moved);
+            constraint.items().for_each(|(item, sign)| changes[item].1 += sign * change);
+        }
+        changes.retain(|&(_, change)| change != 0.0);
+        rows.add_rows(&changes, scores)?;
+    }
+    Err(not_converged())
+}
+
+/// The chosen constraints, and their items in order.
+fn working_set(
+    constraints: &[Constraint],
+    multipliers: &[f64],
+    scores: &[f64],
+    most_items: usize,
+) -> (Vec<usize>, Vec<usize>) {
+    let violations =
+        constraints.iter().zip(multipliers).map(|(constraint, &own)| violation(constraint, own, scores));
+    let mut candidates: Vec<(usize, f64)> =
+        violations.enumerate().filter(|&(_, violation)| violation > -NEAR).collect();
+    // At the start all are violated alike, and the first ones may be of one kind.
+    candidates.shuffle(&mut seeded(0));
+    candidates.sort_by(|first, second| second.1.total_cmp(&first.1));
+    let (mut taken, mut new_ones) = (vec![false; scores.len()], vec![0; scores.len()]);
+    let (mut chosen, mut count) = (Vec::new(), 0);
+    for (index, _) in candidates {
+        let constraint = &constraints[index];
+        let (is_new, new_ones) = (multipliers[index] == 0.0, &mut new_ones[constraint.item as usize]);
+        let more = constraint.items().filter(|&(item, _)| !taken[item]).count();
+        if count + more <= most_items && !(is_new && more > 0 && *new_ones >= NEW_PER_ITEM) {
+            constraint.items().for_each(|(item, _)| taken[item] = true);
+            (*new_ones, count) = (*new_ones + usize::from(is_new), count + more);
+            chosen.push(index);
+        }
+    }
+    (chosen, (0..scores.len()).filter(|&item| taken[item]).collect())
+}

@@ -1,0 +1,213 @@
+//! The rows of a Gram matrix, kept within a budget of memory and shared by all classes and folds.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+use treewise_core::{Error, Progress, Result};
+
+use crate::kernel::{Gram, OVERFLOW, ROWS_AT_ONCE};
+
+/// The program, its threads and a solver's own arrays.
+const RESERVE: usize = 48 << 20;
+const RESERVE_PER_ITEM: usize = 400;
+
+pub(crate) struct Rows<'a> {
+    gram: &'a dyn Gram,
+    progress: &'a Progress,
+    /// The bytes that are left for rows.
+    room: usize,
+    cache: Mutex<Cache>,
+    /// The whole matrix in double precision, for a learner that needs it several times.
+    exact: Option<Vec<f64>>,
+}
+
+struct Cache {
+    /// Each row that is held, and when it was last used.
+    rows: Vec<Option<(Arc<[f32]>, u64)>>,
+    held: usize,
+    clock: u64,
+}
+
+pub(crate) fn megabytes(bytes: usize) -> String {
+    format!("{} MB", bytes.div_ceil(1_000_000))
+}
+
+/// What a row really takes under mimalloc, the most wasteful of the usual allocators: a small size is
+/// rounded up to one of four steps between two powers of two, and a large one to slices of 64 KiB.
+pub(super) fn row_bytes(items: usize) -> usize {
+    const SLICE: usize = 64 << 10;
+    match 4 * items + 16 {
+        small @ ..=SLICE => small.next_multiple_of(small.next_power_of_two() / 8),
+        large => (large + SLICE / 8).next_multiple_of(SLICE),
+    }
+}
+
+impl<'a> Rows<'a> {
+    /// `memory` is for the whole process.
+    pub(crate) fn new(gram: &'a dyn Gram, memory: usize, progress: &'a Progress) -> Result<Self> {
+        let taken = RESERVE + RESERVE_PER_ITEM * gram.size() + gram.bytes();
+        let least = taken + 4 * ROWS_AT_ONCE * gram.size();
+        if memory < least {
+            let (least, memory) = (megabytes(least), megabytes(memory));
+            return Err(Error::Data(format!(
+                "these examples need about {least}, and the budget of memory is {memory}"
+            )));
+        }
+        progress.plan(gram.size());
+        // A twentieth is left for what the allocator wastes.
+        Ok(Self::within(gram, (memory - taken) / 20 * 19, progress))
+    }
+
+    pub(super) fn within(gram: &'a dyn Gram, room: usize, progress: &'a Progress) -> Self {
+        let cache = Mutex::new(Cache { rows: vec![None; gram.size()], held: 0, clock: 0 });
+        Self { gram, progress, room, cache, exact: None }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.gram.size()
+    }
+
+    pub(super) fn gram(&self) -> &dyn Gram {
+        self.gram
+    }
+
+    pub(crate) fn room(&self) -> usize {
+        self.room
+    }
+
+    pub(crate) fn progress(&self) -> &Progress {
+        self.progress
+    }
+
+    pub(crate) fn can_hold_all(&self) -> bool {
+        self.size() * row_bytes(self.size()) <= self.room
+    }
+
+    /// Computes the matrix once in double precision, if there is room for it and a copy.
+    pub(crate) fn keep_exact(&mut self) -> Result<()> {
+        let bytes = 8 * self.size() * self.size();
+        if 2 * bytes <= self.room {
+            let (items, mut exact): (Vec<usize>, _) = ((0..self.size()).collect(), vec![0.0; bytes / 8]);
+            let chunks = items.par_chunks(ROWS_AT_ONCE).zip(exact.par_chunks_mut(ROWS_AT_ONCE * self.size()));
+            chunks.try_for_each(|(items, rows)| self.fill_exact(items, rows))?;
+            (self.exact, self.room) = (Some(exact), self.room - bytes);
+        }
+        Ok(())
+    }
+
+    /// The rows of `items` in double precision, without the cache.
+    pub(super) fn fill_exact(&self, items: &[usize], rows: &mut [f64]) -> Result<()> {
+        let Some(exact) = &self.exact else {
+            self.progress.advance(items.len())?;
+            return self.gram.fill_rows(items, rows);
+        };
+        for (item, row) in items.iter().zip(rows.chunks_mut(self.size())) {
+            row.copy_from_slice(&exact[item * self.size()..][..self.size()]);
+        }
+        Ok(())
+    }
+
+    /// As the rows have it, since a solver needs the two to agree.
+    pub(super) fn diagonal(&self, item: usize) -> f64 {
+        f64::from(self.gram.diagonal(item) as f32)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Reuses `spare` if nothing else holds it. Freeing it would not do: an allocator may keep what one
+    /// thread frees of another's, and so pass the budget.
+    fn compute(&self, item: usize, mut spare: Option<Arc<[f32]>>) -> Result<Arc<[f32]>> {
+        let mut exact = vec![0.0; self.size()];
+        self.fill_exact(&[item], &mut exact)?;
+        let values = exact.iter().map(|&value| value as f32);
+        let refilled = spare
+            .as_mut()
+            .and_then(Arc::get_mut)
+            .map(|row| row.iter_mut().zip(values.clone()).for_each(|(old, new)| *old = new));
+        let row = refilled.and(spare).unwrap_or_else(|| values.collect());
+        if row.iter().fold(true, |finite, value| finite & value.is_finite()) {
+            Ok(row)
+        } else {
+            Err(OVERFLOW)
+        }
+    }
+
+    pub(super) fn row(&self, item: usize) -> Result<Arc<[f32]>> {
+        self.progress.advance(0)?;
+        if let Some(row) = self.lock().use_row(item) {
+            return Ok(row);
+        }
+        let spare = self.lock().make_room(self.room / row_bytes(self.size()));
+        // Not locked meanwhile; two threads may then compute one row, with the same result.
+        let row = self.compute(item, spare)?;
+        self.lock().insert(item, row.clone());
+        Ok(row)
+    }
+
+    /// For a row that is needed once, and so should push no other out.
+    pub(crate) fn passing_row(&self, item: usize) -> Result<Arc<[f32]>> {
+        if self.can_hold_all() && self.exact.is_none() {
+            return self.row(item);
+        }
+        let held = self.lock().use_row(item);
+        held.map_or_else(|| self.compute(item, None), Ok)
+    }
+
+    pub(crate) fn add_row(&self, item: usize, weight: f64, sums: &mut [f64]) -> Result<()> {
+        sums.iter_mut()
+            .zip(self.row(item)?.iter())
+            .for_each(|(sum, &value)| *sum += weight * f64::from(value));
+        Ok(())
+    }
+
+    /// Adds many weighted rows, on all threads and in a fixed order.
+    pub(super) fn add_rows(&self, changes: &[(usize, f64)], sums: &mut [f64]) -> Result<()> {
+        const PARTS: usize = 8;
+        let sum_of = |changes: &[(usize, f64)]| {
+            let (mut sums, mut rows) = (vec![0.0; self.size()], vec![0.0; ROWS_AT_ONCE * self.size()]);
+            for chunk in changes.chunks(ROWS_AT_ONCE) {
+                let items: Vec<usize> = chunk.iter().map(|(item, _)| *item).collect();
+                self.fill_exact(&items, &mut rows[..items.len() * self.size()])?;
+                for ((_, weight), row) in chunk.iter().zip(rows.chunks(self.size())) {
+                    sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += weight * value);
+                }
+            }
+            Ok(sums)
+        };
+        self.progress.plan(changes.len());
+        for part in changes
+            .par_chunks(changes.len().div_ceil(PARTS).max(1))
+            .map(sum_of)
+            .collect::<Result<Vec<_>>>()?
+        {
+            sums.iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
+        }
+        Ok(())
+    }
+}
+
+impl Cache {
+    fn use_row(&mut self, item: usize) -> Option<Arc<[f32]>> {
+        self.clock += 1;
+        let (row, last_use) = self.rows[item].as_mut()?;
+        *last_use = self.clock;
+        Some(row.clone())
+    }
+
+    /// Takes out the oldest row if the cache is full. The search costs less than computing a row.
+    fn make_room(&mut self, capacity: usize) -> Option<Arc<[f32]>> {
+        if self.held < capacity {
+            return None;
+        }
+        let (oldest, _) =
+            self.rows.iter_mut().min_by_key(|row| row.as_ref().map_or(u64::MAX, |row| row.1))?.take()?;
+        self.held -= 1;
+        Some(oldest)
+    }
+
+    fn insert(&mut self, item: usize, row: Arc<[f32]>) {
+        self.held += usize::from(self.rows[item].replace((row, self.clock)).is_none());
+    }
+}

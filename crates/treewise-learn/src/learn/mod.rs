@@ -1,0 +1,21 @@
+//! Learning from trees.
+//!
+//! [`PredictorSettings`] trains a classifier, a regressor or a ranker on examples. Below it,
+//! [`PerceptronSettings`] and [`RecursiveSettings`] learn which tree of a forest is right.
+
+mod contest;
+pub(crate) mod dual;
+mod perceptron;
+mod predictor;
+mod preference;
+mod recursive;
+
+pub use contest::{Contest, first_highest};
+pub use perceptron::{DualPerceptron, Perceptron, PerceptronSettings, Update};
+pub(crate) use predictor::Targets;
+pub use predictor::{
+    ClassWeights, Difference, Explanation, Fragment, GramModel, Learner, Measures, Order, Part, Predictions,
+    Predictor, PredictorSettings, Search, Selection, Support, Task, Training, Trial, Vote,
+};
+pub use preference::{Forests, Trained, Utility, accuracy};
+pub use recursive::{Recipe, RecursiveNetwork, RecursiveSettings, Shape};

@@ -1,0 +1,70 @@
+//! The voted perceptron on the rows of a Gram matrix.
+
+use rand::seq::SliceRandom;
+use treewise_core::Result;
+use treewise_core::numeric::seeded;
+
+use super::Update;
+use crate::learn::dual::{Constraint, Decision, Rows};
+
+/// Rows are in single precision, and their rounding must not decide a tie.
+const TIE: f64 = 1e-9;
+
+pub(crate) struct Voting {
+    pub(crate) update: Update,
+    /// Numbered from the start of all training, so that a resumed run goes on where the last stopped.
+    pub(crate) epochs: std::ops::Range<usize>,
+    pub(crate) seed: u64,
+}
+
+impl Voting {
+    /// Goes on training `decision`. A step meets one contest: the constraints of an example or a query.
+    pub(crate) fn train(
+        &self,
+        mut decision: Decision,
+        contests: &[Vec<Constraint>],
+        rows: &Rows<'_>,
+    ) -> Result<Decision> {
+        let mut scores = vec![0.0; rows.size()];
+        for (&item, &weight) in decision.items.iter().zip(&decision.weights) {
+            rows.add_row(item, weight, &mut scores)?;
+        }
+        for epoch in self.epochs.clone() {
+            let mut random = seeded(self.seed);
+            random.set_stream(epoch as u64);
+            let mut order: Vec<&Vec<Constraint>> =
+                contests.iter().filter(|contest| !contest.is_empty()).collect();
+            order.shuffle(&mut random);
+            for contest in order {
+                for (item, weight) in self.correction(contest, &scores) {
+                    rows.add_row(item, weight, &mut scores)?;
+                    decision.add_mistake(item, weight);
+                }
+                decision.steps += 1;
+            }
+            rows.progress().advance(0)?;
+        }
+        Ok(decision)
+    }
+
+    fn correction(&self, contest: &[Constraint], scores: &[f64]) -> Vec<(usize, f64)> {
+        let mut violated: Vec<&Constraint> =
+            contest.iter().filter(|constraint| constraint.margin(scores) <= TIE).collect();
+        if self.update == Update::BestRival {
+            let worst = violated
+                .iter()
+                .copied()
+                .min_by(|first, second| first.margin(scores).total_cmp(&second.margin(scores)));
+            violated = worst.into_iter().collect();
+        }
+        let mut changes: Vec<(usize, f64)> = Vec::new();
+        for constraint in &violated {
+            changes.extend(
+                constraint.items().map(|(item, sign)| (item, sign * constraint.cost / violated.len() as f64)),
+            );
+        }
+        changes.sort_by_key(|&(item, _)| item);
+        let of_one_item = changes.chunk_by(|first, second| first.0 == second.0);
+        of_one_item.map(|changes| (changes[0].0, changes.iter().map(|(_, change)| change).sum())).collect()
+    }
+}

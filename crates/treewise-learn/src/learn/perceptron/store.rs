@@ -1,0 +1,83 @@
+//! A perceptron in a model file: its stored trees, from which the fragments are listed again.
+
+use treewise_core::format::container::{Container, Damage};
+use treewise_core::tree::{Forest, Label, NodeId};
+
+use super::train::{Hyperplane, Weight};
+use super::{Perceptron, PerceptronSettings};
+
+/// In place of a stem, marks a leaf; the second number is then its label's position.
+const LEAF: u32 = u32::MAX;
+
+/// Shared nodes can describe trees far larger than the file. Together they may have so many nodes more
+/// than if each held every node of the file once.
+const MAX_EXTRA_NODES: u64 = 1 << 24;
+
+impl Perceptron {
+    pub fn store(&self, container: &mut Container, prefix: &str) {
+        let (mut labels, mut nodes) = (Vec::new(), Vec::new());
+        for joint in self.support.joints() {
+            if joint.arity == 0 {
+                nodes.extend([LEAF, labels.len() as u32]);
+                labels.push(joint.label);
+            } else {
+                nodes.extend([joint.stem.0, joint.child.0]);
+            }
+        }
+        let roots: Vec<u32> = self.support.candidates().iter().map(|tree| tree.root.0).collect();
+        let weights: Vec<f64> =
+            self.weights.iter().flat_map(|weight| [weight.latest, weight.missed]).collect();
+        container.put_field(&format!("{prefix}.labels"), &labels);
+        container.put_field(&format!("{prefix}.steps"), &self.steps);
+        container.put_tensor(&format!("{prefix}.nodes"), &[nodes.len() / 2, 2], &nodes);
+        container.put_tensor(&format!("{prefix}.roots"), &[roots.len()], &roots);
+        container.put_tensor(&format!("{prefix}.weights"), &[roots.len(), 2], &weights);
+    }
+
+    pub fn restore(
+        container: &Container,
+        prefix: &str,
+        settings: &PerceptronSettings,
+    ) -> Result<Self, Damage> {
+        let labels: Vec<Label> = container.field(&format!("{prefix}.labels"))?;
+        let nodes: Vec<u32> = container.tensor(&format!("{prefix}.nodes"))?;
+        let roots: Vec<u32> = container.tensor(&format!("{prefix}.roots"))?;
+        let weights: Vec<f64> = container.tensor(&format!("{prefix}.weights"))?;
+        let malformed = || format!("the stored trees of {prefix} are malformed");
+        if weights.len() != 2 * roots.len() {
+            return Err(malformed());
+        }
+
+        let mut support = Forest::new();
+        let mut built: Vec<(NodeId, u64)> = Vec::new();
+        for &[stem, child] in nodes.as_chunks().0 {
+            let node = match (built.get(stem as usize), built.get(child as usize), labels.get(child as usize))
+            {
+                (_, _, Some(&label)) if stem == LEAF => (support.leaf(label), 1),
+                (Some(stem), Some(child), _) if stem.1 + child.1 <= MAX_EXTRA_NODES => {
+                    (support.extend(stem.0, child.0), stem.1 + child.1)
+                }
+                _ => return Err(malformed()),
+            };
+            built.push(node);
+        }
+
+        let roots: Option<Vec<_>> = roots.iter().map(|&root| built.get(root as usize).copied()).collect();
+        let roots = roots.ok_or_else(malformed)?;
+        if roots.iter().map(|(_, size)| size.saturating_sub(built.len() as u64)).sum::<u64>()
+            > MAX_EXTRA_NODES
+        {
+            return Err(malformed());
+        }
+
+        let mut perceptron =
+            Self::untrained(settings.kernel().map_err(|cause| cause.to_string())?, settings.normalize);
+        perceptron.steps = container.field(&format!("{prefix}.steps"))?;
+        for (&(root, _), &[latest, missed]) in roots.iter().zip(weights.as_chunks().0) {
+            perceptron
+                .add(&support.tree(root), Weight { latest, missed })
+                .map_err(|cause| cause.to_string())?;
+        }
+        Ok(perceptron)
+    }
+}

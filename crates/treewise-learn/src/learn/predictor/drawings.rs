@@ -1,0 +1,60 @@
+//! An explanation as pictures.
+
+use treewise_core::Result;
+use treewise_core::draw::{Drawing, Mark, Tone, shortened};
+use treewise_core::tree::Tree;
+
+use super::{Explanation, Fragment};
+
+/// The characters of a fragment that its caption shows; the tree shows all of it.
+const LONGEST_CAPTION: usize = 100;
+
+impl Explanation {
+    /// Of a prediction: each tree of the example that holds any of the fragments, with every
+    /// occurrence marked. Of a model: each fragment alone. Blue speaks for the class, orange against.
+    pub fn drawings(&self) -> Result<Vec<Drawing>> {
+        if self.score.is_none() {
+            return self.fragments.iter().map(|fragment| self.alone(fragment)).collect();
+        }
+        let mut marked: Vec<(String, &Tree, Vec<Mark>)> = Vec::new();
+        for own in &self.fragments {
+            let (heading, text) = (self.heading(own), own.fragment.to_string());
+            let caption = format!("{:+.4} {}", own.contribution, shortened(&text, LONGEST_CAPTION));
+            for (index, tree) in own.hosts.iter().enumerate() {
+                let mark = Mark::of_fragment(tree, &own.fragment, own.reaches_leaves, tone(own));
+                if mark.is_empty() || own.hosts[..index].contains(tree) {
+                    continue;
+                }
+                let mark = mark.with_caption(&caption);
+                match marked.iter_mut().find(|known| known.0 == heading && known.1 == tree) {
+                    Some((.., marks)) => marks.push(mark),
+                    None => marked.push((heading.clone(), tree, vec![mark])),
+                }
+            }
+        }
+        let draw = |(heading, tree, marks): (String, &Tree, Vec<Mark>)| {
+            marks.into_iter().try_fold(Drawing::new(tree).with_heading(heading), Drawing::with_mark)
+        };
+        marked.into_iter().map(draw).collect()
+    }
+
+    fn alone(&self, own: &Fragment) -> Result<Drawing> {
+        Drawing::new(&own.fragment)
+            .with_heading(format!("{}: {:+.4}", self.heading(own), own.contribution))
+            .with_mark(Mark::new(0..own.fragment.node_count(), tone(own)))
+    }
+
+    fn heading(&self, own: &Fragment) -> String {
+        let parts = [
+            self.class.as_ref().map(|class| format!("class {class}")),
+            self.score.map(|score| format!("score {score:.4}")),
+            Some(format!("view {}", own.view)),
+            (own.slot > 1).then(|| format!("tree {}", own.slot)),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+fn tone(fragment: &Fragment) -> Tone {
+    if fragment.contribution < 0.0 { Tone::Negative } else { Tone::Positive }
+}

@@ -1,0 +1,256 @@
+//! Why a kernel model scores as it does.
+
+use rayon::prelude::*;
+use serde::Serialize;
+use treewise_core::example::Example;
+use treewise_core::tree::Tree;
+use treewise_core::{Error, Progress, Result};
+
+use super::fragments::FragmentSearch;
+use super::on_gram::{decided_classes, per_class};
+use super::{Fragment, Predictor};
+use crate::kernel::{Base, Formula, Lists, OVERFLOW, Piece, Prepared, TreeKind};
+use crate::learn::dual::KernelMachine;
+use crate::learn::first_highest;
+
+/// What weighs in one of a model's scores, or in one prediction.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The class that a positive contribution speaks for.
+    pub class: Option<String>,
+    /// Of a prediction: the bias plus the parts' contributions.
+    pub score: Option<f64>,
+    /// What the score is before any kernel counts.
+    pub bias: f64,
+    /// Each summand of the kernel.
+    pub parts: Vec<Part>,
+    /// The heaviest fragments of the summands that are `st`, `sst` or `sst-leaves`.
+    pub fragments: Vec<Fragment>,
+    /// False if the search for them reached its limit of work, and may have missed heavier ones.
+    pub complete: bool,
+    /// The training examples that weigh most.
+    pub support: Vec<Support>,
+}
+
+/// A summand of the kernel.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Part {
+    /// Its expression.
+    pub kernel: String,
+    /// In a prediction, what it adds to the score; in a model, the squared length of its weights.
+    pub contribution: f64,
+    /// The contribution's size, as a percentage of all parts'.
+    pub share: f64,
+}
+
+/// A training example that a model weighs.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Support {
+    /// The file and line that it was read from.
+    pub place: String,
+    /// Its id.
+    pub id: Option<String>,
+    /// Its label.
+    pub label: Option<String>,
+    /// In a prediction, what it adds to the score; in a model, its coefficient.
+    pub contribution: f64,
+}
+
+/// One score of a machine, as a coefficient for each support example.
+struct Linear<'a> {
+    machine: &'a KernelMachine,
+    class: Option<String>,
+    coefficients: Vec<f64>,
+    bias: f64,
+}
+
+fn if_finite(explanation: Explanation) -> Result<Explanation> {
+    let is_finite =
+        explanation.parts.iter().map(|part| part.contribution).chain(explanation.score).all(f64::is_finite);
+    if is_finite { Ok(explanation) } else { Err(OVERFLOW) }
+}
+
+impl Predictor {
+    /// The `top` fragments and support examples of each class; two classes share the second's.
+    pub fn explain(&self, top: usize, progress: &Progress) -> Result<Vec<Explanation>> {
+        let scores = decided_classes(self.classes().len())
+            .map(|class| self.linear(class))
+            .collect::<Result<Vec<_>>>()?;
+        let machine = scores[0].machine;
+        let summands = machine.kernel().formula.summands();
+        progress.plan(machine.prepared.len());
+        // For each support example, summand and class: the example's score under that summand alone.
+        let part_scores = |example: &Prepared| {
+            progress.advance(1)?;
+            let of_summand = |summand| {
+                row(machine, summand, example)
+                    .map(|row| scores.iter().map(|score| score.weigh(&row)).collect())
+            };
+            summands.iter().map(of_summand).collect()
+        };
+        let part_scores: Vec<Vec<Vec<f64>>> =
+            machine.prepared.par_iter().map(part_scores).collect::<Result<_>>()?;
+        let explain = |(class, score): (usize, &Linear<'_>)| {
+            let square = |summand: usize| {
+                score.weigh(&part_scores.iter().map(|own| own[summand][class]).collect::<Vec<_>>())
+            };
+            score.explanation((0..summands.len()).map(square).collect(), &score.coefficients, None, top)
+        };
+        scores.par_iter().enumerate().map(explain).map(if_finite).collect()
+    }
+
+    /// The `top` fragments and support examples behind the predictions at the `chosen` positions.
+    pub fn explain_predictions(
+        &self,
+        examples: &[Example],
+        chosen: &[usize],
+        top: usize,
+        progress: &Progress,
+    ) -> Result<Vec<Explanation>> {
+        let scores =
+            (0..self.classes().len().max(1)).map(|class| self.linear(class)).collect::<Result<Vec<_>>>()?;
+        let machine = scores[0].machine;
+        let summands = machine.kernel().formula.summands();
+        let examples = self.header.standardized(examples)?;
+        progress.plan(chosen.len());
+        let explain = |&item: &usize| {
+            progress.advance(1)?;
+            let example = examples
+                .get(item)
+                .ok_or_else(|| Error::Data(format!("there is no example at position {item}")))?;
+            let example = machine.kernel().prepare(example)?;
+            let whole = row(machine, &machine.kernel().formula, &example)?;
+            let totals = per_class(
+                machine.decisions.iter().map(|decision| decision.score(&whole)).collect(),
+                self.classes(),
+            );
+            let best = first_highest(totals.iter().copied());
+            let score = &scores[best];
+            let parts = summands
+                .iter()
+                .map(|summand| Ok(score.weigh(&row(machine, summand, &example)?)))
+                .collect::<Result<_>>()?;
+            let support: Vec<f64> =
+                whole.iter().zip(&score.coefficients).map(|(value, weight)| value * weight).collect();
+            if_finite(Explanation {
+                score: Some(totals[best]),
+                ..score.explanation(parts, &support, Some(&example), top)
+            })
+        };
+        chosen.par_iter().map(explain).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    fn linear(&self, class: usize) -> Result<Linear<'_>> {
+        let refuse = |cause: &str| Error::Data(format!("this model cannot be explained: {cause}"));
+        let machine =
+            self.machine().ok_or_else(|| refuse("a network has no fragments or support examples"))?;
+        let (decision, sign) = match self.classes().len() {
+            2 => (&machine.decisions[0], if class == 0 { -1.0 } else { 1.0 }),
+            _ => (&machine.decisions[class], 1.0),
+        };
+        if decision.votes_by_sign {
+            return Err(refuse("a vote by signs is no sum of contributions; train with the vote identity"));
+        }
+        let mut coefficients = vec![0.0; machine.support.len()];
+        decision.coefficients().for_each(|(item, weight)| coefficients[item] += sign * weight);
+        Ok(Linear {
+            machine,
+            class: self.classes().get(class).cloned(),
+            coefficients,
+            bias: sign * decision.bias,
+        })
+    }
+}
+
+fn row(machine: &KernelMachine, formula: &Formula, example: &Prepared) -> Result<Vec<f64>> {
+    let mut row = vec![0.0; machine.support.len()];
+    machine.index.fill_row(formula, example, &mut row).map(|()| row)
+}
+
+impl Linear<'_> {
+    fn weigh(&self, row: &[f64]) -> f64 {
+        row.iter().zip(&self.coefficients).map(|(value, weight)| value * weight).sum()
+    }
+
+    fn explanation(
+        &self,
+        parts: Vec<f64>,
+        support: &[f64],
+        example: Option<&Prepared>,
+        top: usize,
+    ) -> Explanation {
+        let kernel = self.machine.kernel();
+        let total = parts.iter().map(|part| part.abs()).sum::<f64>().max(f64::MIN_POSITIVE);
+        let part = |(summand, contribution): (&Formula, f64)| Part {
+            kernel: summand.text(&kernel.terms),
+            contribution,
+            share: 100.0 * (contribution.abs() / total),
+        };
+        let mut heaviest: Vec<usize> = (0..support.len()).filter(|&item| support[item] != 0.0).collect();
+        heaviest.sort_by(|&first, &second| support[second].abs().total_cmp(&support[first].abs()));
+        let describe = |item: usize| {
+            let Example { place, id, label, .. } = &self.machine.support[item];
+            Support {
+                place: format!("{}:{}", place.source, place.line),
+                id: id.clone(),
+                label: label.clone(),
+                contribution: support[item],
+            }
+        };
+        let (fragments, complete) = self.fragments(example, top);
+        Explanation {
+            class: self.class.clone(),
+            score: None,
+            bias: self.bias,
+            parts: kernel.formula.summands().iter().zip(parts).map(part).collect(),
+            fragments,
+            complete,
+            support: heaviest.into_iter().take(top).map(describe).collect(),
+        }
+    }
+
+    fn fragments(&self, example: Option<&Prepared>, top: usize) -> (Vec<Fragment>, bool) {
+        let KernelMachine { prepared, index, .. } = self.machine;
+        let (mut all, mut complete) = (Vec::new(), true);
+        for (weight, number) in index.kernel.formula.summands().iter().filter_map(Formula::as_multiple) {
+            let term = &index.kernel.terms[number];
+            let Base::Tree(kernel) = &term.base else { continue };
+            let channels =
+                prepared.iter().flat_map(|own| &own.pieces[number]).map(|piece| piece.channel + 1).max();
+            for channel in (0..channels.unwrap_or(0)).filter(|_| !kernel.kind.is_partial()) {
+                let weighed =
+                    prepared.iter().zip(&self.coefficients).filter(|(_, coefficient)| **coefficient != 0.0);
+                let support: Vec<_> = weighed
+                    .flat_map(|(own, coefficient)| trees(&own.pieces[number], channel, weight * coefficient))
+                    .collect();
+                let own: Vec<_> =
+                    example.into_iter().flat_map(|own| trees(&own.pieces[number], channel, 1.0)).collect();
+                if example.is_some() && own.is_empty() {
+                    continue;
+                }
+                let (found, whole) = FragmentSearch::new(kernel, &support, &own, top).run();
+                let slot = if let Lists::Slot(slot) = term.lists { slot } else { channel + 1 };
+                all.extend(found.into_iter().map(|(fragment, contribution)| Fragment {
+                    hosts: own.iter().map(|&(tree, _)| tree.clone()).collect(),
+                    reaches_leaves: kernel.kind == TreeKind::Subtree || fragment.node_count() == 1,
+                    fragment,
+                    view: term.view.clone(),
+                    slot,
+                    contribution,
+                }));
+                complete &= whole;
+            }
+        }
+        all.sort_by(|first, second| second.contribution.abs().total_cmp(&first.contribution.abs()));
+        all.truncate(top);
+        (all, complete)
+    }
+}
+
+fn trees(pieces: &[Piece], channel: usize, weight: f64) -> impl Iterator<Item = (&Tree, f64)> {
+    let in_channel = pieces.iter().filter(move |piece| piece.channel == channel);
+    in_channel.filter_map(Piece::scaled_tree).map(move |(tree, factor)| (tree, weight * factor))
+}

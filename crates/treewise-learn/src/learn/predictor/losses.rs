@@ -1,0 +1,134 @@
+//! The network's loss for each task.
+
+use rayon::prelude::*;
+use treewise_core::score::mean;
+use treewise_core::tree::Forest;
+use treewise_core::{Progress, Result};
+
+use super::model::Scale;
+use super::targets::ordered_pairs;
+use super::{Order, Targets, Task};
+use crate::learn::recursive::{Objective, softmax};
+use crate::learn::{RecursiveNetwork, Utility};
+
+pub(super) struct Lessons<'a> {
+    pub(super) targets: &'a Targets,
+    pub(super) order: Order,
+    pub(super) weights: &'a [f64],
+    pub(super) scale: Scale,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Shortfall {
+    pub(super) loss: f64,
+    /// Wrong classes, first places or pairs, as a share; for regression, the loss again.
+    mistakes: f64,
+}
+
+impl Lessons<'_> {
+    /// Turns the outputs for a group into the loss's derivatives by them.
+    fn differentiate(&self, group: usize, outputs: &mut [f32]) -> Shortfall {
+        let (targets, group) = (self.targets, &self.targets.groups[group]);
+        match (targets.task, self.order) {
+            (Task::Classify, _) => {
+                let class = targets.class(group[0]);
+                softmax_loss(outputs, |output| output == class, self.weights[class])
+            }
+            (Task::Regress, _) => {
+                outputs[0] -= self.scale.standardize(targets.values[group[0]]) as f32;
+                let loss = 0.5 * f64::from(outputs[0]).powi(2);
+                Shortfall { loss, mistakes: loss }
+            }
+            (Task::Rank, Order::Best) => {
+                let grades = targets.grades(group, Order::Best);
+                softmax_loss(outputs, |candidate| grades[candidate] > 0.0, 1.0)
+            }
+            (Task::Rank, Order::Full) => pairwise_loss(outputs, &targets.grades(group, Order::Full)),
+        }
+    }
+}
+
+/// `−weight · log` of the probability that the softmax gives to the right outputs together.
+fn softmax_loss(outputs: &mut [f32], is_right: impl Fn(usize) -> bool, weight: f64) -> Shortfall {
+    softmax(outputs);
+    let those = |right: bool| {
+        outputs
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| is_right(*at) == right)
+            .map(|(_, &chance)| chance)
+            .collect::<Vec<_>>()
+    };
+    let (right, wrong) = (those(true), those(false));
+    let (together, best) = (right.iter().sum::<f32>(), right.into_iter().fold(0.0, f32::max));
+    for (at, chance) in outputs.iter_mut().enumerate() {
+        *chance = weight as f32 * (*chance - if is_right(at) { *chance / together } else { 0.0 });
+    }
+    Shortfall {
+        loss: -weight * f64::from(together.ln()),
+        mistakes: weight * f64::from(wrong.iter().any(|&chance| chance >= best)),
+    }
+}
+
+/// The mean of the same loss over each two candidates with different grades.
+fn pairwise_loss(outputs: &mut [f32], grades: &[f64]) -> Shortfall {
+    let (scores, share) = (outputs.to_vec(), (ordered_pairs(grades).count().max(1) as f64).recip());
+    let mut total = Shortfall { loss: 0.0, mistakes: 0.0 };
+    outputs.fill(0.0);
+    for (better, worse) in ordered_pairs(grades) {
+        let mut pair = [scores[better], scores[worse]];
+        softmax(&mut pair);
+        outputs[better] -= share as f32 * pair[1];
+        outputs[worse] += share as f32 * pair[1];
+        total.loss -= share * f64::from(pair[0].ln());
+        total.mistakes += share * f64::from(pair[0] <= pair[1]);
+    }
+    total
+}
+
+pub(super) struct Supervised<'a> {
+    pub(super) first_base_weight: f32,
+    pub(super) train: Lessons<'a>,
+    pub(super) dev: Option<(Lessons<'a>, Vec<Forest>)>,
+}
+
+impl Objective for Supervised<'_> {
+    type Measure = Shortfall;
+
+    fn can_teach(&self, _: &Forest) -> bool {
+        true
+    }
+
+    fn differentiate(&self, index: usize, _: &Forest, outputs: &mut [f32]) {
+        self.train.differentiate(index, outputs);
+    }
+
+    fn first_base_weight(&self) -> f32 {
+        self.first_base_weight
+    }
+
+    fn dev_size(&self) -> usize {
+        self.dev.as_ref().map_or(0, |(_, forests)| forests.len())
+    }
+
+    fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<Shortfall> {
+        let mut all = Vec::new();
+        if let Some((lessons, forests)) = &self.dev {
+            let judge = |(group, forest)| {
+                let mut outputs: Vec<f32> =
+                    network.scores(forest)?.into_iter().map(|score| score as f32).collect();
+                progress.advance(1).map(|()| lessons.differentiate(group, &mut outputs))
+            };
+            all = forests.par_iter().enumerate().map(judge).collect::<Result<_>>()?;
+        }
+        Ok(Shortfall {
+            loss: mean(all.iter().map(|one| one.loss)),
+            mistakes: mean(all.iter().map(|one| one.mistakes)),
+        })
+    }
+
+    /// The loss only breaks ties, since it rises with overconfidence while the mistakes still fall.
+    fn merit(shortfall: Shortfall) -> f64 {
+        -(shortfall.mistakes + 1e-4 * shortfall.loss)
+    }
+}

@@ -1,0 +1,197 @@
+//! The recursive network on examples: how they become its forests.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use treewise_core::example::{Example, GraphNode, Item, listed, view_names};
+use treewise_core::score::Regression;
+use treewise_core::tree::{Forest, KnownNodes, Label, NodeId};
+use treewise_core::{Error, Fault, Progress, Result};
+
+use super::losses::{Lessons, Supervised};
+use super::model::Scale;
+use super::{PredictorSettings, Targets, Task};
+use crate::learn::{RecursiveNetwork, RecursiveSettings, Shape, Utility};
+
+/// With fewer examples or queries, a tenth of them says too little to stop early on.
+const FEWEST_FOR_DEV: usize = 200;
+
+/// The base score has a single weight, which must keep up with the whole network: this makes it learn
+/// as many times as fast. Saved models depend on the value.
+const BASE_GAIN: f32 = 10.0;
+
+/// The lead that a standard deviation of a faultless base score gives before training.
+const BASE_LEAD: f32 = 4.0;
+
+/// How an example becomes the network's input, and its output a score.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Encoding {
+    pub(super) settings: RecursiveSettings,
+    pub(super) shape: Shape,
+    pub(super) views: Vec<String>,
+    features: Vec<Scale>,
+    target: Scale,
+}
+
+pub(super) struct ExampleNetwork {
+    pub(super) encoding: Encoding,
+    pub(super) network: RecursiveNetwork,
+}
+
+impl PredictorSettings {
+    /// Also gives the dev loss after each epoch.
+    pub(super) fn fit_network(
+        &self,
+        (examples, targets): (&[Example], &Targets),
+        dev: Option<(&[Example], &Targets)>,
+        progress: &Progress,
+    ) -> Result<(ExampleNetwork, Vec<f64>)> {
+        let held_out = (dev.is_none() && targets.groups.len() >= FEWEST_FOR_DEV)
+            .then(|| targets.split(0, 10, self.seed));
+        let (targets, dev) =
+            held_out.as_ref().map_or((targets, dev), |(train, dev)| (train, Some((examples, dev))));
+        let encoding = self.encoding(examples, targets)?;
+        let weights = targets.weights(&self.class_weights)?;
+        let lessons =
+            |targets| Lessons { targets, order: self.order, weights: &weights, scale: encoding.target };
+        let dev = dev
+            .map(|(examples, dev)| Ok::<_, Error>((lessons(dev), encoding.forests(examples, &dev.groups)?)));
+        let objective = Supervised {
+            first_base_weight: first_base_weight(examples, targets),
+            train: lessons(targets),
+            dev: dev.transpose()?,
+        };
+        let trained = encoding.settings.fit_to(
+            &objective,
+            encoding.shape,
+            &encoding.forests(examples, &targets.groups)?,
+            progress,
+        )?;
+        let losses = trained.dev_curve.iter().map(|error| error.loss).collect();
+        Ok((ExampleNetwork { encoding, network: trained.model }, losses))
+    }
+
+    fn encoding(&self, examples: &[Example], targets: &Targets) -> Result<Encoding> {
+        let mut views = self.kernel.views.clone();
+        if views.is_empty() {
+            let is_structure = |item: &Item| matches!(item, Item::Tree(_) | Item::Graph(_));
+            views = view_names(examples, is_structure).iter().map(Label::to_string).collect();
+        }
+        if views.is_empty() {
+            let all = listed(&view_names(examples, |_| true));
+            return Err(Error::Data(format!(
+                "the network needs a view with a tree or a graph; the views are: {all}"
+            )));
+        }
+        let items = targets.items().flat_map(|item| {
+            views.iter().flat_map(move |view| examples[item].view(view).unwrap_or_default())
+        });
+        let nodes = items.flat_map(|item| if let Item::Graph(graph) = item { graph.nodes() } else { &[] });
+        let labels: Vec<&[f32]> =
+            nodes.map(|node| &node.features[..]).filter(|features| !features.is_empty()).collect();
+        let scale = |number: usize| {
+            Scale::of(labels.iter().filter_map(move |label| label.get(number).copied().map(f64::from)))
+        };
+        let features: Vec<Scale> = (0..labels.first().map_or(0, |label| label.len())).map(scale).collect();
+        let mut settings = self.recursive.clone();
+        settings.seed = self.seed;
+        Ok(Encoding {
+            settings,
+            shape: Shape { outputs: targets.classes.len().max(1), features: features.len(), direct: true },
+            target: Scale::of(
+                targets.items().filter(|_| self.task == Task::Regress).map(|item| targets.values[item]),
+            ),
+            views,
+            features,
+        })
+    }
+}
+
+/// A ranker starts from the base score, as far as that agrees with the labels. From nothing, it would
+/// learn a small set by heart before the base score's weight had grown.
+fn first_base_weight(examples: &[Example], targets: &Targets) -> f32 {
+    let items = targets.items().filter(|_| targets.task == Task::Rank);
+    let pairs = items.filter_map(|item| Some((examples[item].base_score?, targets.values[item])));
+    Regression::new(pairs).pearson.unwrap_or(0.0) as f32 * BASE_LEAD / BASE_GAIN
+}
+
+impl Encoding {
+    /// Whether it can be what a file says it is, for so many `classes`.
+    pub(super) fn is_sound(&self, classes: usize) -> bool {
+        self.shape.outputs == classes.max(1)
+            && self.shape.features == self.features.len()
+            && self.shape.direct
+            && !self.views.is_empty()
+            && self.features.iter().chain([&self.target]).all(|scale| scale.is_sound())
+    }
+
+    fn forests(&self, examples: &[Example], groups: &[Vec<usize>]) -> Result<Vec<Forest>> {
+        let forests: Vec<_> =
+            groups.par_iter().map(|group| self.forest(group.iter().map(|&item| &examples[item]))).collect();
+        Ok(forests.into_iter().collect::<std::result::Result<_, _>>()?)
+    }
+
+    /// An example with several trees gets one node above them.
+    fn forest<'a>(&self, examples: impl Iterator<Item = &'a Example>) -> std::result::Result<Forest, Fault> {
+        let (mut forest, mut known) = (Forest::new(), KnownNodes::default());
+        for example in examples {
+            let mut roots = Vec::new();
+            for view in &self.views {
+                for item in example.view(view)? {
+                    roots.push(match item {
+                        Item::Empty => forest.leaf(Label::new("<empty>")),
+                        Item::Tree(tree) => forest.merge(tree, &mut known),
+                        Item::Graph(graph) => self
+                            .add_graph(graph.nodes(), &mut forest)
+                            .map_err(|cause| example.fault(cause))?,
+                        other => return Err(example.wrong_kind(view, other, "a tree or a graph")),
+                    });
+                }
+            }
+            let root = if let [only] = roots[..] {
+                only
+            } else {
+                let top = forest.leaf(Label::new("<example>"));
+                roots.into_iter().fold(top, |stem, child| forest.extend(stem, child))
+            };
+            forest.add_scored(root, BASE_GAIN * example.base_score.unwrap_or_default() as f32);
+        }
+        Ok(forest)
+    }
+
+    fn add_graph(&self, nodes: &[GraphNode], forest: &mut Forest) -> std::result::Result<NodeId, String> {
+        let mut ids = Vec::new();
+        for GraphNode { label, features, children } in nodes {
+            let stem = match (features.len(), self.features.len()) {
+                (0, _) => forest.leaf(*label),
+                (found, expected) if found != expected => {
+                    return Err(format!(
+                        "a node has {found} features, where those in training have {expected}"
+                    ));
+                }
+                _ => {
+                    let scaled = features
+                        .iter()
+                        .zip(&self.features)
+                        .map(|(&value, scale)| scale.standardize(value.into()) as f32);
+                    forest.leaf_with(*label, scaled.collect())
+                }
+            };
+            ids.push(children.iter().fold(stem, |stem, &child| forest.extend(stem, ids[child])));
+        }
+        Ok(ids[nodes.len() - 1])
+    }
+}
+
+impl ExampleNetwork {
+    /// For each example, the network's outputs.
+    pub(super) fn scores(&self, examples: &[Example], progress: &Progress) -> Result<Vec<Vec<f64>>> {
+        progress.plan(examples.len());
+        let score = |scratch: &mut _, example: &Example| {
+            let mut scores = Vec::new();
+            progress.advance(1)?;
+            self.network.score_into(&self.encoding.forest([example].into_iter())?, scratch, &mut scores)?;
+            Ok(scores.into_iter().map(|score| self.encoding.target.restore(score)).collect())
+        };
+        examples.par_iter().map_init(Default::default, score).collect::<Vec<_>>().into_iter().collect()
+    }
+}

@@ -1,0 +1,175 @@
+//! A model's scores for some examples, and how good they are.
+
+use serde::Serialize;
+use treewise_core::example::Example;
+use treewise_core::score::{Classification, Ranking, Regression, Unanswered, mean, paired_t_test, sign_test};
+use treewise_core::{Error, Fault, Result};
+
+use super::Task;
+use super::targets::{class_of, groups_of, number_of};
+use crate::learn::first_highest;
+
+/// What a model says of each of some examples.
+#[derive(Clone, Debug)]
+pub struct Predictions<'a> {
+    task: Task,
+    classes: Vec<String>,
+    examples: &'a [Example],
+    scores: Vec<Vec<f64>>,
+    groups: Vec<Vec<usize>>,
+    pub(super) changed_lengths: Vec<String>,
+}
+
+/// The measures of a task.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Measures {
+    /// Of [`Task::Classify`].
+    Classification(Classification),
+    /// Of [`Task::Regress`].
+    Regression(Regression),
+    /// Of [`Task::Rank`].
+    Ranking(Ranking),
+}
+
+/// Two runs on the same examples, under one measure.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The measure's key.
+    pub measure: &'static str,
+    /// Its value for the first run.
+    pub first: f64,
+    /// Its value for the second.
+    pub second: f64,
+    /// `"sign"`, which is McNemar's exact test, or `"t"`; paired by example or by query.
+    pub test: &'static str,
+    /// The two-sided probability of so large a difference by chance, where it is defined.
+    pub p_value: Option<f64>,
+}
+
+impl<'a> Predictions<'a> {
+    pub(super) fn new(
+        task: Task,
+        classes: &[String],
+        examples: &'a [Example],
+        scores: Vec<Vec<f64>>,
+    ) -> Result<Self> {
+        let groups = groups_of(task, examples)?;
+        Ok(Self { task, classes: classes.to_vec(), examples, scores, groups, changed_lengths: Vec::new() })
+    }
+
+    /// For each example, a score for each class; outside classification, a single one.
+    pub fn scores(&self) -> &[Vec<f64>] {
+        &self.scores
+    }
+
+    /// The class of each example, which is the first with the highest score; none outside classification.
+    pub fn classes(&self) -> Vec<&str> {
+        self.scores
+            .iter()
+            .filter_map(|scores| Some(self.classes.get(first_highest(scores.iter().copied()))?.as_str()))
+            .collect()
+    }
+
+    /// The examples of each query from best to worst, by position; ties keep their order.
+    pub fn rankings(&self) -> Vec<Vec<usize>> {
+        let mut rankings = self.groups.clone();
+        for ranking in &mut rankings {
+            ranking.sort_by(|&first, &second| self.scores[second][0].total_cmp(&self.scores[first][0]));
+        }
+        rankings
+    }
+
+    /// Signs that the examples are not of the kind that the model learnt from.
+    pub fn warnings(&self) -> Vec<String> {
+        let labels = self.examples.iter().filter_map(|example| Some((example, class_of(example).ok()?)));
+        let mut unknown = labels
+            .filter(|(_, label)| self.task == Task::Classify && !self.classes.iter().any(|own| own == label));
+        let unknown = unknown.next().map(|(example, label)| {
+            format!(
+                "{}: the model has no class {label}, so this and {} more count as errors; its classes are: {}",
+                example.place,
+                unknown.count(),
+                self.classes.join(", ")
+            )
+        });
+        let differ = self.examples.iter().any(|example| example.views != self.examples[0].views);
+        let is_constant = self.scores.len() > 2 && self.scores.iter().all(|own| *own == self.scores[0]);
+        let constant =
+            "all examples get the same scores, as if they had nothing in common with those of training";
+        let constant = (is_constant && differ).then(|| constant.into());
+        self.changed_lengths.iter().cloned().chain(unknown).chain(constant).collect()
+    }
+
+    /// Compares the predictions with the examples' labels.
+    pub fn measure(&self, unanswered: Unanswered) -> Result<Measures> {
+        let pair = |item: usize| Ok((number_of(&self.examples[item])?, self.scores[item][0]));
+        let pairs =
+            |items: &[usize]| items.iter().copied().map(pair).collect::<std::result::Result<Vec<_>, Fault>>();
+        Ok(match self.task {
+            Task::Classify => {
+                let gold = self.examples.iter().map(class_of).collect::<std::result::Result<Vec<_>, _>>()?;
+                Measures::Classification(Classification::new(gold.into_iter().zip(self.classes())))
+            }
+            Task::Regress => Measures::Regression(Regression::new(pairs(&self.groups.concat())?)),
+            Task::Rank => {
+                let queries = self
+                    .groups
+                    .iter()
+                    .map(|group| pairs(group))
+                    .collect::<std::result::Result<Vec<_>, _>>()?;
+                Measures::Ranking(Ranking::new(queries, unanswered))
+            }
+        })
+    }
+}
+
+impl Measures {
+    /// The key and the value of the measure that settings are chosen by: accuracy, RMSE or MAP.
+    pub fn headline(&self) -> (&'static str, f64) {
+        match self {
+            Self::Classification(measures) => ("accuracy", measures.accuracy),
+            Self::Regression(measures) => ("rmse", measures.rmse),
+            Self::Ranking(measures) => ("map", measures.map),
+        }
+    }
+
+    pub(super) fn beats(&self, other: &Self) -> bool {
+        let (own, other) = (self.headline().1, other.headline().1);
+        if matches!(self, Self::Regression(_)) { own < other } else { own > other }
+    }
+
+    /// Each measure that is a mean, with its terms and whether they are all-or-nothing.
+    fn terms(&self) -> Vec<(&'static str, &[f64], bool)> {
+        match self {
+            Self::Classification(measures) => vec![("accuracy", &measures.correct, true)],
+            Self::Regression(measures) => vec![("mse", &measures.squared_errors, false)],
+            Self::Ranking(Ranking { by_query: [first, reciprocal, precision], .. }) => {
+                vec![("p_at_1", first, true), ("mrr", reciprocal, false), ("map", precision, false)]
+            }
+        }
+    }
+
+    /// Tests whether this run and `other`, on the same examples, differ by more than chance.
+    pub fn against(&self, other: &Self) -> Result<Vec<Difference>> {
+        let compare =
+            |((measure, first, is_binary), (other_measure, second, _)): ((_, &[f64], _), (_, &[f64], _))| {
+                if (measure, first.len()) != (other_measure, second.len()) {
+                    return Err(Error::Data("the two runs differ in their task or in their examples".into()));
+                }
+                let gains: Vec<f64> =
+                    first.iter().zip(second).map(|(first, second)| first - second).collect();
+                let count = |sign: f64| gains.iter().filter(|&&gain| gain * sign > 0.0).count();
+                let (test, p_value) = if is_binary {
+                    ("sign", Some(sign_test(count(1.0), count(-1.0))))
+                } else {
+                    ("t", paired_t_test(&gains).map(|test| test.p_value))
+                };
+                let [first, second] = [first, second].map(|terms| mean(terms.iter().copied()));
+                Ok(Difference { measure, first, second, test, p_value })
+            };
+        self.terms().into_iter().zip(other.terms()).map(compare).collect()
+    }
+}

@@ -1,0 +1,190 @@
+//! The labels of examples, as numbers to learn.
+
+use indexmap::IndexMap;
+use rand::seq::SliceRandom;
+use treewise_core::example::{Example, parse_number};
+use treewise_core::numeric::seeded;
+use treewise_core::{Error, Fault, Result};
+
+use super::{ClassWeights, Order, Task};
+
+#[derive(Clone)]
+pub(crate) struct Targets {
+    pub(super) task: Task,
+    pub(super) classes: Vec<String>,
+    /// For each example, its label; or the position of its class.
+    pub(super) values: Vec<f64>,
+    /// The examples of each query; outside ranking, each example alone.
+    pub(super) groups: Vec<Vec<usize>>,
+}
+
+impl Targets {
+    /// Refuses labels from which nothing can be learnt.
+    pub(crate) fn for_training(task: Task, examples: &[Example]) -> Result<Self> {
+        let labels = examples.iter().filter(|_| task == Task::Classify).map(class_of);
+        let mut classes: Vec<&str> = labels.collect::<std::result::Result<_, _>>()?;
+        classes.sort_unstable();
+        classes.dedup();
+        classes.sort_by(|first, second| {
+            let number = |class| parse_number(class).unwrap_or(f64::INFINITY);
+            number(first).total_cmp(&number(second))
+        });
+        let targets = Self::new(task, classes.into_iter().map(str::to_owned).collect(), examples)?;
+        let varies =
+            |group: &Vec<usize>| group.iter().any(|&item| targets.values[item] != targets.values[group[0]]);
+        let cause = match (task, &targets.classes[..]) {
+            (_, [only]) => {
+                format!("every example is of the class {only}; classification needs at least two classes")
+            }
+            (_, all) if all.len() > 50 && 2 * all.len() > examples.len() => {
+                format!(
+                    "{} examples have {} classes; is the label the right column, or a number to regress?",
+                    examples.len(),
+                    all.len()
+                )
+            }
+            (Task::Rank, _) if !targets.groups.iter().any(varies) => {
+                "no query has two candidates with different labels".into()
+            }
+            _ => return Ok(targets),
+        };
+        Err(Error::Data(cause))
+    }
+
+    pub(super) fn new(task: Task, classes: Vec<String>, examples: &[Example]) -> Result<Self> {
+        if examples.is_empty() {
+            return Err(Error::Data("there are no examples".into()));
+        }
+        let value = |example: &Example| {
+            if task != Task::Classify {
+                return number_of(example);
+            }
+            let class = class_of(example)?;
+            let position = classes.iter().position(|known| known == class);
+            position
+                .map(|position| position as f64)
+                .ok_or_else(|| example.fault(format!("the model has no class {class}")))
+        };
+        let values = examples.iter().map(value).collect::<std::result::Result<_, _>>()?;
+        Ok(Self { task, classes, values, groups: groups_of(task, examples)? })
+    }
+
+    /// Two classes that are likely one.
+    pub(super) fn warning(&self) -> Option<String> {
+        let mut seen = IndexMap::new();
+        self.classes.iter().find_map(|class| {
+            let other = seen.insert(class.to_lowercase(), class)?;
+            Some(format!("the classes {other} and {class} differ only in letter case, and are learnt as two"))
+        })
+    }
+
+    /// With `count` examples in front that belong to no group.
+    pub(super) fn after(mut self, count: usize) -> Self {
+        self.values.splice(..0, vec![0.0; count]);
+        self.groups.iter_mut().flatten().for_each(|item| *item += count);
+        self
+    }
+
+    /// The groups that are outside `fold` and those in it. Each class is dealt evenly.
+    pub(super) fn split(&self, fold: usize, folds: usize, seed: u64) -> (Self, Self) {
+        let mut order: Vec<&Vec<usize>> = self.groups.iter().collect();
+        order.shuffle(&mut seeded(seed));
+        if self.task == Task::Classify {
+            order.sort_by_key(|group| self.class(group[0]));
+        }
+        let part = |inside: bool| {
+            let dealt = order.iter().enumerate().filter(|(turn, _)| (turn % folds == fold) == inside);
+            let mut groups: Vec<Vec<usize>> = dealt.map(|(_, group)| group.to_vec()).collect();
+            groups.sort_unstable();
+            Self { task: self.task, classes: self.classes.clone(), values: self.values.clone(), groups }
+        };
+        (part(false), part(true))
+    }
+
+    pub(super) fn items(&self) -> impl Iterator<Item = usize> + Clone {
+        self.groups.iter().flatten().copied()
+    }
+
+    pub(super) fn class(&self, item: usize) -> usize {
+        self.values[item] as usize
+    }
+
+    /// For each class.
+    pub(super) fn weights(&self, weights: &ClassWeights) -> Result<Vec<f64>> {
+        let mut all = vec![1.0; self.classes.len()];
+        match weights {
+            ClassWeights::Given(given) => {
+                for (name, weight) in given {
+                    let unknown = || {
+                        Error::Data(format!(
+                            "{name} has a weight, but the classes are: {}",
+                            self.classes.join(", ")
+                        ))
+                    };
+                    all[self
+                        .classes
+                        .iter()
+                        .position(|class| class == canonical(name))
+                        .ok_or_else(unknown)?] = *weight;
+                }
+            }
+            ClassWeights::Balanced => {
+                let mut counts = vec![0; all.len()];
+                self.items().for_each(|item| counts[self.class(item)] += 1);
+                let even = self.groups.len() as f64 / all.len() as f64;
+                all = counts.into_iter().map(|count| even / f64::from(count.max(1))).collect();
+            }
+        }
+        Ok(all)
+    }
+
+    /// The labels of a query as `order` sees them.
+    pub(super) fn grades(&self, group: &[usize], order: Order) -> Vec<f64> {
+        let labels = group.iter().map(|&item| self.values[item]);
+        let highest = labels.clone().fold(f64::NEG_INFINITY, f64::max);
+        labels.map(|label| if order == Order::Best { f64::from(label == highest) } else { label }).collect()
+    }
+}
+
+/// Each two positions of which the first has the higher grade.
+pub(super) fn ordered_pairs(grades: &[f64]) -> impl Iterator<Item = (usize, usize)> {
+    let (positions, lowest) = (|| 0..grades.len(), grades.iter().copied().fold(f64::INFINITY, f64::min));
+    let below = move |better: usize| {
+        positions().filter(move |&worse| grades[worse] < grades[better]).map(move |worse| (better, worse))
+    };
+    positions().filter(move |&better| grades[better] > lowest).flat_map(below)
+}
+
+pub(super) fn groups_of(task: Task, examples: &[Example]) -> Result<Vec<Vec<usize>>> {
+    if task != Task::Rank {
+        return Ok((0..examples.len()).map(|item| vec![item]).collect());
+    }
+    let mut queries: IndexMap<&str, Vec<usize>> = IndexMap::new();
+    for (item, example) in examples.iter().enumerate() {
+        queries
+            .entry(example.query.as_deref().ok_or_else(|| example.lacks("query, which ranking needs"))?)
+            .or_default()
+            .push(item);
+    }
+    Ok(queries.into_values().collect())
+}
+
+/// `+1` and `1.0` are the class `1`.
+pub(super) fn canonical(label: &str) -> &str {
+    let unsigned = label.strip_prefix('+').unwrap_or(label);
+    let whole = unsigned.trim_end_matches('0').strip_suffix('.').unwrap_or(unsigned);
+    if whole.parse::<i64>().is_ok() { whole } else { label }
+}
+
+pub(super) fn class_of(example: &Example) -> std::result::Result<&str, Fault> {
+    example.required_label().map(canonical)
+}
+
+pub(super) fn number_of(example: &Example) -> std::result::Result<f64, Fault> {
+    let label = class_of(example)?;
+    let truth = || {
+        ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(label)).map(|truth| truth as f64)
+    };
+    let number = parse_number(label).or_else(truth).filter(|number| number.abs() < 1e100);
+    number.ok_or_else(|| example.fault(format!("the label {label:?} is not a number, or is out of range")))
+}

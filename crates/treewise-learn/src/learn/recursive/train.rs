@@ -1,0 +1,180 @@
+//! The loop over epochs, with early stopping.
+
+use rand::Rng;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use treewise_core::numeric::seeded;
+use treewise_core::tree::{Forest, Label};
+use treewise_core::{Progress, Result};
+use treewise_nn::simd::{Tile, add_scaled};
+
+use super::gradient::{Gradient, Transposed};
+use super::network::{DIVERGED, Shape};
+use super::objective::{BestOfForest, Objective};
+use super::optimizer::{Optimizer, initialize};
+use super::{Recipe, RecursiveNetwork, RecursiveSettings};
+use crate::learn::{Forests, Trained};
+
+/// A batch is shared among threads in parts that depend on its size alone, so that the sums, and
+/// with them the model, are the same for any number of threads.
+const SMALLEST_PART: usize = 8;
+const MAX_PARTS: usize = 16;
+
+impl RecursiveSettings {
+    /// Trains a new network, and keeps the epoch that does best on `dev`. Without dev forests it
+    /// runs every epoch and keeps the last.
+    pub fn fit(
+        &self,
+        train: &dyn Forests,
+        dev: Option<&dyn Forests>,
+        progress: &Progress,
+    ) -> Result<Trained<RecursiveNetwork>> {
+        self.fit_to(&BestOfForest { dev }, Shape::PREFERENCE, train, progress)
+    }
+
+    pub(crate) fn fit_to<O: Objective>(
+        &self,
+        objective: &O,
+        shape: Shape,
+        train: &dyn Forests,
+        progress: &Progress,
+    ) -> Result<Trained<RecursiveNetwork, O::Measure>> {
+        self.check()?;
+        let mut random = seeded(self.seed);
+        let mut network = RecursiveNetwork::zeroed(self, labels_of(train), shape);
+        initialize(&mut network, self.recipe, objective.first_base_weight(), &mut random);
+        self.run(Trainer::new(self, network, train, false), objective, &mut random, progress)
+    }
+
+    /// Trains a copy of `network` further, to specialise it; the copy keeps its shape and labels.
+    /// If no epoch does better on `dev`, it stays as it was.
+    pub fn specialize(
+        &self,
+        network: &RecursiveNetwork,
+        train: &dyn Forests,
+        dev: Option<&dyn Forests>,
+        progress: &Progress,
+    ) -> Result<Trained<RecursiveNetwork>> {
+        self.check()?;
+        self.run(
+            Trainer::new(self, network.clone(), train, true),
+            &BestOfForest { dev },
+            &mut seeded(self.seed),
+            progress,
+        )
+    }
+
+    fn run<O: Objective>(
+        &self,
+        mut trainer: Trainer<'_>,
+        objective: &O,
+        random: &mut impl Rng,
+        progress: &Progress,
+    ) -> Result<Trained<RecursiveNetwork, O::Measure>> {
+        let has_dev = objective.dev_size() > 0;
+        let epoch_work = trainer.order.len() + objective.dev_size();
+        let mut kept =
+            Trained { model: trainer.optimizer.mean.clone(), dev_curve: Vec::new(), kept_epoch: 0 };
+        let mut best = None;
+        if has_dev && trainer.specializing {
+            progress.plan(objective.dev_size());
+            best = Some(O::merit(objective.measure(&kept.model, progress)?));
+        }
+        let last_epoch_after = |kept_epoch: usize| {
+            if has_dev { self.max_epochs.min(kept_epoch + self.patience) } else { self.max_epochs }
+        };
+        let mut epoch = 0;
+        progress.plan(self.max_epochs * epoch_work);
+        while epoch < last_epoch_after(kept.kept_epoch) {
+            trainer.epoch(objective, random, progress)?;
+            epoch += 1;
+            let result = has_dev.then(|| objective.measure(&trainer.optimizer.mean, progress)).transpose()?;
+            kept.dev_curve.extend(result);
+            if result.map(O::merit) > best || !has_dev {
+                (best, kept.kept_epoch) = (result.map(O::merit), epoch);
+                kept.model.clone_from(&trainer.optimizer.mean);
+            }
+            if self.recipe == Recipe::Paper {
+                trainer.optimizer.rate *= 0.01f32.powf(1.0 / (self.max_epochs.max(2) - 1) as f32);
+            }
+        }
+        progress.unplan((self.max_epochs - epoch) * epoch_work);
+        Ok(kept)
+    }
+}
+
+/// Sorted, so that a model does not depend on the order in which its labels were met.
+fn labels_of(forests: &dyn Forests) -> Vec<Label> {
+    let gather = |(mut buffer, mut labels): (Forest, FxHashSet<Label>), index| {
+        let joints = forests.forest(index, &mut buffer).joints();
+        labels.extend(joints.iter().filter(|joint| joint.arity == 0).map(|joint| joint.label));
+        (buffer, labels)
+    };
+    let parts = (0..forests.count()).into_par_iter().fold(Default::default, gather);
+    let mut labels: Vec<Label> = parts.flat_map_iter(|(_, labels)| labels).collect();
+    labels.sort_unstable();
+    labels.dedup();
+    labels
+}
+
+struct Trainer<'a> {
+    forests: &'a dyn Forests,
+    order: Vec<usize>,
+    batch_size: usize,
+    specializing: bool,
+    optimizer: Optimizer,
+    transposed: Transposed,
+    parts: Vec<(Forest, Gradient)>,
+}
+
+impl<'a> Trainer<'a> {
+    fn new(
+        settings: &RecursiveSettings,
+        network: RecursiveNetwork,
+        forests: &'a dyn Forests,
+        specializing: bool,
+    ) -> Self {
+        let batch_size = settings.batch_size;
+        let parts = (batch_size / SMALLEST_PART).clamp(1, MAX_PARTS);
+        Self {
+            forests,
+            order: (0..forests.count()).collect(),
+            batch_size,
+            specializing,
+            transposed: Transposed::new(&network),
+            parts: (0..parts).map(|_| (Forest::new(), Gradient::new(&network))).collect(),
+            optimizer: Optimizer::new(network, settings, forests.count(), specializing),
+        }
+    }
+
+    fn epoch(
+        &mut self,
+        objective: &impl Objective,
+        random: &mut impl Rng,
+        progress: &Progress,
+    ) -> Result<()> {
+        self.order.shuffle(random);
+        for batch in self.order.chunks(self.batch_size) {
+            let part_size = batch.len().div_ceil(self.parts.len());
+            self.parts.par_iter_mut().enumerate().for_each(|(part, (buffer, gradient))| {
+                gradient.total.fill(Tile::ZERO);
+                for &index in batch.iter().skip(part * part_size).take(part_size) {
+                    let forest = self.forests.forest(index, buffer);
+                    if objective.can_teach(forest) {
+                        let differentiate =
+                            |outputs: &mut [f32]| objective.differentiate(index, forest, outputs);
+                        gradient.add(&self.optimizer.latest, &self.transposed, forest, differentiate);
+                    }
+                }
+            });
+            let (first, others) = self.parts.split_at_mut(1);
+            let total = &mut first[0].1.total;
+            others.iter().for_each(|(_, other)| add_scaled(total, 1.0, &other.total));
+            self.optimizer.step(total);
+            self.transposed.refresh(&self.optimizer.latest);
+            progress.advance(batch.len())?;
+        }
+        if self.optimizer.mean.is_finite() { Ok(()) } else { Err(DIVERGED) }
+    }
+}

@@ -1,0 +1,140 @@
+//! SVM-Light-TK's options and model files, for scripts that were written for it.
+
+mod file;
+mod options;
+
+use std::path::Path;
+
+pub use file::Model;
+pub use options::Options;
+use treewise_core::example::{Example, Item, parse_number};
+use treewise_core::format::examples::{TREES, VECTORS, read_svm_light};
+use treewise_core::format::{OnMalformed, read_text};
+use treewise_core::score::mean;
+use treewise_core::{Error, Place, Progress, Result};
+
+use crate::kernel::{Gram, GramMatrix};
+use crate::learn::dual::{KernelMachine, Rows};
+use crate::learn::{ClassWeights, Learner, Order, PredictorSettings, Targets, Task};
+
+/// Reads a file of examples, each with a number as its label. Also returns any guess that was made.
+pub fn read_examples(path: impl AsRef<Path>) -> Result<(Vec<Example>, Vec<String>)> {
+    let path = path.as_ref();
+    let text = read_text(path)?;
+    let examples = examples_in(&text.content, &Place::new(text.name, 1))?;
+    if examples.is_empty() {
+        return Err(Error::file(path, "this file holds no examples"));
+    }
+    Ok((examples, Vec::from_iter(text.note)))
+}
+
+fn examples_in(text: &str, start: &Place) -> Result<Vec<Example>> {
+    let mut examples = OnMalformed::Stop.sift(read_svm_light(text, start), &mut Vec::new())?;
+    for example in &mut examples {
+        label_of(example)?;
+        // A line without trees adds nothing to their kernel.
+        example.add(TREES, []);
+    }
+    Ok(examples)
+}
+
+/// The number at the start of an example's line.
+#[doc(hidden)]
+pub fn label_of(example: &Example) -> Result<f64> {
+    Ok(example
+        .label
+        .as_deref()
+        .and_then(parse_number)
+        .ok_or_else(|| example.fault("the label is not a number"))?)
+}
+
+impl Options {
+    /// Trains as `svm_learn` does. Also returns C, which by default comes from the examples.
+    pub fn fit(&self, examples: &[Example], progress: &Progress) -> Result<(Model, f64)> {
+        let mut examples = self.adapted(examples);
+        for example in examples.iter_mut().filter(|_| self.task == Task::Classify) {
+            let label = label_of(example)?;
+            if label == 0.0 {
+                return Err(example
+                    .fault("the label 0 asks for transduction, which is not supported; use -1 and 1")
+                    .into());
+            }
+            example.label = Some(label.signum().to_string());
+        }
+        let (targets, kernel) = (Targets::for_training(self.task, &examples)?, self.kernel()?);
+        let gram = GramMatrix::square(&kernel, &examples)?;
+        let mut settings = PredictorSettings::new(self.task, Learner::Svm);
+        settings.cost = if self.cost > 0.0 { self.cost } else { self.usual_cost(&gram, &examples) };
+        (settings.epsilon, settings.tolerance, settings.bias) = (self.tube, self.tolerance, self.bias);
+        (settings.order, settings.memory) = (Order::Full, settings.memory.max(self.cache_bytes));
+        if self.positive_factor != 1.0 {
+            Error::check(
+                self.task == Task::Classify,
+                "-j",
+                "1 outside classification",
+                self.positive_factor,
+            )?;
+            settings.class_weights = ClassWeights::Given(vec![("1".into(), self.positive_factor)]);
+        }
+        settings.check()?;
+        let decisions = settings.decide(&targets, &Rows::new(&gram, settings.memory, progress)?)?;
+        let machine = KernelMachine::of_weighed(&kernel, &examples, decisions)?;
+        Ok((
+            Model {
+                options: self.clone(),
+                highest_feature: highest_feature(&examples),
+                trained_on: examples.len(),
+                machine,
+            },
+            settings.cost,
+        ))
+    }
+
+    /// The inverse square of the examples' mean distance from an empty one.
+    fn usual_cost(&self, gram: &GramMatrix, examples: &[Example]) -> f64 {
+        let square =
+            |item: usize| match (self.plain_kernel(), examples[item].view(VECTORS).unwrap_or_default()) {
+                (Some(kernel), [Item::Vector(vector), ..]) => {
+                    let own: f64 = vector.iter().map(|(_, value)| value * value).sum();
+                    gram.diagonal(item) - 2.0 * kernel.value(0.0, own) + kernel.value(0.0, 0.0)
+                }
+                _ => gram.diagonal(item),
+            };
+        let distance = mean((0..gram.size()).map(|item| square(item).max(0.0).sqrt()));
+        if distance > 0.0 { distance.powi(-2) } else { 1.0 }
+    }
+
+    /// The plain vector kernels see one vector of each example, if only an empty one, and no trees.
+    fn adapted(&self, examples: &[Example]) -> Vec<Example> {
+        let mut examples = examples.to_vec();
+        for example in examples.iter_mut().filter(|_| self.plain_kernel().is_some()) {
+            let first = example.view(VECTORS).unwrap_or_default().first().cloned();
+            example.views.clear();
+            example.add(VECTORS, [first.unwrap_or(Item::Vector(Vec::new()))]);
+        }
+        examples
+    }
+}
+
+fn highest_feature(examples: &[Example]) -> u64 {
+    let items = examples.iter().flat_map(|example| example.view(VECTORS).unwrap_or_default());
+    let features = items.flat_map(|item| if let Item::Vector(vector) = item { &vector[..] } else { &[] });
+    features.filter_map(|(name, _)| name.as_str().parse().ok()).max().unwrap_or(0)
+}
+
+impl Model {
+    /// The options that decide its kernel.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// How many support vectors it has.
+    pub fn support_size(&self) -> usize {
+        self.machine.support.len()
+    }
+
+    /// The score of each example, as `svm_classify` gives it.
+    pub fn scores(&self, examples: &[Example], progress: &Progress) -> Result<Vec<f64>> {
+        Ok(self.machine.scores(&self.options.adapted(examples), progress)?.concat())
+    }
+}

@@ -1,0 +1,236 @@
+//! The flags of `svm_learn`, and the kernel that they stand for.
+
+use std::str::FromStr;
+
+use treewise_core::example::{Example, Item, parse_number};
+use treewise_core::format::examples::{TREES, VECTORS};
+use treewise_core::{Error, Result};
+
+use crate::kernel::{Base, CompositeKernel, Formula, Lists, Term, TreeKernel, TreeKind, VectorKernel};
+use crate::learn::Task;
+
+/// SVM-Light-TK looks at subsequences of up to this many children.
+const PARTIAL_CAP: usize = 5;
+
+/// The flags of `svm_learn`; the default has its defaults.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(super) kernel_type: u32,
+    pub(super) degree: u32,
+    pub(super) gamma: f64,
+    pub(super) scale: f64,
+    pub(super) offset: f64,
+    pub(super) lambda: f64,
+    pub(super) mu: f64,
+    pub(super) tree_weight: f64,
+    pub(super) combination: char,
+    pub(super) tree_kernel: u32,
+    pub(super) vector_kernel: u32,
+    pub(super) normalization: u32,
+    pub(super) vector_lists: char,
+    pub(super) tree_lists: char,
+    pub(super) task: Task,
+    /// 0 lets the examples decide.
+    pub(super) cost: f64,
+    pub(super) positive_factor: f64,
+    pub(super) tube: f64,
+    pub(super) bias: bool,
+    pub(super) tolerance: f64,
+    pub(super) cache_bytes: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            kernel_type: 0,
+            degree: 3,
+            gamma: 1.0,
+            scale: 1.0,
+            offset: 1.0,
+            lambda: 0.4,
+            mu: 0.4,
+            tree_weight: 1.0,
+            combination: 'T',
+            tree_kernel: 1,
+            vector_kernel: 1,
+            normalization: 3,
+            vector_lists: 'S',
+            tree_lists: 'S',
+            task: Task::Classify,
+            cost: 0.0,
+            positive_factor: 1.0,
+            tube: 0.1,
+            bias: true,
+            tolerance: 1e-3,
+            cache_bytes: 0,
+        }
+    }
+}
+
+/// A flag with its value, as it was written.
+struct Given<'a> {
+    flag: char,
+    value: &'a str,
+}
+
+impl Given<'_> {
+    fn refuse(&self, why: &str) -> Error {
+        Error::setting("the flag", format!("-{} {} {why}", self.flag, self.value))
+    }
+
+    fn number(&self, least: f64) -> Result<f64> {
+        let rule = if least == 0.0 { "needs a number that is not negative" } else { "needs a number" };
+        parse_number(self.value).filter(|&number| number >= least).ok_or_else(|| self.refuse(rule))
+    }
+
+    /// Version 1.2 writes whole numbers as `1.000000`.
+    fn one_of<T: FromStr>(&self, allowed: &[&str]) -> Result<T> {
+        let plain = parse_number(self.value).map_or(self.value.to_owned(), |number| number.to_string());
+        let value = plain.parse().ok().filter(|_| allowed.contains(&plain.as_str()));
+        value.ok_or_else(|| self.refuse(&format!("is not supported; it may be: {}", allowed.join(" "))))
+    }
+
+    /// For a feature that is only accepted when it is switched off.
+    fn off(&self, feature: &str) -> Result<()> {
+        if parse_number(self.value) == Some(0.0) {
+            Ok(())
+        } else {
+            Err(self.refuse(&format!("({feature}) is not supported")))
+        }
+    }
+}
+
+impl Options {
+    /// Sets one flag, such as `t` to `5`. A flag or a value that is not supported is refused by name.
+    pub fn set(&mut self, flag: char, value: &str) -> Result<()> {
+        let given = Given { flag, value };
+        match flag {
+            't' => self.kernel_type = given.one_of(&["0", "1", "2", "3", "5", "11"])?,
+            'd' => {
+                self.degree = value
+                    .parse()
+                    .ok()
+                    .filter(|degree| *degree <= 100)
+                    .ok_or_else(|| given.refuse("needs a whole number to 100"))?
+            }
+            'g' => self.gamma = given.number(0.0)?,
+            's' => self.scale = given.number(f64::MIN)?,
+            'r' => self.offset = given.number(f64::MIN)?,
+            'L' => self.lambda = given.number(0.0)?,
+            'M' => self.mu = given.number(0.0)?,
+            'T' => self.tree_weight = given.number(0.0)?,
+            'C' => self.combination = given.one_of(&["T", "V", "+", "*"])?,
+            'F' => self.tree_kernel = given.one_of(&["0", "1", "2", "3"])?,
+            'D' => self.tree_kernel = given.one_of(&["0", "1"])?,
+            'S' => self.vector_kernel = given.one_of(&["0", "1", "2", "3"])?,
+            'N' => self.normalization = given.one_of(&["0", "1", "2", "3"])?,
+            'V' => self.vector_lists = given.one_of(&["S", "A", "R"])?,
+            'W' => self.tree_lists = given.one_of(&["S", "A", "R"])?,
+            'z' => {
+                self.task = match given.one_of(&["c", "r", "p"])? {
+                    'c' => Task::Classify,
+                    'r' => Task::Regress,
+                    _ => Task::Rank,
+                }
+            }
+            'c' => self.cost = given.number(0.0)?,
+            'j' => self.positive_factor = given.number(0.0)?,
+            'w' => self.tube = given.number(0.0)?,
+            'b' => self.bias = given.one_of::<u8>(&["0", "1"])? == 1,
+            'e' => self.tolerance = given.number(0.0)?,
+            'm' => self.cache_bytes = (given.number(0.0)? * 1_048_576.0) as usize,
+            // Hints for a solver of another kind.
+            'q' | 'n' | 'h' | 'f' | 'v' => drop(given.number(0.0)?),
+            'i' => given.off("removing inconsistent examples")?,
+            'x' => given.off("leave-one-out estimates")?,
+            'U' => given.off("a user's kernel")?,
+            _ => return Err(given.refuse("is not supported")),
+        }
+        Ok(())
+    }
+
+    /// Where the results for `examples` may not be what a user of these flags expects.
+    pub fn warnings(&self, examples: &[Example]) -> Vec<String> {
+        let has_trees = || {
+            examples
+                .iter()
+                .flat_map(|example| example.view(TREES).unwrap_or_default())
+                .any(|item| *item != Item::Empty)
+        };
+        let terms = self.kernel().map(|kernel| kernel.terms).unwrap_or_default();
+        let uses = |test: fn(&Base) -> bool| terms.iter().any(|term| test(&term.base));
+        let has_content = |item: &Item| {
+            !matches!(item, Item::Empty) && !matches!(item, Item::Vector(vector) if vector.is_empty())
+        };
+        let is_blind = |term: &Term| {
+            !examples.iter().flat_map(|example| example.view(&term.view).unwrap_or_default()).any(has_content)
+        };
+        let lacks = |view: &str| terms.iter().any(|term| term.view == view && is_blind(term));
+        let warnings = [
+            (lacks(TREES), "the kernel is on trees, and these examples have none"),
+            (lacks(VECTORS), "the kernel is on vectors, and these examples have no features"),
+            (
+                self.plain_kernel().is_some() && has_trees(),
+                "-t 0 to -t 3 leave the trees out; -t 5 uses them",
+            ),
+            (
+                uses(|base| matches!(base, Base::Vector(VectorKernel::Gaussian { damped: true, .. }))),
+                "as in SVM-Light-TK, the normalised RBF kernel is also multiplied by exp(-g(|x|² + |y|²)); -N 1 gives the plain one",
+            ),
+            (
+                uses(|base| matches!(base, Base::Tree(TreeKernel { kind: TreeKind::Subtree, .. }))),
+                "the subtree kernel follows its definition, from which SVM-Light-TK's departs, so scores may differ from that program's",
+            ),
+        ];
+        warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.into()).collect()
+    }
+
+    fn vector_kernel(&self, number: u32, damped: bool) -> VectorKernel {
+        let Self { degree, gamma, scale, offset, .. } = *self;
+        match number {
+            0 => VectorKernel::Linear,
+            1 => VectorKernel::Polynomial { degree, scale, offset },
+            2 => VectorKernel::Gaussian { gamma, damped },
+            _ => VectorKernel::Sigmoid { scale, offset },
+        }
+    }
+
+    /// The kernel of `-t 0` to `-t 3`.
+    pub(super) fn plain_kernel(&self) -> Option<VectorKernel> {
+        (self.kernel_type <= 3).then(|| self.vector_kernel(self.kernel_type, false))
+    }
+
+    pub(super) fn kernel(&self) -> Result<CompositeKernel> {
+        let term = |base, view: &str, lists, normalize| {
+            let lists = match lists {
+                'A' => Lists::All,
+                'R' => Lists::Preference,
+                _ => Lists::Position,
+            };
+            Term { base, view: view.into(), lists, normalize }
+        };
+        let alone = |term| CompositeKernel { formula: Formula::Term(0), terms: vec![term] };
+        if let Some(kernel) = self.plain_kernel() {
+            return Ok(alone(term(Base::Vector(kernel), VECTORS, 'S', false)));
+        }
+        let kinds = [TreeKind::Subtree, TreeKind::Subset, TreeKind::SubsetWithLeaves, TreeKind::Partial];
+        let kind = kinds[self.tree_kernel as usize];
+        let mut kernel = TreeKernel::new(kind, self.lambda, if kind.is_partial() { self.mu } else { 1.0 });
+        kernel.cap = kind.is_partial().then_some(PARTIAL_CAP);
+        kernel.check()?;
+        let lists = if self.kernel_type == 11 { 'R' } else { self.tree_lists };
+        let trees = term(Base::Tree(kernel), TREES, lists, self.normalization & 1 != 0);
+        let normalize = self.normalization & 2 != 0;
+        let vectors = Base::Vector(self.vector_kernel(self.vector_kernel, normalize));
+        let vectors = term(vectors, VECTORS, self.vector_lists, normalize && self.vector_kernel != 2);
+        let weighted = Formula::Product(vec![Formula::Constant(self.tree_weight), Formula::Term(0)]);
+        let (formula, terms) = match self.combination {
+            _ if self.kernel_type == 11 => (weighted, vec![trees]),
+            '+' => (Formula::Sum(vec![weighted, Formula::Term(1)]), vec![trees, vectors]),
+            '*' => (Formula::Product(vec![Formula::Term(0), Formula::Term(1)]), vec![trees, vectors]),
+            'V' => return Ok(alone(vectors)),
+            _ => return Ok(alone(trees)),
+        };
+        Ok(CompositeKernel { formula, terms })
+    }
+}

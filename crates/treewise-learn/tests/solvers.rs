@@ -1,0 +1,290 @@
+//! The kernel learners against scikit-learn, their conditions of optimality, and plain definitions.
+
+use treewise_core::example::Example;
+use treewise_core::{Error, Progress};
+use treewise_learn::kernel::Gram;
+use treewise_learn::learn::{ClassWeights, Learner, Order, Predictor, PredictorSettings, Task, Vote};
+use treewise_testing::{assert_all_close, labelled_sample};
+
+use crate::common::gram;
+
+fn settings(task: Task, learner: Learner, change: impl FnOnce(&mut PredictorSettings)) -> PredictorSettings {
+    let mut settings = PredictorSettings::new(task, learner);
+    settings.tolerance = 1e-6;
+    change(&mut settings);
+    settings
+}
+
+fn fit(settings: &PredictorSettings, train: &[Example]) -> Predictor {
+    settings.fit(train, None, &Progress::new()).unwrap().0
+}
+
+/// For classes, the last one's.
+fn scores(model: &Predictor, test: &[Example]) -> Vec<f64> {
+    model
+        .predict(test, &Progress::new())
+        .unwrap()
+        .scores()
+        .iter()
+        .map(|scores| scores[scores.len() - 1])
+        .collect()
+}
+
+#[track_caller]
+fn assert_near(found: &[f64], expected: &[f64], tolerance: f64) {
+    assert_eq!(found.len(), expected.len());
+    assert!(
+        found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < tolerance),
+        "{found:?}"
+    );
+}
+
+fn by_pp(count: usize) -> Vec<Example> {
+    labelled_sample(count, |tree, _| u8::from(tree.contains("(PP")).to_string())
+}
+
+fn by_nouns(count: usize) -> Vec<Example> {
+    labelled_sample(count, |tree, number| format!("{} qid:{}", tree.matches("(NN").count(), number / 6))
+}
+
+/// The values are those of `SVC`, `SVR` and `KernelRidge` on the precomputed matrix.
+#[test]
+fn scores_agree_with_scikit_learn() {
+    let weighted = |settings: &mut PredictorSettings| {
+        settings.class_weights = ClassWeights::Given(vec![("0".into(), 0.2)])
+    };
+    for (settings, examples, expected) in [
+        (
+            settings(Task::Classify, Learner::Svm, |settings| settings.cost = 2.0),
+            by_pp(63),
+            [0.57112, 0.81279, 0.46767],
+        ),
+        (settings(Task::Classify, Learner::Svm, weighted), by_pp(63), [0.89134, 0.96611, 0.90882]),
+        (
+            settings(Task::Regress, Learner::Svm, |settings| settings.epsilon = 0.3),
+            by_nouns(63),
+            [2.67916, 2.74453, 2.92845],
+        ),
+        (
+            settings(Task::Regress, Learner::Ridge, |settings| settings.cost = 4.0),
+            by_nouns(63),
+            [1.97319, 2.44113, 2.69783],
+        ),
+    ] {
+        assert_near(&scores(&fit(&settings, &examples[..60]), &examples[60..]), &expected, 1e-4);
+    }
+}
+
+/// A matrix of one's own.
+struct Dense(Vec<f64>);
+
+impl Gram for Dense {
+    fn size(&self) -> usize {
+        self.0.len().isqrt()
+    }
+
+    fn diagonal(&self, item: usize) -> f64 {
+        self.0[item * self.size() + item]
+    }
+
+    fn fill_rows(&self, items: &[usize], rows: &mut [f64]) -> treewise_core::Result<()> {
+        for (item, row) in items.iter().zip(rows.chunks_mut(self.size())) {
+            row.copy_from_slice(&self.0[item * self.size()..][..self.size()]);
+        }
+        Ok(())
+    }
+}
+
+impl Dense {
+    /// A model's weight for each example, and its scores for them.
+    fn solve(&self, settings: &PredictorSettings, examples: &[Example]) -> (Vec<f64>, Vec<f64>) {
+        let model = settings.fit_gram(self, examples, &Progress::new()).unwrap();
+        let score = |value: &dyn Fn(usize) -> f64| {
+            model
+                .scores(&model.support().iter().map(|&item| value(item)).collect::<Vec<_>>())
+                .unwrap()
+                .pop()
+                .unwrap()
+        };
+        let own = |one: usize| {
+            (score(&|other| f64::from(one == other)), score(&|other| self.0[one * self.size() + other]))
+        };
+        (0..self.size()).map(own).unzip()
+    }
+}
+
+fn label(example: &Example) -> f64 {
+    example.label.as_ref().unwrap().parse().unwrap()
+}
+
+fn pairs(examples: &[Example], order: Order) -> Vec<(usize, usize)> {
+    let rivals =
+        |one: usize| (0..examples.len()).filter(move |&other| examples[other].query == examples[one].query);
+    let counts = |&one: &usize| {
+        order == Order::Full || rivals(one).all(|other| label(&examples[other]) <= label(&examples[one]))
+    };
+    let below = |one: usize| {
+        rivals(one)
+            .filter(move |&other| label(&examples[other]) < label(&examples[one]))
+            .map(move |other| (one, other))
+    };
+    (0..examples.len()).filter(counts).flat_map(below).collect()
+}
+
+#[test]
+fn the_ranking_svm_equals_a_classifier_on_the_differences_of_pairs() {
+    let examples = by_nouns(36);
+    let matrix = Dense(gram("sst", &examples).unwrap());
+    for order in [Order::Best, Order::Full] {
+        let (_, found) =
+            matrix.solve(&settings(Task::Rank, Learner::Svm, |settings| settings.order = order), &examples);
+        // Each pair both ways round at half the cost, which leaves LIBSVM's bias at zero.
+        let both: Vec<_> = pairs(&examples, order)
+            .into_iter()
+            .flat_map(|(one, other)| [(one, other), (other, one)])
+            .collect();
+        let k = |one: usize, other: usize| matrix.0[one * 36 + other];
+        let differences = both
+            .iter()
+            .flat_map(|&(a, b)| both.iter().map(move |&(c, d)| k(a, c) - k(a, d) - k(b, c) + k(b, d)));
+        let sides = labelled_sample(both.len(), |_, number| (1 - number % 2).to_string());
+        let (_, expected) = Dense(differences.collect())
+            .solve(&settings(Task::Classify, Learner::Svm, |settings| settings.cost = 0.5), &sides);
+        assert_near(
+            &both.iter().map(|&(one, other)| found[one] - found[other]).collect::<Vec<_>>(),
+            &expected,
+            1e-3,
+        );
+    }
+}
+
+#[test]
+fn without_a_bias_the_conditions_of_optimality_hold() {
+    let examples = by_nouns(50);
+    let no_bias =
+        settings(Task::Regress, Learner::Svm, |settings| (settings.bias, settings.cost) = (false, 2.0));
+    let (weights, scores) = Dense(gram("sst", &examples).unwrap()).solve(&no_bias, &examples);
+    assert!(weights.contains(&2.0) && weights.iter().any(|weight| (0.01..1.99).contains(weight)));
+    for ((weight, score), example) in weights.iter().zip(scores).zip(&examples) {
+        let error = label(example) - score;
+        let outside = if *weight == 0.0 { error.abs() } else { error * weight.signum() } - 0.1;
+        assert!(
+            (*weight == 0.0 || outside > -1e-4) && (weight.abs() == 2.0 || outside < 1e-4),
+            "{weight} {error}"
+        );
+    }
+}
+
+#[test]
+fn ridge_ranks_by_the_residuals_within_each_query() {
+    let examples = by_nouns(36);
+    let ridge =
+        settings(Task::Rank, Learner::Ridge, |settings| (settings.order, settings.cost) = (Order::Full, 3.0));
+    let (weights, scores) = Dense(gram("sst", &examples).unwrap()).solve(&ridge, &examples);
+    let residuals: Vec<f64> =
+        examples.iter().zip(scores).map(|(example, score)| label(example) - score).collect();
+    let centred = residuals
+        .chunks(6)
+        .flat_map(|query| query.iter().map(|own| 3.0 * (own - query.iter().sum::<f64>() / 6.0)));
+    assert_all_close(&weights, &centred.collect::<Vec<_>>());
+}
+
+#[test]
+fn every_solver_copes_with_an_indefinite_matrix() {
+    let examples = by_nouns(30);
+    let matrix = Dense((0..900).map(|cell| f64::from((cell / 30 + 1) * (cell % 30 + 1)).cos()).collect());
+    assert!((0..30).any(|item| matrix.diagonal(item) < 0.0));
+    for (task, learner) in
+        [(Task::Regress, Learner::Svm), (Task::Rank, Learner::Svm), (Task::Regress, Learner::Ridge)]
+    {
+        let (weights, scores) = matrix.solve(&settings(task, learner, |_| ()), &examples);
+        assert!(scores.iter().all(|score| score.is_finite()) && weights.iter().any(|&weight| weight != 0.0));
+    }
+}
+
+/// The smallest budget that is not refused, and a little more.
+fn tight_budget(settings: &PredictorSettings, examples: &[Example]) -> usize {
+    let fits = |memory: &usize| {
+        let mut settings = settings.clone();
+        (settings.memory, settings.tolerance) = (*memory, 1.0);
+        settings.fit(examples, None, &Progress::new()).is_ok()
+    };
+    (50_000_000..).step_by(50_000).find(fits).unwrap() + 50_000
+}
+
+#[test]
+fn a_small_budget_of_memory_changes_no_result() {
+    for (task, examples) in [(Task::Classify, by_pp(300)), (Task::Rank, by_nouns(300))] {
+        let ample = settings(task, Learner::Svm, |settings| settings.tolerance = 1e-4);
+        let mut tight = ample.clone();
+        tight.memory = tight_budget(&ample, &examples);
+        assert_near(
+            &scores(&fit(&tight, &examples), &examples),
+            &scores(&fit(&ample, &examples), &examples),
+            5e-3,
+        );
+    }
+    let mut ridge = settings(Task::Regress, Learner::Ridge, |_| ());
+    ridge.memory = tight_budget(&settings(Task::Regress, Learner::Svm, |_| ()), &by_nouns(300));
+    let refusal = ridge.fit(&by_nouns(300), None, &Progress::new()).err().unwrap().to_string();
+    assert!(refusal.contains("needs a matrix of 1 MB") && refusal.contains("use the SVM"), "{refusal}");
+}
+
+#[test]
+fn the_perceptrons_vote_with_their_scores_or_their_signs() {
+    // Each example is a mistake once, in either order, and the perceptron is then right.
+    let examples = labelled_sample(2, |_, number| number.to_string());
+    let matrix = Dense(vec![1.0, 0.0, 0.0, 1.0]);
+    let vote = |kind| {
+        let (mut weights, _) = matrix.solve(
+            &settings(Task::Classify, Learner::Perceptron, |all| (all.vote, all.epochs) = (kind, 2)),
+            &examples,
+        );
+        weights.iter_mut().for_each(|weight| *weight = weight.abs());
+        weights.sort_by(f64::total_cmp);
+        weights
+    };
+    assert_eq!(vote(Vote::Identity), [0.75, 1.0]);
+    assert_eq!(vote(Vote::Sign), [0.75, 1.0]);
+    let model = |kind| {
+        settings(Task::Classify, Learner::Perceptron, |all| (all.vote, all.epochs) = (kind, 2)).fit_gram(
+            &matrix,
+            &examples,
+            &Progress::new(),
+        )
+    };
+    let on_large_values = |kind| model(kind).unwrap().scores(&[10.0, 0.0]).unwrap()[0];
+    assert_eq!(on_large_values(Vote::Identity), 10.0 * on_large_values(Vote::Sign));
+}
+
+#[test]
+fn resuming_equals_training_on() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (task, kind) in
+        [(Task::Classify, Vote::Sign), (Task::Classify, Vote::Identity), (Task::Rank, Vote::Identity)]
+    {
+        let examples = by_nouns(120);
+        let epochs =
+            |epochs| settings(task, Learner::Perceptron, |all| (all.vote, all.epochs) = (kind, epochs));
+        let first = fit(&epochs(1), &examples);
+        first.save(file.path()).unwrap();
+        let resumed =
+            epochs(2).resume(&Predictor::load(file.path()).unwrap(), &examples, &Progress::new()).unwrap();
+        assert_all_close(&scores(&resumed, &examples), &scores(&fit(&epochs(3), &examples), &examples));
+        assert_ne!(scores(&resumed, &examples), scores(&first, &examples));
+    }
+}
+
+#[test]
+fn every_learner_can_be_cancelled() {
+    let progress = Progress::new();
+    progress.cancel();
+    for learner in [Learner::Svm, Learner::Perceptron, Learner::Ridge, Learner::Recursive] {
+        for task in [Task::Classify, Task::Rank] {
+            assert!(matches!(
+                settings(task, learner, |_| ()).fit(&by_nouns(30), None, &progress),
+                Err(Error::Cancelled)
+            ));
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The toolkit of everything that learns by gradient.
+
+pub mod hashing;
+pub mod simd;

@@ -1,0 +1,257 @@
+//! The experiment of Menchetti et al.: learners against one another, at growing training sizes.
+
+use std::str::FromStr;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use treewise_core::parallel::map_in_pools;
+use treewise_core::score::mean;
+use treewise_core::{Error, Progress, Result};
+
+use super::contrast::contrasts;
+use super::{Contrast, Corpus, Evaluation, History, Inventory, Learner, Settings, Splits};
+
+/// A number of training sentences.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Size {
+    /// This many.
+    Sentences(usize),
+    /// The whole training set.
+    All,
+}
+
+impl Size {
+    /// The paper's sizes that are below `available`, and all; with several `splits`, only the first.
+    #[doc(hidden)]
+    pub fn usual(available: usize, splits: usize) -> Vec<Self> {
+        let fitting = [100, 500, 2_000, 10_000, 40_000].into_iter().filter(|&size| size < available);
+        fitting
+            .map(Self::Sentences)
+            .chain([Self::All])
+            .take(if splits > 1 { 1 } else { usize::MAX })
+            .collect()
+    }
+}
+
+impl FromStr for Size {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match (text.trim(), text.trim().parse()) {
+            ("all", _) => Ok(Self::All),
+            (_, Ok(count @ 1..)) => Ok(Self::Sentences(count)),
+            _ => Err(Error::setting("a size", format!("must be a number from 1, or \"all\", not {text}"))),
+        }
+    }
+}
+
+/// Which sentences the inventory comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PathSource {
+    /// The whole training set, whatever the size of a run.
+    All,
+    /// The sentences that the run trains on.
+    Subset,
+}
+
+/// A grid of learners, training sizes and splits.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Experiment {
+    /// What to compare.
+    pub learners: Vec<Learner>,
+    /// Within a split, each smaller training set is part of each larger one.
+    pub sizes: Vec<Size>,
+    /// How many training sets to draw of each size. They are disjoint where the sentences suffice.
+    pub splits: usize,
+    /// Which sentences the inventory comes from.
+    pub paths_from: PathSource,
+    /// How each model is trained. Split `n` adds `n − 1` to the learners' seeds.
+    pub settings: Settings,
+    /// Decides the training sets.
+    pub seed: u64,
+}
+
+impl Default for Experiment {
+    fn default() -> Self {
+        Self {
+            learners: vec![Learner::Frequency, Learner::Perceptron, Learner::Recursive, Learner::Contextual],
+            sizes: vec![Size::All],
+            splits: 1,
+            paths_from: PathSource::All,
+            settings: Settings::default(),
+            seed: 0,
+        }
+    }
+}
+
+/// One model, trained and tested.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The learner.
+    pub model: Learner,
+    /// The size of the training set.
+    pub sentences: usize,
+    /// Which training set of that size, from 1.
+    pub split: usize,
+    /// By the clock, the measurements on the dev set included.
+    pub train_seconds: f64,
+    /// The figures on the test set.
+    #[serde(flatten)]
+    pub evaluation: Evaluation,
+    /// The figures on the dev set.
+    #[serde(flatten)]
+    pub history: History,
+}
+
+/// The results of an [`Experiment`]. The first three figures are means over the runs, which differ
+/// in them only under [`PathSource::Subset`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The size of the inventory, rounded.
+    pub paths: usize,
+    /// The percentage of the test forests that hold the gold tree.
+    pub coverage: f64,
+    /// The mean size of a test forest.
+    pub mean_candidates: f64,
+    /// By learner, then size, then split.
+    pub runs: Vec<Run>,
+    /// Each pair of learners at each size.
+    pub contrasts: Vec<Contrast>,
+}
+
+/// What the runs draw their training sets and paths from.
+struct Pool<'a> {
+    data: &'a Splits,
+    shuffled: Corpus,
+    inventory: Inventory,
+}
+
+impl<'a> Pool<'a> {
+    fn new(data: &'a Splits, seed: u64) -> Self {
+        let shuffled = data.train.shuffled(seed);
+        Self { data, inventory: Inventory::new(&shuffled), shuffled }
+    }
+}
+
+impl Experiment {
+    /// Trains and tests every model of the grid.
+    pub fn run(&self, data: &Splits, progress: &Progress) -> Result<Comparison> {
+        let (grid, pool) = (self.grid(data)?, Pool::new(data, self.seed));
+        let mut runs = Vec::new();
+        for (&(learner, size), step) in grid.iter().zip(1..) {
+            progress.begin(format!("{step}/{} {learner}, {size} sentences", grid.len()));
+            runs.extend(map_in_pools(self.splits, |split| {
+                self.run_one(learner, size, split, &pool, progress)
+            })?);
+        }
+        self.assemble(runs)
+    }
+
+    /// How many models the grid has, for sharing them out with [`run_at`](Self::run_at).
+    #[doc(hidden)]
+    pub fn run_count(&self, data: &Splits) -> Result<usize> {
+        Ok(self.grid(data)?.len() * self.splits)
+    }
+
+    /// The run that has this position in [`Comparison::runs`], on its own.
+    #[doc(hidden)]
+    pub fn run_at(&self, position: usize, data: &Splits, progress: &Progress) -> Result<Run> {
+        let grid = self.grid(data)?;
+        Error::check(position / self.splits < grid.len(), "the position", "within the grid", position)?;
+        let (learner, size) = grid[position / self.splits];
+        self.run_one(learner, size, position % self.splits, &Pool::new(data, self.seed), progress)
+    }
+
+    /// The comparison of all the grid's runs, in their order.
+    #[doc(hidden)]
+    pub fn assemble(&self, runs: Vec<Run>) -> Result<Comparison> {
+        let is_whole = !runs.is_empty() && runs.len().is_multiple_of(self.splits);
+        Error::check(is_whole, "the number of runs", "that of the grid", runs.len())?;
+        let of = |figure: fn(&Evaluation) -> f64| mean(runs.iter().map(|run| figure(&run.evaluation)));
+        Ok(Comparison {
+            paths: of(|evaluation| evaluation.paths as f64).round() as usize,
+            coverage: of(|evaluation| evaluation.coverage),
+            mean_candidates: of(|evaluation| evaluation.mean_candidates),
+            contrasts: contrasts(&runs, self.splits),
+            runs,
+        })
+    }
+
+    /// Each learner with each number of sentences.
+    fn grid(&self, data: &Splits) -> Result<Vec<(Learner, usize)>> {
+        self.settings.check()?;
+        Error::check((1..=10_000).contains(&self.splits), "splits", "from 1 to 10000", self.splits)?;
+        Error::check(
+            !self.learners.is_empty() && !self.sizes.is_empty(),
+            "models and sizes",
+            "one or more",
+            "none",
+        )?;
+        data.train.require_attachments("training")?;
+        data.test.require_attachments("test")?;
+        let (sizes, mut grid) = (self.sentence_counts(&data.train)?, Vec::new());
+        for (position, learner) in self.learners.iter().enumerate() {
+            if !self.learners[..position].contains(learner) {
+                grid.extend(sizes.iter().map(|&size| (*learner, size)));
+            }
+        }
+        Ok(grid)
+    }
+
+    fn sentence_counts(&self, train: &Corpus) -> Result<Vec<usize>> {
+        let available = train.sentence_count();
+        let count = |size: &Size| match *size {
+            Size::All => Ok(available),
+            Size::Sentences(count) if count <= available => Ok(count),
+            Size::Sentences(count) => Err(Error::Data(format!(
+                "cannot train on {count} sentences: the training data has {available}"
+            ))),
+        };
+        let mut counts = self.sizes.iter().map(count).collect::<Result<Vec<_>>>()?;
+        counts.sort_unstable();
+        counts.dedup();
+        Ok(counts)
+    }
+
+    fn run_one(
+        &self,
+        learner: Learner,
+        size: usize,
+        split: usize,
+        Pool { data, shuffled, inventory }: &Pool<'_>,
+        progress: &Progress,
+    ) -> Result<Run> {
+        let available = data.train.sentence_count();
+        // The whole set keeps its order, to give the same model as a training run on its own.
+        let train = &if size == available {
+            data.train.clone()
+        } else {
+            shuffled.window(split * available / self.splits, size)
+        };
+        let own_inventory = (self.paths_from == PathSource::Subset).then(|| Inventory::new(train));
+        let inventory = own_inventory.as_ref().unwrap_or(inventory);
+        let mut settings = self.settings.clone();
+        for seed in
+            [&mut settings.perceptron.seed, &mut settings.recursive.seed, &mut settings.contextual.seed]
+        {
+            *seed = seed.wrapping_add(split as u64);
+        }
+        let start = Instant::now();
+        let (model, history) = settings.fit(learner, inventory, train, Some(&data.dev), progress)?;
+        let train_seconds = start.elapsed().as_secs_f64();
+        let evaluation = model.evaluate(&data.test, progress)?;
+        Ok(Run {
+            model: learner,
+            sentences: train.sentence_count(),
+            split: split + 1,
+            train_seconds,
+            evaluation,
+            history,
+        })
+    }
+}

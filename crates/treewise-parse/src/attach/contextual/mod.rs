@@ -1,0 +1,91 @@
+//! A log-linear model of attachment that reads the left context at the anchor.
+//!
+//! The paper's learners see a decision from the root of the tree. This one crosses the parts of a path
+//! with what lies above, at and below its anchor, and with the words there.
+
+mod context;
+mod features;
+mod train;
+
+pub(super) use features::Features;
+use features::PathKeys;
+use serde::{Deserialize, Serialize};
+use treewise_core::format::container::{Container, Damage};
+use treewise_core::{Error, Result};
+
+use super::forests::Site;
+use super::inventory::Choice;
+use super::{Inventory, WordForests};
+
+/// How to train [`Learner::Contextual`](super::Learner::Contextual).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ContextualSettings {
+    /// Whether it sees no words, like the other learners.
+    pub tags_only: bool,
+    /// Passes over the training words.
+    pub epochs: usize,
+    /// Decides their order.
+    pub seed: u64,
+}
+
+impl Default for ContextualSettings {
+    fn default() -> Self {
+        Self { tags_only: false, epochs: 5, seed: 0 }
+    }
+}
+
+impl ContextualSettings {
+    pub(super) fn check(&self) -> Result<()> {
+        Error::check((1..=1000).contains(&self.epochs), "contextual_epochs", "from 1 to 1000", self.epochs)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Contextual {
+    tags_only: bool,
+    /// For each path of the inventory.
+    paths: Vec<PathKeys>,
+    /// By the features' hashes.
+    weights: Vec<f32>,
+}
+
+impl Contextual {
+    fn new(settings: &ContextualSettings, inventory: &Inventory, weights: Vec<f32>) -> Self {
+        let paths = inventory.paths().map(|(path, count)| PathKeys::new(path, count)).collect();
+        Self { tags_only: settings.tags_only, paths, weights }
+    }
+
+    fn describe(&self, site: &Site<'_>, choices: &[Choice], features: &mut Features) {
+        features.find(&context::Context::of(site, self.tags_only), choices, &self.paths, self.weights.len());
+    }
+
+    /// Replaces `scores` with the log odds of the `choices` for word `index`.
+    pub(super) fn score(
+        &self,
+        forests: &WordForests<'_>,
+        index: usize,
+        choices: &[Choice],
+        features: &mut Features,
+        scores: &mut Vec<f64>,
+    ) {
+        self.describe(&forests.sites[index], choices, features);
+        features.sum(choices, scores, |slot| self.weights[slot as usize]);
+    }
+
+    pub(super) fn store(&self, container: &mut Container) {
+        container.put_tensor("contextual", &[self.weights.len()], &self.weights);
+    }
+
+    pub(super) fn restore(
+        container: &Container,
+        settings: &ContextualSettings,
+        inventory: &Inventory,
+    ) -> std::result::Result<Self, Damage> {
+        let weights = container.summands("contextual")?;
+        if weights.is_empty() {
+            return Err("its weights are missing".into());
+        }
+        Ok(Self::new(settings, inventory, weights))
+    }
+}

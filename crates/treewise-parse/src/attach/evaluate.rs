@@ -1,0 +1,227 @@
+//! How well a model attaches the words of a corpus.
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use treewise_core::score::{Standing, Tally, percent, tie_margin};
+use treewise_core::tree::Forest;
+use treewise_core::{Error, Progress, Result};
+use treewise_learn::learn::{Forests, Utility};
+
+use super::inventory::Choice;
+use super::model::{Scorers, classes_of_tags};
+use super::{Corpus, Mistake, Model, WordClasses, WordForests};
+
+/// A value for each word class that has one, in the classes' order. In JSON it is an object.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PerClass<T>(Vec<(String, T)>);
+
+impl<T> PerClass<T> {
+    pub(super) fn new(classes: &WordClasses, values: impl Iterator<Item = Option<T>>) -> Self {
+        Self(
+            classes.names().zip(values).filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
+        )
+    }
+
+    /// Each class's name and value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
+    /// The value of the class with this name.
+    pub fn get(&self, class: &str) -> Option<&T> {
+        self.iter().find(|(name, _)| *name == class).map(|(_, value)| value)
+    }
+}
+
+impl<T: Serialize> Serialize for PerClass<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for PerClass<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        IndexMap::<String, T>::deserialize(deserializer).map(|values| Self(values.into_iter().collect()))
+    }
+}
+
+/// A model's figures on a corpus. Rates are percentages, and a tie counts against the gold tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The size of the model's inventory.
+    pub paths: usize,
+    /// The words after the first of each sentence.
+    pub forests: usize,
+    /// The share of the forests that hold the gold tree. The figures from `accuracy` on count these alone.
+    pub coverage: f64,
+    /// The mean size of a forest.
+    pub mean_candidates: f64,
+    /// The size of the largest forest.
+    pub max_candidates: usize,
+    /// The share of all forests in which the gold tree comes first.
+    pub accuracy_all: f64,
+    /// The share in which the gold tree comes first.
+    pub accuracy: f64,
+    /// The accuracy for each class.
+    pub by_class: PerClass<f64>,
+    /// Each class's share of the forests.
+    pub class_shares: PerClass<f64>,
+    /// The gold tree's mean rank, from 1.
+    pub mean_rank: f64,
+    /// The number of forests with the gold tree at rank 1, 2 and so on.
+    pub rank_counts: Vec<usize>,
+    /// The share of the pairs of the gold tree and a rival in which the rival is ahead.
+    pub misranked_pairs: f64,
+    /// The errors in which the best rival has another anchor.
+    pub anchor_errors: usize,
+    /// The errors in which it has the right anchor and another path.
+    pub path_errors: usize,
+    /// The errors, of either kind, in which it only ties with the gold tree.
+    pub ties: usize,
+    /// For each sentence, how many of its words are attached correctly.
+    #[serde(skip)]
+    pub correct_by_sentence: Vec<usize>,
+    #[serde(skip)]
+    pub mistakes: Vec<Mistake>,
+}
+
+pub(super) struct Outcome {
+    pub(super) class: usize,
+    pub(super) candidates: usize,
+    /// `None` if the forest lacks the gold tree.
+    pub(super) verdict: Option<Verdict>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Verdict {
+    pub(super) rivals_ahead: usize,
+    /// The best rival, if it is ahead.
+    pub(super) winner: Option<Choice>,
+    wrong_anchor: bool,
+    pub(super) tie: bool,
+}
+
+impl Model {
+    /// Attaches every word of `corpus` to its gold left context.
+    pub fn evaluate(&self, corpus: &Corpus, progress: &Progress) -> Result<Evaluation> {
+        corpus.require_attachments("test")?;
+        let forests = WordForests::new(corpus, &self.inventory, self.settings.reduce);
+        progress.plan(forests.count());
+        let outcomes = match &self.scorers {
+            Scorers::Baseline(rule) => {
+                self.judge(&forests, progress, |_, _, choices, (): &mut (), scores| {
+                    rule.score(&self.inventory, choices, scores);
+                    Ok(())
+                })
+            }
+            Scorers::Perceptrons(utilities) => self.judge_by(utilities, &forests, progress),
+            Scorers::Contextual(model) => {
+                self.judge(&forests, progress, |index, _, choices, features, scores| {
+                    model.score(&forests, index, choices, features, scores);
+                    Ok(())
+                })
+            }
+            Scorers::Networks(utilities) => self.judge_by(utilities, &forests, progress),
+        };
+        self.summarize(&outcomes?, corpus, &forests)
+    }
+
+    fn judge_by<U: Utility>(
+        &self,
+        utilities: &[U],
+        forests: &WordForests<'_>,
+        progress: &Progress,
+    ) -> Result<Vec<Outcome>> {
+        self.judge(
+            forests,
+            progress,
+            |index, class, _, (buffer, scratch): &mut (Forest, U::Scratch), scores| {
+                let utility = &utilities[if self.settings.pooled { 0 } else { class }];
+                utility.score_into(forests.forest(index, buffer), scratch, scores)
+            },
+        )
+    }
+
+    /// `score` gets a forest's index, class and choices.
+    fn judge<Scratch: Default>(
+        &self,
+        forests: &WordForests<'_>,
+        progress: &Progress,
+        score: impl Fn(usize, usize, &[Choice], &mut Scratch, &mut Vec<f64>) -> Result<()> + Sync,
+    ) -> Result<Vec<Outcome>> {
+        let class_of = classes_of_tags(&self.settings.classes, [forests]);
+        let judge_one = |(choices, scratch, scores): &mut (Vec<Choice>, Scratch, Vec<f64>), index: usize| {
+            progress.advance(1)?;
+            let class = class_of[&forests.sites[index].word.path.foot];
+            let verdict = forests.list_choices(index, choices).map(|gold| {
+                score(index, class, choices, scratch, scores)?;
+                let Standing { rivals_ahead, winner } = Standing::new(scores, gold);
+                let wrong_anchor = winner.is_some_and(|winner| choices[winner].level != choices[gold].level);
+                let tie = winner.is_some_and(|winner| scores[winner] <= scores[gold] + tie_margin(scores));
+                let winner = winner.map(|winner| choices[winner]);
+                Ok::<_, Error>(Verdict { rivals_ahead, winner, wrong_anchor, tie })
+            });
+            Ok(Outcome { class, candidates: choices.len(), verdict: verdict.transpose()? })
+        };
+        (0..forests.count()).into_par_iter().map_init(Default::default, judge_one).collect()
+    }
+
+    fn summarize(
+        &self,
+        outcomes: &[Outcome],
+        corpus: &Corpus,
+        forests: &WordForests<'_>,
+    ) -> Result<Evaluation> {
+        let classes = &self.settings.classes;
+        let mut tallies = vec![Tally::default(); classes.names().len()];
+        let mut rank_counts = Vec::new();
+        let (mut pairs, mut misranked, mut anchor_errors, mut ties) = (0, 0, 0, 0);
+        for outcome in outcomes {
+            let Some(Verdict { rivals_ahead, wrong_anchor, tie, .. }) = outcome.verdict else { continue };
+            tallies[outcome.class] = tallies[outcome.class] + Tally::one(rivals_ahead == 0);
+            rank_counts.resize(rank_counts.len().max(rivals_ahead + 1), 0);
+            rank_counts[rivals_ahead] += 1;
+            pairs += outcome.candidates - 1;
+            misranked += rivals_ahead;
+            anchor_errors += usize::from(wrong_anchor);
+            ties += usize::from(tie);
+        }
+        let covered: Tally = tallies.iter().copied().sum();
+        let accuracy = covered.accuracy().ok_or_else(|| {
+            Error::Data(
+                "no test word has its path in the inventory; do both treebanks use the same labels?".into(),
+            )
+        })?;
+        let mut correct =
+            outcomes.iter().map(|outcome| outcome.verdict.is_some_and(|verdict| verdict.rivals_ahead == 0));
+        let correct_in = |words: usize| correct.by_ref().take(words).filter(|&correct| correct).count();
+        let sizes = || outcomes.iter().map(|outcome| outcome.candidates);
+        let share = |tally: &Tally| percent(tally.total, covered.total).filter(|_| tally.total > 0);
+        Ok(Evaluation {
+            paths: self.inventory.paths.len(),
+            forests: outcomes.len(),
+            coverage: percent(covered.total, outcomes.len()).unwrap_or_default(),
+            mean_candidates: sizes().sum::<usize>() as f64 / outcomes.len() as f64,
+            max_candidates: sizes().max().unwrap_or_default(),
+            accuracy_all: percent(covered.correct, outcomes.len()).unwrap_or_default(),
+            accuracy,
+            by_class: PerClass::new(classes, tallies.iter().map(|tally| tally.accuracy())),
+            class_shares: PerClass::new(classes, tallies.iter().map(share)),
+            mean_rank: 1.0 + misranked as f64 / covered.total as f64,
+            rank_counts,
+            misranked_pairs: percent(misranked, pairs).unwrap_or_default(),
+            anchor_errors,
+            path_errors: covered.total - covered.correct - anchor_errors,
+            ties,
+            mistakes: self.worst_mistakes(outcomes, corpus, forests),
+            correct_by_sentence: corpus
+                .sentences
+                .iter()
+                .map(|sentence| sentence.words.len())
+                .map(correct_in)
+                .collect(),
+        })
+    }
+}

@@ -1,0 +1,160 @@
+//! Incremental trees. Each shares all but a few nodes with the one before it, and none is changed
+//! once made, so every word's left context stays at hand.
+
+use treewise_core::tree::{Forest, Label, NodeId, Tree};
+
+use super::ConnectionPath;
+
+/// A subtree that no later word can change.
+#[derive(Clone, Copy, Debug)]
+struct Closed {
+    label: Label,
+    last_child: Option<u32>,
+    left_sibling: Option<u32>,
+    /// The position of its key word.
+    key: u32,
+}
+
+/// A phrase on the right frontier. Its last child is the next node of the frontier.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Open {
+    pub(super) label: Label,
+    last_closed_child: Option<u32>,
+    parent: Option<u32>,
+    /// The position of its first word.
+    pub(super) start: u32,
+}
+
+/// One incremental tree.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Prefix {
+    lowest: Option<u32>,
+    pub(super) last_tag: Label,
+    pub(super) words: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Prefixes {
+    closed: Vec<Closed>,
+    open: Vec<Open>,
+}
+
+/// Working memory of [`Prefixes::stem`]: nodes being copied, and the children still to copy.
+#[derive(Default)]
+pub(super) struct Copying {
+    stems: Vec<NodeId>,
+    pending: Vec<Option<u32>>,
+}
+
+impl Prefixes {
+    pub(super) fn start(&mut self, phrases: &[Label], tag: Label) -> Prefix {
+        Prefix { lowest: self.open_chain(None, phrases, 0), last_tag: tag, words: 1 }
+    }
+
+    /// The phrases of the right frontier, from the lowest to the root.
+    pub(super) fn frontier(&self, prefix: Prefix) -> impl Iterator<Item = Open> + Clone {
+        let at = |index: Option<u32>| index.map(|index| self.open[index as usize]);
+        std::iter::successors(at(prefix.lowest), move |open| at(open.parent))
+    }
+
+    /// The labels of a phrase's children but the last, from right to left.
+    pub(super) fn closed_children(&self, open: Open) -> impl Iterator<Item = Label> {
+        self.siblings(open.last_closed_child).map(|index| self.closed[index as usize].label)
+    }
+
+    fn siblings(&self, last: Option<u32>) -> impl Iterator<Item = u32> {
+        std::iter::successors(last, |&index| self.closed[index as usize].left_sibling)
+    }
+
+    /// The position of the word that stands for a phrase, given that of its last child. It is the last
+    /// of the tags that the phrase starts with, as in "the old *dog*" or "*saw* the dog"; or, if it starts
+    /// with a phrase, that one's.
+    /// Saved contextual models depend on it.
+    pub(super) fn key_word(&self, open: Open, of_last_child: u32, last_is_tag: bool) -> u32 {
+        let earlier = self
+            .siblings(open.last_closed_child)
+            .map(|index| self.closed[index as usize])
+            .map(|child| (child.key, child.last_child.is_none()));
+        let leftwards = |(key, is_run), (own, is_tag)| (if is_run && is_tag { key } else { own }, is_tag);
+        earlier.fold((of_last_child, last_is_tag), leftwards).0
+    }
+
+    /// Joins `path` to the phrase at `level` of the frontier.
+    pub(super) fn attach(&mut self, prefix: Prefix, level: usize, path: &ConnectionPath) -> Prefix {
+        let closing = level + usize::from(!path.inserted.is_empty());
+        let (mut label, mut last_child, mut above) = (prefix.last_tag, None, prefix.lowest);
+        let (mut key, mut start) = (prefix.words - 1, prefix.words - 1);
+        for _ in 0..closing {
+            let Some(open) = above.map(|index| self.open[index as usize]) else { break };
+            let child = Closed { label, last_child, left_sibling: open.last_closed_child, key };
+            (key, last_child) = (self.key_word(open, key, last_child.is_none()), self.close(child));
+            (label, above, start) = (open.label, open.parent, open.start);
+        }
+        let fork = self.open_chain(above, &path.inserted, start).map(|index| self.open[index as usize]);
+        let fork = fork.and_then(|fork| {
+            let last_closed_child =
+                self.close(Closed { label, last_child, left_sibling: fork.last_closed_child, key });
+            self.push_open(Open { last_closed_child, ..fork })
+        });
+        Prefix {
+            lowest: self.open_chain(fork, &path.down, prefix.words),
+            last_tag: path.foot,
+            words: prefix.words + 1,
+        }
+    }
+
+    /// Adds to `forest` the phrase `open` without its last child. If `reduce`, its other children
+    /// are leaves.
+    pub(super) fn stem(
+        &self,
+        open: Open,
+        reduce: bool,
+        forest: &mut Forest,
+        copying: &mut Copying,
+    ) -> NodeId {
+        let Copying { stems, pending } = copying;
+        let mut stem = forest.leaf(open.label);
+        pending.extend(self.siblings(open.last_closed_child).map(Some));
+        while let Some(step) = pending.pop() {
+            match step.map(|index| self.closed[index as usize]) {
+                Some(child) if reduce => {
+                    let leaf = forest.leaf(child.label);
+                    stem = forest.extend(stem, leaf);
+                }
+                Some(child) => {
+                    stems.push(std::mem::replace(&mut stem, forest.leaf(child.label)));
+                    pending.push(None);
+                    pending.extend(self.siblings(child.last_child).map(Some));
+                }
+                None => stem = stems.pop().map_or(stem, |parent| forest.extend(parent, stem)),
+            }
+        }
+        stem
+    }
+
+    pub(super) fn tree(&self, prefix: Prefix) -> Tree {
+        let (mut forest, mut copying) = (Forest::new(), Copying::default());
+        let mut top = forest.leaf(prefix.last_tag);
+        for open in self.frontier(prefix) {
+            let stem = self.stem(open, false, &mut forest, &mut copying);
+            top = forest.extend(stem, top);
+        }
+        forest.tree(top)
+    }
+
+    fn open_chain(&mut self, above: Option<u32>, labels: &[Label], start: u32) -> Option<u32> {
+        labels.iter().fold(above, |parent, &label| {
+            self.push_open(Open { label, last_closed_child: None, parent, start })
+        })
+    }
+
+    fn push_open(&mut self, open: Open) -> Option<u32> {
+        self.open.push(open);
+        Some(self.open.len() as u32 - 1)
+    }
+
+    fn close(&mut self, closed: Closed) -> Option<u32> {
+        self.closed.push(closed);
+        Some(self.closed.len() as u32 - 1)
+    }
+}

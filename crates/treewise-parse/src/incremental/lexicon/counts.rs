@@ -1,0 +1,163 @@
+//! The words of the training trees and their tags, as a model file holds them.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use treewise_core::format::container::{Container, Damage};
+use treewise_core::tree::Label;
+use treewise_grammar::classes;
+
+use super::spelling::{Case, Setting, folded};
+use crate::incremental::moves::Symbol;
+use crate::incremental::trees::Sample;
+
+/// Words up to this count show what unknown words are like.
+pub(super) const RARE: u32 = 3;
+/// A class of fewer rare words says too little about its tags.
+const MIN_CLASS: u32 = 6;
+
+/// A word with one of its tags.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pair {
+    pub(super) word: u32,
+    pub(super) tag: Symbol,
+    pub(super) count: u32,
+    /// The count, with less for the background.
+    pub(super) weight: f32,
+    /// The counts of its patterns of capitals within a sentence.
+    pub(super) cases: [u16; Case::PATTERNS],
+}
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::incremental) struct WordCounts {
+    pub(super) words: Vec<String>,
+    /// For each word, its narrowest spelling class.
+    pub(super) word_classes: Vec<u32>,
+    /// Each with the next wider one, which comes before it. The first holds all words.
+    pub(super) classes: Vec<(Label, u32)>,
+    /// In the order of their words.
+    pub(super) pairs: Vec<Pair>,
+    /// The share of sentences that open with a capital.
+    pub(super) opening_capitals: f32,
+}
+
+impl WordCounts {
+    pub(in crate::incremental) fn of(samples: &[Sample], tags: &[Label], background_weight: f32) -> Self {
+        let numbers: FxHashMap<Label, Symbol> = tags.iter().copied().zip(0..).collect();
+        let mut found = FxHashMap::<String, BTreeMap<Symbol, Pair>>::default();
+        let mut openings = [1.0; 2];
+        for sample in samples {
+            let (mut setting, weight) =
+                (Setting::Opening, if sample.in_background { background_weight } else { 1.0 });
+            for (token, tag) in sample.words.iter().zip(sample.tags()) {
+                let word = folded(token.as_str());
+                let (case, next) = (Case::of(token.as_str(), &word), setting.after(&word));
+                let pair = found.entry(word).or_default().entry(numbers[&tag]).or_default();
+                pair.count += 1;
+                pair.weight += weight;
+                match std::mem::replace(&mut setting, next) {
+                    _ if case.letters == 0 => {}
+                    Setting::Opening => openings[usize::from(case.first)] += weight,
+                    Setting::Within => {
+                        pair.cases[case.pattern()] = pair.cases[case.pattern()].saturating_add(1)
+                    }
+                    Setting::Either => {}
+                }
+            }
+        }
+        let mut counts =
+            Self { opening_capitals: openings[1] / (openings[0] + openings[1]), ..Self::default() };
+        for ((text, pairs), word) in BTreeMap::from_iter(found).into_iter().zip(0..) {
+            counts.words.push(text);
+            counts.pairs.extend(pairs.into_iter().map(|(tag, pair)| Pair { word, tag, ..pair }));
+        }
+        counts.find_classes();
+        counts
+    }
+
+    /// The pairs of each word.
+    pub(super) fn by_word(&self) -> impl Iterator<Item = &[Pair]> {
+        self.pairs.chunk_by(|one, other| one.word == other.word)
+    }
+
+    /// Whether more hyphens are tokens than are inside words.
+    pub(super) fn splits_hyphens(&self) -> bool {
+        let balance = self.words.iter().zip(self.by_word()).map(|(word, pairs)| match word.as_str() {
+            "-" => i64::from(total(pairs)),
+            word if word.trim_matches('-').contains('-') => -i64::from(total(pairs)),
+            _ => 0,
+        });
+        balance.sum::<i64>() > 0
+    }
+
+    fn find_classes(&mut self) {
+        let chains: Vec<Vec<Label>> = self.words.iter().map(|word| classes(word)).collect();
+        let mut sizes = FxHashMap::<Label, u32>::default();
+        for (chain, _) in chains.iter().zip(self.by_word()).filter(|(_, pairs)| total(pairs) <= RARE) {
+            chain.iter().for_each(|&class| *sizes.entry(class).or_default() += 1);
+        }
+        let mut numbers = FxHashMap::default();
+        for chain in chains {
+            let is_large = |&(depth, class): &(usize, &Label)| {
+                depth == 0 || sizes.get(class).is_some_and(|&size| size >= MIN_CLASS)
+            };
+            let narrowest =
+                chain.iter().rev().enumerate().take_while(is_large).fold(0, |wider, (_, &class)| {
+                    *numbers.entry(class).or_insert_with(|| {
+                        self.classes.push((class, wider));
+                        self.classes.len() as u32 - 1
+                    })
+                });
+            self.word_classes.push(narrowest);
+        }
+    }
+
+    pub(in crate::incremental) fn store(&self, container: &mut Container) {
+        container.put_json("words", &self.words);
+        container.put_json("classes", &self.classes);
+        container.put_tensor("word_classes", &[self.words.len()], &self.word_classes);
+        let row = |pair: &Pair| {
+            let [lower, capital, inner, upper] = pair.cases.map(u32::from);
+            [pair.word, pair.tag.into(), pair.count, lower | capital << 16, inner | upper << 16]
+        };
+        let rows: Vec<[u32; 5]> = self.pairs.iter().map(row).collect();
+        container.put_tensor("pairs", &[rows.len(), 5], rows.as_flattened());
+        let weights: Vec<f32> = self.pairs.iter().map(|pair| pair.weight).collect();
+        container.put_tensor("pair_weights", &[weights.len()], &weights);
+        container.put_field("opening_capitals", &self.opening_capitals);
+    }
+
+    pub(in crate::incremental) fn restore(container: &Container, tags: usize) -> Result<Self, Damage> {
+        let pair = |(&[word, tag, count, low, high], weight): (&[u32; 5], f32)| {
+            let cases = [low, low >> 16, high, high >> 16].map(|count| count as u16);
+            Pair { word, tag: tag as Symbol, count, weight, cases }
+        };
+        let rows = container.tensor::<u32>("pairs")?;
+        let counts = Self {
+            words: container.json("words")?,
+            word_classes: container.tensor("word_classes")?,
+            classes: container.json("classes")?,
+            pairs: rows.as_chunks().0.iter().zip(container.tensor("pair_weights")?).map(pair).collect(),
+            opening_capitals: container.field("opening_capitals")?,
+        };
+        let Self { words, word_classes, classes, pairs, opening_capitals } = &counts;
+        let is_sound = |pair: &Pair| {
+            usize::from(pair.tag) < tags
+                && pair.count > 0
+                && (1e-6..=pair.count as f32).contains(&pair.weight)
+        };
+        let sound = word_classes.len() == words.len()
+            && !words.is_empty()
+            && word_classes.iter().all(|&class| (class as usize) < classes.len())
+            && classes.iter().zip(0..).all(|(&(_, wider), own)| wider < own.max(1))
+            && counts.by_word().map(|pairs| pairs[0].word as usize).eq(0..words.len())
+            && pairs.iter().all(is_sound)
+            && (1e-9..1.0).contains(opening_capitals);
+        sound.then_some(counts).ok_or_else(|| "its words do not fit their tags and classes".into())
+    }
+}
+
+/// A word's count, from its pairs.
+pub(super) fn total(pairs: &[Pair]) -> u32 {
+    pairs.iter().fold(0, |sum, pair| sum.saturating_add(pair.count))
+}

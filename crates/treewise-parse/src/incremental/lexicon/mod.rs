@@ -1,0 +1,198 @@
+//! A parser's words. A token is a word in lower case, or else a class of unknown words, with a
+//! pattern of capitals.
+//!
+//! A model file holds only the counts, so saved models depend on all that is derived from them here.
+
+mod counts;
+mod escape;
+mod menus;
+mod spelling;
+
+use std::ops::Range;
+
+pub(super) use counts::WordCounts;
+use counts::{Pair, RARE, total};
+use escape::{DISCOUNT, Escapes};
+use menus::is_listed;
+pub(super) use menus::{Menus, Route};
+use rustc_hash::FxHashMap;
+pub(crate) use spelling::folded;
+use spelling::{Case, Setting};
+use treewise_core::tree::Label;
+use treewise_grammar::classes;
+
+use super::moves::Symbol;
+
+/// A token as the model sees it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token {
+    pub(super) word: Option<u32>,
+    class: u32,
+    case: Case,
+    setting: Setting,
+}
+
+/// A token under one tag.
+#[derive(Clone, Debug)]
+pub(super) struct Reading<'a> {
+    pub(super) tag: Symbol,
+    /// Whether training saw the word with this tag.
+    pub(super) is_attested: bool,
+    pub(super) route: Option<&'a Route>,
+    /// The probability of the word after an escape.
+    pub(super) escaped: f32,
+    /// The probability of its capitals.
+    pub(super) case: f32,
+    /// The probability of the token given the tag alone.
+    pub(super) estimate: f32,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Lexicon {
+    pub(super) counts: WordCounts,
+    pub(super) menus: Menus,
+    pub(super) splits_hyphens: bool,
+    words: FxHashMap<String, u32>,
+    classes: FxHashMap<Label, u32>,
+    /// For each word.
+    pairs: Vec<Range<u32>>,
+    embeddings: Vec<Option<u32>>,
+    escapes: Escapes,
+    /// For each tag: its weighted count, and the shares of the patterns of capitals in its rare words.
+    tag_weights: Vec<f32>,
+    tag_cases: Vec<[f32; Case::PATTERNS]>,
+}
+
+impl Lexicon {
+    pub(super) fn new(counts: WordCounts, tags: usize) -> Self {
+        let mut taken = (Case::PATTERNS + counts.classes.len()) as u32;
+        let (mut pairs, mut embeddings, mut end) = (Vec::new(), Vec::new(), 0);
+        let (mut tag_weights, mut tag_cases) = (vec![1e-6; tags], vec![[1.0, 0.1, 0.01, 0.03]; tags]);
+        for own in counts.by_word() {
+            pairs.push(end..end + own.len() as u32);
+            end += own.len() as u32;
+            let has_embedding = total(own) > 1;
+            embeddings.push(has_embedding.then_some(taken));
+            taken += u32::from(has_embedding);
+            for pair in own {
+                tag_weights[usize::from(pair.tag)] += pair.weight;
+                let share = if pair.count <= RARE { pair.weight / pair.count.pow(2) as f32 } else { 0.0 };
+                let cases = tag_cases[usize::from(pair.tag)].iter_mut().zip(pair.cases);
+                cases.for_each(|(sum, count)| *sum += share * f32::from(count));
+            }
+        }
+        for cases in &mut tag_cases {
+            let sum: f32 = cases.iter().sum();
+            *cases = cases.map(|count| count / sum);
+        }
+        let escapes = Escapes::new(&counts, tags, is_listed);
+        Self {
+            menus: Menus::new(&counts, &embeddings, taken as usize, &escapes.rates),
+            splits_hyphens: counts.splits_hyphens(),
+            words: counts.words.iter().cloned().zip(0..).collect(),
+            classes: counts.classes.iter().map(|&(class, _)| class).zip(0..).collect(),
+            pairs,
+            embeddings,
+            escapes,
+            tag_weights,
+            tag_cases,
+            counts,
+        }
+    }
+
+    pub(super) fn tokens<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Vec<Token> {
+        let mut setting = Setting::Opening;
+        let token = |text: &str| {
+            let plain = folded(text);
+            let word = self.words.get(&plain).copied();
+            let class = match word {
+                Some(word) => self.counts.word_classes[word as usize],
+                None => {
+                    classes(&plain).iter().find_map(|class| self.classes.get(class)).map_or(0, |&class| class)
+                }
+            };
+            let token = Token { word, class, case: Case::of(text, &plain), setting };
+            setting = setting.after(&plain);
+            token
+        };
+        texts.into_iter().map(token).collect()
+    }
+
+    /// The word in lower case, or the name of its class.
+    pub(super) fn name(&self, token: &Token) -> &str {
+        let class = self.counts.classes[token.class as usize].0;
+        token.word.map_or(class.as_str(), |word| &self.counts.words[word as usize])
+    }
+
+    fn pairs_of(&self, token: &Token) -> (&[Pair], usize) {
+        let Range { start, end } = token.word.map_or(0..0, |word| self.pairs[word as usize].clone());
+        (&self.counts.pairs[start as usize..end as usize], start as usize)
+    }
+
+    /// How often training saw the word.
+    pub(super) fn count(&self, token: &Token) -> u32 {
+        total(self.pairs_of(token).0)
+    }
+
+    /// The decimal logarithm of the word's weighted count, plus one, in a million tokens.
+    pub(super) fn log_frequency(&self, token: &Token) -> f64 {
+        let own: f32 = self.pairs_of(token).0.iter().map(|pair| pair.weight).sum();
+        (1e6 * (f64::from(own) + 1.0) / f64::from(self.tag_weights.iter().sum::<f32>())).log10()
+    }
+
+    /// The embeddings whose sum the network reads: of the capitals, the class and the word.
+    pub(super) fn embeddings(&self, token: &Token) -> ([u32; 2], Option<u32>) {
+        let spelling = [token.case.pattern() as u32, Case::PATTERNS as u32 + token.class];
+        (spelling, token.word.and_then(|word| self.embeddings[word as usize]))
+    }
+
+    /// The route to a token of the training data, if it is listed, and how often it escapes all the same.
+    pub(super) fn route(&self, token: &Token, tag: Symbol) -> Option<(&Route, f32)> {
+        let (pairs, first) = self.pairs_of(token);
+        let place = pairs.iter().position(|pair| pair.tag == tag)?;
+        Some((self.menus.routes[first + place].as_ref()?, DISCOUNT / pairs[place].count as f32))
+    }
+
+    /// The readings of a token that, out of context, are at least `ratio` times as likely as its best.
+    pub(super) fn readings<'a>(&'a self, token: &Token, ratio: f32, readings: &mut Vec<Reading<'a>>) {
+        let (pairs, first) = self.pairs_of(token);
+        let mut escaped = vec![0.0; self.tag_weights.len()];
+        self.escapes.fill(pairs, token.class, is_listed, &mut escaped);
+        let mut known = pairs.iter().zip(&self.menus.routes[first..]).peekable();
+        readings.clear();
+        readings.extend(escaped.into_iter().enumerate().map(|(tag, escaped)| {
+            let (pair, route) = known.next_if(|(pair, _)| usize::from(pair.tag) == tag).unzip();
+            let route = route.and_then(Option::as_ref);
+            let listed =
+                pair.filter(|_| route.is_some()).map_or(0.0, |pair| pair.weight / self.tag_weights[tag]);
+            let case = self.case_probability(token, tag, pair);
+            let estimate = case * (listed + escaped * self.escapes.rates[tag]);
+            Reading { tag: tag as Symbol, is_attested: pair.is_some(), route, escaped, case, estimate }
+        }));
+        let joint = |reading: &Reading<'_>| reading.estimate * self.tag_weights[usize::from(reading.tag)];
+        let least = ratio * readings.iter().map(joint).fold(0.0, f32::max);
+        readings.retain(|reading| joint(reading) >= least);
+    }
+
+    fn case_probability(&self, token: &Token, tag: usize, pair: Option<&Pair>) -> f32 {
+        let Case { letters, first, later } = token.case;
+        if letters == 0 {
+            return 1.0;
+        }
+        let counts = pair.map_or([0.0; Case::PATTERNS], |pair| pair.cases.map(f32::from));
+        let sum = counts.iter().sum::<f32>() + 1.0;
+        let share = |pattern: usize| (counts[pattern] + self.tag_cases[tag][pattern]) / sum;
+        // The shares of a small and of a capital first letter, with the later ones as they are.
+        let [small, capital] = [0, 1].map(|first| match letters {
+            1 => share(first) + share(first + 2),
+            _ => share(first + 2 * usize::from(later)),
+        });
+        let raised = self.counts.opening_capitals
+            * match token.setting {
+                Setting::Opening => 1.0,
+                Setting::Either => 0.4,
+                Setting::Within => 0.002,
+            };
+        if first { capital + raised * small } else { (1.0 - raised) * small }
+    }
+}

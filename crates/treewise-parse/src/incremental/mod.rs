@@ -1,0 +1,29 @@
+//! A strictly incremental, generative parser on the dynamic grammar, and its word-by-word measures.
+//!
+//! Each word is generated in four steps: close some phrases of the frontier, choose a tag, choose a
+//! connection path down to it, and choose the word. Closing the root ends the sentence. A small
+//! network gives all these probabilities, and a beam follows the likely analyses from word to word.
+
+mod features;
+mod frontier;
+mod lexicon;
+mod moves;
+mod network;
+mod parser;
+mod search;
+mod store;
+mod surprisal;
+mod table;
+mod text;
+mod train;
+mod trees;
+mod warnings;
+
+pub(crate) use lexicon::folded;
+pub use parser::{Analysis, Parse, Parser};
+pub use search::{Beam, Measures};
+pub use surprisal::{SurprisalSettings, WordRow};
+pub use table::SurprisalTable;
+pub use text::TextSettings;
+pub use train::{ParserSettings, Training};
+pub use trees::{TrainingTrees, with_words};

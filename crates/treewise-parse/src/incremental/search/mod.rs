@@ -1,0 +1,164 @@
+//! The word-synchronous beam search. All scores are natural logarithms of probabilities.
+
+mod beam;
+mod candidates;
+mod lattice;
+mod measures;
+
+pub use beam::Beam;
+use candidates::Candidate;
+use lattice::Lattice;
+pub use measures::Measures;
+use rustc_hash::FxHashMap;
+use treewise_nn::simd::Tile;
+
+use super::frontier::{Frontiers, Position, State};
+use super::lexicon::{Reading, Token};
+use super::moves::Move;
+use super::network::{Model, Pass, Words};
+
+/// The incremental trees that share a state.
+#[derive(Clone, Copy)]
+pub(super) struct Analysis {
+    state: State,
+    /// Their share of the beam.
+    pub(super) log_share: f64,
+    pub(super) node: u32,
+}
+
+pub(super) struct Search<'a> {
+    model: &'a Model,
+    beam: Beam,
+    words: Words,
+    frontiers: Frontiers,
+    pub(super) lattice: Lattice,
+    /// From the largest share down.
+    pub(super) analyses: Vec<Analysis>,
+    /// Of the next word.
+    position: Position,
+
+    // What the last step found.
+    log_probability: f64,
+    best_before: u32,
+    readings: Vec<Reading<'a>>,
+    /// From the best down.
+    candidates: Vec<Candidate>,
+    /// The states that have candidates, and the context that each gives the word.
+    anchors: Vec<State>,
+    contexts: Vec<Tile>,
+    pass: Pass,
+    places: FxHashMap<State, usize>,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(model: &'a Model, tokens: &[Token], beam: Beam) -> Self {
+        Self {
+            model,
+            beam,
+            words: Words::of(model, tokens),
+            frontiers: Frontiers::default(),
+            lattice: Lattice::new(),
+            analyses: vec![Analysis {
+                state: State::start(&model.moves),
+                log_share: 0.0,
+                node: Lattice::START,
+            }],
+            position: 1,
+            log_probability: 0.0,
+            best_before: Lattice::START,
+            readings: Vec::new(),
+            candidates: Vec::new(),
+            anchors: Vec::new(),
+            contexts: Vec::new(),
+            pass: Pass::default(),
+            places: FxHashMap::default(),
+        }
+    }
+
+    /// The node of the likeliest derivation.
+    pub(super) fn best_node(&self) -> u32 {
+        let nodes = self.analyses.iter().rev().map(|analysis| analysis.node);
+        nodes
+            .max_by(|&one, &other| self.lattice.best(one).total_cmp(&self.lattice.best(other)))
+            .unwrap_or(Lattice::START)
+    }
+
+    /// Reads the next of the tokens that the search was made for.
+    pub(super) fn advance(&mut self, token: &Token) {
+        self.best_before = self.best_node();
+        self.propose(token);
+        self.score_word();
+        self.merge();
+        self.position += 1;
+    }
+
+    fn decide(&mut self, state: &State) -> &[f32] {
+        self.pass.read(self.model, &self.frontiers, state, self.position);
+        self.pass.sum(self.model, &self.words.projected);
+        self.pass.decide(self.model, state)
+    }
+
+    /// Makes the next beam from the best candidates.
+    fn merge(&mut self) {
+        let moves = &self.model.moves;
+        let mut next: Vec<Analysis> = Vec::new();
+        let (peak, bar) = (self.candidates[0].score, self.beam.ratio().ln());
+        self.places.clear();
+        for candidate in self.candidates.iter().take_while(|candidate| candidate.score - peak >= bar) {
+            let (anchor, path) =
+                (&self.anchors[candidate.anchor as usize], &moves.paths[candidate.step.path as usize]);
+            let state = self.frontiers.attach(anchor, moves, path, self.position);
+            let place = *self.places.entry(state).or_insert(next.len().min(self.beam.width()));
+            if place == self.beam.width() {
+                continue;
+            }
+            if place == next.len() {
+                next.push(Analysis { state, log_share: 0.0, node: self.lattice.add_node() });
+            }
+            // A plain sum until all are in.
+            next[place].log_share += (candidate.score - peak).exp();
+            let from = &self.analyses[candidate.analysis as usize];
+            self.lattice.add_edge(
+                from.node,
+                next[place].node,
+                candidate.step,
+                candidate.score - from.log_share,
+            );
+        }
+        let sum: f64 = next.iter().map(|analysis| analysis.log_share).sum();
+        next.iter_mut().for_each(|analysis| analysis.log_share = (analysis.log_share / sum).ln());
+        next.sort_by(|one, other| other.log_share.total_cmp(&one.log_share));
+        self.analyses = next;
+    }
+
+    /// Ends the sentence, after at least one word. The derivations of the node that it returns end
+    /// in a move that stands for this.
+    pub(super) fn finish(&mut self) -> u32 {
+        self.best_before = self.best_node();
+        let (end, tags) = (self.lattice.add_node(), self.model.layout.tags);
+        let (mut bar, mut ended) = (f64::NEG_INFINITY, Vec::new());
+        for analysis in std::mem::take(&mut self.analyses) {
+            let (mut open, mut score) = (Some(analysis.state), analysis.log_share);
+            while let Some(state) = open.filter(|_| score >= bar) {
+                score += f64::from(self.decide(&state)[tags]).ln();
+                open = self.frontiers.close(&state);
+            }
+            if score >= bar {
+                bar = bar.max(score + self.beam.ratio().ln());
+                let (node, closing) = (self.lattice.add_node(), score - analysis.log_share);
+                self.lattice.add_edge(analysis.node, node, Move::default(), closing);
+                self.lattice.add_edge(analysis.node, end, Move::default(), closing);
+                ended.push(Analysis { state: State::start(&self.model.moves), log_share: score, node });
+            }
+        }
+        self.log_probability = log_sum(ended.iter().map(|analysis| analysis.log_share));
+        ended.iter_mut().for_each(|analysis| analysis.log_share -= self.log_probability);
+        self.analyses = ended;
+        end
+    }
+}
+
+fn log_sum(scores: impl Iterator<Item = f64> + Clone) -> f64 {
+    let peak = scores.clone().fold(f64::NEG_INFINITY, f64::max);
+    peak + scores.map(|score| (score - peak).exp()).sum::<f64>().ln()
+}

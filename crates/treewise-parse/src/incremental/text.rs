@@ -1,0 +1,84 @@
+//! From written text to the sentences and tokens that a parser reads.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use treewise_core::format::{Boundaries, Stimuli, Tokenizer, is_blank, tokens_in};
+
+use super::Parser;
+
+/// How text becomes sentences of tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TextSettings {
+    /// The words between spaces are tokens already.
+    pub tokenized: bool,
+    /// An item may hold several sentences. Otherwise each is one.
+    pub split_sentences: bool,
+}
+
+/// What stands between white space. A row without words has one that is empty.
+pub(super) struct Word<'a> {
+    pub(super) row: usize,
+    pub(super) text: &'a str,
+}
+
+pub(super) struct Segmenter<'a> {
+    /// None for text that is tokenised.
+    tokenizer: Option<Tokenizer<'a>>,
+    split_sentences: bool,
+}
+
+impl<'a> Segmenter<'a> {
+    pub(super) fn new(parser: &'a Parser, settings: TextSettings) -> Self {
+        let tokenizer = || Tokenizer::new(parser.splits_hyphens(), |token| parser.knows(token));
+        Self { tokenizer: (!settings.tokenized).then(tokenizer), split_sentences: settings.split_sentences }
+    }
+
+    pub(super) fn tokens(&self, word: &Word<'_>) -> Vec<String> {
+        match &self.tokenizer {
+            _ if word.text.is_empty() => Vec::new(),
+            Some(tokenizer) => tokenizer.split(word.text),
+            None => vec![word.text.to_owned()],
+        }
+    }
+
+    /// Each item gives at least one.
+    pub(super) fn sentences<'t>(&self, stimuli: &'t Stimuli) -> Vec<Vec<Word<'t>>> {
+        let items: Vec<Range<usize>> = stimuli.items().collect();
+        items.into_par_iter().flat_map_iter(|rows| self.sentences_of_item(stimuli, rows)).collect()
+    }
+
+    fn sentences_of_item<'t>(&self, stimuli: &'t Stimuli, rows: Range<usize>) -> Vec<Vec<Word<'t>>> {
+        let (mut sentences, mut current, mut boundaries) = (Vec::new(), Vec::new(), Boundaries::default());
+        for row in rows {
+            for text in self.words_in(&stimuli.rows[row].text) {
+                let word = Word { row, text };
+                if self.split_sentences && boundaries.cuts_before(&self.tokens(&word)) {
+                    sentences.push(std::mem::take(&mut current));
+                }
+                current.push(word);
+            }
+        }
+        sentences.push(current);
+        sentences
+    }
+
+    fn words_in<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let words: Vec<&str> = match self.tokenizer {
+            Some(_) => text.split(is_blank).filter(|word| !Tokenizer::is_invisible(word)).collect(),
+            None => tokens_in(text).collect(),
+        };
+        if words.is_empty() { vec![""] } else { words }
+    }
+}
+
+impl Parser {
+    /// The tokens of each sentence, split as in this parser's treebank. An item without words gives
+    /// a sentence without tokens.
+    pub fn tokenize(&self, stimuli: &Stimuli, settings: TextSettings) -> Vec<Vec<String>> {
+        let segmenter = Segmenter::new(self, settings);
+        let tokens = |words: Vec<Word<'_>>| words.iter().flat_map(|word| segmenter.tokens(word)).collect();
+        segmenter.sentences(stimuli).into_par_iter().map(tokens).collect()
+    }
+}

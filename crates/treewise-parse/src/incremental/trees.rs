@@ -1,0 +1,123 @@
+//! The trees that a parser learns from.
+
+use rayon::prelude::*;
+use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
+use treewise_core::tree::{Label, Node, Tree, TreeBuilder, Visit};
+use treewise_core::{Fault, Result};
+
+use crate::attach::Derivation;
+
+/// Cleaned trees in which every word has a tag, and every tag a phrase above it.
+#[derive(Clone, Debug, Default)]
+pub struct TrainingTrees {
+    trees: Vec<Tree>,
+    in_background: Vec<bool>,
+}
+
+/// A tree, taken apart.
+pub(super) struct Sample {
+    pub(super) words: Vec<Label>,
+    pub(super) derivation: Derivation,
+    pub(super) in_background: bool,
+}
+
+impl Sample {
+    pub(super) fn tags(&self) -> impl Iterator<Item = Label> {
+        let later = self.derivation.attachments.iter().map(|attachment| attachment.path.foot);
+        std::iter::once(self.derivation.first_tag).chain(later)
+    }
+}
+
+impl TrainingTrees {
+    /// Cleans the trees, and leaves out those without words.
+    ///
+    /// A tree with an untagged word is malformed; under [`OnMalformed::Skip`] its fault is returned
+    /// beside the rest.
+    pub fn new(treebank: &Treebank, on_malformed: OnMalformed) -> Result<(Self, Vec<Fault>)> {
+        let checked: Vec<_> = treebank.trees.par_iter().filter_map(checked).collect();
+        let mut skipped = Vec::new();
+        let trees = on_malformed.sift(checked, &mut skipped)?;
+        Ok((Self { in_background: vec![false; trees.len()], trees }, skipped))
+    }
+
+    /// Adds trees from another domain. They count less, and the network is told which they are, so
+    /// it learns syntax from them without coming to expect their kind of text.
+    pub fn with_background(mut self, background: Self) -> Self {
+        self.trees.extend(background.trees);
+        self.in_background.resize(self.trees.len(), true);
+        self
+    }
+
+    /// Whether nearly all words have a hyphen inside, as when they are written `word-lemma`.
+    pub fn has_lemmas(&self) -> bool {
+        let words = || self.trees.iter().flat_map(Tree::leaves);
+        10 * words().filter(|word| before_lemma(word.as_str()).is_some()).count() > 9 * words().count()
+    }
+
+    /// The same trees, with `word` for each `word-lemma`.
+    pub fn without_lemmas(mut self) -> Self {
+        let label = |node: Node<'_>| {
+            let word = before_lemma(node.label().as_str()).filter(|_| node.is_leaf());
+            word.map_or(node.label(), Label::new)
+        };
+        for tree in &mut self.trees {
+            *tree = tree.relabelled(&tree.nodes().map(label).collect::<Vec<_>>());
+        }
+        self
+    }
+
+    /// The cleaned trees, with their words.
+    pub fn trees(&self) -> &[Tree] {
+        &self.trees
+    }
+
+    /// The trees at the positions that `keep` accepts.
+    #[doc(hidden)]
+    pub fn select(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let kept = (0..self.trees.len()).filter(|&index| keep(index));
+        let (trees, in_background) =
+            kept.map(|index| (self.trees[index].clone(), self.in_background[index])).unzip();
+        Self { trees, in_background }
+    }
+
+    pub(super) fn samples(&self) -> Result<Vec<Sample>> {
+        let sample = |(tree, &in_background): (&Tree, &bool)| {
+            let derivation = Derivation::new(&tree.without_words()?);
+            Ok(Sample { words: tree.leaves().collect(), derivation, in_background })
+        };
+        self.trees.par_iter().zip(&self.in_background).map(sample).collect()
+    }
+}
+
+/// A word with hyphens of its own has as many in its lemma, so the cut is at the middle one.
+fn before_lemma(token: &str) -> Option<&str> {
+    let (cut, _) = token.match_indices('-').nth(token.matches('-').count() / 2)?;
+    (cut > 0 && cut + 1 < token.len()).then(|| &token[..cut])
+}
+
+fn checked(placed: &PlacedTree) -> Option<std::result::Result<Tree, Fault>> {
+    let tree = placed.tree.cleaned()?;
+    Some(
+        placed
+            .tags_of(&tree)
+            .map(|tags| if tags.root().is_leaf() { with_words(&tags, "ROOT", tree.leaves()) } else { tree }),
+    )
+}
+
+/// Puts `words` under the leaves of `tags`, and `root` above it or in place of its own wrapper.
+pub fn with_words(tags: &Tree, root: &str, mut words: impl Iterator<Item = Label>) -> Tree {
+    let has_wrapper = !tags.root().is_leaf() && tags.root().label().as_str() == "ROOT";
+    let mut builder = TreeBuilder::new(Label::new(root));
+    for visit in tags.walk().skip(usize::from(has_wrapper)) {
+        match visit {
+            Visit::Enter(node) => {
+                builder.open(node.label());
+                if let Some(word) = node.is_leaf().then(|| words.next()).flatten() {
+                    builder.leaf(word);
+                }
+            }
+            Visit::Leave(_) => builder.close(),
+        }
+    }
+    builder.finish()
+}

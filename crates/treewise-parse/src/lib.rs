@@ -1,0 +1,5 @@
+//! First-pass attachment, the word-by-word parser that is built on it, and reranking.
+
+pub mod attach;
+pub mod incremental;
+pub mod rerank;

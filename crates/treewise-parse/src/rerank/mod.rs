@@ -1,0 +1,17 @@
+//! Choosing among the k best parses of a sentence.
+//!
+//! A [`Reranker`] adds what a learner makes of each parse to the score that its parser gave it.
+
+mod evaluate;
+mod folds;
+mod heads;
+mod model;
+mod parts;
+mod train;
+mod weights;
+mod words;
+
+pub use evaluate::Evaluation;
+pub use folds::CrossValidation;
+pub use model::Reranker;
+pub use train::{Learner, Settings, Training};

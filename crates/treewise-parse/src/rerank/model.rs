@@ -1,0 +1,143 @@
+//! A trained reranker, and its file.
+
+use std::path::Path;
+
+use treewise_core::format::container::Container;
+use treewise_core::format::{KBestLists, ScoredTree};
+use treewise_core::{Error, Progress, Result};
+use treewise_learn::learn::{Perceptron, RecursiveNetwork, Shape, first_highest};
+
+use super::parts::contest_of;
+use super::weights::gaps;
+use super::words::Vocabulary;
+use super::{Learner, Settings};
+
+const KIND: &str = "rerank";
+const FORMAT_VERSION: u32 = 1;
+/// A model's list length decides how many parses are made for it.
+const LONGEST_LIST: usize = 1_000_000;
+
+#[derive(Clone)]
+pub(super) enum Scorer {
+    /// All voters in one.
+    Perceptron(Box<Perceptron>),
+    Networks(Vec<RecursiveNetwork>),
+}
+
+/// Judges the parses of a sentence. It suits the parser whose lists it was trained on.
+#[derive(Clone)]
+pub struct Reranker {
+    pub(super) settings: Settings,
+    pub(super) vocabulary: Vocabulary,
+    pub(super) scorer: Scorer,
+    pub(super) base_weight: f64,
+    pub(super) list_length: usize,
+}
+
+treewise_core::opaque_debug!(Reranker);
+
+impl Reranker {
+    /// How it was trained.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The length of the longest list that it was trained on, and so the `k` to parse with.
+    pub fn list_length(&self) -> usize {
+        self.list_length
+    }
+
+    /// A finite score for each parse of one sentence. Only their differences mean anything.
+    pub fn scores(&self, list: &[ScoredTree]) -> Result<Vec<f64>> {
+        if list.iter().any(|parse| parse.score.is_nan()) {
+            return Err(Error::Data("a parse's score is not a number".into()));
+        }
+        let contest = contest_of(list, &self.vocabulary)?;
+        let mut scores: Vec<f64> = gaps(list).iter().map(|gap| self.base_weight * gap).collect();
+        let mut add = |utilities: Vec<f64>, share: f64| {
+            scores.iter_mut().zip(utilities).for_each(|(score, utility)| *score += share * utility);
+        };
+        match &self.scorer {
+            Scorer::Perceptron(perceptron) => add(contest.utilities(&**perceptron)?, 1.0),
+            Scorer::Networks(voters) => {
+                for voter in voters {
+                    add(voter.judge(&contest)?, 1.0 / voters.len() as f64);
+                }
+            }
+        }
+        let is_finite = scores.iter().all(|score| score.is_finite());
+        is_finite.then_some(scores).ok_or(Error::overflow("the reranker's scores overflow"))
+    }
+
+    /// The parses of one sentence, best first, with their parser's scores. Equals keep their order.
+    pub fn rerank(&self, list: Vec<ScoredTree>) -> Result<Vec<ScoredTree>> {
+        let mut scored: Vec<_> = self.scores(&list)?.into_iter().zip(list).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(scored.into_iter().map(|(_, parse)| parse).collect())
+    }
+
+    /// For each list, the position of its best parse, unless it is empty.
+    pub fn choose(&self, lists: &KBestLists, progress: &Progress) -> Result<Vec<Option<usize>>> {
+        let mut choices = Vec::new();
+        progress.begin("reranking".into());
+        let score = |index: usize| self.scores(&lists.lists[index]);
+        progress.run_in_order(lists.lists.len(), score, |index, scores| {
+            let scores = scores.map_err(|cause| lists.error(index, cause))?;
+            choices.push((!scores.is_empty()).then(|| first_highest(scores)));
+            Ok::<_, Error>(())
+        })?;
+        Ok(choices)
+    }
+
+    /// Writes the model. If that fails, an older file at `path` stays whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut container = Container::new(KIND, FORMAT_VERSION);
+        container.put_field("settings", &self.settings);
+        container.put_field("base_weight", &self.base_weight);
+        container.put_field("list_length", &self.list_length);
+        container.put_json("vocabulary", &self.vocabulary);
+        match &self.scorer {
+            Scorer::Perceptron(perceptron) => perceptron.store(&mut container, &prefix(0)),
+            Scorer::Networks(voters) => {
+                voters.iter().zip(0..).for_each(|(one, voter)| one.store(&mut container, &prefix(voter)));
+            }
+        }
+        container.save(path.as_ref())
+    }
+
+    /// Reads a model that [`save`](Self::save) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
+            let settings: Settings = container.field("settings")?;
+            settings.check().map_err(|cause| cause.to_string())?;
+            let network = |voter| {
+                RecursiveNetwork::restore(container, &prefix(voter), &settings.recursive, Shape::PREFERENCE)
+            };
+            let scorer = match settings.learner {
+                Learner::Perceptron => Scorer::Perceptron(Box::new(Perceptron::restore(
+                    container,
+                    &prefix(0),
+                    &settings.perceptron,
+                )?)),
+                Learner::Recursive => Scorer::Networks(
+                    (0..settings.voters).map(network).collect::<std::result::Result<_, _>>()?,
+                ),
+            };
+            let list_length = container.field("list_length")?;
+            if !(1..=LONGEST_LIST).contains(&list_length) {
+                return Err(format!("its lists are {list_length} parses long"));
+            }
+            Ok(Self {
+                settings,
+                scorer,
+                vocabulary: container.json("vocabulary")?,
+                base_weight: container.field("base_weight")?,
+                list_length,
+            })
+        })
+    }
+}
+
+fn prefix(voter: usize) -> String {
+    format!("voter{voter}")
+}

@@ -1,0 +1,50 @@
+//! Training the recursive network.
+
+use treewise_core::Progress;
+use treewise_core::tree::Forest;
+use treewise_learn::learn::{Recipe, RecursiveSettings, accuracy};
+use treewise_parse::attach::{Inventory, WordForests};
+use treewise_testing::tree;
+
+use crate::common::sample;
+
+#[test]
+fn both_recipes_learn_a_preference_that_is_not_attachment() {
+    let prefers_left = |[a, b, c]: [&str; 3]| {
+        Forest::from_trees(
+            &[tree(&format!("(X {a} (X {b} {c}))")), tree(&format!("(X (X {a} {b}) {c})"))],
+            Some(1),
+        )
+        .unwrap()
+    };
+    let train: Vec<_> = [["a", "b", "c"], ["b", "a", "a"], ["c", "c", "b"]]
+        .repeat(100)
+        .into_iter()
+        .map(prefers_left)
+        .collect();
+    let unseen = vec![prefers_left(["c", "a", "b"]), prefers_left(["new", "b", "b"])];
+    for recipe in [Recipe::Tuned, Recipe::Paper] {
+        let network = RecursiveSettings::new(recipe).fit(&train, None, &Progress::new()).unwrap().model;
+        assert_eq!(accuracy(&network, &unseen, &Progress::new()).unwrap().correct, 2, "{recipe:?}");
+    }
+}
+
+#[test]
+fn early_stopping_keeps_the_best_epoch() {
+    let corpus = sample().shuffled(0);
+    let (inventory, train, dev) = (Inventory::new(&corpus), corpus.window(0, 100), corpus.window(100, 30));
+    let (train, dev) = (WordForests::new(&train, &inventory, true), WordForests::new(&dev, &inventory, true));
+    let mut settings = RecursiveSettings::default();
+    (settings.max_epochs, settings.patience) = (200, 2);
+    let progress = Progress::new();
+    let trained = settings.fit(&train, Some(&dev), &progress).unwrap();
+    assert_eq!(progress.done(), progress.planned());
+
+    let best = trained.dev_curve.iter().map(|tally| tally.correct).max().unwrap();
+    assert_eq!(trained.dev_curve.len(), trained.kept_epoch + 2);
+    assert_eq!(trained.dev_curve[trained.kept_epoch - 1].correct, best);
+    assert_eq!(accuracy(&trained.model, &dev, &progress).unwrap().correct, best);
+
+    let specialized = settings.specialize(&trained.model, &train, Some(&dev), &progress).unwrap();
+    assert!(accuracy(&specialized.model, &dev, &progress).unwrap().correct >= best);
+}

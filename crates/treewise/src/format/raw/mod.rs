@@ -1,8 +1,0 @@
-//! Text as people write it: words into tokens, and running text into sentences.
-
-mod boundaries;
-mod english;
-mod tokenizer;
-
-pub(crate) use boundaries::Boundaries;
-pub use tokenizer::Tokenizer;
