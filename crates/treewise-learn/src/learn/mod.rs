@@ -3,14 +3,14 @@
 //! [`PredictorSettings`] trains a classifier, a regressor or a ranker on examples. Below it,
 //! [`PerceptronSettings`] and [`RecursiveSettings`] learn which tree of a forest is right.
 
-mod contest;
+mod candidates;
 pub(crate) mod dual;
 mod perceptron;
 mod predictor;
 mod preference;
 mod recursive;
 
-pub use contest::{Contest, first_highest};
+pub use candidates::{CandidateList, first_highest};
 pub use perceptron::{DualPerceptron, Perceptron, PerceptronSettings, Update};
 pub(crate) use predictor::Targets;
 pub use predictor::{

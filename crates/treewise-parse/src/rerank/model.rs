@@ -7,7 +7,7 @@ use treewise_core::format::{KBestLists, ScoredTree};
 use treewise_core::{Error, Progress, Result};
 use treewise_learn::learn::{Perceptron, RecursiveNetwork, Shape, first_highest};
 
-use super::parts::contest_of;
+use super::parts::candidates_of;
 use super::weights::gaps;
 use super::words::Vocabulary;
 use super::{Learner, Settings};
@@ -52,7 +52,7 @@ impl Reranker {
         if list.iter().any(|parse| parse.score.is_nan()) {
             return Err(Error::Data("a parse's score is not a number".into()));
         }
-        let contest = contest_of(list, &self.vocabulary)?;
+        let contest = candidates_of(list, &self.vocabulary)?;
         let mut scores: Vec<f64> = gaps(list).iter().map(|gap| self.base_weight * gap).collect();
         let mut add = |utilities: Vec<f64>, share: f64| {
             scores.iter_mut().zip(utilities).for_each(|(score, utility)| *score += share * utility);

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use treewise_core::format::ScoredTree;
 use treewise_core::tree::{Forest, KnownNodes, Label, NodeId, Tree, Visit, is_wrapper};
 use treewise_core::{Error, Result};
-use treewise_learn::learn::Contest;
+use treewise_learn::learn::CandidateList;
 
 use super::heads::head_of;
 use super::words::Vocabulary;
@@ -89,7 +89,7 @@ struct Builder {
 }
 
 /// The parses of one sentence, without head starts and losses.
-pub(super) fn contest_of(list: &[ScoredTree], vocabulary: &Vocabulary) -> Result<Contest> {
+pub(super) fn candidates_of(list: &[ScoredTree], vocabulary: &Vocabulary) -> Result<CandidateList> {
     let mut builder = Builder::default();
     if let Some(first) = list.first() {
         if let Some(other) = list.iter().position(|parse| !parse.tree.leaves().eq(first.tree.leaves())) {
@@ -98,7 +98,7 @@ pub(super) fn contest_of(list: &[ScoredTree], vocabulary: &Vocabulary) -> Result
         builder.read_words(&first.tree, vocabulary);
     }
     let candidates: Vec<_> = list.iter().map(|parse| builder.parts_of(&parse.tree)).collect();
-    Ok(Contest::new(&builder.forest, &candidates))
+    Ok(CandidateList::new(&builder.forest, &candidates))
 }
 
 impl Builder {

@@ -6,13 +6,13 @@ use treewise_core::format::KBestLists;
 use treewise_core::tree::Tree;
 use treewise_core::{Error, Progress, Result};
 use treewise_learn::learn::{
-    Contest, Perceptron, PerceptronSettings, RecursiveNetwork, RecursiveSettings, first_highest,
+    CandidateList, Perceptron, PerceptronSettings, RecursiveNetwork, RecursiveSettings, first_highest,
 };
 
 use super::Reranker;
 use super::evaluate::{Brackets, count_brackets, mean_parses, oracle};
 use super::model::Scorer;
-use super::parts::contest_of;
+use super::parts::candidates_of;
 use super::weights::{best_weight, calibration, gaps};
 use super::words::Vocabulary;
 
@@ -100,16 +100,16 @@ impl Settings {
 
         progress.begin("describing the parses".into());
         let mut contests = Vec::new();
-        let describe = |index: usize| contest_of(&lists.lists[index], &vocabulary);
+        let describe = |index: usize| candidates_of(&lists.lists[index], &vocabulary);
         progress.run_in_order(gold.len(), describe, |index, contest| {
             let mut contest = contest.map_err(|cause| lists.error(index, cause))?;
             let fewest = brackets[index].iter().map(Brackets::errors).min().unwrap_or(0);
             contest.losses = brackets[index].iter().map(|own| (own.errors() - fewest) as f64).collect();
-            contest.head_starts = gaps[index].iter().map(|gap| first_weight * gap).collect();
+            contest.base_scores = gaps[index].iter().map(|gap| first_weight * gap).collect();
             contests.push(contest);
             Ok::<_, Error>(())
         })?;
-        if !contests.iter().any(Contest::can_teach) {
+        if !contests.iter().any(CandidateList::is_informative) {
             return Err(Error::Data(
                 "there is nothing to learn: no list holds a better and a worse parse".into(),
             ));
@@ -140,16 +140,20 @@ impl Settings {
     }
 
     /// Also gives the utilities of each contest, from the voter that left it out.
-    fn train_scorer(&self, contests: &[Contest], progress: &Progress) -> Result<(Scorer, Vec<Vec<f64>>)> {
+    fn train_scorer(
+        &self,
+        contests: &[CandidateList],
+        progress: &Progress,
+    ) -> Result<(Scorer, Vec<Vec<f64>>)> {
         progress.begin("training the reranker".into());
         Ok(match self.learner {
             Learner::Perceptron => {
-                let judge = |voter: &Perceptron, contest: &Contest| contest.utilities(voter);
+                let judge = |voter: &Perceptron, contest: &CandidateList| contest.utilities(voter);
                 let (voters, utilities) = self.train_voters(contests, judge, |voter, train| {
                     let seed = self.perceptron.seed.wrapping_add(voter);
                     let mut settings = self.perceptron.clone();
                     settings.seed = seed;
-                    settings.fit_contests(train, progress)
+                    settings.fit_lists(train, progress)
                 })?;
                 (Scorer::Perceptron(Box::new(self.perceptron.pool(&voters)?)), utilities)
             }
@@ -159,7 +163,7 @@ impl Settings {
                         let seed = self.recursive.seed.wrapping_add(voter);
                         let mut settings = self.recursive.clone();
                         settings.seed = seed;
-                        settings.fit_contests(train, progress)
+                        settings.fit_lists(train, progress)
                     })?;
                 (Scorer::Networks(voters), utilities)
             }
@@ -168,9 +172,9 @@ impl Settings {
 
     fn train_voters<U: Send + Sync>(
         &self,
-        contests: &[Contest],
-        judge: impl Fn(&U, &Contest) -> Result<Vec<f64>> + Sync,
-        fit: impl Fn(u64, &[&Contest]) -> Result<U> + Sync,
+        contests: &[CandidateList],
+        judge: impl Fn(&U, &CandidateList) -> Result<Vec<f64>> + Sync,
+        fit: impl Fn(u64, &[&CandidateList]) -> Result<U> + Sync,
     ) -> Result<(Vec<U>, Vec<Vec<f64>>)> {
         let block = (contests.len() / (self.voters * BLOCKS_FOR_EACH_VOTER)).max(1);
         let absent_voter = |index: usize| index / block % self.voters;
@@ -178,11 +182,12 @@ impl Settings {
             let own = contests
                 .iter()
                 .enumerate()
-                .filter(|&(index, own)| absent_voter(index) != voter && own.can_teach());
+                .filter(|&(index, own)| absent_voter(index) != voter && own.is_informative());
             fit(voter as u64, &own.map(|(_, contest)| contest).collect::<Vec<_>>())
         };
         let voters: Vec<U> = (0..self.voters).into_par_iter().map(train).collect::<Result<_>>()?;
-        let held_out = |(index, contest): (usize, &Contest)| judge(&voters[absent_voter(index)], contest);
+        let held_out =
+            |(index, contest): (usize, &CandidateList)| judge(&voters[absent_voter(index)], contest);
         let utilities = contests.par_iter().enumerate().map(held_out).collect::<Result<_>>()?;
         Ok((voters, utilities))
     }

@@ -8,7 +8,7 @@ use treewise_core::{Progress, Result};
 
 use super::train::{Hyperplane, Vote, Weight};
 use super::{Perceptron, PerceptronSettings, Update};
-use crate::learn::{Contest, first_highest};
+use crate::learn::{CandidateList, first_highest};
 
 /// The weight of a mistake's parts, and the lead asked for each unit of loss, on the scale of the head starts.
 const STEP: f64 = 0.02;
@@ -17,7 +17,7 @@ const MARGIN: f64 = 1.0;
 const NO_CHANGE: f32 = 1e-4;
 
 impl PerceptronSettings {
-    pub fn fit_contests(&self, contests: &[&Contest], progress: &Progress) -> Result<Perceptron> {
+    pub fn fit_lists(&self, contests: &[&CandidateList], progress: &Progress) -> Result<Perceptron> {
         let mut model = Perceptron::untrained(self.kernel()?, self.normalize);
         progress.plan(self.epochs * contests.len());
         let (mut order, mut random) = (contests.to_vec(), seeded(self.seed));
@@ -28,7 +28,7 @@ impl PerceptronSettings {
                 model.score_with(Vote::LATEST, &contest.parts, &mut scratch, &mut of_parts)?;
                 let sums = contest.sums(|part| of_parts[part]);
                 let scores: Vec<f64> =
-                    sums.zip(&contest.head_starts).map(|(sum, start)| sum + start).collect();
+                    sums.zip(&contest.base_scores).map(|(sum, start)| sum + start).collect();
                 changes.clear();
                 changes.resize(of_parts.len(), 0.0);
                 self.correct_contest(contest, &scores, &mut changes);
@@ -46,7 +46,7 @@ impl PerceptronSettings {
     }
 
     /// Sets how much of each part to add.
-    fn correct_contest(&self, contest: &Contest, scores: &[f64], changes: &mut [f32]) {
+    fn correct_contest(&self, contest: &CandidateList, scores: &[f64], changes: &mut [f32]) {
         let if_best = |(&score, &loss): (&f64, &f64)| if loss > 0.0 { f64::NEG_INFINITY } else { score };
         let target = first_highest(scores.iter().zip(&contest.losses).map(if_best));
         let demands: Vec<f64> =
@@ -59,8 +59,10 @@ impl PerceptronSettings {
         if self.update == Update::BestRival {
             rivals = vec![rivals[first_highest(rivals.iter().map(|&rival| demands[rival]))]];
         }
-        contest.spread(target, 1.0, changes);
-        rivals.iter().for_each(|&rival| contest.spread(rival, -(rivals.len() as f32).recip(), changes));
+        contest.add_difference(target, 1.0, changes);
+        rivals
+            .iter()
+            .for_each(|&rival| contest.add_difference(rival, -(rivals.len() as f32).recip(), changes));
     }
 
     /// One perceptron whose scores are the mean of those of `voters`, and which stores no tree twice.

@@ -4,7 +4,7 @@ use treewise_core::tree::Forest;
 use treewise_core::{Progress, Result};
 
 use super::{Objective, RecursiveNetwork, RecursiveSettings, Shape, softmax};
-use crate::learn::{Contest, Forests};
+use crate::learn::{CandidateList, Forests};
 
 /// Keeps the untrained network's noise, summed over many parts, below the head starts. Saved models
 /// depend on it.
@@ -15,19 +15,19 @@ const MARGIN: f64 = 1.0;
 const HOPE: f64 = 10.0;
 
 struct LeastLoss<'a> {
-    train: &'a [&'a Contest],
+    train: &'a [&'a CandidateList],
 }
 
 impl RecursiveSettings {
-    pub fn fit_contests(&self, train: &[&Contest], progress: &Progress) -> Result<RecursiveNetwork> {
+    pub fn fit_lists(&self, train: &[&CandidateList], progress: &Progress) -> Result<RecursiveNetwork> {
         let objective = LeastLoss { train };
         Ok(self.fit_to(&objective, Shape::PREFERENCE, &objective, progress)?.model)
     }
 }
 
 impl RecursiveNetwork {
-    /// As [`Contest::utilities`], on the scale that it was trained for.
-    pub fn judge(&self, contest: &Contest) -> Result<Vec<f64>> {
+    /// As [`CandidateList::utilities`], on the scale that it was trained for.
+    pub fn judge(&self, contest: &CandidateList) -> Result<Vec<f64>> {
         Ok(contest.utilities(self)?.into_iter().map(|utility| SCALE * utility).collect())
     }
 }
@@ -52,7 +52,7 @@ impl Objective for LeastLoss<'_> {
     fn differentiate(&self, index: usize, _: &Forest, outputs: &mut [f32]) {
         let contest = self.train[index];
         let sums = contest.sums(|part| SCALE * f64::from(outputs[part]));
-        let scores: Vec<f64> = sums.zip(&contest.head_starts).map(|(sum, start)| sum + start).collect();
+        let scores: Vec<f64> = sums.zip(&contest.base_scores).map(|(sum, start)| sum + start).collect();
         let shares = |factor: f64| {
             let shifted =
                 scores.iter().zip(&contest.losses).map(|(score, loss)| (score + factor * loss) as f32);
@@ -63,7 +63,7 @@ impl Objective for LeastLoss<'_> {
         let (feared, hoped) = (shares(MARGIN), shares(-HOPE));
         outputs.fill(0.0);
         for (candidate, (feared, hoped)) in feared.iter().zip(hoped).enumerate() {
-            contest.spread(candidate, feared - hoped, outputs);
+            contest.add_difference(candidate, feared - hoped, outputs);
         }
     }
 
