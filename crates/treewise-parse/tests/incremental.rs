@@ -70,7 +70,7 @@ fn capitalisations(word: &str) -> BTreeSet<String> {
 
 #[test]
 fn the_probabilities_of_all_continuations_sum_to_one() {
-    // "NN" has enough words for submenus.
+    // "NN" has enough words for clusters.
     let noun = |number: u8| format!("n{}{}", char::from(b'a' + number / 8), char::from(b'a' + number % 8));
     let mut text: String =
         (0..180).map(|n| format!("(S (NP (DT A) (NN {})) (VP (VB sleeps)))", noun(n / 3))).collect();

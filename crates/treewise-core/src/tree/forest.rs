@@ -15,16 +15,18 @@ impl NodeId {
     }
 }
 
-/// How a node is made: a leaf (`arity` 0), or the node `stem` with `child` as one more child.
+/// A node in left-binarised form: a leaf, or a shorter node with one more child. So `(A b c)` is `(A b)`
+/// with `c`, and that is the leaf `A` with `b`. A leaf has `arity` 0, and is its own `prefix` and `child`.
 #[derive(Clone, Copy, Debug)]
-pub struct Joint {
+pub struct BinarizedNode {
     pub label: Label,
     pub arity: u32,
-    pub stem: NodeId,
+    /// The same node without its last child.
+    pub prefix: NodeId,
     pub child: NodeId,
 }
 
-/// The node that each pair of a stem and a child makes.
+/// The node that each pair of a prefix and a child makes, for hash-consing.
 pub type KnownNodes = FxHashMap<(NodeId, NodeId), NodeId>;
 
 /// One of the competing trees of a [`Forest`].
@@ -46,7 +48,7 @@ pub struct Candidate {
 /// once. Nodes with the same number of children that are added together are computed together.
 #[derive(Clone, Debug, Default)]
 pub struct Forest {
-    joints: Vec<Joint>,
+    nodes: Vec<BinarizedNode>,
     leaves: FxHashMap<Label, NodeId>,
     candidates: Vec<Candidate>,
     pub gold: Option<usize>,
@@ -73,7 +75,7 @@ impl Forest {
 
     /// Empties the forest and keeps its memory.
     pub fn clear(&mut self) {
-        self.joints.clear();
+        self.nodes.clear();
         self.leaves.clear();
         self.candidates.clear();
         self.features.clear();
@@ -83,18 +85,18 @@ impl Forest {
     /// The node with this label and no children.
     pub fn leaf(&mut self, label: Label) -> NodeId {
         *self.leaves.entry(label).or_insert_with(|| {
-            let id = NodeId(self.joints.len() as u32);
-            self.joints.push(Joint { label, arity: 0, stem: id, child: id });
+            let id = NodeId(self.nodes.len() as u32);
+            self.nodes.push(BinarizedNode { label, arity: 0, prefix: id, child: id });
             id
         })
     }
 
-    /// A new node like `stem`, with `child` after its other children.
+    /// A new node like `prefix`, with `child` after its other children.
     #[inline]
-    pub fn extend(&mut self, stem: NodeId, child: NodeId) -> NodeId {
-        let Joint { label, arity, .. } = self.joints[stem.index()];
-        self.joints.push(Joint { label, arity: arity + 1, stem, child });
-        NodeId(self.joints.len() as u32 - 1)
+    pub fn extend(&mut self, prefix: NodeId, child: NodeId) -> NodeId {
+        let BinarizedNode { label, arity, .. } = self.nodes[prefix.index()];
+        self.nodes.push(BinarizedNode { label, arity: arity + 1, prefix, child });
+        NodeId(self.nodes.len() as u32 - 1)
     }
 
     /// Enters the tree under `root` into the competition.
@@ -127,14 +129,14 @@ impl Forest {
 
     /// A node's label.
     pub fn label(&self, node: NodeId) -> Label {
-        self.joints[node.index()].label
+        self.nodes[node.index()].label
     }
 
     /// A node's children, from right to left.
     pub fn children_reversed(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(Some(self.joints[node.index()]), |joint| Some(self.joints[joint.stem.index()]))
-            .take_while(|joint| joint.arity > 0)
-            .map(|joint| joint.child)
+        std::iter::successors(Some(self.nodes[node.index()]), |node| Some(self.nodes[node.prefix.index()]))
+            .take_while(|node| node.arity > 0)
+            .map(|node| node.child)
     }
 
     /// A copy of the tree under `root` that shares nothing.
@@ -155,8 +157,8 @@ impl Forest {
 
     /// A new node without children that carries `features`.
     pub fn leaf_with(&mut self, label: Label, features: Vec<f32>) -> NodeId {
-        let id = NodeId(self.joints.len() as u32);
-        self.joints.push(Joint { label, arity: 0, stem: id, child: id });
+        let id = NodeId(self.nodes.len() as u32);
+        self.nodes.push(BinarizedNode { label, arity: 0, prefix: id, child: id });
         self.features.push((id, features));
         id
     }
@@ -173,45 +175,45 @@ impl Forest {
     pub fn merge(&mut self, tree: &Tree, known: &mut KnownNodes) -> NodeId {
         let mut ids = vec![NodeId(0); tree.node_count()];
         for node in tree.nodes().rev() {
-            let mut stem = self.leaf(node.label());
+            let mut prefix = self.leaf(node.label());
             for child in node.children() {
-                stem = self.extend_once(stem, ids[child.index()], known);
+                prefix = self.extend_once(prefix, ids[child.index()], known);
             }
-            ids[node.index()] = stem;
+            ids[node.index()] = prefix;
         }
         ids[0]
     }
 
     /// Like [`extend`](Self::extend), but reuses a node that is recorded in `known`.
-    pub fn extend_once(&mut self, stem: NodeId, child: NodeId, known: &mut KnownNodes) -> NodeId {
-        *known.entry((stem, child)).or_insert_with(|| self.extend(stem, child))
+    pub fn extend_once(&mut self, prefix: NodeId, child: NodeId, known: &mut KnownNodes) -> NodeId {
+        *known.entry((prefix, child)).or_insert_with(|| self.extend(prefix, child))
     }
 
-    /// A forest of just the trees under `roots`, without features. Nodes that can be computed
-    /// together lie side by side.
+    /// A forest of just the trees under `roots`, without features. Its nodes are sorted by height and
+    /// arity, so that those which can be computed in one batch lie side by side.
     pub fn excerpt(&self, roots: &[NodeId]) -> Self {
-        let mut needed = vec![false; self.joints.len()];
+        let mut needed = vec![false; self.nodes.len()];
         roots.iter().for_each(|root| needed[root.index()] = true);
-        for (index, joint) in self.joints.iter().enumerate().rev() {
+        for (index, node) in self.nodes.iter().enumerate().rev() {
             if needed[index] {
-                (needed[joint.stem.index()], needed[joint.child.index()]) = (true, true);
+                (needed[node.prefix.index()], needed[node.child.index()]) = (true, true);
             }
         }
         let mut order: Vec<usize> = (0..needed.len()).filter(|&index| needed[index]).collect();
         let mut heights = vec![0u32; needed.len()];
-        for &index in order.iter().filter(|&&index| self.joints[index].arity > 0) {
-            let Joint { stem, child, .. } = self.joints[index];
-            heights[index] = heights[stem.index()].max(heights[child.index()] + 1);
+        for &index in order.iter().filter(|&&index| self.nodes[index].arity > 0) {
+            let BinarizedNode { prefix, child, .. } = self.nodes[index];
+            heights[index] = heights[prefix.index()].max(heights[child.index()] + 1);
         }
-        order.sort_by_key(|&index| (heights[index], self.joints[index].arity));
+        order.sort_by_key(|&index| (heights[index], self.nodes[index].arity));
 
         let (mut excerpt, mut copies) = (Self::new(), vec![NodeId(0); needed.len()]);
-        excerpt.joints.reserve_exact(order.len());
+        excerpt.nodes.reserve_exact(order.len());
         for index in order {
-            let Joint { label, arity, stem, child } = self.joints[index];
+            let BinarizedNode { label, arity, prefix, child } = self.nodes[index];
             copies[index] = match arity {
                 0 => excerpt.leaf(label),
-                _ => excerpt.extend(copies[stem.index()], copies[child.index()]),
+                _ => excerpt.extend(copies[prefix.index()], copies[child.index()]),
             };
         }
         excerpt.candidates.reserve_exact(roots.len());
@@ -219,8 +221,8 @@ impl Forest {
         excerpt
     }
 
-    /// Every node, each after its parts.
-    pub fn joints(&self) -> &[Joint] {
-        &self.joints
+    /// Every node, each after its prefix and its child.
+    pub fn nodes(&self) -> &[BinarizedNode] {
+        &self.nodes
     }
 }

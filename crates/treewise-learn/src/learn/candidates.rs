@@ -26,7 +26,7 @@ pub struct CandidateList {
 impl CandidateList {
     /// Each candidate is a list of nodes of `forest`, in which equal trees must be one node.
     pub fn new(forest: &Forest, candidates: &[Vec<NodeId>]) -> Self {
-        let mut counts = vec![0.0; forest.joints().len()];
+        let mut counts = vec![0.0; forest.nodes().len()];
         let mut numbers = vec![None; counts.len()];
         let (mut roots, mut differences, mut ranges) = (Vec::new(), Vec::new(), Vec::new());
         for candidate in candidates {

@@ -80,18 +80,18 @@ impl<'a> WordForests<'a> {
         frontier.clear();
         let mut below = forest.leaf(word.context.last_tag);
         for open in sentence.prefixes.frontier(word.context) {
-            let stem = sentence.prefixes.stem(open, self.reduce, forest, copying);
-            below = forest.extend(stem, below);
-            frontier.push((stem, below));
+            let prefix = sentence.prefixes.copy_prefix(open, self.reduce, forest, copying);
+            below = forest.extend(prefix, below);
+            frontier.push((prefix, below));
         }
         add_chains(foot, choices, forest, chains);
 
         // Level by level, so that all copies of one phrase come together and make one batch.
         growing.clear();
         let mut choices = choices.iter().peekable();
-        for (level, &(stem, anchor)) in frontier.iter().enumerate() {
+        for (level, &(prefix, anchor)) in frontier.iter().enumerate() {
             for (top, _) in growing.iter_mut() {
-                *top = forest.extend(stem, *top);
+                *top = forest.extend(prefix, *top);
             }
             let mut above_anchor: Option<(Label, NodeId)> = None;
             while let Some(choice) = choices.next_if(|choice| choice.level == level) {
@@ -134,8 +134,8 @@ fn add_chains(foot: &Foot, choices: &[Choice], forest: &mut Forest, nodes: &mut 
 }
 
 fn wrap(forest: &mut Forest, label: Label, child: NodeId) -> NodeId {
-    let stem = forest.leaf(label);
-    forest.extend(stem, child)
+    let prefix = forest.leaf(label);
+    forest.extend(prefix, child)
 }
 
 impl Forests for WordForests<'_> {

@@ -39,10 +39,10 @@ pub(super) struct Prefixes {
     open: Vec<Open>,
 }
 
-/// Working memory of [`Prefixes::stem`]: nodes being copied, and the children still to copy.
+/// Working memory of [`Prefixes::copy_prefix`]: nodes being copied, and the children still to copy.
 #[derive(Default)]
 pub(super) struct Copying {
-    stems: Vec<NodeId>,
+    parents: Vec<NodeId>,
     pending: Vec<Option<u32>>,
 }
 
@@ -105,39 +105,39 @@ impl Prefixes {
 
     /// Adds to `forest` the phrase `open` without its last child. If `reduce`, its other children
     /// are leaves.
-    pub(super) fn stem(
+    pub(super) fn copy_prefix(
         &self,
         open: Open,
         reduce: bool,
         forest: &mut Forest,
         copying: &mut Copying,
     ) -> NodeId {
-        let Copying { stems, pending } = copying;
-        let mut stem = forest.leaf(open.label);
+        let Copying { parents, pending } = copying;
+        let mut prefix = forest.leaf(open.label);
         pending.extend(self.siblings(open.last_closed_child).map(Some));
         while let Some(step) = pending.pop() {
             match step.map(|index| self.closed[index as usize]) {
                 Some(child) if reduce => {
                     let leaf = forest.leaf(child.label);
-                    stem = forest.extend(stem, leaf);
+                    prefix = forest.extend(prefix, leaf);
                 }
                 Some(child) => {
-                    stems.push(std::mem::replace(&mut stem, forest.leaf(child.label)));
+                    parents.push(std::mem::replace(&mut prefix, forest.leaf(child.label)));
                     pending.push(None);
                     pending.extend(self.siblings(child.last_child).map(Some));
                 }
-                None => stem = stems.pop().map_or(stem, |parent| forest.extend(parent, stem)),
+                None => prefix = parents.pop().map_or(prefix, |parent| forest.extend(parent, prefix)),
             }
         }
-        stem
+        prefix
     }
 
     pub(super) fn tree(&self, prefix: Prefix) -> Tree {
         let (mut forest, mut copying) = (Forest::new(), Copying::default());
         let mut top = forest.leaf(prefix.last_tag);
         for open in self.frontier(prefix) {
-            let stem = self.stem(open, false, &mut forest, &mut copying);
-            top = forest.extend(stem, top);
+            let prefix = self.copy_prefix(open, false, &mut forest, &mut copying);
+            top = forest.extend(prefix, top);
         }
         forest.tree(top)
     }

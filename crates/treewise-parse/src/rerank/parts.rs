@@ -267,7 +267,7 @@ impl Builder {
     }
 
     fn node(&mut self, label: NodeId, children: &[NodeId]) -> NodeId {
-        children.iter().fold(label, |stem, &child| self.forest.extend_once(stem, child, &mut self.known))
+        children.iter().fold(label, |prefix, &child| self.forest.extend_once(prefix, child, &mut self.known))
     }
 
     fn show(&mut self, view: View, children: &[NodeId]) {

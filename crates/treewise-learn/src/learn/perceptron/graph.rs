@@ -16,7 +16,7 @@ const NO_GROUP: GroupId = GroupId::MAX;
 /// A stored node, as positions within the groups of its two parts.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Member {
-    stem: u32,
+    prefix: u32,
     child_group: GroupId,
     child: u32,
 }
@@ -59,7 +59,7 @@ impl MergedGraph {
             for child in node.children() {
                 group = self.group_after(group, child.label());
                 let (child_group, child) = stored[child.index()];
-                let member = Member { stem: position, child_group, child };
+                let member = Member { prefix: position, child_group, child };
                 let Group { members, weights } = &mut self.groups[group as usize];
                 position = *self.positions.entry((group, member)).or_insert_with(|| {
                     members.push(member);
@@ -116,14 +116,14 @@ impl MergedGraph {
     fn lay_out(&self, forest: &Forest, deltas: &mut Deltas) {
         deltas.rows.clear();
         let mut start = 0;
-        for joint in forest.joints() {
-            let (key, height) = if joint.arity == 0 {
-                (Some((NO_GROUP, joint.label)), 0)
+        for node in forest.nodes() {
+            let (key, height) = if node.arity == 0 {
+                (Some((NO_GROUP, node.label)), 0)
             } else {
-                let (stem, child) = (deltas.rows[joint.stem.index()], deltas.rows[joint.child.index()]);
+                let (prefix, child) = (deltas.rows[node.prefix.index()], deltas.rows[node.child.index()]);
                 (
-                    stem.group.map(|group| (group, forest.label(joint.child))),
-                    stem.height.max(child.height + 1),
+                    prefix.group.map(|group| (group, forest.label(node.child))),
+                    prefix.height.max(child.height + 1),
                 )
             };
             let group = key.and_then(|key| self.longer.get(&key).copied());
@@ -136,13 +136,13 @@ impl MergedGraph {
 
     /// With `by_level`, children are read from `lower_values`, so fragments grow one level higher.
     fn fill(&self, lambda: f64, forest: &Forest, deltas: &mut Deltas, by_level: bool) {
-        for (joint, row) in forest.joints().iter().zip(&deltas.rows) {
+        for (node, row) in forest.nodes().iter().zip(&deltas.rows) {
             let Some(group) = row.group else { continue };
-            let (stem, child) = (deltas.rows[joint.stem.index()], deltas.rows[joint.child.index()]);
+            let (prefix, child) = (deltas.rows[node.prefix.index()], deltas.rows[node.child.index()]);
             let (earlier, values) = deltas.values.split_at_mut(row.start);
             let below = if by_level { &deltas.lower_values[..] } else { &*earlier };
             for (member, value) in self.groups[group as usize].members.iter().zip(values) {
-                *value = earlier[stem.start + member.stem as usize];
+                *value = earlier[prefix.start + member.prefix as usize];
                 if child.group == Some(member.child_group) {
                     *value *= 1.0 + lambda * below[child.start + member.child as usize];
                 }

@@ -71,11 +71,11 @@ impl PerceptronSettings {
         let mut sums = FxHashMap::<NodeId, f64>::default();
         for voter in voters {
             let mut copies: Vec<NodeId> = Vec::new();
-            for joint in voter.support.joints() {
-                copies.push(match joint.arity {
-                    0 => trees.leaf(joint.label),
+            for node in voter.support.nodes() {
+                copies.push(match node.arity {
+                    0 => trees.leaf(node.label),
                     _ => {
-                        trees.extend_once(copies[joint.stem.index()], copies[joint.child.index()], &mut known)
+                        trees.extend_once(copies[node.prefix.index()], copies[node.child.index()], &mut known)
                     }
                 });
             }

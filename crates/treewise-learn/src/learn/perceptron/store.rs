@@ -6,7 +6,7 @@ use treewise_core::tree::{Forest, Label, NodeId};
 use super::train::{Hyperplane, Weight};
 use super::{Perceptron, PerceptronSettings};
 
-/// In place of a stem, marks a leaf; the second number is then its label's position.
+/// In place of a prefix, marks a leaf; the second number is then its label's position.
 const LEAF: u32 = u32::MAX;
 
 /// Shared nodes can describe trees far larger than the file. Together they may have so many nodes more
@@ -16,12 +16,12 @@ const MAX_EXTRA_NODES: u64 = 1 << 24;
 impl Perceptron {
     pub fn store(&self, container: &mut Container, prefix: &str) {
         let (mut labels, mut nodes) = (Vec::new(), Vec::new());
-        for joint in self.support.joints() {
-            if joint.arity == 0 {
+        for node in self.support.nodes() {
+            if node.arity == 0 {
                 nodes.extend([LEAF, labels.len() as u32]);
-                labels.push(joint.label);
+                labels.push(node.label);
             } else {
-                nodes.extend([joint.stem.0, joint.child.0]);
+                nodes.extend([node.prefix.0, node.child.0]);
             }
         }
         let roots: Vec<u32> = self.support.candidates().iter().map(|tree| tree.root.0).collect();
@@ -50,15 +50,15 @@ impl Perceptron {
 
         let mut support = Forest::new();
         let mut built: Vec<(NodeId, u64)> = Vec::new();
-        for &[stem, child] in nodes.as_chunks().0 {
-            let node = match (built.get(stem as usize), built.get(child as usize), labels.get(child as usize))
-            {
-                (_, _, Some(&label)) if stem == LEAF => (support.leaf(label), 1),
-                (Some(stem), Some(child), _) if stem.1 + child.1 <= MAX_EXTRA_NODES => {
-                    (support.extend(stem.0, child.0), stem.1 + child.1)
-                }
-                _ => return Err(malformed()),
-            };
+        for &[prefix, child] in nodes.as_chunks().0 {
+            let node =
+                match (built.get(prefix as usize), built.get(child as usize), labels.get(child as usize)) {
+                    (_, _, Some(&label)) if prefix == LEAF => (support.leaf(label), 1),
+                    (Some(prefix), Some(child), _) if prefix.1 + child.1 <= MAX_EXTRA_NODES => {
+                        (support.extend(prefix.0, child.0), prefix.1 + child.1)
+                    }
+                    _ => return Err(malformed()),
+                };
             built.push(node);
         }
 

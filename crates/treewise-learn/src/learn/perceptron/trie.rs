@@ -92,34 +92,34 @@ impl FragmentTrie {
         // Each node's bare label first, then the fragments rooted at it.
         let mut fragments: Vec<Fragment> = Vec::new();
         let mut ranges = vec![0..0; tree.node_count()];
-        let (mut stems, mut longer) = (Vec::new(), Vec::new());
+        let (mut prefixes, mut longer) = (Vec::new(), Vec::new());
         for node in tree.nodes().rev() {
             let next_id = self.next_id();
             let label = *self.labels.entry(node.label()).or_insert(next_id);
-            stems.clear();
-            stems.push(Fragment { id: label, height: 1, decay: kernel.lambda() });
+            prefixes.clear();
+            prefixes.push(Fragment { id: label, height: 1, decay: kernel.lambda() });
             for child in node.children() {
                 longer.clear();
-                for stem in &stems {
+                for prefix in &prefixes {
                     for part in fragments[ranges[child.index()].clone()]
                         .iter()
                         .filter(|part| part.height < max_height)
                     {
                         let unknown = (self.next_id(), Weight::default());
-                        let (id, sum) = self.pairs.entry(Pair([stem.id, part.id])).or_insert(unknown);
-                        let decay = stem.decay * part.decay;
+                        let (id, sum) = self.pairs.entry(Pair([prefix.id, part.id])).or_insert(unknown);
+                        let decay = prefix.decay * part.decay;
                         if child.end() == node.end() {
                             *sum += weight * decay;
                         }
-                        longer.push(Fragment { id: *id, height: stem.height.max(part.height + 1), decay });
+                        longer.push(Fragment { id: *id, height: prefix.height.max(part.height + 1), decay });
                     }
                 }
-                std::mem::swap(&mut stems, &mut longer);
+                std::mem::swap(&mut prefixes, &mut longer);
             }
             let start = fragments.len();
             fragments.push(Fragment { id: label, height: 0, decay: 1.0 });
             if !node.is_leaf() {
-                fragments.extend_from_slice(&stems);
+                fragments.extend_from_slice(&prefixes);
             }
             ranges[node.index()] = start..fragments.len();
         }
@@ -130,18 +130,18 @@ impl FragmentTrie {
         let Matches { nodes, fragments } = matches;
         nodes.clear();
         fragments.clear();
-        for (joint, sum) in forest.joints().iter().zip(rooted) {
+        for (node, sum) in forest.nodes().iter().zip(rooted) {
             let start = fragments.len() as u32;
-            if joint.arity == 0 {
-                let label = self.labels.get(&joint.label).copied().unwrap_or(UNKNOWN);
+            if node.arity == 0 {
+                let label = self.labels.get(&node.label).copied().unwrap_or(UNKNOWN);
                 nodes.push(Matched { label, start, end: start });
                 continue;
             }
-            let (stem, child) = (nodes[joint.stem.index()], nodes[joint.child.index()]);
-            let mut extend = |stem: FragmentId, fragments: &mut Vec<Match>| {
+            let (prefix, child) = (nodes[node.prefix.index()], nodes[node.child.index()]);
+            let mut extend = |prefix: FragmentId, fragments: &mut Vec<Match>| {
                 // Whatever holds a fragment also holds the smaller ones within it, down to the bare
                 // label. So after a miss, the larger ones need no look.
-                let Some(&(id, weight)) = self.pairs.get(&Pair([stem, child.label])) else { return };
+                let Some(&(id, weight)) = self.pairs.get(&Pair([prefix, child.label])) else { return };
                 fragments.push(Match { id, depth: 0 });
                 *sum += weight;
                 let mut missed_at = u32::MAX;
@@ -151,20 +151,20 @@ impl FragmentTrie {
                         continue;
                     }
                     missed_at = part.depth;
-                    if let Some(&(id, weight)) = self.pairs.get(&Pair([stem, part.id])) {
+                    if let Some(&(id, weight)) = self.pairs.get(&Pair([prefix, part.id])) {
                         fragments.push(Match { id, depth: part.depth + 1 });
                         *sum += weight;
                         missed_at = u32::MAX;
                     }
                 }
             };
-            if joint.arity == 1 {
-                extend(stem.label, fragments);
+            if node.arity == 1 {
+                extend(prefix.label, fragments);
             }
-            for index in stem.start..stem.end {
+            for index in prefix.start..prefix.end {
                 extend(fragments[index as usize].id, fragments);
             }
-            nodes.push(Matched { label: stem.label, start, end: fragments.len() as u32 });
+            nodes.push(Matched { label: prefix.label, start, end: fragments.len() as u32 });
         }
     }
 }

@@ -85,15 +85,15 @@ impl Hyperplane for Perceptron {
     ) -> Result<()> {
         let Scratch { matches, deltas, rooted, below } = scratch;
         rooted.clear();
-        rooted.resize(forest.joints().len(), Weight::default());
+        rooted.resize(forest.nodes().len(), Weight::default());
         below.clone_from(rooted);
         self.trie.weigh(forest, matches, rooted);
         self.graph.weigh(&self.kernel, forest, deltas, rooted);
-        for (node, joint) in forest.joints().iter().enumerate().filter(|(_, joint)| joint.arity > 0) {
-            let mut sum = below[joint.stem.index()];
-            sum += below[joint.child.index()];
-            sum += rooted[joint.child.index()];
-            below[node] = sum;
+        for (index, node) in forest.nodes().iter().enumerate().filter(|(_, node)| node.arity > 0) {
+            let mut sum = below[node.prefix.index()];
+            sum += below[node.child.index()];
+            sum += rooted[node.child.index()];
+            below[index] = sum;
         }
         scores.clear();
         for candidate in forest.candidates() {

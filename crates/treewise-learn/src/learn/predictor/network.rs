@@ -151,7 +151,7 @@ impl Encoding {
                 only
             } else {
                 let top = forest.leaf(Label::new("<example>"));
-                roots.into_iter().fold(top, |stem, child| forest.extend(stem, child))
+                roots.into_iter().fold(top, |prefix, child| forest.extend(prefix, child))
             };
             forest.add_scored(root, BASE_GAIN * example.base_score.unwrap_or_default() as f32);
         }
@@ -161,7 +161,7 @@ impl Encoding {
     fn add_graph(&self, nodes: &[GraphNode], forest: &mut Forest) -> std::result::Result<NodeId, String> {
         let mut ids = Vec::new();
         for GraphNode { label, features, children } in nodes {
-            let stem = match (features.len(), self.features.len()) {
+            let prefix = match (features.len(), self.features.len()) {
                 (0, _) => forest.leaf(*label),
                 (found, expected) if found != expected => {
                     return Err(format!(
@@ -176,7 +176,7 @@ impl Encoding {
                     forest.leaf_with(*label, scaled.collect())
                 }
             };
-            ids.push(children.iter().fold(stem, |stem, &child| forest.extend(stem, ids[child])));
+            ids.push(children.iter().fold(prefix, |prefix, &child| forest.extend(prefix, ids[child])));
         }
         Ok(ids[nodes.len() - 1])
     }

@@ -74,7 +74,7 @@ impl Gradient {
         self.by_state.resize(self.pass.states.len(), Tile::ZERO);
         self.by_sum.resize(self.pass.states.len(), Tile::ZERO);
         self.reached.clear();
-        self.reached.resize(forest.joints().len() * network.layout.width(), false);
+        self.reached.resize(forest.nodes().len() * network.layout.width(), false);
         self.taken.iter_mut().for_each(Vec::clear);
         dispatch(network.arch, Backward { network, transposed: &transposed.0, forest, gradient: self });
     }
@@ -200,16 +200,16 @@ impl Flow<'_> {
         }
     }
 
-    /// Completes the derivative by the node's sum, and hands it to the stem.
+    /// Completes the derivative by the node's sum, and hands it to the prefix.
     #[inline(always)]
     fn through_node<S: Simd, const V: usize>(&mut self, lanes: Lanes<S, V>, step: Step, states: &[Tile]) {
-        self.reach(step.stem as usize);
+        self.reach(step.prefix as usize);
         self.reach(step.child as usize);
         for tile in 0..self.width {
-            let (node, stem) = (step.node as usize + tile, step.stem as usize + tile);
+            let (node, prefix) = (step.node as usize + tile, step.prefix as usize + tile);
             let by_sum = lanes.add_through_tanh(&self.by_sum[node], &self.by_state[node], &states[node]);
             self.by_sum[node] = lanes.store(by_sum);
-            self.by_sum[stem] = lanes.store(lanes.add(by_sum, &self.by_sum[stem]));
+            self.by_sum[prefix] = lanes.store(lanes.add(by_sum, &self.by_sum[prefix]));
         }
     }
 

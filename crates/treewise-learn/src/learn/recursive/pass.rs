@@ -8,11 +8,11 @@ use treewise_nn::simd::{Lanes, Tile, Vectorized, dispatch, floats};
 
 use super::RecursiveNetwork;
 
-/// `sum(node) = sum(stem) + W · state(child)`. Each field is the first tile of that node's vector.
+/// `sum(node) = sum(prefix) + W · state(child)`. Each field is the first tile of that node's vector.
 #[derive(Clone, Copy)]
 pub(super) struct Step {
     pub(super) node: u32,
-    pub(super) stem: u32,
+    pub(super) prefix: u32,
     pub(super) child: u32,
 }
 
@@ -40,7 +40,7 @@ treewise_core::opaque_debug!(Pass);
 impl Pass {
     pub(super) fn run(&mut self, network: &RecursiveNetwork, forest: &Forest) {
         self.schedule(network, forest);
-        let tiles = forest.joints().len() * network.layout.width();
+        let tiles = forest.nodes().len() * network.layout.width();
         if self.sums.len() < tiles {
             self.sums.resize(tiles, Tile::ZERO);
             self.states.resize(tiles, Tile::ZERO);
@@ -54,21 +54,21 @@ impl Pass {
         self.batches.clear();
         let width = network.layout.width() as u32;
         let (mut batch_position, mut batch_first) = (usize::MAX, 0);
-        for (joint, node) in forest.joints().iter().zip(0..) {
-            if joint.arity == 0 {
-                self.leaves.push(((node * width) as usize, network.label_numbers.get(&joint.label).copied()));
+        for (node, index) in forest.nodes().iter().zip(0..) {
+            if node.arity == 0 {
+                self.leaves.push(((index * width) as usize, network.label_numbers.get(&node.label).copied()));
                 continue;
             }
-            let position = network.layout.positions.min(joint.arity as usize) - 1;
-            if position != batch_position || joint.stem.0.max(joint.child.0) >= batch_first {
-                (batch_position, batch_first) = (position, node);
+            let position = network.layout.positions.min(node.arity as usize) - 1;
+            if position != batch_position || node.prefix.0.max(node.child.0) >= batch_first {
+                (batch_position, batch_first) = (position, index);
                 self.end_batch();
                 self.batches.push(Batch { position, steps: self.steps.len()..self.steps.len() });
             }
             self.steps.push(Step {
-                node: node * width,
-                stem: joint.stem.0 * width,
-                child: joint.child.0 * width,
+                node: index * width,
+                prefix: node.prefix.0 * width,
+                child: node.child.0 * width,
             });
         }
         self.end_batch();
@@ -149,7 +149,7 @@ fn advance<S: Simd, const V: usize, const N: usize>(
     for block in blocks {
         let products = lanes.products(rows, block.map(|step| floats(&states[step.child as usize..])));
         for (step, product) in block.iter().zip(products) {
-            let sum = lanes.add(product, &sums[step.stem as usize + tile]);
+            let sum = lanes.add(product, &sums[step.prefix as usize + tile]);
             sums[step.node as usize + tile] = lanes.store(sum);
             states[step.node as usize + tile] = lanes.store(lanes.tanh(sum));
         }

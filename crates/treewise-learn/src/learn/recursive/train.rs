@@ -107,8 +107,8 @@ impl RecursiveSettings {
 /// Sorted, so that a model does not depend on the order in which its labels were met.
 fn labels_of(forests: &dyn Forests) -> Vec<Label> {
     let gather = |(mut buffer, mut labels): (Forest, FxHashSet<Label>), index| {
-        let joints = forests.forest(index, &mut buffer).joints();
-        labels.extend(joints.iter().filter(|joint| joint.arity == 0).map(|joint| joint.label));
+        let nodes = forests.forest(index, &mut buffer).nodes();
+        labels.extend(nodes.iter().filter(|node| node.arity == 0).map(|node| node.label));
         (buffer, labels)
     };
     let parts = (0..forests.count()).into_par_iter().fold(Default::default, gather);

@@ -5,7 +5,7 @@
 
 mod counts;
 mod escape;
-mod menus;
+mod factored_softmax;
 mod spelling;
 
 use std::ops::Range;
@@ -13,8 +13,8 @@ use std::ops::Range;
 pub(super) use counts::WordCounts;
 use counts::{Pair, RARE, total};
 use escape::{DISCOUNT, Escapes};
-use menus::is_listed;
-pub(super) use menus::{Menus, Route};
+use factored_softmax::is_listed;
+pub(super) use factored_softmax::{FactoredSoftmax, Route};
 use rustc_hash::FxHashMap;
 pub(crate) use spelling::folded;
 use spelling::{Case, Setting};
@@ -50,7 +50,7 @@ pub(super) struct Reading<'a> {
 #[derive(Clone, Debug)]
 pub(super) struct Lexicon {
     pub(super) counts: WordCounts,
-    pub(super) menus: Menus,
+    pub(super) softmax: FactoredSoftmax,
     pub(super) splits_hyphens: bool,
     words: FxHashMap<String, u32>,
     classes: FxHashMap<Label, u32>,
@@ -87,7 +87,7 @@ impl Lexicon {
         }
         let escapes = Escapes::new(&counts, tags, is_listed);
         Self {
-            menus: Menus::new(&counts, &embeddings, taken as usize, &escapes.rates),
+            softmax: FactoredSoftmax::new(&counts, &embeddings, taken as usize, &escapes.rates),
             splits_hyphens: counts.splits_hyphens(),
             words: counts.words.iter().cloned().zip(0..).collect(),
             classes: counts.classes.iter().map(|&(class, _)| class).zip(0..).collect(),
@@ -150,7 +150,7 @@ impl Lexicon {
     pub(super) fn route(&self, token: &Token, tag: Symbol) -> Option<(&Route, f32)> {
         let (pairs, first) = self.pairs_of(token);
         let place = pairs.iter().position(|pair| pair.tag == tag)?;
-        Some((self.menus.routes[first + place].as_ref()?, DISCOUNT / pairs[place].count as f32))
+        Some((self.softmax.routes[first + place].as_ref()?, DISCOUNT / pairs[place].count as f32))
     }
 
     /// The readings of a token that, out of context, are at least `ratio` times as likely as its best.
@@ -158,7 +158,7 @@ impl Lexicon {
         let (pairs, first) = self.pairs_of(token);
         let mut escaped = vec![0.0; self.tag_weights.len()];
         self.escapes.fill(pairs, token.class, is_listed, &mut escaped);
-        let mut known = pairs.iter().zip(&self.menus.routes[first..]).peekable();
+        let mut known = pairs.iter().zip(&self.softmax.routes[first..]).peekable();
         readings.clear();
         readings.extend(escaped.into_iter().enumerate().map(|(tag, escaped)| {
             let (pair, route) = known.next_if(|(pair, _)| usize::from(pair.tag) == tag).unzip();

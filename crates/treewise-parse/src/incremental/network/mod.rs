@@ -56,7 +56,7 @@ pub(super) struct Layout {
     /// Into the word's context.
     pub(super) word_shapes: Table,
     pub(super) word_tags: Table,
-    /// The biases, which do not decay: of the outputs by anchor, of the paths, and of the menus' entries.
+    /// The biases, which do not decay: of the outputs by anchor, of the paths, and of the softmax entries.
     pub(super) anchors: Table,
     pub(super) path_biases: Table,
     pub(super) entry_biases: Table,
@@ -77,7 +77,7 @@ impl Layout {
             tags,
             symbols,
             features: table(features::count(symbols), hidden),
-            embeddings: table(lexicon.menus.embeddings, embedding),
+            embeddings: table(lexicon.softmax.embeddings, embedding),
             roles: table(ROLES * hidden, sizes.embedding),
             outputs: table(sizes.hidden, outputs),
             shapes: table(moves.tops.len(), hidden),
@@ -86,7 +86,7 @@ impl Layout {
             word_tags: table(tags, embedding),
             anchors: table(symbols - tags, outputs),
             path_biases: table(1, moves.paths.len().div_ceil(TILE)),
-            entry_biases: table(1, lexicon.menus.entries.len().div_ceil(TILE)),
+            entry_biases: table(1, lexicon.softmax.entries.len().div_ceil(TILE)),
         }
     }
 

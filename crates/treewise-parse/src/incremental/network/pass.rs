@@ -146,14 +146,14 @@ impl Pass {
         floats_mut(&mut self.context).iter_mut().for_each(|value| *value = value.clamp(-1.0, 1.0));
     }
 
-    /// The probabilities of a menu's entries.
-    pub(in crate::incremental) fn choose_entry(&mut self, model: &Model, menu: Range<usize>) -> &[f32] {
-        let (layout, entries) = (&model.layout, &model.lexicon.menus.entries[menu.clone()]);
+    /// The probabilities of the entries of a top level or of a cluster.
+    pub(in crate::incremental) fn choose_entry(&mut self, model: &Model, range: Range<usize>) -> &[f32] {
+        let (layout, entries) = (&model.layout, &model.lexicon.softmax.entries[range.clone()]);
         self.rows.clear();
         self.rows
             .extend(entries.iter().map(|entry| Term::of(layout.embeddings.row(entry.embedding as usize))));
         dots(&mut self.rows, &model.weights, &self.context);
-        let biases = &floats(&model.weights[layout.entry_biases.tiles()])[menu];
+        let biases = &floats(&model.weights[layout.entry_biases.tiles()])[range];
         normalize(&mut self.choice, biases, self.rows.iter().map(|term| term.factor))
     }
 }

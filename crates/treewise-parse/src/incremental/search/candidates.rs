@@ -99,12 +99,13 @@ impl Search<'_> {
             self.pass.context.clear();
             self.pass.context.extend(&self.contexts[candidate.anchor as usize * size..][..size]);
             self.pass.follow(model, &model.moves.paths[candidate.step.path as usize]);
-            let menu = model.lexicon.menus.of_tag[usize::from(reading.tag)].clone();
-            let entries = self.pass.choose_entry(model, menu.clone());
+            let top_level = model.lexicon.softmax.top_level[usize::from(reading.tag)].clone();
+            let entries = self.pass.choose_entry(model, top_level.clone());
             let escaped = f64::from(entries[0]) * f64::from(reading.escaped);
-            let mut listed = reading.route.map_or(0.0, |route| f64::from(entries[route.entry - menu.start]));
-            if let Some((submenu, entry)) = reading.route.and_then(|route| route.further.clone()) {
-                listed *= f64::from(self.pass.choose_entry(model, submenu.clone())[entry - submenu.start]);
+            let mut listed =
+                reading.route.map_or(0.0, |route| f64::from(entries[route.entry - top_level.start]));
+            if let Some((cluster, entry)) = reading.route.and_then(|route| route.in_cluster.clone()) {
+                listed *= f64::from(self.pass.choose_entry(model, cluster.clone())[entry - cluster.start]);
             }
             let lexical = ((escaped + listed) * f64::from(reading.case)).ln();
             candidate.score = (candidate.score / candidate.lexical).ln() + lexical;

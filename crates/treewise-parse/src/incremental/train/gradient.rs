@@ -153,15 +153,16 @@ impl Gradient {
         let unclamped: Vec<bool> = floats(&self.pass.context).iter().map(|value| value.abs() < 1.0).collect();
         let kept = self.dropout.mask(&mut self.pass.context, 0.5);
 
-        let menu = model.lexicon.menus.of_tag[usize::from(path.tag)].clone();
+        let top_level = model.lexicon.softmax.top_level[usize::from(path.tag)].clone();
         let listed = model.lexicon.route(token, path.tag);
         let route = listed.filter(|&(_, escaping)| !self.dropout.happens(escaping)).map(|(route, _)| route);
-        let entry = route.map_or(menu.start, |route| route.entry);
-        for (menu, entry) in [(menu, entry)].into_iter().chain(route.and_then(|route| route.further.clone()))
+        let entry = route.map_or(top_level.start, |route| route.entry);
+        for (range, entry) in
+            [(top_level, entry)].into_iter().chain(route.and_then(|route| route.in_cluster.clone()))
         {
             self.errors.clear();
-            self.errors.extend(self.pass.choose_entry(model, menu.clone()));
-            self.blame(model.layout.entry_biases, menu, entry);
+            self.errors.extend(self.pass.choose_entry(model, range.clone()));
+            self.blame(model.layout.entry_biases, range, entry);
             gather(&mut self.context, &model.weights, &self.pass.rows);
             scatter(&mut self.slopes, &self.pass.rows, &self.pass.context);
         }

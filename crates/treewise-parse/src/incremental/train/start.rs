@@ -23,7 +23,7 @@ pub(super) fn untrained(moves: Moves, lexicon: Lexicon, sizes: Sizes, seed: u64)
         *bias = (path.count as f32).max(UNSEEN).ln();
     }
     for (bias, entry) in
-        floats_mut(&mut weights[layout.entry_biases.tiles()]).iter_mut().zip(&lexicon.menus.entries)
+        floats_mut(&mut weights[layout.entry_biases.tiles()]).iter_mut().zip(&lexicon.softmax.entries)
     {
         *bias = entry.weight.ln();
     }

@@ -10,7 +10,7 @@ use crate::incremental::TrainingTrees;
 #[test]
 fn the_gradient_is_the_slope_of_the_loss() {
     let (trees, _) = TrainingTrees::new(&Treebank::sample().unwrap(), OnMalformed::Stop).unwrap();
-    // Three copies, so that every word is listed and the common tags have submenus.
+    // Three copies, so that every word is listed and the common tags have clusters.
     let trees = trees.clone().with_background(trees.clone()).with_background(trees);
     for dropout in [0.0, 0.3] {
         let settings =
