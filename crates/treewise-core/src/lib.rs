@@ -8,6 +8,7 @@ pub mod format;
 pub mod numeric;
 pub mod parallel;
 pub mod score;
+pub mod settings;
 pub mod tree;
 
 pub use error::{Error, Fault, Place, Result};

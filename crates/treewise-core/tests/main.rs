@@ -8,5 +8,6 @@ mod examples;
 mod files;
 mod k_best;
 mod measures;
+mod settings;
 mod significance;
 mod tokenizer;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
 use treewise_core::tree::{Label, Node, Tree, TreeBuilder, Visit, is_wrapper};
 use treewise_core::{Error, Fault, Result};
+use treewise_core::{choices, settings};
 
 use super::rules::{Conventions, normalize};
 use super::unknown::{ANY_WORD, classes_of_rare_words};
@@ -19,40 +20,44 @@ const SHARE_FOR_ANY_WORD: f64 = 0.01;
 /// A rule without its probability.
 pub type Production = (Label, Vec<Symbol>);
 
-/// What is done to a treebank's trees before their rules are counted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Cleaning {
-    /// [`Tree::cleaned`], under a root `TOP`.
-    #[default]
-    Full,
-    /// The same, but a phrase stays apart from an only child of its own label.
-    KeepRepeats,
-    /// Nothing, but that roots which differ, or have no label, get a `TOP`.
-    None,
+choices! {
+    /// What is done to a treebank's trees before their rules are counted.
+    pub enum Cleaning {
+        /// [`Tree::cleaned`], under a root `TOP`.
+        Full = "full",
+        /// The same, but a phrase stays apart from an only child of its own label.
+        KeepRepeats = "keep-repeats",
+        /// Nothing, but that roots which differ, or have no label, get a `TOP`.
+        None = "none",
+    }
 }
 
-/// How a grammar is read off trees.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Induction {
-    /// Used by [`prepare`](Self::prepare).
-    pub cleaning: Cleaning,
-    /// Whether the grammar ends at the words or at their tags.
-    pub terminals: Terminals,
-    /// Whether a phrase's rules depend on its parent's label.
-    pub parent_annotation: bool,
-    /// How many of its neighbours a child depends on. Without a number, rules stay whole.
-    pub horizontal_markov: Option<usize>,
-    /// Words that occur no more often count as a class of their spelling, which also serves for
-    /// unknown words. With 0, no unknown word can be parsed.
-    pub rare: usize,
-}
-
-impl Default for Induction {
-    fn default() -> Self {
-        let (cleaning, terminals) = Default::default();
-        Self { cleaning, terminals, parent_annotation: false, horizontal_markov: None, rare: 1 }
+settings! {
+    /// How a grammar is read off trees.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    pub struct Induction {
+        /// full cleans the trees and puts them under TOP; keep-repeats also keeps an NP that is all of an NP;
+        /// none takes them as written.
+        ///
+        /// It is [`prepare`](Self::prepare) that cleans them.
+        #[setting]
+        pub cleaning: Cleaning = Cleaning::Full,
+        /// End the grammar at the words, or at their tags, which the sentences must then have.
+        #[setting]
+        pub terminals: Terminals = Terminals::default(),
+        /// Let a phrase's rules depend on its parent's label.
+        #[setting]
+        pub parent_annotation: bool = false,
+        /// Let each child depend on only N of its neighbours.
+        ///
+        /// Without a number, rules stay whole.
+        #[setting]
+        pub horizontal_markov: Option<usize> = None,
+        /// Count words that occur at most N times as a class of their spelling, which serves for unknown
+        /// words; 0 keeps every word.
+        #[setting]
+        pub rare: usize = 1,
     }
 }
 

@@ -2,24 +2,23 @@
 
 use treewise_core::format::Sentence;
 use treewise_core::parallel::in_order;
+use treewise_core::settings;
+use treewise_core::settings::Declared;
 use treewise_core::{Error, Progress, Result};
 
 use super::rules::normalize;
 use super::{Grammar, Parser, RuleScores, Unparsed};
 
-/// When expectation maximisation stops.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Reestimation {
-    /// The most updates.
-    pub iterations: usize,
-    /// It stops once an update raises the log likelihood by less than this share.
-    pub tolerance: f64,
-}
-
-impl Default for Reestimation {
-    fn default() -> Self {
-        Self { iterations: 20, tolerance: 1e-6 }
+settings! {
+    /// When expectation maximisation stops.
+    #[derive(Clone, Debug)]
+    pub struct Reestimation {
+        /// The most updates of the probabilities.
+        #[setting]
+        pub iterations: usize = 20,
+        /// Stop once an update raises the log likelihood by less than this share.
+        #[setting(at_least(0))]
+        pub tolerance: f64 = 1e-6,
     }
 }
 
@@ -43,7 +42,7 @@ impl Reestimation {
         sentences: &[Sentence],
         progress: &Progress,
     ) -> Result<Reestimated> {
-        Error::check(self.tolerance >= 0.0, "tolerance", "at least 0", self.tolerance)?;
+        self.check_ranges()?;
         progress.plan(self.iterations.saturating_add(1).saturating_mul(sentences.len()));
         // Rounded probabilities that sum to over 1 would make the first update look like a loss.
         normalize(&mut grammar.rules);

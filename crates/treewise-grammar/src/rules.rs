@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
+use treewise_core::choices;
 use treewise_core::tree::Label;
 use treewise_core::{Error, Result};
 
@@ -38,16 +38,20 @@ pub struct Rule {
     pub probability: f64,
 }
 
-/// What a grammar's terminals stand for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Terminals {
-    /// The words of a sentence.
-    #[default]
-    Words,
-    /// Their tags. A parse of a tagged sentence has the words below them.
-    Tags,
+choices! {
+    /// What a grammar's terminals stand for.
+    pub enum Terminals {
+        /// The words of a sentence.
+        Words = "words",
+        /// Their tags. A parse of a tagged sentence has the words below them.
+        Tags = "tags",
+    }
+}
+
+impl Default for Terminals {
+    fn default() -> Self {
+        Self::Words
+    }
 }
 
 /// How the symbols of a grammar relate to the trees that it stands for.

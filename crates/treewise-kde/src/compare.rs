@@ -3,44 +3,49 @@
 use std::time::Instant;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use treewise_core::score::{BracketTotals, PairedBootstrap, SentenceScore, paired_bootstrap};
+use treewise_core::settings::DEFAULT_SAMPLES;
 use treewise_core::tree::Tree;
 use treewise_core::{Error, Progress, Result};
+use treewise_core::{choices, settings};
 use treewise_grammar::{Cleaning, Induction};
 
 use super::details::{Details, Scored, learning_curve};
 use super::fit::Trainer;
-use super::{Choice, Estimator, Filter, Generator, Model, PreImage, Selection, Settings};
+use super::{Choice, Estimation, Estimator, Filter, Generator, Model, PreImage, Selection, Settings};
 
 /// The paper's short sentences have fewer words.
 const SHORT: usize = 35;
-const BOOTSTRAP_SAMPLES: usize = 10_000;
 
-/// A row of the table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum System {
-    /// The grammar with its own probabilities.
-    Scfg,
-    /// The paper's method, with the estimator of the settings.
-    Kde,
-    /// The grammar with scores for spans.
-    Anchored,
+choices! {
+    /// A row of the table.
+    pub enum System {
+        /// The grammar with its own probabilities.
+        Scfg = "scfg",
+        /// The paper's method, with the estimator of the settings.
+        Kde = "kde",
+        /// The grammar with scores for spans.
+        Anchored = "anchored",
+    }
 }
 
-/// What to compare.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Experiment {
-    /// Kernels and [`PreImage::Nearest`] apply to [`System::Kde`] alone; the others then use Viterbi.
-    pub settings: Settings,
-    /// The rows.
-    pub systems: Vec<System>,
-    /// Whether to keep what a report shows. For its learning curves, each system
-    /// is also trained on an eighth, a quarter and half of the trees.
-    pub details: bool,
+settings! {
+    /// What to compare.
+    #[derive(Clone, Debug)]
+    pub struct Experiment {
+        /// Kernels and [`PreImage::Nearest`] apply to [`System::Kde`] alone; the others then use Viterbi.
+        pub settings: Settings = Settings {
+            estimation: Estimation { estimator: Estimator::Ridge, ..Estimation::default() },
+            ..Settings::default()
+        },
+        /// The models to compare.
+        #[setting(flag("models"))]
+        pub systems: Vec<System> = System::ALL.into(),
+        /// Whether to keep what a report shows. For its learning curves, each system is also trained on an
+        /// eighth, a quarter and half of the trees.
+        pub details: bool = false,
+    }
 }
 
 /// The figures of one system on one set of data. Rates are percentages.
@@ -100,20 +105,13 @@ pub struct Comparison {
     pub contrasts: Vec<Contrast>,
 }
 
-impl Default for Experiment {
-    fn default() -> Self {
-        let mut settings = Settings::default();
-        settings.estimation.estimator = Estimator::Ridge;
-        Self { settings, systems: vec![System::Scfg, System::Kde, System::Anchored], details: false }
-    }
-}
-
 impl Experiment {
     /// For generated data: the plain grammar of the trees as they are.
     pub fn of_paper() -> Self {
         let mut experiment = Self::default();
-        experiment.settings.induction =
-            Induction { cleaning: Cleaning::None, rare: 0, ..Induction::default() };
+        let mut induction = Induction::default();
+        (induction.cleaning, induction.rare) = (Cleaning::None, 0);
+        experiment.settings.induction = induction;
         experiment
     }
 
@@ -226,8 +224,7 @@ impl Experiment {
                 details: details.transpose()?,
             });
             for (baseline, theirs) in &earlier {
-                let test =
-                    paired_bootstrap(&scores, theirs, BOOTSTRAP_SAMPLES, self.settings.estimation.seed)?;
+                let test = paired_bootstrap(&scores, theirs, DEFAULT_SAMPLES, self.settings.estimation.seed)?;
                 comparison.contrasts.push(Contrast { model, baseline: *baseline, filter, test });
             }
             earlier.push((model, scores));

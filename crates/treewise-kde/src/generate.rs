@@ -2,7 +2,7 @@
 
 use rand::seq::SliceRandom;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
+use treewise_core::choices;
 use treewise_core::numeric::seeded;
 use treewise_core::tree::{Label, Node, Tree};
 use treewise_core::{Error, Result};
@@ -23,15 +23,14 @@ const PAPERS_GRAMMAR: &str = "
 ";
 const MAX_DRAWS_PER_TREE: usize = 500;
 
-/// Which of the drawn trees are kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Filter {
-    /// The first for each sentence.
-    Natural,
-    /// The first for each vector of counts of the rules above the tags.
-    Unique,
+choices! {
+    /// Which of the drawn trees are kept.
+    pub enum Filter {
+        /// The first for each sentence.
+        Natural = "natural",
+        /// The first for each vector of counts of the rules above the tags.
+        Unique = "unique",
+    }
 }
 
 /// Draws a treebank whose labels hide some of what its grammar knows.
@@ -49,9 +48,14 @@ pub struct Generator {
 }
 
 impl Generator {
-    /// 2,000 trees of up to 100 words, with their labels as they are.
+    /// The number of trees in the paper.
+    pub const DEFAULT_COUNT: usize = 2000;
+    /// The longest sentence that is kept.
+    pub const DEFAULT_MAX_WORDS: usize = 100;
+
+    /// Trees of `grammar`, with their labels as they are.
     pub fn new(grammar: Grammar) -> Self {
-        Self { grammar, renamed: Vec::new(), count: 2000, max_words: 100 }
+        Self { grammar, renamed: Vec::new(), count: Self::DEFAULT_COUNT, max_words: Self::DEFAULT_MAX_WORDS }
     }
 
     /// The paper's grammar, in which both kinds of verb are renamed to `x`.

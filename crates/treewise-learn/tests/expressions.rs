@@ -58,7 +58,7 @@ fn a_kernel_shows_as_an_expression_that_gives_it_again() {
     let data = examples(&PAIR.replace(":v|", ":my(\"v\")|"));
     let mut settings =
         KernelSettings::new("0.5 * (PT(cap=2) + sst-leaves(t, lists=all))^2 * norm(rbf + spectrum)");
-    (settings.lambda, settings.raw, settings.max_height) = (0.3, true, Some(2));
+    (settings.lambda, settings.normalize, settings.max_height) = (0.3, false, Some(2));
     let text = settings.build(&data).unwrap().to_string();
     assert!(text.contains("sst-leaves(t, lambda=0.3, height=2, lists=all, normalize=false)"), "{text}");
     assert_eq!(KernelSettings::new(&text).build(&[]).unwrap().to_string(), text);

@@ -34,7 +34,7 @@ pub(crate) fn kernel_settings(options: &Options<'_>) -> PyResult<KernelSettings>
         .check()
         .map_err(|error| exception(options.py(), with_keywords(error, &[("lambda", "decay")])))?;
     options.set("kernel", &mut settings.expression)?;
-    settings.raw = options.take("normalize")? == Some(false);
+    options.set("normalize", &mut settings.normalize)?;
     Ok(settings)
 }
 

@@ -47,7 +47,7 @@ impl KernelFlags {
         settings.threshold = self.threshold.unwrap_or(settings.threshold);
         settings.views.clone_from(&self.view);
         settings.word_vectors = self.word_vectors.as_ref().map(|path| path.display().to_string());
-        (settings.raw, settings.max_height, settings.cap) = (self.raw, self.max_height, self.cap);
+        (settings.normalize, settings.max_height, settings.cap) = (!self.raw, self.max_height, self.cap);
         settings
     }
 

@@ -13,22 +13,21 @@ use std::io::{self, Write};
 use layout::Layout;
 pub use lettering::{Xml, pixels, shortened};
 pub use marks::{Mark, Tone};
-use serde::{Deserialize, Serialize};
 
+use crate::choices;
 use crate::tree::Tree;
 use crate::{Error, Fault, Place, Result};
 
-/// A kind of picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Format {
-    /// Lines of box-drawing characters, for a font of fixed width. At most 50,000,000 cells.
-    Text,
-    /// An `<svg>` element, which is also a whole file. Inline, it takes the colour of the text around it.
-    Svg,
-    /// A `tikzpicture`, which needs only `\usepackage{tikz}`. At most 2,000 nodes and 16,000 pt a side.
-    Tikz,
+choices! {
+    /// A kind of picture.
+    pub enum Format {
+        /// Lines of box-drawing characters, for a font of fixed width. At most 50,000,000 cells.
+        Text = "text",
+        /// An `<svg>` element, which is also a whole file. Inline, it takes the colour of the text around it.
+        Svg = "svg",
+        /// A `tikzpicture`, which needs only `\usepackage{tikz}`. At most 2,000 nodes and 16,000 pt a side.
+        Tikz = "tikz",
+    }
 }
 
 /// A tree, and what is to be shown on it.

@@ -2,16 +2,18 @@
 
 use std::io::Write;
 
-/// How a matrix is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MatrixFormat {
-    /// NumPy's `.npy`, in double precision.
-    Npy,
-    /// A line for each row, with tabs between the numbers.
-    Tsv,
-    /// The same with commas.
-    Csv,
+use crate::choices;
+
+choices! {
+    /// How a matrix is written.
+    pub enum MatrixFormat {
+        /// NumPy's `.npy`, in double precision.
+        Npy = "npy",
+        /// A line for each row, with tabs between the numbers.
+        Tsv = "tsv",
+        /// The same with commas.
+        Csv = "csv",
+    }
 }
 
 impl MatrixFormat {

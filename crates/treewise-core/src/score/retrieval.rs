@@ -3,16 +3,16 @@
 use serde::Serialize;
 
 use super::{mean, percent, tie_margin};
+use crate::choices;
 
-/// How a query without a right answer counts in P@1, MRR and MAP.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Unanswered {
-    /// It is left out.
-    #[default]
-    Skip,
-    /// It scores 0.
-    Zero,
+choices! {
+    /// How a query without a right answer counts in P@1, MRR and MAP.
+    pub enum Unanswered {
+        /// It is left out.
+        Skip = "skip",
+        /// It scores zero.
+        Zero = "zero",
+    }
 }
 
 /// The label of a query's right answers: its highest, unless all are equal and not above 0.

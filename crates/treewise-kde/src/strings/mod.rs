@@ -11,8 +11,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use treewise_core::example::{Example, Item};
 use treewise_core::format::container::{Container, Damage};
+use treewise_core::settings::Declared;
 use treewise_core::tree::Label;
 use treewise_core::{Error, Place, Progress, Result};
+use treewise_core::{choices, settings};
 
 use super::regression::{Basis, Embedding, Regressor, Targets};
 use super::settings::check_kernel;
@@ -22,15 +24,14 @@ use super::{Choice, Estimation, Estimator, Selection, Trial};
 /// A predicted count is cut at this many times the length of the input, plus one.
 const MAX_REPEATS: usize = 100;
 
-/// What strings are made of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Unit {
-    /// Characters.
-    Character,
-    /// Words between spaces.
-    Word,
+choices! {
+    /// What strings are made of.
+    pub enum Unit {
+        /// Characters.
+        Character = "character",
+        /// Words between spaces.
+        Word = "word",
+    }
 }
 
 impl Unit {
@@ -52,22 +53,22 @@ impl Unit {
     }
 }
 
-/// How to learn to predict strings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct StringSettings {
-    /// Ridge or maximum margin. A kernel sees the view `input`, whose words are the units.
-    pub estimation: Estimation,
-    /// Of the inputs and the outputs.
-    pub unit: Unit,
-    /// The k of the outputs' k-grams. A larger one leaves fewer orders open, and needs more examples.
-    pub order: usize,
-}
-
-impl Default for StringSettings {
-    fn default() -> Self {
-        let estimation = Estimation { penalties: vec![0.01, 0.3, 10.0], ..Estimation::new(Estimator::Ridge) };
-        Self { estimation, unit: Unit::Character, order: 2 }
+settings! {
+    /// How to learn to predict strings.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    pub struct StringSettings {
+        /// Ridge or maximum margin. A kernel sees the view `input`, whose words are the units.
+        pub estimation: Estimation =
+            Estimation { estimator: Estimator::Ridge, penalties: vec![0.01, 0.3, 10.0], ..Estimation::default() },
+        /// What the strings are made of.
+        #[setting]
+        pub unit: Unit = Unit::Character,
+        /// The length of the n-grams from which a string is rebuilt.
+        ///
+        /// Longer ones leave fewer orders open, and need more examples.
+        #[setting(within(2, 10))]
+        pub order: usize = 2,
     }
 }
 
@@ -92,8 +93,8 @@ impl StringSettings {
     fn check_values(&self) -> Result<()> {
         let is_suited = matches!(self.estimation.estimator, Estimator::Ridge | Estimator::MaxMargin);
         Error::check(is_suited, "the estimator for strings", "ridge or max-margin", "one for a grammar")?;
-        Error::check((2..=10).contains(&self.order), "order", "from 2 to 10", self.order)?;
-        self.estimation.check_values()
+        self.check_ranges()?;
+        self.estimation.check_ranges()
     }
 
     /// Learns from pairs of an input and an output. μ is chosen on `dev`, or else by cross-validation.

@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use treewise_core::example::{Example, listed, view_names};
 use treewise_core::format::WordVectors;
+use treewise_core::settings;
+use treewise_core::settings::DECAY;
 use treewise_core::{Error, Result};
 
 use super::CompositeKernel;
@@ -15,52 +17,50 @@ use super::term::{Base, Lists, Term, TreeKernel, TreeKind, VectorKernel};
 const NUMBER: &str = "a number";
 const COUNT: &str = "a whole number";
 
-/// A kernel expression, and the values for what it leaves out.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct KernelSettings {
-    /// A name such as `pt`, or an expression such as `2*sst(grct, lambda=0.3) + linear(bow)`.
-    pub expression: String,
-    /// The views for a kernel that names none. Without any, it is summed over all that suit it.
-    pub views: Vec<String>,
-    /// The decay for larger fragments.
-    pub lambda: f64,
-    /// The decay for deeper partial fragments.
-    pub mu: f64,
-    /// Whether tree and sequence kernels are left unnormalised.
-    pub raw: bool,
-    /// The most levels of productions in a fragment of `sst` and `sst-leaves`.
-    pub max_height: Option<usize>,
-    /// The most children in a subsequence of `pt` and `spt`.
-    pub cap: Option<usize>,
-    /// The file of word vectors for `spt`.
-    pub word_vectors: Option<String>,
-    /// The cosine below which two words count as unlike.
-    pub threshold: f64,
-    /// By path. Copies of the settings share it, so a grid reads each file once.
-    loaded: Arc<Mutex<FxHashMap<String, Arc<WordVectors>>>>,
-    /// A saved model must hold its vectors, and never leads to another file.
-    may_read: bool,
+settings! {
+    /// A kernel expression, and the values for what it leaves out.
+    #[derive(Clone, Debug)]
+    pub struct KernelSettings {
+        /// How to compare two examples: st (subtrees), sst (subset trees), sst-leaves, pt (partial trees),
+        /// spt (smoothed pt), spectrum, linear, poly, rbf or sigmoid; or an expression such as
+        /// "2*sst(grct, lambda=0.3) + linear(bow)".
+        #[setting(flag("kernel"), keyword("kernel"), placeholder("KERNEL"))]
+        pub expression: String = "sst".into(),
+        /// The decay for larger fragments.
+        #[setting(range(DECAY), keyword("decay"))]
+        pub lambda: f64 = 0.4,
+        /// The decay for deeper fragments of pt and spt.
+        #[setting(range(DECAY))]
+        pub mu: f64 = 0.4,
+        /// The views (the named trees, vectors or columns of an example) for a kernel that names none.
+        #[setting(flag("view"), by_default("all that suit it, summed"))]
+        pub views: Vec<String> = Vec::new(),
+        /// Whether the tree and sequence kernels are normalised.
+        #[setting(off_by("raw", "Do not normalise the tree and sequence kernels"))]
+        pub normalize: bool = true,
+        /// The most levels of productions in a fragment of sst and sst-leaves.
+        #[setting]
+        pub max_height: Option<usize> = None,
+        /// The most children in a subsequence of pt and spt; SVM-Light-TK has 5.
+        #[setting]
+        pub cap: Option<usize> = None,
+        /// For spt: a file of word2vec (text or binary), GloVe or fastText.
+        #[setting(file())]
+        pub word_vectors: Option<String> = None,
+        /// For spt: the cosine below which two words are unlike.
+        #[setting]
+        pub threshold: f64 = 0.0,
+        /// By path. Copies of the settings share it, so a grid reads each file once.
+        loaded: Arc<Mutex<FxHashMap<String, Arc<WordVectors>>>> = Arc::default(),
+        /// A saved model must hold its vectors, and never leads to another file.
+        may_read: bool = true,
+    }
 }
 
 impl KernelSettings {
-    /// The expression with the usual defaults: λ and μ of 0.4, normalised.
+    /// The expression, with the defaults for all else.
     pub fn new(expression: impl Into<String>) -> Self {
-        let (views, max_height, cap, word_vectors, loaded) = Default::default();
-        let expression = expression.into();
-        Self {
-            expression,
-            views,
-            lambda: 0.4,
-            mu: 0.4,
-            raw: false,
-            max_height,
-            cap,
-            word_vectors,
-            threshold: 0.0,
-            loaded,
-            may_read: true,
-        }
+        Self { expression: expression.into(), ..Self::default() }
     }
 
     /// For a saved kernel, with the word vectors that its model holds.
@@ -143,8 +143,9 @@ impl KernelSettings {
                 ));
             }
         };
-        let normalize =
-            call.take("normalize", "true or false")?.unwrap_or(base.normalizes_by_default() && !self.raw);
+        let normalize = call
+            .take("normalize", "true or false")?
+            .unwrap_or(base.normalizes_by_default() && self.normalize);
         let view = call.view.take().unwrap_or_default();
         call.finish().map(|()| Term { base, view, lists, normalize })
     }

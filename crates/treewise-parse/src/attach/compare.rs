@@ -6,7 +6,9 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use treewise_core::parallel::map_in_pools;
 use treewise_core::score::mean;
+use treewise_core::settings::{DEFAULT_SEED, Declared};
 use treewise_core::{Error, Progress, Result};
+use treewise_core::{choices, settings};
 
 use super::contrast::contrasts;
 use super::{Contrast, Corpus, Evaluation, History, Inventory, Learner, Settings, Splits};
@@ -22,10 +24,14 @@ pub enum Size {
 }
 
 impl Size {
+    /// The training sizes of the paper.
+    #[doc(hidden)]
+    pub const OF_PAPER: [usize; 5] = [100, 500, 2_000, 10_000, 40_000];
+
     /// The paper's sizes that are below `available`, and all; with several `splits`, only the first.
     #[doc(hidden)]
     pub fn usual(available: usize, splits: usize) -> Vec<Self> {
-        let fitting = [100, 500, 2_000, 10_000, 40_000].into_iter().filter(|&size| size < available);
+        let fitting = Self::OF_PAPER.into_iter().filter(|&size| size < available);
         fitting
             .map(Self::Sentences)
             .chain([Self::All])
@@ -46,44 +52,38 @@ impl FromStr for Size {
     }
 }
 
-/// Which sentences the inventory comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PathSource {
-    /// The whole training set, whatever the size of a run.
-    All,
-    /// The sentences that the run trains on.
-    Subset,
-}
-
-/// A grid of learners, training sizes and splits.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Experiment {
-    /// What to compare.
-    pub learners: Vec<Learner>,
-    /// Within a split, each smaller training set is part of each larger one.
-    pub sizes: Vec<Size>,
-    /// How many training sets to draw of each size. They are disjoint where the sentences suffice.
-    pub splits: usize,
+choices! {
     /// Which sentences the inventory comes from.
-    pub paths_from: PathSource,
-    /// How each model is trained. Split `n` adds `n − 1` to the learners' seeds.
-    pub settings: Settings,
-    /// Decides the training sets.
-    pub seed: u64,
+    pub enum PathSource {
+        /// The whole training set, whatever the size of a run.
+        All = "all",
+        /// The sentences that the run trains on.
+        Subset = "subset",
+    }
 }
 
-impl Default for Experiment {
-    fn default() -> Self {
-        Self {
-            learners: vec![Learner::Frequency, Learner::Perceptron, Learner::Recursive, Learner::Contextual],
-            sizes: vec![Size::All],
-            splits: 1,
-            paths_from: PathSource::All,
-            settings: Settings::default(),
-            seed: 0,
-        }
+settings! {
+    /// A grid of learners, training sizes and splits.
+    #[derive(Clone, Debug)]
+    pub struct Experiment {
+        /// The models to compare.
+        #[setting(flag("models"), keyword("models"))]
+        pub learners: Vec<Learner> =
+            vec![Learner::Frequency, Learner::Perceptron, Learner::Recursive, Learner::Contextual],
+        /// Within a split, each smaller training set is part of each larger one.
+        pub sizes: Vec<Size> = vec![Size::All],
+        /// How many random training sets to draw of each size.
+        ///
+        /// They are disjoint where the sentences suffice.
+        #[setting(within(1, 10_000))]
+        pub splits: usize = 1,
+        /// Take the connection paths from all training trees, or from each run's own.
+        #[setting]
+        pub paths_from: PathSource = PathSource::All,
+        /// How each model is trained. Split `n` adds `n − 1` to the learners' seeds.
+        pub settings: Settings = Settings::default(),
+        /// Decides the training sets.
+        pub seed: u64 = DEFAULT_SEED,
     }
 }
 
@@ -185,7 +185,7 @@ impl Experiment {
     /// Each learner with each number of sentences.
     fn grid(&self, data: &Splits) -> Result<Vec<(Learner, usize)>> {
         self.settings.check()?;
-        Error::check((1..=10_000).contains(&self.splits), "splits", "from 1 to 10000", self.splits)?;
+        self.check_ranges()?;
         Error::check(
             !self.learners.is_empty() && !self.sizes.is_empty(),
             "models and sizes",

@@ -6,41 +6,43 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use treewise_core::score::Tally;
+use treewise_core::settings;
+use treewise_core::settings::Declared;
 use treewise_core::tree::Label;
 use treewise_core::{Progress, Result};
 use treewise_learn::learn::{
-    Forests, Perceptron, PerceptronSettings, RecursiveNetwork, RecursiveSettings, Trained,
+    Forests, Perceptron, PerceptronSettings, Recipe, RecursiveNetwork, RecursiveSettings, Trained,
 };
 
 use super::baseline::Baseline;
 use super::contextual::Contextual;
 use super::{ContextualSettings, Corpus, Inventory, Learner, PerClass, WordClasses, WordForests};
 
-/// How to train a [`Model`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Settings {
-    /// Whether trees are cut down to the right frontier, the new path, and their nodes' children.
-    pub reduce: bool,
-    /// The classes that get a learner each, and by which results are reported.
-    pub classes: WordClasses,
-    /// Whether one learner serves all classes.
-    pub pooled: bool,
-    /// Whether each class's network starts from one trained on all words.
-    pub pretrain: bool,
-    /// For [`Learner::Perceptron`].
-    pub perceptron: PerceptronSettings,
-    /// For [`Learner::Recursive`].
-    pub recursive: RecursiveSettings,
-    /// For [`Learner::Contextual`], which is always one model for all classes.
+settings! {
+    /// How to train a [`Model`].
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     #[serde(default)]
-    pub contextual: ContextualSettings,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let (classes, perceptron, recursive, contextual) = Default::default();
-        Self { reduce: true, classes, pooled: false, pretrain: true, perceptron, recursive, contextual }
+    pub struct Settings {
+        /// Whether trees are cut down to the right frontier, the new path, and their nodes' children.
+        #[setting(off_by("no_reduction", "Show the learners whole incremental trees, not only the right frontier"))]
+        pub reduce: bool = true,
+        /// The classes that get a learner each, and by which results are reported.
+        pub classes: WordClasses = WordClasses::default(),
+        /// Train one model for all words, not one for each word class.
+        #[setting]
+        pub pooled: bool = false,
+        /// Whether each class's network starts from one trained on all words.
+        #[setting(under("Recursive network"), off_by(
+            "no_pretraining",
+            "Start each class's network afresh, not from one trained on all words; implied by the paper's recipe"
+        ))]
+        pub pretrain: bool = true,
+        /// For [`Learner::Perceptron`].
+        pub perceptron: PerceptronSettings = PerceptronSettings::default(),
+        /// For [`Learner::Recursive`].
+        pub recursive: RecursiveSettings = RecursiveSettings::default(),
+        /// For [`Learner::Contextual`], which is always one model for all classes.
+        pub contextual: ContextualSettings = ContextualSettings::default(),
     }
 }
 
@@ -78,10 +80,19 @@ pub struct History {
 }
 
 impl Settings {
+    /// The defaults around this network, with its seed for every learner. The paper's recipe has no pre-training.
+    #[doc(hidden)]
+    pub fn with_network(recursive: RecursiveSettings) -> Self {
+        let mut settings = Self { pretrain: recursive.recipe != Recipe::Paper, ..Self::default() };
+        (settings.perceptron.seed, settings.contextual.seed) = (recursive.seed, recursive.seed);
+        Self { recursive, ..settings }
+    }
+
     /// An error if any setting is out of range.
     pub fn check(&self) -> Result<()> {
+        self.check_ranges()?;
         self.perceptron.check()?;
-        self.contextual.check()?;
+        self.contextual.check_ranges()?;
         self.recursive.check()
     }
 

@@ -1,29 +1,27 @@
 //! The measures of tokens, gathered for words as they were written.
 
 use treewise_core::format::Stimuli;
+use treewise_core::settings;
 use treewise_core::{Error, Progress};
 use unicode_normalization::UnicodeNormalization;
 
 use super::text::{Segmenter, Word};
 use super::{Beam, Measures, Parser, TextSettings};
 
-/// What [`Parser::surprisal`] gives rows for.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct SurprisalSettings {
-    /// How the text becomes sentences of tokens.
-    pub text: TextSettings,
-    /// The width of the search.
-    pub beam: Beam,
-    /// Add a row for the end of each sentence.
-    pub end_rows: bool,
-    /// Give one row for all the words of a stimulus.
-    pub regions: bool,
-}
-
-impl Default for SurprisalSettings {
-    fn default() -> Self {
-        Self { text: TextSettings::default(), beam: Beam::SURPRISAL, end_rows: false, regions: false }
+settings! {
+    /// What [`Parser::surprisal`] gives rows for.
+    #[derive(Clone, Copy, Debug)]
+    pub struct SurprisalSettings {
+        /// How the text becomes sentences of tokens.
+        pub text: TextSettings = TextSettings::default(),
+        /// The width of the search.
+        pub beam: Beam = Beam::SURPRISAL,
+        /// Add a row for the end of each sentence.
+        #[setting]
+        pub end_rows: bool = false,
+        /// Write one row for each row of the file, with the sums over its words.
+        #[setting(under("Study files"))]
+        pub regions: bool = false,
     }
 }
 

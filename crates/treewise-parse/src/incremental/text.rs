@@ -4,17 +4,23 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use treewise_core::format::{Boundaries, Stimuli, Tokenizer, is_blank, tokens_in};
+use treewise_core::settings;
 
 use super::Parser;
 
-/// How text becomes sentences of tokens.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct TextSettings {
-    /// The words between spaces are tokens already.
-    pub tokenized: bool,
-    /// An item may hold several sentences. Otherwise each is one.
-    pub split_sentences: bool,
+settings! {
+    /// How text becomes sentences of tokens.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct TextSettings {
+        /// The text is split into tokens already, with spaces between them.
+        #[setting]
+        pub tokenized: bool = false,
+        /// Cut running text into sentences; a line break is then a space, and a blank line ends a sentence.
+        ///
+        /// Otherwise each item is one sentence.
+        #[setting]
+        pub split_sentences: bool = false,
+    }
 }
 
 /// What stands between white space. A row without words has one that is empty.

@@ -1,36 +1,34 @@
 //! Training lists from the word-by-word parser, by cross-validation.
 
 use treewise_core::format::{KBestLists, ScoredTree};
+use treewise_core::settings;
+use treewise_core::settings::Declared;
 use treewise_core::tree::Label;
 use treewise_core::{Error, Progress, Result};
 
 use crate::incremental::{Beam, Parse, ParserSettings, Training, TrainingTrees};
 
-/// How to get lists for a treebank from parsers that have not seen the sentences that they parse.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct CrossValidation {
-    /// The number of parsers. Each leaves out one run of neighbouring sentences.
-    pub folds: usize,
-    /// The most parses in a list.
-    pub k_best: usize,
-    /// The beam to parse with.
-    pub beam: Beam,
-    /// The settings of the parser that is to be reranked.
-    pub parser: ParserSettings,
-}
-
-impl Default for CrossValidation {
-    fn default() -> Self {
-        Self { folds: 5, k_best: 50, beam: Beam::RERANKING, parser: ParserSettings::default() }
+settings! {
+    /// How to get lists for a treebank from parsers that have not seen the sentences that they parse.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct CrossValidation {
+        /// How many parsers to train; each leaves out a run of neighbouring sentences.
+        #[setting(at_least(2))]
+        pub folds: usize = 5,
+        /// The most parses in a list.
+        #[setting(within(2, 10_000))]
+        pub k_best: usize = 50,
+        /// The beam to parse with.
+        pub beam: Beam = Beam::RERANKING,
+        /// The settings of the parser that is to be reranked.
+        pub parser: ParserSettings = ParserSettings::default(),
     }
 }
 
 impl CrossValidation {
     /// An error if any setting is out of range.
     pub fn check(&self) -> Result<()> {
-        Error::check(self.folds >= 2, "folds", "at least 2", self.folds)?;
-        Error::check((2..=10_000).contains(&self.k_best), "k_best", "from 2 to 10000", self.k_best)?;
+        self.check_ranges()?;
         self.parser.check()
     }
 

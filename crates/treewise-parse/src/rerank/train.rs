@@ -3,8 +3,10 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use treewise_core::format::KBestLists;
+use treewise_core::settings::Declared;
 use treewise_core::tree::Tree;
 use treewise_core::{Error, Progress, Result};
+use treewise_core::{choices, settings};
 use treewise_learn::learn::{
     CandidateList, Perceptron, PerceptronSettings, RecursiveNetwork, RecursiveSettings, first_highest,
 };
@@ -19,39 +21,41 @@ use super::words::Vocabulary;
 /// Neighbouring sentences share their topic and their words, so they are held out together.
 const BLOCKS_FOR_EACH_VOTER: usize = 4;
 
-/// What learns to judge the parses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Learner {
-    /// The voted perceptron on the subset tree kernel.
-    #[default]
-    Perceptron,
-    /// The recursive neural network.
-    Recursive,
+choices! {
+    /// What learns to judge the parses.
+    pub enum Learner {
+        /// The voted perceptron on the subset tree kernel.
+        Perceptron = "perceptron",
+        /// The recursive neural network.
+        Recursive = "recursive",
+    }
 }
 
-/// How to train a [`Reranker`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Settings {
-    /// Which learner to train.
-    pub learner: Learner,
-    /// How many to train and average. Each leaves out its own share of the lists, on which the
-    /// weight of the base score is then chosen.
-    pub voters: usize,
-    /// The perceptron's settings.
-    pub perceptron: PerceptronSettings,
-    /// The network's settings. It runs all of its `max_epochs`.
-    pub recursive: RecursiveSettings,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let (mut perceptron, mut recursive) = (PerceptronSettings::default(), RecursiveSettings::default());
-        (perceptron.lambda, perceptron.epochs) = (0.9, 2);
-        (recursive.units, recursive.positions, recursive.batch_size, recursive.max_epochs) = (32, 6, 4, 2);
-        Self { learner: Learner::default(), voters: 4, perceptron, recursive }
+settings! {
+    /// How to train a [`Reranker`].
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    pub struct Settings {
+        /// What learns to judge the parses.
+        #[setting]
+        pub learner: Learner = Learner::Perceptron,
+        /// How many learners to average; each leaves out its own share of the lists.
+        ///
+        /// The weight of the base score is chosen on the lists that were left out.
+        #[setting(within(2, 100))]
+        pub voters: usize = 4,
+        /// The perceptron's settings.
+        pub perceptron: PerceptronSettings = {
+            let mut perceptron = PerceptronSettings::default();
+            (perceptron.lambda, perceptron.epochs) = (0.9, 2);
+            perceptron
+        },
+        /// The network's settings. It runs all of its `max_epochs`.
+        pub recursive: RecursiveSettings = {
+            let mut network = RecursiveSettings::default();
+            (network.units, network.positions, network.batch_size, network.max_epochs) = (32, 6, 4, 2);
+            network
+        },
     }
 }
 
@@ -76,7 +80,7 @@ pub struct Training {
 impl Settings {
     /// An error if any setting is out of range.
     pub fn check(&self) -> Result<()> {
-        Error::check((2..=100).contains(&self.voters), "voters", "from 2 to 100", self.voters)?;
+        self.check_ranges()?;
         self.perceptron.check()?;
         self.recursive.check()
     }

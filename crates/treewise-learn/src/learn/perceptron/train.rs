@@ -6,54 +6,50 @@ use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 use treewise_core::numeric::seeded;
 use treewise_core::score::{Standing, tie_margin};
+use treewise_core::settings::{DECAY, DEFAULT_SEED, Declared};
 use treewise_core::tree::{Forest, Tree};
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Progress, Result};
+use treewise_core::{choices, settings};
 
 use super::{DualPerceptron, Perceptron};
 use crate::kernel::{Kernel, SubsetTreeKernel};
 use crate::learn::preference::contested_gold;
 use crate::learn::{Forests, Trained, Utility, accuracy};
 
-/// Which rivals a mistake subtracts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Update {
-    /// The one that scored highest.
-    BestRival,
-    /// Each one that scored at least as high as the gold tree. They share one step, since a whole step
-    /// for each would overshoot.
-    AllViolated,
-}
-
-/// How to train a voted perceptron.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct PerceptronSettings {
-    /// The subset tree kernel's decay, above 0 and at most 1.
-    pub lambda: f64,
-    /// The most levels of productions in a fragment.
-    pub max_height: Option<usize>,
-    /// Whether every tree is scaled to length 1 in the kernel's space.
-    pub normalize: bool,
-    /// Passes over the training forests.
-    pub epochs: usize,
+choices! {
     /// Which rivals a mistake subtracts.
-    pub update: Update,
-    /// Decides the order of the forests.
-    pub seed: u64,
+    pub enum Update {
+        /// The wrong candidate with the highest score.
+        BestRival = "best-rival",
+        /// Each that scores at least as high as the right one.
+        ///
+        /// They share one step, since a whole step for each would overshoot.
+        AllViolated = "all-violated",
+    }
 }
 
-impl Default for PerceptronSettings {
-    fn default() -> Self {
-        Self {
-            lambda: 0.5,
-            max_height: None,
-            normalize: false,
-            epochs: 1,
-            update: Update::BestRival,
-            seed: 0,
-        }
+settings! {
+    /// How to train a voted perceptron.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    pub struct PerceptronSettings {
+        /// The kernel's decay for larger fragments, above 0 and at most 1.
+        #[setting(range(DECAY), keyword("decay"))]
+        pub lambda: f64 = 0.5,
+        /// The most levels of productions in a fragment.
+        #[setting(by_default("no limit"))]
+        pub max_height: Option<usize> = None,
+        /// Normalise the kernel, so that large and small trees weigh alike.
+        #[setting]
+        pub normalize: bool = false,
+        /// Passes over the training words.
+        #[setting(within(1, 1_000_000))]
+        pub epochs: usize = 1,
+        /// Which wrong candidates a mistake corrects.
+        #[setting(explain_choices())]
+        pub update: Update = Update::BestRival,
+        /// Decides the order of the forests.
+        pub seed: u64 = DEFAULT_SEED,
     }
 }
 
@@ -65,7 +61,7 @@ impl PerceptronSettings {
 
     /// The subset tree kernel of these settings; an error if any setting is out of range.
     pub fn kernel(&self) -> Result<SubsetTreeKernel> {
-        Error::check((1..=1_000_000).contains(&self.epochs), "epochs", "from 1 to 1000000", self.epochs)?;
+        self.check_ranges()?;
         SubsetTreeKernel::new(self.lambda, self.max_height)
     }
 

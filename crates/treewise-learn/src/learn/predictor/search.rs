@@ -61,6 +61,9 @@ pub struct Selection {
 type HeldOut = Vec<(usize, Vec<f64>)>;
 
 impl Search {
+    /// The folds, where there is a grid and the user gives no number.
+    pub const DEFAULT_FOLDS: usize = 5;
+
     /// Cross-validation of one setting.
     pub fn new(folds: usize) -> Self {
         Self { folds, kernels: Vec::new(), lambdas: Vec::new(), mus: Vec::new(), costs: Vec::new() }

@@ -1,27 +1,28 @@
 //! What to learn, and how.
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
 use treewise_core::example::Example;
 use treewise_core::format::Columns;
+use treewise_core::settings::{DEFAULT_SEED, Declared, POSITIVE};
 use treewise_core::{Error, Result};
+use treewise_core::{choices, settings};
 
 use super::targets::number_of;
 use crate::kernel::KernelSettings;
 use crate::learn::{RecursiveSettings, Update};
 
-/// What the labels are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Task {
-    /// Names of classes. More than two are learnt one against the rest.
-    Classify,
-    /// Numbers.
-    Regress,
-    /// Numbers that order the examples of each query, the highest first.
-    Rank,
+const SVM: &str = "SVM and ridge";
+const PERCEPTRON: &str = "Perceptron";
+
+choices! {
+    /// What the labels are.
+    pub enum Task {
+        /// Names of classes. More than two are learnt one against the rest.
+        Classify = "classify",
+        /// Numbers.
+        Regress = "regress",
+        /// Numbers that order the examples of each query, the highest first.
+        Rank = "rank",
+    }
 }
 
 impl Task {
@@ -43,62 +44,38 @@ impl Task {
     }
 }
 
-impl fmt::Display for Task {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(match self {
-            Self::Classify => "classify",
-            Self::Regress => "regress",
-            Self::Rank => "rank",
-        })
+choices! {
+    /// A learner.
+    pub enum Learner {
+        /// The support vector machine; for regression, ε-SVR.
+        Svm = "svm",
+        /// The voted perceptron, which does not regress.
+        Perceptron = "perceptron",
+        /// Kernel ridge regression, without a bias.
+        Ridge = "ridge",
+        /// The recursive neural network, which uses no kernel.
+        Recursive = "recursive",
     }
 }
 
-/// A learner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Learner {
-    /// The support vector machine; for regression, ε-SVR.
-    Svm,
-    /// The voted perceptron, which does not regress.
-    Perceptron,
-    /// Kernel ridge regression, without a bias.
-    Ridge,
-    /// The recursive neural network, which uses no kernel.
-    Recursive,
-}
-
-impl fmt::Display for Learner {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(match self {
-            Self::Svm => "svm",
-            Self::Perceptron => "perceptron",
-            Self::Ridge => "ridge",
-            Self::Recursive => "recursive",
-        })
+choices! {
+    /// Which pairs of a query's candidates a ranker learns from.
+    pub enum Order {
+        /// The best candidates of a query against the others.
+        Best = "best",
+        /// Every two candidates with different labels.
+        Full = "full",
     }
 }
 
-/// Which pairs of a query's candidates a ranker learns from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Order {
-    /// Each with the highest label against each with a lower one.
-    Best,
-    /// Every two with different labels.
-    Full,
-}
-
-/// How each perceptron of the series votes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Vote {
-    /// With its score, which makes the vote a mean.
-    Identity,
-    /// With its score's sign.
-    Sign,
+choices! {
+    /// How each perceptron of the series votes.
+    pub enum Vote {
+        /// With its score, which makes the vote a mean.
+        Identity = "identity",
+        /// With its score's sign.
+        Sign = "sign",
+    }
 }
 
 /// How much an error on each class costs.
@@ -111,65 +88,60 @@ pub enum ClassWeights {
     Balanced,
 }
 
-/// How to train a [`Predictor`](super::Predictor).
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct PredictorSettings {
-    /// What the labels are.
-    pub task: Task,
-    /// The learner.
-    pub learner: Learner,
-    /// The kernel. The network takes only its `views`.
-    pub kernel: KernelSettings,
-    /// The SVM's cost of a violation; for ridge, the inverse of the penalty.
-    pub cost: f64,
-    /// For classification.
-    pub class_weights: ClassWeights,
-    /// For ranking.
-    pub order: Order,
-    /// The error that SVR does not count.
-    pub epsilon: f64,
-    /// The violation that the SVM's solver may leave.
-    pub tolerance: f64,
-    /// Whether the SVM has a bias. In ranking there is none.
-    pub bias: bool,
-    /// The perceptron's passes over the examples.
-    pub epochs: usize,
-    /// Which pairs the perceptron corrects in ranking.
-    pub update: Update,
-    /// The perceptron's vote.
-    pub vote: Vote,
-    /// For [`Learner::Recursive`], but for its seed.
-    pub recursive: RecursiveSettings,
-    /// Decides the folds, the order of the examples and the first weights.
-    pub seed: u64,
-    /// The bytes that the whole process should stay within, under a kernel learner.
-    pub memory: usize,
-    /// How the examples were read, which the model keeps for reading others.
-    pub columns: Columns,
+settings! {
+    /// How to train a [`Predictor`](super::Predictor).
+    #[derive(Clone, Debug)]
+    pub struct PredictorSettings {
+        /// What the labels are.
+        #[setting(by_default("rank if there are queries, regress if there are fractions, else classify"))]
+        pub task: Task = Task::Classify,
+        /// The learning algorithm.
+        #[setting]
+        pub learner: Learner = Learner::Svm,
+        /// The kernel. The network takes only its `views`.
+        pub kernel: KernelSettings = KernelSettings::default(),
+        /// For classification.
+        pub class_weights: ClassWeights = ClassWeights::Given(Vec::new()),
+        /// Which pairs a ranker learns from.
+        #[setting(explain_choices())]
+        pub order: Order = Order::Best,
+        /// Decides the folds, the order of the examples and the first weights.
+        #[setting(keyword("random_state"))]
+        pub seed: u64 = DEFAULT_SEED,
+        /// The cost of a training error; ridge's penalty is 1/C.
+        #[setting(range(POSITIVE), name("C"), flag("cost"), keyword("C"), under(SVM))]
+        pub cost: f64 = 1.0,
+        /// The error that SVM regression does not count.
+        #[setting(must_be("finite and not negative", |error| (0.0..f64::INFINITY).contains(&error)), under(SVM))]
+        pub epsilon: f64 = 0.1,
+        /// The violation that the SVM's solver may leave.
+        #[setting(must_be("from 1e-8 to 1", |gap| (1e-8..=1.0).contains(&gap)), keyword("tol"), under(SVM))]
+        pub tolerance: f64 = 1e-3,
+        /// Whether the SVM has a bias. In ranking there is none.
+        #[setting(off_by("no_bias", "Train the SVM without a bias"), keyword("fit_intercept"), under(SVM))]
+        pub bias: bool = true,
+        /// Passes over the examples.
+        #[setting(within(1, 1_000_000), under(PERCEPTRON))]
+        pub epochs: usize = 1,
+        /// Whether each perceptron votes with its score or with its sign.
+        #[setting(under(PERCEPTRON))]
+        pub vote: Vote = Vote::Identity,
+        /// Which pairs a mistake in ranking corrects.
+        #[setting(explain_choices(), under(PERCEPTRON))]
+        pub update: Update = Update::BestRival,
+        /// For [`Learner::Recursive`], but for its seed.
+        pub recursive: RecursiveSettings = RecursiveSettings::default(),
+        /// The bytes that the whole process should stay within, under a kernel learner.
+        pub memory: usize = 2_000_000_000,
+        /// How the examples were read, which the model keeps for reading others.
+        pub columns: Columns = Columns::default(),
+    }
 }
 
 impl PredictorSettings {
-    /// The usual settings: the `sst` kernel, C = 1, and 2 GB.
+    /// The defaults, for this task and learner.
     pub fn new(task: Task, learner: Learner) -> Self {
-        Self {
-            task,
-            learner,
-            kernel: KernelSettings::new("sst"),
-            cost: 1.0,
-            class_weights: ClassWeights::Given(Vec::new()),
-            order: Order::Best,
-            epsilon: 0.1,
-            tolerance: 1e-3,
-            bias: true,
-            epochs: 1,
-            update: Update::BestRival,
-            vote: Vote::Identity,
-            recursive: RecursiveSettings::default(),
-            seed: 0,
-            memory: 2_000_000_000,
-            columns: Columns::default(),
-        }
+        Self { task, learner, ..Self::default() }
     }
 
     /// C, if the learner has one.
@@ -180,20 +152,9 @@ impl PredictorSettings {
 
     /// An error if a setting is out of range, or does not go with the task. The kernel is checked apart.
     pub fn check(&self) -> Result<()> {
-        let positive = |name, value: f64| {
-            Error::check(value > 0.0 && value.is_finite(), name, "above 0 and finite", value)
-        };
-        positive("C", self.cost)?;
-        Error::check((1e-8..=1.0).contains(&self.tolerance), "tolerance", "from 1e-8 to 1", self.tolerance)?;
-        Error::check(
-            self.epsilon >= 0.0 && self.epsilon.is_finite(),
-            "epsilon",
-            "finite and not negative",
-            self.epsilon,
-        )?;
-        Error::check((1..=1_000_000).contains(&self.epochs), "epochs", "from 1 to 1000000", self.epochs)?;
+        self.check_ranges()?;
         if let ClassWeights::Given(weights) = &self.class_weights {
-            weights.iter().try_for_each(|(_, weight)| positive("class_weight", *weight))?;
+            weights.iter().try_for_each(|(_, weight)| POSITIVE.check("class_weight", weight))?;
         }
         let refuse = |name, cause: &str| Err(Error::setting(name, cause));
         match (self.task, self.learner, self.vote) {

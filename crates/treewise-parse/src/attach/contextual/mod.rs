@@ -11,33 +11,26 @@ pub(super) use features::Features;
 use features::PathKeys;
 use serde::{Deserialize, Serialize};
 use treewise_core::format::container::{Container, Damage};
-use treewise_core::{Error, Result};
+use treewise_core::settings;
+use treewise_core::settings::DEFAULT_SEED;
 
 use super::forests::Site;
 use super::inventory::Choice;
 use super::{Inventory, WordForests};
 
-/// How to train [`Learner::Contextual`](super::Learner::Contextual).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ContextualSettings {
-    /// Whether it sees no words, like the other learners.
-    pub tags_only: bool,
-    /// Passes over the training words.
-    pub epochs: usize,
-    /// Decides their order.
-    pub seed: u64,
-}
-
-impl Default for ContextualSettings {
-    fn default() -> Self {
-        Self { tags_only: false, epochs: 5, seed: 0 }
-    }
-}
-
-impl ContextualSettings {
-    pub(super) fn check(&self) -> Result<()> {
-        Error::check((1..=1000).contains(&self.epochs), "contextual_epochs", "from 1 to 1000", self.epochs)
+settings! {
+    /// How to train [`Learner::Contextual`](super::Learner::Contextual).
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    pub struct ContextualSettings {
+        /// Hide the words from the contextual model, as they are hidden from the others.
+        #[setting]
+        pub tags_only: bool = false,
+        /// Passes over the training words.
+        #[setting(within(1, 1000), name("contextual_epochs"), keyword("contextual_epochs"))]
+        pub epochs: usize = 5,
+        /// Decides their order.
+        pub seed: u64 = DEFAULT_SEED,
     }
 }
 
