@@ -207,7 +207,7 @@ impl Experiment {
             let BracketTotals { sentences, precision, recall, f1, exact, .. } = BracketTotals::of(&scores);
             let short = BracketTotals::of(scores.iter().filter(|score| score.length < SHORT));
             let [f1_short, exact_short] =
-                [short.f1, short.exact].map(|own| (short.sentences > 0).then_some(own));
+                [short.f1, short.exact].map(|figure| (short.sentences > 0).then_some(figure));
             comparison.runs.push(Run {
                 model,
                 filter,

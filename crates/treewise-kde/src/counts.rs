@@ -20,47 +20,49 @@ pub(super) struct Outputs {
 }
 
 impl Outputs {
-    /// The `most` rules that `trees` use most often. The words of a tag are not among them, as the
+    /// The `max_rules` rules that `trees` use most often. The words of a tag are not among them, as the
     /// sentence itself shows them.
     pub(super) fn of_commonest(
         parser: &Parser,
         induction: &Induction,
         trees: &[Tree],
-        most: usize,
+        max_rules: usize,
     ) -> Result<Self> {
         let (grammar, mut uses) = (parser.grammar(), FxHashMap::<Production, usize>::default());
         for tree in trees {
             induction
                 .productions(parser, tree)?
                 .into_iter()
-                .for_each(|own| *uses.entry(own).or_default() += 1);
+                .for_each(|production| *uses.entry(production).or_default() += 1);
         }
         let mut phrases = grammar.alternatives();
         phrases.retain(|_, rules| !rules.iter().all(|&rule| grammar.is_lexical(rule)));
         let mut common: Vec<usize> = phrases.values().flatten().copied().collect();
         common.sort_by_cached_key(|&rule| std::cmp::Reverse(uses.get(&production(grammar, rule)).copied()));
-        common.truncate(most);
+        common.truncate(max_rules);
         common.sort_unstable();
         let mut rules = Vec::new();
         for all in phrases.into_values() {
-            let (own, others): (Vec<_>, Vec<_>) =
+            let (frequent, rare): (Vec<_>, Vec<_>) =
                 all.into_iter().partition(|rule| common.binary_search(rule).is_ok());
-            let others = Some(others).filter(|others| !others.is_empty() && !own.is_empty());
-            rules.extend(own.into_iter().map(|rule| vec![rule]).chain(others));
+            let pooled = Some(rare).filter(|rare| !rare.is_empty() && !frequent.is_empty());
+            rules.extend(frequent.into_iter().map(|rule| vec![rule]).chain(pooled));
         }
         Ok(Self::new(grammar, rules))
     }
 
     /// Each list in `rules` must hold a rule of the grammar.
     pub(super) fn new(grammar: &Grammar, rules: Vec<Vec<usize>>) -> Self {
-        let left = |own: &Vec<usize>| grammar.rules()[own[0]].left;
+        let left = |output: &Vec<usize>| grammar.rules()[output[0]].left;
         let mut runs: Vec<Range<usize>> = Vec::new();
         for run in rules.chunk_by(|first, second| left(first) == left(second)) {
             let start = runs.last().map_or(0, |last| last.end);
             runs.push(start..start + run.len());
         }
-        let numbered =
-            rules.iter().zip(0..).flat_map(|(own, output)| own.iter().map(move |&rule| (rule, output)));
+        let numbered = rules
+            .iter()
+            .zip(0..)
+            .flat_map(|(members, output)| members.iter().map(move |&rule| (rule, output)));
         Self {
             output_of: numbered.map(|(rule, output)| (production(grammar, rule), output)).collect(),
             rules,
@@ -91,7 +93,10 @@ impl Outputs {
     }
 
     pub(super) fn multinomials(&self, grammar: &Grammar) -> Multinomials<'_> {
-        Multinomials { runs: &self.runs, priors: self.rules.iter().map(|own| share(grammar, own)).collect() }
+        Multinomials {
+            runs: &self.runs,
+            priors: self.rules.iter().map(|rules| share(grammar, rules)).collect(),
+        }
     }
 
     /// The probability of each rule, from positive `amounts` of the outputs. Within an output, and for

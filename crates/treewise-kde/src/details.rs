@@ -51,7 +51,7 @@ impl Details {
         }
         let wrong = |score: &SentenceScore| score.gold_brackets + score.test_brackets - 2 * score.matched;
         let errors = scored.iter().filter(|(score, attempt)| attempt.is_parsed && wrong(score) > 0);
-        let mut errors: Vec<_> = errors.map(|own| (BracketTotals::of([&own.0]).f1, own)).collect();
+        let mut errors: Vec<_> = errors.map(|error| (BracketTotals::of([&error.0]).f1, error)).collect();
         errors.sort_by(|(first_f1, first), (second_f1, second)| {
             first_f1.total_cmp(second_f1).then(wrong(&second.0).cmp(&wrong(&first.0)))
         });
@@ -64,7 +64,10 @@ impl Details {
         };
         Self {
             by_training_size,
-            by_length: lengths.into_iter().map(|(most, own)| (most, BracketTotals::of(own).f1)).collect(),
+            by_length: lengths
+                .into_iter()
+                .map(|(length, scores)| (length, BracketTotals::of(scores).f1))
+                .collect(),
             by_label: LabelTotals::by_label(scored.iter().map(|(score, _)| score)),
             mistakes: errors.into_iter().take(MISTAKES_KEPT).map(mistake).collect(),
         }

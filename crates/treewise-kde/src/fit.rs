@@ -10,7 +10,7 @@ use treewise_grammar::{Parser, Terminals};
 use super::anchored::{Anchored, tempered_weights};
 use super::counts::Outputs;
 use super::model::{FirstStage, input};
-use super::nearest::OutputSpace;
+use super::output_space::OutputSpace;
 use super::regression::{Basis, Embedding, Targets};
 use super::{Choice, Estimator, Model, Settings};
 
@@ -50,7 +50,7 @@ impl<'a> Trainer<'a> {
             Shared::Counts {
                 inputs: Embedding::new(
                     &inputs,
-                    &usual_kernel(induction.terminals),
+                    &default_kernel(induction.terminals),
                     width,
                     estimation,
                     progress,
@@ -89,7 +89,7 @@ impl<'a> Trainer<'a> {
 }
 
 /// The paper's: the spectra of 2 to 5 tokens, not normalised, since counts grow with the length.
-fn usual_kernel(terminals: Terminals) -> String {
+fn default_kernel(terminals: Terminals) -> String {
     let views: &[&str] = if terminals == Terminals::Tags { &["words", "tags"] } else { &["words"] };
     let spectra = views
         .iter()

@@ -13,6 +13,7 @@ mod fit;
 mod generate;
 mod model;
 mod nearest;
+mod output_space;
 mod regression;
 mod select;
 mod settings;

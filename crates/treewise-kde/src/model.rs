@@ -10,7 +10,7 @@ use treewise_grammar::{Parser, RuleScores, Terminals, Unparsed};
 
 use super::anchored::Anchored;
 use super::counts::Outputs;
-use super::nearest::OutputSpace;
+use super::output_space::OutputSpace;
 use super::regression::{Multinomials, Regressor};
 use super::{Choice, Estimator, PreImage, Settings};
 

@@ -1,38 +1,14 @@
 //! The pre-image among candidates: the tree nearest to the prediction.
 
-use std::sync::Arc;
-
-use treewise_core::example::{Example, Item};
 use treewise_core::format::Sentence;
 use treewise_core::tree::Tree;
-use treewise_core::{Error, Place, Result};
-use treewise_learn::kernel::KernelSettings;
+use treewise_core::{Error, Result};
 
 use super::Model;
 use super::model::FirstStage;
-use super::regression::{Basis, Embedding, Regressor, Targets};
 
 /// Candidates whose distances differ by less tie, and the earlier one wins.
 const TOLERANCE: f64 = 1e-9;
-
-/// The prediction under an output kernel, as a weighted sum of the training trees (eq. 4).
-pub(super) struct OutputSpace {
-    pub(super) trees: Arc<Basis>,
-    pub(super) weights: Regressor,
-}
-
-impl OutputSpace {
-    pub(super) fn basis(expression: &str, trees: &[Tree]) -> Result<Basis> {
-        let examples: Vec<Example> = trees.iter().map(example).collect();
-        Basis::new(&KernelSettings::new(expression).build(&examples)?, examples)
-    }
-
-    pub(super) fn new(trees: Arc<Basis>, inputs: &Embedding, penalty: f64) -> Result<Self> {
-        let each_itself =
-            Targets { rows: (0..trees.size()).map(|own| vec![(own, 1.0)]).collect(), width: trees.size() };
-        Ok(Self { weights: inputs.ridge(&each_itself, penalty)?, trees })
-    }
-}
 
 impl Model {
     /// The position of the candidate that is nearest to what is predicted for `sentence`, and the
@@ -42,15 +18,7 @@ impl Model {
     pub fn nearest(&self, sentence: &Sentence, candidates: &[Tree]) -> Result<(usize, Vec<f64>)> {
         let input = self.input(sentence)?;
         let distances: Vec<f64> = match &self.first_stage {
-            FirstStage::Counts { space: Some(space), .. } => {
-                let weights = space.weights.predict(&input)?;
-                let distance = |tree: &Tree| {
-                    let (row, own) = space.trees.row_and_own(&example(tree))?;
-                    Ok(own
-                        - 2.0 * row.iter().zip(&weights).map(|(value, weight)| value * weight).sum::<f64>())
-                };
-                candidates.iter().map(distance).collect::<Result<_>>()?
-            }
+            FirstStage::Counts { space: Some(space), .. } => space.distances(&input, candidates)?,
             FirstStage::Counts { outputs, regressor, .. } => {
                 let estimate = self.estimate(outputs, regressor, &input)?;
                 let distance = |tree: &Tree| {
@@ -72,13 +40,8 @@ impl Model {
             _ => return Err(Error::Data("an anchored model has no distance between trees".into())),
         };
         let least = distances.iter().copied().fold(f64::INFINITY, f64::min);
-        let nearest = distances.iter().position(|&own| own <= least + TOLERANCE * (1.0 + least.abs()));
+        let nearest =
+            distances.iter().position(|&distance| distance <= least + TOLERANCE * (1.0 + least.abs()));
         Ok((nearest.ok_or_else(|| Error::Data("there are no candidates".into()))?, distances))
     }
-}
-
-fn example(tree: &Tree) -> Example {
-    let mut example = Example::new(Place::new("<tree>", 1));
-    example.add("tree", [Item::Tree(tree.clone())]);
-    example
 }

@@ -15,9 +15,9 @@ use super::fit::Trainer;
 use super::{Estimation, Estimator, Model, Settings};
 
 /// Folds are tried until so many examples have been held out, and no more are.
-const ENOUGH_HELD_OUT: usize = 1000;
+const MAX_HELD_OUT: usize = 1000;
 /// Longer sentences take too long to parse for each choice.
-const LONGEST_HELD_OUT: usize = 100;
+const MAX_HELD_OUT_WORDS: usize = 100;
 
 /// One value for each setting that is chosen; those of other estimators are absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -72,12 +72,12 @@ impl Estimation {
         self.penalties.iter().map(|&penalty| Choice { penalty: Some(penalty), ..Choice::default() }).collect()
     }
 
-    /// Folds that hold out up to `most` examples in all; none of a single example.
-    pub(super) fn splits<T: Clone>(&self, examples: &[T], most: usize) -> Vec<Split<T>> {
+    /// Folds that hold out up to `max_held_out` examples in all; none of a single example.
+    pub(super) fn splits<T: Clone>(&self, examples: &[T], max_held_out: usize) -> Vec<Split<T>> {
         let mut shuffled = examples.to_vec();
         shuffled.shuffle(&mut seeded(self.seed));
         let folds = self.folds.min(examples.len());
-        let bound = |fold: usize| (fold * examples.len() / folds).min(most);
+        let bound = |fold: usize| (fold * examples.len() / folds).min(max_held_out);
         let ranges = (0..folds)
             .map(|fold| bound(fold)..bound(fold + 1))
             .filter(|range| folds > 1 && !range.is_empty());
@@ -89,10 +89,7 @@ impl Estimation {
     }
 
     pub(super) fn selection_splits<T: Clone>(&self, examples: &[T], dev: Option<&[T]>) -> Vec<Split<T>> {
-        dev.map_or_else(
-            || self.splits(examples, ENOUGH_HELD_OUT),
-            |dev| vec![(examples.to_vec(), dev.to_vec())],
-        )
+        dev.map_or_else(|| self.splits(examples, MAX_HELD_OUT), |dev| vec![(examples.to_vec(), dev.to_vec())])
     }
 }
 
@@ -128,7 +125,7 @@ impl Settings {
         let (mut scores, mut whole) = (vec![Vec::new(); choices.len()], None);
         for ((train, mut held_out), number) in splits.into_iter().zip(1..) {
             progress.begin(format!("choosing settings, part {number}"));
-            held_out.retain(|tree| tree.leaves().count() <= LONGEST_HELD_OUT);
+            held_out.retain(|tree| tree.leaves().count() <= MAX_HELD_OUT_WORDS);
             progress.plan(choices.len() * held_out.len());
             let trainer = Trainer::new(self, &train, progress)?;
             for (&choice, scores) in choices.iter().zip(&mut scores) {
@@ -158,7 +155,10 @@ impl Settings {
         if self.estimation.estimator != Estimator::Anchored {
             return self.estimation.penalty_choices();
         }
-        self.grammar_weights.iter().map(|&own| Choice { grammar_weight: Some(own), penalty: None }).collect()
+        self.grammar_weights
+            .iter()
+            .map(|&weight| Choice { grammar_weight: Some(weight), penalty: None })
+            .collect()
     }
 }
 
@@ -176,8 +176,9 @@ impl Model {
         let rules = self.settings.bracket_rules();
         let score = |gold: &Tree| {
             let sentence = Sentence::of_tree(gold);
-            let (tree, is_parsed) =
-                self.parse(&sentence).map_or_else(|own| (own.tree, false), |own| (own.tree, true));
+            let (tree, is_parsed) = self
+                .parse(&sentence)
+                .map_or_else(|failure| (failure.tree, false), |parse| (parse.tree, true));
             let chosen = with_tags_of(&sentence, tree);
             let score = rules.score(gold, &chosen).with_failure_counted();
             progress.advance(1).map(|()| (score, Attempt { gold: gold.clone(), chosen, is_parsed }))

@@ -10,7 +10,7 @@ use treewise_grammar::{Grammar, Parser};
 use super::anchored::{Anchored, tempered_weights};
 use super::counts::Outputs;
 use super::model::FirstStage;
-use super::nearest::OutputSpace;
+use super::output_space::OutputSpace;
 use super::regression::{Basis, Regressor};
 use super::{Choice, Estimator, Model, Settings, StringModel};
 
@@ -34,7 +34,7 @@ impl Saved {
             match &*container.field::<String>("predicts")? {
                 "trees" => Ok(Self::Trees(Model::restore(container)?.into())),
                 "strings" => Ok(Self::Strings(StringModel::restore(container)?.into())),
-                other => Err(format!("it predicts {other}")),
+                kind => Err(format!("it predicts {kind}")),
             }
         })
     }
@@ -121,7 +121,8 @@ fn restore_counts(
             weights: Regressor::restore(container, "tree_weights", inputs)?,
         })
     });
-    let is_sound = |own: &Vec<usize>| !own.is_empty() && own.iter().all(|&rule| rule < grammar.rules().len());
+    let is_sound =
+        |output: &Vec<usize>| !output.is_empty() && output.iter().all(|&rule| rule < grammar.rules().len());
     if rules.len() != regressor.width() || !rules.iter().all(is_sound) {
         return Err("its outputs do not match its grammar".into());
     }

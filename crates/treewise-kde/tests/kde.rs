@@ -1,6 +1,6 @@
 //! Kernel dependency estimation: the estimators against their equations, the pre-images, and strings.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use treewise_core::Progress;
 use treewise_core::format::{OnMalformed, Sentence, Treebank};

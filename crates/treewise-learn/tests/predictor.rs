@@ -1,7 +1,6 @@
 //! Every learner on every task, the choice of settings, and saved predictors.
 
 use std::fs;
-use std::path::Path;
 
 use treewise_core::Progress;
 use treewise_core::example::Example;

@@ -1,7 +1,6 @@
 //! The word-by-word parser: its probabilities, its search, its training and its files.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::LazyLock;
 
 use treewise_core::Progress;

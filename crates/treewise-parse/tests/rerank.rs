@@ -1,7 +1,5 @@
 //! Rerankers on lists in which the parser's favourite is wrong in a way that the words give away.
 
-use std::path::Path;
-
 use treewise_core::Progress;
 use treewise_core::format::{KBestLists, OnMalformed, ScoredTree, Treebank};
 use treewise_core::tree::Tree;

@@ -1,6 +1,6 @@
 //! The public corpora, which are not in the repository.
 //!
-//! `TREEWISE_SHARED=<folder with data/> cargo test --test corpora -- --ignored`
+//! `TREEWISE_SHARED=<folder with data/> cargo test --test treewise corpora -- --ignored`
 
 use std::path::PathBuf;
 

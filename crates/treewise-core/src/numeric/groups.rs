@@ -1,4 +1,4 @@
-//! Many short lists in one array.
+//! Many short lists in one array, laid out as compressed sparse rows (CSR).
 
 /// A list of values for each of the keys `0..count`.
 #[derive(Clone, Default)]
@@ -8,7 +8,7 @@ pub struct Groups<T> {
 }
 
 impl<T: Copy + Default> Groups<T> {
-    /// Each key's values stay in the order of `entries`.
+    /// A counting sort, so each key's values stay in the order of `entries`.
     pub fn new(count: usize, entries: &[(u32, T)]) -> Self {
         let mut starts = vec![0u32; count + 2];
         entries.iter().for_each(|&(key, _)| starts[key as usize + 2] += 1);

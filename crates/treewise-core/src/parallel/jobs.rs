@@ -11,17 +11,17 @@ use crate::{Error, Result};
 
 /// Runs `job` on `0..count`, with the current pool's number of threads divided among the jobs.
 ///
-/// Each lane has a pool of its own. In a common pool, a thread that waits within one job would
+/// Each running job has a thread pool of its own. In a common pool, a thread that waits within one job would
 /// take up another, and the first job's clock would count both.
 pub fn map_in_pools<T: Send>(count: usize, job: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
     let threads = rayon::current_num_threads();
-    let lanes = count.min(threads);
-    if lanes <= 1 {
+    let pools = count.min(threads);
+    if pools <= 1 {
         return (0..count).map(job).collect();
     }
     let next = AtomicUsize::new(0);
-    let run_lane = |lane: usize| {
-        let pool = ThreadPoolBuilder::new().num_threads((threads + lane) / lanes).build();
+    let run_pool = |number: usize| {
+        let pool = ThreadPoolBuilder::new().num_threads((threads + number) / pools).build();
         let pool = pool
             .map_err(|cause| Error::Setting { name: "threads", cause: format!("cannot start: {cause}") })?;
         let indices =
@@ -31,9 +31,9 @@ pub fn map_in_pools<T: Send>(count: usize, job: impl Fn(usize) -> Result<T> + Sy
     };
     let mut results = Vec::new();
     std::thread::scope(|scope| {
-        let running: Vec<_> = (0..lanes).map(|lane| scope.spawn(move || run_lane(lane))).collect();
-        for lane in running {
-            results.extend(lane.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        let running: Vec<_> = (0..pools).map(|number| scope.spawn(move || run_pool(number))).collect();
+        for pool in running {
+            results.extend(pool.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
         }
         Ok::<_, Error>(())
     })?;

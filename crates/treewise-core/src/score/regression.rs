@@ -35,6 +35,7 @@ impl Regression {
     }
 }
 
+/// Pearson's r, which on ranks is Spearman's ρ.
 fn correlation(first: &[f64], second: &[f64]) -> Option<f64> {
     let covariance = |first: &[f64], second: &[f64]| {
         let (first_mean, second_mean) = (mean(first.iter().copied()), mean(second.iter().copied()));
@@ -50,7 +51,7 @@ fn ranks(values: &[f64]) -> Vec<f64> {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
     let rank = |value: &f64| {
-        sorted.partition_point(|other| other < value) + sorted.partition_point(|other| other <= value)
+        sorted.partition_point(|entry| entry < value) + sorted.partition_point(|entry| entry <= value)
     };
     values.iter().map(|value| rank(value) as f64 / 2.0).collect()
 }

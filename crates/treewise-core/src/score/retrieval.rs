@@ -53,8 +53,8 @@ impl Ranking {
             let mut earlier: Vec<f64> = Vec::new();
             for &label in &labels {
                 let (lower, not_higher) = (
-                    earlier.partition_point(|&other| other < label),
-                    earlier.partition_point(|&other| other <= label),
+                    earlier.partition_point(|&seen| seen < label),
+                    earlier.partition_point(|&seen| seen <= label),
                 );
                 (misranked, pairs) = (misranked + lower, pairs + lower + earlier.len() - not_higher);
                 earlier.insert(not_higher, label);
@@ -67,11 +67,11 @@ impl Ranking {
                 .map(|(_, rank)| f64::from(rank))
                 .collect();
             let precisions = ranks.iter().zip(1..).map(|(rank, found)| f64::from(found) / rank);
-            let own = ranks
+            let measures = ranks
                 .first()
                 .map_or([0.0; 3], |&first| [f64::from(first == 1.0), first.recip(), mean(precisions)]);
             if right.is_some() || rule == Unanswered::Zero {
-                by_query.iter_mut().zip(own).for_each(|(all, own)| all.push(100.0 * own));
+                by_query.iter_mut().zip(measures).for_each(|(all, value)| all.push(100.0 * value));
             }
             (count, unanswered) = (count + 1, unanswered + usize::from(right.is_none()));
         }

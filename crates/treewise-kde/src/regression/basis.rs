@@ -1,4 +1,4 @@
-//! Examples that others are compared with.
+//! The landmarks: the examples that others are compared with.
 
 use treewise_core::Result;
 use treewise_core::example::Example;
@@ -21,11 +21,11 @@ impl Basis {
     }
 
     pub(super) fn row(&self, example: &Example) -> Result<Vec<f64>> {
-        Ok(self.row_and_own(example)?.0)
+        Ok(self.row_and_diagonal(example)?.0)
     }
 
     /// The kernel of `example` with each of the basis, and with itself.
-    pub(crate) fn row_and_own(&self, example: &Example) -> Result<(Vec<f64>, f64)> {
+    pub(crate) fn row_and_diagonal(&self, example: &Example) -> Result<(Vec<f64>, f64)> {
         let prepared: Prepared = self.index.kernel.prepare(example)?;
         let mut row = vec![0.0; self.size()];
         self.index.fill_rows(&[&prepared], 0, &mut row)?;

@@ -1,4 +1,4 @@
-//! Coordinates for the training inputs, and ridge regression on them.
+//! The Nyström embedding of the training inputs, and ridge regression on it.
 
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ pub(crate) struct Embedding {
     factor: Llt<f64>,
     /// A column L⁻¹ k(x) for each input x.
     pub(super) coordinates: Mat<f64>,
-    /// The sum of each column's outer product with itself.
+    /// The scatter matrix: the sum of each column's outer product with itself.
     scatter: Mat<f64>,
 }
 
@@ -32,7 +32,7 @@ impl Embedding {
     /// `outputs` is the most that will be regressed at once.
     pub(crate) fn new(
         inputs: &[Example],
-        usual_kernel: &str,
+        default_kernel: &str,
         outputs: usize,
         settings: &Estimation,
         progress: &Progress,
@@ -46,7 +46,8 @@ impl Embedding {
                 bytes / 1_000_000
             )));
         }
-        let kernel = KernelSettings::new(settings.kernel.as_deref().unwrap_or(usual_kernel)).build(inputs)?;
+        let kernel =
+            KernelSettings::new(settings.kernel.as_deref().unwrap_or(default_kernel)).build(inputs)?;
         let mut chosen: Vec<usize> = (0..inputs.len()).collect();
         chosen.shuffle(&mut seeded(settings.seed));
         chosen.truncate(rank);
@@ -98,7 +99,7 @@ impl Embedding {
 }
 
 pub(super) fn add_scaled(target: faer::ColMut<'_, f64>, source: ColRef<'_, f64>, factor: f64) {
-    faer::zip!(target, source).for_each(|faer::unzip!(own, more)| *own += factor * *more);
+    faer::zip!(target, source).for_each(|faer::unzip!(sum, term)| *sum += factor * *term);
 }
 
 fn factorize(mut matrix: Mat<f64>, addition: f64) -> Result<Llt<f64>> {

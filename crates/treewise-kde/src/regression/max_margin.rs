@@ -40,13 +40,14 @@ impl Embedding {
                 if lengths < 1e-6 {
                     continue;
                 }
-                let own: f64 = row
+                let uncentred_margin: f64 = row
                     .iter()
                     .map(|&(output, value)| value * (input.transpose() * uncentred.col(output)))
                     .sum();
                 let centring = input.transpose() * &times_mean
                     + (input.transpose() * &inputs) * (along_mean(row) - mean_square);
-                let moved = (multipliers[number] + 1.0 - (own - centring) / lengths).clamp(0.0, cost);
+                let moved =
+                    (multipliers[number] + 1.0 - (uncentred_margin - centring) / lengths).clamp(0.0, cost);
                 let change = moved - std::mem::replace(&mut multipliers[number], moved);
                 largest = largest.max(change.abs() / cost.min(1.0));
                 if change != 0.0 {

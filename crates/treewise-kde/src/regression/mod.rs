@@ -1,6 +1,6 @@
 //! From an input to a vector of outputs, through a kernel.
 //!
-//! The examples are first given coordinates whose inner products are the kernel, or approximate it.
+//! The Nyström method first gives the examples coordinates whose inner products are the kernel, or near it.
 //! Each estimator is then a linear model, and the same for few examples as for many.
 
 mod basis;

@@ -77,7 +77,7 @@ mod tests {
     proptest! {
         #[test]
         fn a_string_is_recovered_from_its_counts(text in "[abc]{0,30}", order in 2..6usize) {
-            let units: Vec<Label> = text.chars().map(|own| Label::new(&own.to_string())).collect();
+            let units: Vec<Label> = text.chars().map(|letter| Label::new(&letter.to_string())).collect();
             let counts = GramCounts::of(&units, order);
             let found = counts.pre_image();
             prop_assert_eq!(GramCounts::of(&found, order), counts);

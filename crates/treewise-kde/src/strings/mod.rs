@@ -169,7 +169,7 @@ impl StringSettings {
     fn input(&self, text: &str) -> Example {
         let units = self.unit.split(text).into_iter().map(|unit| match unit.as_str() {
             blank if blank.trim().is_empty() => blank.escape_unicode().to_string(),
-            other => other.to_owned(),
+            unit => unit.to_owned(),
         });
         let marked: Vec<String> = ["<s>".into()].into_iter().chain(units).chain(["</s>".into()]).collect();
         let mut example = Example::new(Place::new("<string>", 1));

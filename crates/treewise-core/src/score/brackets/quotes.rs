@@ -29,9 +29,9 @@ pub(super) fn repair(gold: &mut Pruned<'_, '_>, test: &mut Pruned<'_, '_>, rules
     let (mut gold_shift, mut test_shift) = (0, 0);
     for quote in quotes(test, rules) {
         let position = quote.position + test_shift;
-        ahead = &ahead[ahead.partition_point(|other| other.position + gold_shift < position)..];
+        ahead = &ahead[ahead.partition_point(|quote| quote.position + gold_shift < position)..];
         // Any number of deleted quotes share a position with the kept word that follows them.
-        let here = &ahead[..ahead.partition_point(|other| other.position + gold_shift == position)];
+        let here = &ahead[..ahead.partition_point(|quote| quote.position + gold_shift == position)];
         match (here, quote.deleted) {
             ([first, ..], false) if first.deleted => {
                 gold.copies[first.index] += 1;

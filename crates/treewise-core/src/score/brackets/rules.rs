@@ -63,7 +63,8 @@ impl BracketRules {
         let bracketing = Bracketing::of(tree);
         let pruned = Pruned::new(&bracketing, self);
         let phrases = tree.nodes().filter(|node| !node.is_leaf() && !node.is_preterminal());
-        let counted = phrases.zip(pruned.bracket_of_each_phrase(self)).filter(|(_, own)| own.is_some());
+        let counted =
+            phrases.zip(pruned.bracket_of_each_phrase(self)).filter(|(_, bracket)| bracket.is_some());
         counted
             .zip(brackets)
             .filter(|(_, bracket)| !bracket.matched)

@@ -9,7 +9,7 @@ use treewise_nn::simd::{TILE, floats, floats_mut};
 use super::gradient::{Gradient, Transposed};
 use super::objective::BestOfForest;
 use super::{Objective, RecursiveNetwork, RecursiveSettings, Shape};
-use crate::learn::{Forests, Utility};
+use crate::learn::Utility;
 
 fn instruction_sets() -> Vec<Arch> {
     let mut sets = vec![Arch::new(), Arch::Scalar];
