@@ -1,0 +1,45 @@
+//! The feature space of an output kernel, in which a prediction is a weighted sum of the training trees.
+
+use std::sync::Arc;
+
+use treewise_core::example::{Example, Item};
+use treewise_core::tree::Tree;
+use treewise_core::{Place, Result};
+use treewise_learn::kernel::KernelSettings;
+
+use super::regression::{Basis, Embedding, Regressor, Targets};
+
+pub(super) struct OutputSpace {
+    pub(super) trees: Arc<Basis>,
+    pub(super) weights: Regressor,
+}
+
+impl OutputSpace {
+    pub(super) fn basis(expression: &str, trees: &[Tree]) -> Result<Basis> {
+        let examples: Vec<Example> = trees.iter().map(example).collect();
+        Basis::new(&KernelSettings::new(expression).build(&examples)?, examples)
+    }
+
+    /// Kernel ridge regression onto the identity matrix gives each training tree's weight.
+    pub(super) fn new(trees: Arc<Basis>, inputs: &Embedding, penalty: f64) -> Result<Self> {
+        let rows = (0..trees.size()).map(|tree| vec![(tree, 1.0)]).collect();
+        Ok(Self { weights: inputs.ridge(&Targets { rows, width: trees.size() }, penalty)?, trees })
+    }
+
+    /// Squared distances by the kernel trick (eq. 4), less the prediction's squared norm, which all share.
+    pub(super) fn distances(&self, input: &Example, candidates: &[Tree]) -> Result<Vec<f64>> {
+        let weights = self.weights.predict(input)?;
+        let distance = |tree: &Tree| {
+            let (row, squared_norm) = self.trees.row_and_diagonal(&example(tree))?;
+            let product: f64 = row.iter().zip(&weights).map(|(value, weight)| value * weight).sum();
+            Ok(squared_norm - 2.0 * product)
+        };
+        candidates.iter().map(distance).collect()
+    }
+}
+
+fn example(tree: &Tree) -> Example {
+    let mut example = Example::new(Place::new("<tree>", 1));
+    example.add("tree", [Item::Tree(tree.clone())]);
+    example
+}
