@@ -17,9 +17,3 @@ pub fn hash<const N: usize>(parts: [u64; N]) -> u64 {
 pub fn hash_text(text: &str) -> u64 {
     u64::from(crc32fast::hash(text.as_bytes())) + 1
 }
-
-/// Where a hash falls in a table of so many `slots`, which are fewer than 2³².
-#[inline(always)]
-pub fn slot(hash: u64, slots: usize) -> usize {
-    (((hash >> 32) * slots as u64) >> 32) as usize
-}

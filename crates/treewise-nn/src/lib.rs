@@ -1,4 +1,23 @@
 //! The toolkit of everything that learns by gradient.
+//!
+//! A network keeps all its weights in one array of [tiles](simd::Tile), and its gradient and the
+//! optimiser's state in arrays of the same shape. A layer only says where its weights lie in them.
+//! There is no automatic differentiation: each network chains its layers' backward steps by hand.
 
+mod adamw;
+mod allocator;
+mod dense;
+mod dropout;
+mod early_stopping;
+pub mod embedding;
 pub mod hashing;
+pub mod log_linear;
+pub mod optimizer;
 pub mod simd;
+pub mod softmax;
+
+pub use adamw::AdamW;
+pub use allocator::Allocator;
+pub use dense::Dense;
+pub use dropout::Dropout;
+pub use early_stopping::EarlyStopping;

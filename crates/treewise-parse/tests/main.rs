@@ -2,6 +2,7 @@
 
 mod common;
 mod dynamic_grammar;
+mod gradient;
 mod incremental;
 mod network;
 mod perceptron;

@@ -2,7 +2,7 @@
 
 use treewise_core::Progress;
 use treewise_core::tree::Forest;
-use treewise_learn::learn::{Recipe, RecursiveSettings, accuracy};
+use treewise_learn::learn::{Recipe, RecursiveNetwork, RecursiveSettings, accuracy};
 use treewise_parse::attach::{Inventory, WordForests};
 use treewise_testing::tree;
 
@@ -47,4 +47,15 @@ fn early_stopping_keeps_the_best_epoch() {
 
     let specialized = settings.specialize(&trained.model, &train, Some(&dev), &progress).unwrap();
     assert!(accuracy(&specialized.model, &dev, &progress).unwrap().correct >= best);
+
+    // A network that has seen little gains from fine-tuning, and is left as it is by a harmful epoch.
+    settings.max_epochs = 1;
+    let few = corpus.window(0, 5);
+    let weak = settings.fit(&WordForests::new(&few, &inventory, true), None, &progress).unwrap().model;
+    let correct = |network: &RecursiveNetwork| accuracy(network, &dev, &progress).unwrap().correct;
+    let tuned = settings.specialize(&weak, &train, Some(&dev), &progress).unwrap();
+    assert!(tuned.kept_epoch == 1 && correct(&tuned.model) > correct(&weak));
+    settings.learning_rate = 10.0;
+    let spoilt = settings.specialize(&trained.model, &train, Some(&dev), &progress).unwrap();
+    assert_eq!((spoilt.dev_curve.len(), spoilt.kept_epoch, correct(&spoilt.model)), (1, 0, best));
 }

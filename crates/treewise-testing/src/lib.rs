@@ -65,3 +65,18 @@ pub fn cases(cases: u32) -> ProptestConfig {
 pub fn assert_close(found: f64, expected: f64) {
     assert!((found - expected).abs() <= 1e-9 * expected.abs().max(1.0), "{found} is not {expected}");
 }
+
+/// Checks hand-written derivatives in one direction, each `found` by another route, against the central
+/// difference of `loss`, which takes the distance to move in that direction.
+#[track_caller]
+pub fn check_gradient(
+    name: &str,
+    found: &[f64],
+    step: f64,
+    tolerance: f64,
+    mut loss: impl FnMut(f64) -> f64,
+) {
+    let expected = (loss(step) - loss(-step)) / (2.0 * step);
+    let agree = found.iter().all(|found| (found - expected).abs() < tolerance);
+    assert!(agree, "{name}: the derivative is {expected}, not {found:?}");
+}

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use treewise_core::Progress;
 use treewise_core::format::{OnMalformed, Treebank};
 use treewise_parse::attach::{Corpus, Inventory, Learner, Model, Settings};
+use treewise_parse::rerank::Reranker;
 
 use crate::checks::model_file::{ModelFile, Part, kept};
-use crate::checks::models::{MODELS, load_and_use};
+use crate::checks::models::{LIST, MODELS, load_and_use};
 
 #[track_caller]
 fn refusal(name: &str, bytes: &[u8]) -> String {
@@ -184,7 +185,10 @@ fn no_tensor_may_hold_a_number_that_is_not_finite() {
 fn scores_that_overflow_are_an_error() {
     let name = "rerank-1-perceptron";
     for part in ["base_weight", "voter0.weights"] {
-        load_and_use(name, &with_value(name, part, "", json!(f64::MAX))).unwrap();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, with_value(name, part, "", json!(f64::MAX))).unwrap();
+        let error = Reranker::load(&file).unwrap().scores(&LIST).expect_err(part);
+        assert!(error.to_string().contains("overflow"), "{part}: {error}");
     }
 }
 

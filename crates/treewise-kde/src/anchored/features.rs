@@ -1,4 +1,4 @@
-//! What is seen of a span. Saved models depend on every detail of this file.
+//! The features of a span. Saved models depend on every detail of this file.
 
 use std::ops::Range;
 
@@ -9,9 +9,9 @@ use treewise_nn::hashing::{hash, hash_text};
 
 /// Tokens on each side of a boundary, and the longest k-gram among them.
 const WINDOW: usize = 3;
-const LONGEST_GRAM: usize = 3;
+const MAX_GRAM: usize = 3;
 /// A span of no more words is also seen whole.
-const LONGEST_WHOLE: usize = 6;
+const MAX_WHOLE: usize = 6;
 
 #[derive(Clone, Copy, Default)]
 struct Token {
@@ -59,15 +59,15 @@ impl Features {
         let mut found = Vec::new();
         for (offset, token) in window.iter().enumerate() {
             let mut gram = hash([side, offset as u64]);
-            for later in window[offset..].iter().take(LONGEST_GRAM) {
+            for later in window[offset..].iter().take(MAX_GRAM) {
                 gram = hash([gram, later.class]);
                 found.push(gram);
             }
             if (1..2 * WINDOW - 1).contains(&offset) {
-                let (previous, next, own) =
+                let (previous, next, word) =
                     (window[offset - 1], window[offset + 1], hash([side, offset as u64, token.word, 0]));
-                found.extend([own, hash([own, 1, previous.class]), hash([own, 2, next.class])]);
-                found.extend([hash([own, 3, next.word]), hash([side, offset as u64, token.spelling, 1])]);
+                found.extend([word, hash([word, 1, previous.class]), hash([word, 2, next.class])]);
+                found.extend([hash([word, 3, next.word]), hash([side, offset as u64, token.spelling, 1])]);
             }
         }
         found
@@ -83,7 +83,7 @@ impl Features {
             short @ ..=5 => short,
             long => 4 + u64::from((long - 1).ilog2()),
         };
-        let whole = inside.iter().take(LONGEST_WHOLE).fold(length, |state, token| hash([state, token.class]));
+        let whole = inside.iter().take(MAX_WHOLE).fold(length, |state, token| hash([state, token.class]));
         let (opening, closing) = (hash([before.class, first.class]), hash([last.class, after.class]));
         [
             hash([10, length]),
@@ -99,7 +99,7 @@ impl Features {
             hash([20, before.word, first.word, length]),
             hash([21, first.class, last.word, length.min(3)]),
             hash([22, before.word, after.word]),
-            hash([23, if inside.len() <= LONGEST_WHOLE { whole } else { 0 }]),
+            hash([23, if inside.len() <= MAX_WHOLE { whole } else { 0 }]),
         ]
     }
 

@@ -2,61 +2,29 @@
 //!
 //! A logistic model gives the odds that a label covers a span, from the k-grams at known distances
 //! from its two ends. The odds multiply the rules of that label over that span. As there are millions
-//! of spans, the kernel is used through its explicit features, hashed into a table.
+//! of spans, the kernel is used through its explicit features, with the hashing trick.
 
 mod features;
-mod table;
+mod odds;
 mod train;
-
-use std::sync::Arc;
 
 use features::Features;
 use indexmap::IndexSet;
-use table::{BLOCK, Table};
+use odds::{Labels, log_odds};
 use treewise_core::format::Sentence;
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::numeric::Groups;
 use treewise_core::tree::Label;
 use treewise_core::{Error, Result};
 use treewise_grammar::{Grammar, Parser, RuleScores, Symbol};
+use treewise_nn::log_linear::LogLinear;
 
 /// The scores of all spans must fit in memory beside the chart.
 const MAX_SCORES: usize = 40_000_000;
 
 pub(super) struct Anchored {
     labels: Labels,
-    table: Table,
-}
-
-/// The labels that have odds.
-struct Labels {
-    /// First those of phrases, and then the tags of a grammar of words.
-    all: IndexSet<Label>,
-    phrases: usize,
-    group_of_rule: Arc<[Option<u32>]>,
-}
-
-impl Labels {
-    fn of(grammar: &Grammar) -> Self {
-        let rules = || grammar.rules().iter().enumerate();
-        let of_phrases = rules().filter(|(number, _)| !grammar.is_lexical(*number));
-        let mut all: IndexSet<Label> =
-            of_phrases.filter_map(|(number, _)| grammar.label_of(number)).collect();
-        let phrases = all.len();
-        all.extend(rules().filter_map(|(number, _)| grammar.label_of(number)));
-        let group = |(number, _)| Some(all.get_index_of(&grammar.label_of(number)?)? as u32);
-        Self { group_of_rule: rules().map(group).collect(), all, phrases }
-    }
-
-    /// The number of labels, filled up to whole blocks.
-    fn width(&self) -> usize {
-        self.all.len().next_multiple_of(BLOCK)
-    }
-
-    /// That of the labels that can cover so many words.
-    fn width_for(&self, words: usize) -> usize {
-        if words == 1 { self.width() } else { self.phrases.next_multiple_of(BLOCK) }
-    }
+    weights: LogLinear,
 }
 
 impl Anchored {
@@ -71,7 +39,7 @@ impl Anchored {
         if words * words / 2 * width > MAX_SCORES {
             return Err(Error::Data(format!("{words} words are too many for an anchored model")));
         }
-        let odds = self.table.log_odds(&Features::new(parser, sentence), &self.labels);
+        let odds = log_odds(&self.weights, &Features::new(parser, sentence), &self.labels);
         let mut rows = odds.chunks(width);
         Ok(scores.with_spans(self.labels.group_of_rule.clone(), words, |_, logs| {
             logs.iter_mut().zip(rows.next().unwrap_or_default()).for_each(|(log, &odds)| *log = odds.into());
@@ -79,13 +47,13 @@ impl Anchored {
     }
 
     pub(super) fn store(&self, container: &mut Container) {
-        container.put_tensor("spans", &[self.table.rows(), self.labels.width()], self.table.weights());
+        container.put_tensor("spans", &self.weights.shape(), self.weights.as_slice());
     }
 
     pub(super) fn restore(container: &Container, grammar: &Grammar) -> std::result::Result<Self, Damage> {
         let labels = Labels::of(grammar);
-        let table = Table::new(container.summands("spans")?, labels.width());
-        Ok(Self { table: table.ok_or("its spans do not match its grammar")?, labels })
+        let weights = LogLinear::from_weights(container.summands("spans")?, labels.width());
+        Ok(Self { weights: weights.ok_or("its spans do not match its grammar")?, labels })
     }
 }
 
@@ -95,9 +63,9 @@ pub(super) fn tempered_weights(grammar: &Grammar, power: Option<f64>) -> Vec<f64
     let (rules, nonterminals) = (grammar.rules(), grammar.alternatives());
     let number = |label: &Label| nonterminals.get_index_of(label).unwrap_or(0);
     let mut unary: Vec<(usize, usize, usize)> = Vec::new();
-    for (rule, own) in rules.iter().zip(0..) {
+    for (rule, index) in rules.iter().zip(0..) {
         if let [Symbol::Nonterminal(child)] = &rule.right[..] {
-            unary.push((own, number(&rule.left), number(child)));
+            unary.push((index, number(&rule.left), number(child)));
         }
     }
     unary.sort_by(|first, second| rules[second.0].probability.total_cmp(&rules[first.0].probability));

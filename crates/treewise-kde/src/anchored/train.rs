@@ -6,97 +6,88 @@ use treewise_core::numeric::seeded;
 use treewise_core::tree::{Tree, Visit};
 use treewise_core::{Error, Progress, Result};
 use treewise_grammar::{Parser, Terminals, span_position, spans};
+use treewise_nn::log_linear::{LogLinear, Trainer, add};
+use treewise_nn::optimizer::AdaGrad;
 
+use super::Anchored;
 use super::features::Features;
-use super::table::{Table, add};
-use super::{Anchored, Labels};
+use super::odds::{Labels, log_odds};
 
 const EPOCHS: usize = 3;
 const LEARNING_RATE: f32 = 0.1;
-/// The squared slope that a weight starts with, which keeps its first steps small.
-const DAMPING: f32 = 0.5;
-/// Below these log odds, a label that is absent teaches nothing.
-const SETTLED: f32 = -7.0;
+const ADAGRAD: AdaGrad = AdaGrad { initial_accumulator: 0.5 };
+/// Lower log odds count as probability 0, so that most spans need no update.
+const MIN_LOG_ODDS: f32 = -7.0;
 const ROWS_PER_WORD_TYPE: usize = 64;
 const MAX_WEIGHTS: usize = 30_000_000;
 /// A sentence's spans grow with the square of its length.
-const LONGEST_SENTENCE: usize = 300;
-
-struct Learner {
-    table: Table,
-    /// The sum of each weight's squared slopes.
-    squares: Vec<f32>,
-}
+const MAX_WORDS: usize = 300;
 
 impl Anchored {
     pub(crate) fn fit(parser: &Parser, trees: &[Tree], seed: u64, progress: &Progress) -> Result<Self> {
         let labels = Labels::of(parser.grammar());
         let types = trees.iter().flat_map(Tree::leaves).collect::<rustc_hash::FxHashSet<_>>().len();
         let width = labels.width();
-        let rows = (ROWS_PER_WORD_TYPE * (types + 100)).min(MAX_WEIGHTS.div_ceil(width.max(1)));
-        let table = Table::new(vec![0.0; rows * width], width);
-        let table = table.ok_or_else(|| Error::Data("the grammar has no labels".into()))?;
-        let mut learner = Learner { table, squares: vec![DAMPING; rows * width] };
+        if width == 0 {
+            return Err(Error::Data("the grammar has no labels".into()));
+        }
+        let rows = (ROWS_PER_WORD_TYPE * (types + 100)).min(MAX_WEIGHTS.div_ceil(width));
+        let mut trainer = Trainer::new(LogLinear::zeros(rows, width), ADAGRAD, LEARNING_RATE);
 
         let reads_tags = parser.grammar().terminals() == Terminals::Tags;
         let example = |tree: &Tree| {
             (Features::new(parser, &Sentence::of_tree(tree)), gold_cells(tree, &labels, reads_tags))
         };
         let mut examples: Vec<_> =
-            trees.iter().filter(|tree| tree.leaves().count() <= LONGEST_SENTENCE).map(example).collect();
+            trees.iter().filter(|tree| tree.leaves().count() <= MAX_WORDS).map(example).collect();
         let mut random = seeded(seed);
         progress.plan(EPOCHS * examples.len());
         for _ in 0..EPOCHS {
             examples.shuffle(&mut random);
             for (features, gold) in &examples {
-                learner.learn(features, gold, &labels);
+                learn(&mut trainer, features, gold, &labels);
                 progress.advance(1)?;
             }
         }
-        Ok(Self { labels, table: learner.table })
+        Ok(Self { labels, weights: trainer.model })
     }
 }
 
-impl Learner {
-    fn learn(&mut self, features: &Features, gold: &[usize], labels: &Labels) {
-        let (words, width) = (features.words(), labels.width());
-        let mut slopes = self.table.log_odds(features, labels);
-        for row in slopes.chunks_mut(width) {
-            row[labels.all.len()..].fill(f32::MIN);
-            row.iter_mut()
-                .for_each(|odds| *odds = if *odds < SETTLED { 0.0 } else { (1.0 + (-*odds).exp()).recip() });
-        }
-        gold.iter().for_each(|&cell| slopes[cell] -= 1.0);
-        let (mut ends, mut growing) = (vec![0.0; words * width], vec![0.0; width]);
-        // Backwards, so that a feature which longer spans keep gets their slopes too.
-        for (span, slopes) in spans(words).rev().zip(slopes.chunks(width).rev()) {
-            let slopes = &slopes[..labels.width_for(span.len())];
-            if slopes.iter().any(|&slope| slope != 0.0) {
-                self.step(features.of_span(&span), slopes);
-                add(&mut growing[..slopes.len()], slopes);
-                add(&mut ends[(span.end - 1) * width..][..slopes.len()], slopes);
-            }
-            self.step(features.of_growth(&span).into_iter().flatten(), &growing[..slopes.len()]);
-            if span.len() == 1 {
-                self.step(features.of_boundary(span.start, false), &growing);
-                growing.fill(0.0);
-            }
-        }
-        ends.chunks(width)
-            .zip(1..)
-            .for_each(|(slopes, end)| self.step(features.of_boundary(end, true), slopes));
+/// Updates the model on every span of one sentence.
+fn learn(trainer: &mut Trainer, features: &Features, gold: &[usize], labels: &Labels) {
+    let (words, width) = (features.words(), labels.width());
+    let mut gradient = log_odds(&trainer.model, features, labels);
+    // The gradient of the logistic loss is the sigmoid less the target. The padding gets none.
+    for row in gradient.chunks_mut(width) {
+        row[labels.all.len()..].fill(f32::MIN);
+        row.iter_mut()
+            .for_each(|odds| *odds = if *odds < MIN_LOG_ODDS { 0.0 } else { (1.0 + (-*odds).exp()).recip() });
     }
-
-    #[inline]
-    fn step(&mut self, features: impl IntoIterator<Item = u64>, slopes: &[f32]) {
-        for feature in features {
-            let range = self.table.locate(feature, slopes.len());
-            let (weights, squares) = (&mut self.table.weights_mut()[range.clone()], &mut self.squares[range]);
-            for (index, slope) in slopes.iter().enumerate() {
-                squares[index] += slope * slope;
-                weights[index] -= LEARNING_RATE * slope / squares[index].sqrt();
-            }
+    gold.iter().for_each(|&cell| gradient[cell] -= 1.0);
+    let (mut ends, mut growing) = (vec![0.0; words * width], vec![0.0; width]);
+    // Backwards, so that a feature which longer spans keep gets their gradients too.
+    for (span, gradient) in spans(words).rev().zip(gradient.chunks(width).rev()) {
+        let gradient = &gradient[..labels.width_for(span.len())];
+        if gradient.iter().any(|&part| part != 0.0) {
+            update(trainer, features.of_span(&span), gradient);
+            add(&mut growing[..gradient.len()], gradient);
+            add(&mut ends[(span.end - 1) * width..][..gradient.len()], gradient);
         }
+        update(trainer, features.of_growth(&span).into_iter().flatten(), &growing[..gradient.len()]);
+        if span.len() == 1 {
+            update(trainer, features.of_boundary(span.start, false), &growing);
+            growing.fill(0.0);
+        }
+    }
+    ends.chunks(width)
+        .zip(1..)
+        .for_each(|(gradient, end)| update(trainer, features.of_boundary(end, true), gradient));
+}
+
+#[inline]
+fn update(trainer: &mut Trainer, features: impl IntoIterator<Item = u64>, gradient: &[f32]) {
+    for feature in features {
+        trainer.update(trainer.model.row(feature), gradient, |_, _| {});
     }
 }
 

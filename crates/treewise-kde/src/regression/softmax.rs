@@ -5,6 +5,7 @@ use std::ops::Range;
 use faer::Mat;
 use faer::linalg::solvers::Solve;
 use treewise_core::{Progress, Result};
+use treewise_nn::softmax::log_sum_exp;
 
 use super::{Embedding, Regressor, Targets};
 
@@ -23,8 +24,7 @@ impl Multinomials<'_> {
     pub(crate) fn normalize(runs: &[Range<usize>], logs: &mut [f64]) {
         for run in runs {
             let logs = &mut logs[run.clone()];
-            let top = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-            let total = top + logs.iter().map(|log| (log - top).exp()).sum::<f64>().ln();
+            let total = log_sum_exp(logs.iter().copied());
             logs.iter_mut().for_each(|log| *log -= total);
         }
     }
@@ -52,16 +52,16 @@ impl Multinomials<'_> {
         loss
     }
 
-    /// The loss, and its slope in each of the `odds`.
-    fn slopes(&self, targets: &Targets, odds: &Mat<f64>) -> (f64, Mat<f64>) {
-        let mut slopes = Mat::zeros(odds.nrows(), odds.ncols());
+    /// The loss, and its gradient in the `odds`.
+    fn gradient(&self, targets: &Targets, odds: &Mat<f64>) -> (f64, Mat<f64>) {
+        let mut d_odds = Mat::zeros(odds.nrows(), odds.ncols());
         let loss = self.loss(targets, odds, |example, run, draws, logs| {
-            run.zip(logs).for_each(|(output, log)| slopes[(output, example)] = draws * log.exp());
+            run.zip(logs).for_each(|(output, log)| d_odds[(output, example)] = draws * log.exp());
         });
         for (example, row) in targets.rows.iter().enumerate() {
-            row.iter().for_each(|&(output, count)| slopes[(output, example)] -= count);
+            row.iter().for_each(|&(output, count)| d_odds[(output, example)] -= count);
         }
-        (loss, slopes)
+        (loss, d_odds)
     }
 
     /// The loss's second derivative along `change`.
@@ -69,8 +69,9 @@ impl Multinomials<'_> {
         let mut curvature = 0.0;
         self.loss(targets, odds, |example, run, draws, logs| {
             let terms = || change.col_as_slice(example)[run.clone()].iter().zip(logs);
-            let mean: f64 = terms().map(|(own, log)| own * log.exp()).sum();
-            curvature += draws * terms().map(|(own, log)| (own - mean).powi(2) * log.exp()).sum::<f64>();
+            let mean: f64 = terms().map(|(change, log)| change * log.exp()).sum();
+            curvature +=
+                draws * terms().map(|(change, log)| (change - mean).powi(2) * log.exp()).sum::<f64>();
         });
         curvature
     }
@@ -89,16 +90,16 @@ impl Embedding {
         let offsets: Vec<f64> = model.priors.iter().map(|prior| prior.ln()).collect();
         let mut odds = Mat::from_fn(targets.width, count, |output, _| offsets[output]);
         let draws: f64 = targets.rows.iter().flatten().map(|(_, count)| count).sum();
-        let usual_curvature = (0.25 * draws / (count * targets.width.max(1)) as f64).max(1e-6);
-        let preconditioner = self.solver(penalty / usual_curvature)?;
+        let typical_curvature = (0.25 * draws / (count * targets.width.max(1)) as f64).max(1e-6);
+        let preconditioner = self.solver(penalty / typical_curvature)?;
 
         let mut weights = Mat::<f64>::zeros(rank, targets.width);
         let (mut direction, mut last_gradient, mut last_size) =
             (weights.clone(), weights.clone(), f64::INFINITY);
         for _ in 0..MAX_STEPS {
-            let (loss, slopes) = model.slopes(targets, &odds);
+            let (loss, d_odds) = model.gradient(targets, &odds);
             let before = loss + penalty / 2.0 * weights.squared_norm_l2();
-            let gradient = &self.coordinates * slopes.transpose() + &weights * penalty;
+            let gradient = &self.coordinates * d_odds.transpose() + &weights * penalty;
             let scaled = preconditioner.solve(&gradient);
             let size = inner(&scaled, &gradient);
             // Polak and Ribière's rule, which starts afresh where it would not descend.
@@ -109,6 +110,7 @@ impl Embedding {
             let change = direction.transpose() * &self.coordinates;
             let curvature = model.curvature(targets, &odds, &change) + penalty * direction.squared_norm_l2();
             let newton = -inner(&direction, &gradient) / curvature;
+            // A line search that backtracks from the Newton step.
             let improved = (0..MAX_HALVINGS).find_map(|halvings| {
                 let step = newton / f64::from(1 << halvings);
                 let (weights, odds) = (&weights + &direction * step, &odds + &change * step);
@@ -116,8 +118,8 @@ impl Embedding {
                     model.loss(targets, &odds, |_, _, _, _| {}) + penalty / 2.0 * weights.squared_norm_l2();
                 (after < before).then_some((weights, odds, after))
             });
-            let Some((moved, their_odds, after)) = improved else { break };
-            (weights, odds, last_gradient, last_size) = (moved, their_odds, gradient, size);
+            let Some((moved, moved_odds, after)) = improved else { break };
+            (weights, odds, last_gradient, last_size) = (moved, moved_odds, gradient, size);
             progress.advance(0)?;
             if before - after < TOLERANCE * before {
                 break;

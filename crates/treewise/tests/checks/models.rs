@@ -35,7 +35,7 @@ pub(crate) static MODELS: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
 static TREEBANK: LazyLock<Treebank> =
     LazyLock::new(|| Treebank::parse(TREE, "tree", OnMalformed::Stop).unwrap());
 
-static LIST: LazyLock<Vec<ScoredTree>> = LazyLock::new(|| {
+pub(crate) static LIST: LazyLock<Vec<ScoredTree>> = LazyLock::new(|| {
     let mut list = KBestLists::read(kept("rerank-lists.tsv"), OnMalformed::Stop).unwrap().lists.remove(0);
     list[1].score = f64::NEG_INFINITY;
     list

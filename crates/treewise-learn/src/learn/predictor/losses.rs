@@ -4,11 +4,12 @@ use rayon::prelude::*;
 use treewise_core::score::mean;
 use treewise_core::tree::Forest;
 use treewise_core::{Progress, Result};
+use treewise_nn::softmax::softmax;
 
 use super::model::Scale;
 use super::targets::ordered_pairs;
 use super::{Order, Targets, Task};
-use crate::learn::recursive::{Objective, softmax};
+use crate::learn::recursive::Objective;
 use crate::learn::{RecursiveNetwork, Utility};
 
 pub(super) struct Lessons<'a> {
@@ -95,15 +96,11 @@ pub(super) struct Supervised<'a> {
 impl Objective for Supervised<'_> {
     type Measure = Shortfall;
 
-    fn can_teach(&self, _: &Forest) -> bool {
-        true
-    }
-
     fn differentiate(&self, index: usize, _: &Forest, outputs: &mut [f32]) {
         self.train.differentiate(index, outputs);
     }
 
-    fn first_base_weight(&self) -> f32 {
+    fn initial_base_weight(&self) -> f32 {
         self.first_base_weight
     }
 
@@ -128,7 +125,7 @@ impl Objective for Supervised<'_> {
     }
 
     /// The loss only breaks ties, since it rises with overconfidence while the mistakes still fall.
-    fn merit(shortfall: Shortfall) -> f64 {
+    fn dev_score(shortfall: Shortfall) -> f64 {
         -(shortfall.mistakes + 1e-4 * shortfall.loss)
     }
 }

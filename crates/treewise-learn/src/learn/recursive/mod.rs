@@ -1,17 +1,22 @@
-//! The recursive neural network: a node's state is `tanh(bias + label + Σ W_k · state(child k))`, and a
-//! tree's utility is a linear function of its root's state.
+//! The recursive neural network. A [`cell`] computes a state for each node from its label and its
+//! children's states, and a tree's utility is a linear function of its root's state.
 
-mod contests;
+mod cell;
+mod descent;
 mod gradient;
+mod initialize;
+mod layout;
 mod network;
 mod objective;
-mod optimizer;
 mod pass;
+mod ramp_loss;
+mod schedule;
 mod settings;
 #[cfg(test)]
 mod tests;
 mod train;
 
-pub use network::{RecursiveNetwork, Shape};
-pub(super) use objective::{Objective, softmax};
+pub use layout::Shape;
+pub use network::RecursiveNetwork;
+pub(super) use objective::Objective;
 pub use settings::{Recipe, RecursiveSettings};

@@ -3,6 +3,7 @@
 use treewise_core::score::Tally;
 use treewise_core::tree::Forest;
 use treewise_core::{Progress, Result};
+use treewise_nn::softmax::softmax;
 
 use super::RecursiveNetwork;
 use crate::learn::preference::contested_gold;
@@ -12,13 +13,16 @@ use crate::learn::{Forests, accuracy};
 pub(crate) trait Objective: Sync {
     type Measure: Copy;
 
-    fn can_teach(&self, forest: &Forest) -> bool;
+    /// Whether training uses a forest.
+    fn is_informative(&self, _: &Forest) -> bool {
+        true
+    }
 
-    /// Turns the outputs for training forest `index` into the loss's derivatives by them.
+    /// Replaces the outputs for training forest `index` with the loss's gradient in them.
     fn differentiate(&self, index: usize, forest: &Forest, outputs: &mut [f32]);
 
     /// What the first output's weight for the base score starts at.
-    fn first_base_weight(&self) -> f32 {
+    fn initial_base_weight(&self) -> f32 {
         0.0
     }
 
@@ -27,11 +31,11 @@ pub(crate) trait Objective: Sync {
 
     fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<Self::Measure>;
 
-    /// Higher is better.
-    fn merit(measure: Self::Measure) -> f64;
+    /// What early stopping maximises.
+    fn dev_score(measure: Self::Measure) -> f64;
 }
 
-/// `−log P(gold)`, under the softmax over a forest.
+/// Cross-entropy: `−log P(gold)`, under the softmax over a forest.
 pub(super) struct BestOfForest<'a> {
     pub(super) dev: Option<&'a dyn Forests>,
 }
@@ -39,7 +43,7 @@ pub(super) struct BestOfForest<'a> {
 impl Objective for BestOfForest<'_> {
     type Measure = Tally;
 
-    fn can_teach(&self, forest: &Forest) -> bool {
+    fn is_informative(&self, forest: &Forest) -> bool {
         contested_gold(forest).is_some()
     }
 
@@ -56,15 +60,7 @@ impl Objective for BestOfForest<'_> {
         self.dev.map_or(Ok(Tally::default()), |dev| accuracy(network, dev, progress))
     }
 
-    fn merit(tally: Tally) -> f64 {
+    fn dev_score(tally: Tally) -> f64 {
         tally.correct as f64
     }
-}
-
-/// No probability is left at zero or denormal.
-pub(crate) fn softmax(values: &mut [f32]) {
-    let highest = values.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-    values.iter_mut().for_each(|value| *value = (*value - highest).max(-40.0).exp());
-    let scale = values.iter().sum::<f32>().recip();
-    values.iter_mut().for_each(|value| *value *= scale);
 }

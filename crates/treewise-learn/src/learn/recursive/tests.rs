@@ -5,8 +5,9 @@ use rand::RngExt;
 use treewise_core::numeric::seeded;
 use treewise_core::tree::{Forest, Label, Node, Tree};
 use treewise_nn::simd::{TILE, floats, floats_mut};
+use treewise_testing::check_gradient;
 
-use super::gradient::{Gradient, Transposed};
+use super::gradient::Gradient;
 use super::objective::BestOfForest;
 use super::{Objective, RecursiveNetwork, RecursiveSettings, Shape};
 use crate::learn::Utility;
@@ -49,15 +50,16 @@ fn random_network(units: usize) -> RecursiveNetwork {
 }
 
 fn plain_state(network: &RecursiveNetwork, weights: &[f64], node: Node<'_>) -> Vec<f64> {
-    let layout = network.layout;
+    let layout = &network.layout;
     let children: Vec<_> = node.children().map(|child| plain_state(network, weights, child)).collect();
-    let label = network.label_numbers.get(&node.label());
+    let label = network.label_rows.get(&node.label());
     let unit = |to: usize| {
-        let mut sum = weights[layout.bias().start * TILE + to];
-        sum += label.map_or(0.0, |&label| weights[layout.label(label).start * TILE + to]);
+        let mut sum = weights[layout.bias.first * TILE + to];
+        sum += label.map_or(0.0, |&label| weights[layout.labels.row(label) * TILE + to]);
         for (position, child) in children.iter().enumerate() {
             for (from, state) in child.iter().enumerate() {
-                sum += weights[layout.connection(position.min(layout.positions - 1), from, to)] * state;
+                sum +=
+                    weights[layout.matrices[position.min(layout.matrices.len() - 1)].index(from, to)] * state;
             }
         }
         sum.tanh()
@@ -66,7 +68,7 @@ fn plain_state(network: &RecursiveNetwork, weights: &[f64], node: Node<'_>) -> V
 }
 
 fn plain_utilities(network: &RecursiveNetwork, weights: &[f64], trees: &[Tree]) -> Vec<f64> {
-    let output = &weights[network.layout.output(0).start * TILE..];
+    let output = &weights[network.layout.outputs.first * TILE..];
     let utility =
         |tree: &Tree| plain_state(network, weights, tree.root()).iter().zip(output).map(|(x, w)| x * w).sum();
     trees.iter().map(utility).collect()
@@ -75,6 +77,18 @@ fn plain_utilities(network: &RecursiveNetwork, weights: &[f64], trees: &[Tree]) 
 fn in_double_precision(network: &RecursiveNetwork, forest: &Forest) -> (Vec<f64>, Vec<Tree>) {
     let trees = forest.candidates().iter().map(|candidate| forest.tree(candidate.root));
     (floats(&network.weights).iter().copied().map(f64::from).collect(), trees.collect())
+}
+
+fn mean_gradient(
+    network: &RecursiveNetwork,
+    forest: &Forest,
+    times: u32,
+    differentiate: impl Fn(&mut [f32]),
+) -> Vec<f64> {
+    let (mut gradient, mut transposed) = (Gradient::new(network), Vec::new());
+    network.transpose(&mut transposed);
+    (0..times).for_each(|_| gradient.add(network, &transposed, forest, &differentiate));
+    floats(&gradient.total).iter().map(|&sum| f64::from(sum) / f64::from(times)).collect()
 }
 
 #[test]
@@ -106,34 +120,24 @@ fn gradients_equal_finite_differences_on_every_instruction_set() {
     for (units, stride) in [(5, 1), (25, 7), (35, 13)] {
         let mut network = random_network(units);
         let (mut weights, trees) = in_double_precision(&network, &forest);
-        let mut loss_at = |index: usize, shift: f64| {
-            let original = weights[index];
-            weights[index] += shift;
-            let utilities = plain_utilities(&network, &weights, &trees);
-            weights[index] = original;
-            utilities.iter().map(|utility| utility.exp()).sum::<f64>().ln() - utilities[gold]
-        };
-        let indices = network.layout.weight_indices().step_by(stride);
-        let slopes: Vec<_> =
-            indices.map(|index| (index, (loss_at(index, 1e-5) - loss_at(index, -1e-5)) / 2e-5)).collect();
-        assert!(slopes.iter().filter(|(_, slope)| slope.abs() > 1e-3).count() > slopes.len() / 2);
-
-        for arch in instruction_sets() {
+        let totals = instruction_sets().into_iter().map(|arch| {
             network.arch = arch;
-            let mut gradient = Gradient::new(&network);
             // Twice, to show that sums build up and that nothing else is carried over.
-            for _ in 0..2 {
-                gradient.add(&network, &Transposed::new(&network), &forest, |outputs| {
-                    BestOfForest { dev: None }.differentiate(0, &forest, outputs)
-                });
-            }
-            for &(index, slope) in &slopes {
-                let found = f64::from(floats(&gradient.total)[index]) / 2.0;
-                assert!(
-                    (found - slope).abs() < 1e-5,
-                    "{units} units, {arch:?}, weight {index}: {found} is not {slope}"
-                );
-            }
+            mean_gradient(&network, &forest, 2, |outputs| {
+                BestOfForest { dev: None }.differentiate(0, &forest, outputs)
+            })
+        });
+        let totals: Vec<_> = totals.collect();
+        let indices: Vec<_> = network.layout.weight_indices().step_by(stride).collect();
+        assert!(indices.iter().filter(|&&index| totals[0][index].abs() > 1e-3).count() > indices.len() / 2);
+        for index in indices {
+            let (original, found) = (weights[index], Vec::from_iter(totals.iter().map(|total| total[index])));
+            check_gradient(&format!("{units} units, weight {index}"), &found, 1e-5, 1e-5, |shift| {
+                weights[index] = original + shift;
+                let utilities = plain_utilities(&network, &weights, &trees);
+                utilities.iter().map(|utility| utility.exp()).sum::<f64>().ln() - utilities[gold]
+            });
+            weights[index] = original;
         }
     }
 }
@@ -146,7 +150,7 @@ fn gradients_equal_finite_differences_with_features_shared_nodes_and_several_out
     let middle = graph.extend(top, shared);
     let root = graph.extend(middle, shared);
     graph.add_scored(root, 0.7);
-    let errors = [1.0, -0.5, 0.25];
+    let d_outputs = [1.0, -0.5, 0.25];
     for units in [2, 35] {
         let settings = RecursiveSettings { units, positions: 2, ..Default::default() };
         let shape = Shape { outputs: 3, features: 2, direct: true };
@@ -155,29 +159,21 @@ fn gradients_equal_finite_differences_with_features_shared_nodes_and_several_out
         for index in network.layout.weight_indices() {
             floats_mut(&mut network.weights)[index] = random.random_range(-0.3..0.3);
         }
-        let mut gradient = Gradient::new(&network);
-        gradient
-            .add(&network, &Transposed::new(&network), &graph, |outputs| outputs.copy_from_slice(&errors));
-        let feature = network.layout.feature(1).start * TILE;
-        assert!(
-            [feature, network.layout.direct(2)[1]].iter().all(|&index| floats(&gradient.total)[index] != 0.0)
-        );
+        let gradient = mean_gradient(&network, &graph, 1, |outputs| outputs.copy_from_slice(&d_outputs));
+        let (feature, base) = (network.layout.features.row(1) * TILE, network.layout.direct(2).unwrap()[1]);
+        assert!(gradient[feature] != 0.0 && gradient[base] != 0.0);
         for index in network.layout.weight_indices() {
-            let loss_at = |shift: f32| {
-                let mut shifted = network.clone();
-                floats_mut(&mut shifted.weights)[index] += shift;
-                shifted
-                    .scores(&graph)
-                    .unwrap()
-                    .iter()
-                    .zip(errors)
-                    .map(|(output, error)| output * f64::from(error))
-                    .sum::<f64>()
-            };
-            let (slope, found) = ((loss_at(0.005) - loss_at(-0.005)) / 0.01, floats(&gradient.total)[index]);
-            assert!(
-                (f64::from(found) - slope).abs() < 1e-3,
-                "{units} units, weight {index}: {found} is not {slope}"
+            check_gradient(
+                &format!("{units} units, weight {index}"),
+                &[gradient[index]],
+                0.005,
+                1e-3,
+                |shift| {
+                    let mut shifted = network.clone();
+                    floats_mut(&mut shifted.weights)[index] += shift as f32;
+                    let outputs = shifted.scores(&graph).unwrap();
+                    outputs.iter().zip(d_outputs).map(|(output, factor)| output * f64::from(factor)).sum()
+                },
             );
         }
     }

@@ -7,18 +7,20 @@ use rustc_hash::FxHashSet;
 use treewise_core::numeric::seeded;
 use treewise_core::tree::{Forest, Label};
 use treewise_core::{Progress, Result};
+use treewise_nn::EarlyStopping;
 use treewise_nn::simd::{Tile, add_scaled};
 
-use super::gradient::{Gradient, Transposed};
-use super::network::{DIVERGED, Shape};
+use super::descent::{Descent, descend};
+use super::gradient::Gradient;
+use super::initialize::initialize;
+use super::network::DIVERGED;
 use super::objective::{BestOfForest, Objective};
-use super::optimizer::{Optimizer, initialize};
-use super::{Recipe, RecursiveNetwork, RecursiveSettings};
+use super::{Recipe, RecursiveNetwork, RecursiveSettings, Shape};
 use crate::learn::{Forests, Trained};
 
 /// A batch is shared among threads in parts that depend on its size alone, so that the sums, and
 /// with them the model, are the same for any number of threads.
-const SMALLEST_PART: usize = 8;
+const MIN_PART_SIZE: usize = 8;
 const MAX_PARTS: usize = 16;
 
 impl RecursiveSettings {
@@ -43,11 +45,11 @@ impl RecursiveSettings {
         self.check()?;
         let mut random = seeded(self.seed);
         let mut network = RecursiveNetwork::zeroed(self, labels_of(train), shape);
-        initialize(&mut network, self.recipe, objective.first_base_weight(), &mut random);
+        initialize(&mut network, self.recipe, objective.initial_base_weight(), &mut random);
         self.run(Trainer::new(self, network, train, false), objective, &mut random, progress)
     }
 
-    /// Trains a copy of `network` further, to specialise it; the copy keeps its shape and labels.
+    /// Fine-tunes a copy of `network`; the copy keeps its shape and labels.
     /// If no epoch does better on `dev`, it stays as it was.
     pub fn specialize(
         &self,
@@ -75,31 +77,28 @@ impl RecursiveSettings {
         let has_dev = objective.dev_size() > 0;
         let epoch_work = trainer.order.len() + objective.dev_size();
         let mut kept =
-            Trained { model: trainer.optimizer.mean.clone(), dev_curve: Vec::new(), kept_epoch: 0 };
-        let mut best = None;
-        if has_dev && trainer.specializing {
+            Trained { model: trainer.descent.average.clone(), dev_curve: Vec::new(), kept_epoch: 0 };
+        let mut baseline = None;
+        if has_dev && trainer.fine_tuning {
             progress.plan(objective.dev_size());
-            best = Some(O::merit(objective.measure(&kept.model, progress)?));
+            baseline = Some(O::dev_score(objective.measure(&kept.model, progress)?));
         }
-        let last_epoch_after = |kept_epoch: usize| {
-            if has_dev { self.max_epochs.min(kept_epoch + self.patience) } else { self.max_epochs }
-        };
-        let mut epoch = 0;
+        let mut stopping = EarlyStopping::new(self.max_epochs, self.patience, baseline);
         progress.plan(self.max_epochs * epoch_work);
-        while epoch < last_epoch_after(kept.kept_epoch) {
+        while !stopping.is_finished() {
             trainer.epoch(objective, random, progress)?;
-            epoch += 1;
-            let result = has_dev.then(|| objective.measure(&trainer.optimizer.mean, progress)).transpose()?;
+            let result =
+                has_dev.then(|| objective.measure(&trainer.descent.average, progress)).transpose()?;
             kept.dev_curve.extend(result);
-            if result.map(O::merit) > best || !has_dev {
-                (best, kept.kept_epoch) = (result.map(O::merit), epoch);
-                kept.model.clone_from(&trainer.optimizer.mean);
+            if stopping.record(result.map(O::dev_score)) {
+                (kept.model, kept.kept_epoch) = (trainer.descent.average.clone(), stopping.epochs);
             }
+            // The paper's rate decays exponentially, to a hundredth in the last epoch.
             if self.recipe == Recipe::Paper {
-                trainer.optimizer.rate *= 0.01f32.powf(1.0 / (self.max_epochs.max(2) - 1) as f32);
+                trainer.descent.learning_rate *= 0.01f32.powf(1.0 / (self.max_epochs.max(2) - 1) as f32);
             }
         }
-        progress.unplan((self.max_epochs - epoch) * epoch_work);
+        progress.unplan((self.max_epochs - stopping.epochs) * epoch_work);
         Ok(kept)
     }
 }
@@ -122,9 +121,9 @@ struct Trainer<'a> {
     forests: &'a dyn Forests,
     order: Vec<usize>,
     batch_size: usize,
-    specializing: bool,
-    optimizer: Optimizer,
-    transposed: Transposed,
+    fine_tuning: bool,
+    descent: Descent,
+    transposed: Vec<Tile>,
     parts: Vec<(Forest, Gradient)>,
 }
 
@@ -133,18 +132,18 @@ impl<'a> Trainer<'a> {
         settings: &RecursiveSettings,
         network: RecursiveNetwork,
         forests: &'a dyn Forests,
-        specializing: bool,
+        fine_tuning: bool,
     ) -> Self {
         let batch_size = settings.batch_size;
-        let parts = (batch_size / SMALLEST_PART).clamp(1, MAX_PARTS);
+        let parts = (batch_size / MIN_PART_SIZE).clamp(1, MAX_PARTS);
         Self {
             forests,
             order: (0..forests.count()).collect(),
             batch_size,
-            specializing,
-            transposed: Transposed::new(&network),
+            fine_tuning,
+            transposed: Vec::new(),
             parts: (0..parts).map(|_| (Forest::new(), Gradient::new(&network))).collect(),
-            optimizer: Optimizer::new(network, settings, forests.count(), specializing),
+            descent: Descent::new(network, settings, forests.count(), fine_tuning),
         }
     }
 
@@ -156,25 +155,25 @@ impl<'a> Trainer<'a> {
     ) -> Result<()> {
         self.order.shuffle(random);
         for batch in self.order.chunks(self.batch_size) {
+            self.descent.latest.transpose(&mut self.transposed);
             let part_size = batch.len().div_ceil(self.parts.len());
             self.parts.par_iter_mut().enumerate().for_each(|(part, (buffer, gradient))| {
                 gradient.total.fill(Tile::ZERO);
                 for &index in batch.iter().skip(part * part_size).take(part_size) {
                     let forest = self.forests.forest(index, buffer);
-                    if objective.can_teach(forest) {
+                    if objective.is_informative(forest) {
                         let differentiate =
                             |outputs: &mut [f32]| objective.differentiate(index, forest, outputs);
-                        gradient.add(&self.optimizer.latest, &self.transposed, forest, differentiate);
+                        gradient.add(&self.descent.latest, &self.transposed, forest, differentiate);
                     }
                 }
             });
-            let (first, others) = self.parts.split_at_mut(1);
+            let (first, rest) = self.parts.split_at_mut(1);
             let total = &mut first[0].1.total;
-            others.iter().for_each(|(_, other)| add_scaled(total, 1.0, &other.total));
-            self.optimizer.step(total);
-            self.transposed.refresh(&self.optimizer.latest);
+            rest.iter().for_each(|(_, part)| add_scaled(total, 1.0, &part.total));
+            descend(&mut self.descent, total);
             progress.advance(batch.len())?;
         }
-        if self.optimizer.mean.is_finite() { Ok(()) } else { Err(DIVERGED) }
+        if self.descent.average.is_finite() { Ok(()) } else { Err(DIVERGED) }
     }
 }

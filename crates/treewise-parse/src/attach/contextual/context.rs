@@ -6,13 +6,13 @@ use treewise_nn::hashing::{hash, hash_text};
 use crate::attach::forests::Site;
 
 /// The letters at a word's end that stand for its spelling.
-const ENDING: usize = 3;
+const SUFFIX_LENGTH: usize = 3;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Token {
     pub(super) tag: u64,
     pub(super) word: u64,
-    pub(super) ending: u64,
+    pub(super) suffix: u64,
 }
 
 /// A phrase of the right frontier.
@@ -29,7 +29,7 @@ pub(super) struct Phrase {
     pub(super) before: Token,
     /// A guess at its head that needs no table for the language: see `Prefixes::key_word`.
     pub(super) key: Token,
-    /// The number of its words, roughly.
+    /// The logarithm of its number of words, rounded down.
     pub(super) length: u64,
 }
 
@@ -46,12 +46,13 @@ impl Context {
         let (prefixes, prefix) = (&site.sentence.prefixes, site.word.context);
         let of_label = |label: Label| hash_text(label.as_str());
         let token = |position: Option<u32>| {
-            let Some(&(word, tag)) = position.map(|own| &site.sentence.tokens[own as usize]) else {
+            let Some(&(word, tag)) = position.map(|at| &site.sentence.tokens[at as usize]) else {
                 return Token::default();
             };
             let word = if tags_only { String::new() } else { word.as_str().to_lowercase() };
-            let ending = word.char_indices().nth_back(ENDING - 1).map_or(&*word, |(start, _)| &word[start..]);
-            Token { tag: of_label(tag), word: hash_text(&word), ending: hash_text(ending) }
+            let suffix =
+                word.char_indices().nth_back(SUFFIX_LENGTH - 1).map_or(&*word, |(start, _)| &word[start..]);
+            Token { tag: of_label(tag), word: hash_text(&word), suffix: hash_text(suffix) }
         };
         let tokens = [0, 1, 2, 3].map(|back| token(prefix.words.checked_sub(back)));
         let (mut frontier, mut last_child, mut key) = (Vec::<Phrase>::new(), tokens[1].tag, prefix.words - 1);
@@ -62,7 +63,7 @@ impl Context {
                 [last_child].into_iter().chain(prefixes.closed_children(open).map(of_label)).zip(0..)
             {
                 (phrase.production, phrase.first_child) = (hash([phrase.production, child]), child);
-                phrase.recent.get_mut(back).into_iter().for_each(|own: &mut u64| *own = child);
+                phrase.recent.get_mut(back).into_iter().for_each(|recent: &mut u64| *recent = child);
             }
             key = prefixes.key_word(open, key, frontier.is_empty());
             (phrase.first, phrase.before) = (token(Some(open.start)), token(open.start.checked_sub(1)));

@@ -1,7 +1,8 @@
 //! The features of each way to attach a word. Saved models depend on every detail of this file.
 
 use treewise_core::tree::Label;
-use treewise_nn::hashing::{hash, hash_text, slot};
+use treewise_nn::hashing::{hash, hash_text};
+use treewise_nn::log_linear::LogLinear;
 
 use super::context::{Context, Phrase};
 use crate::attach::ConnectionPath;
@@ -17,7 +18,7 @@ pub(super) struct PathKeys {
     chain: u64,
     /// Whether nodes are inserted, and the foot.
     kind: u64,
-    /// How often it occurs in the inventory, roughly.
+    /// The logarithm of its count in the inventory, rounded down.
     frequency: u64,
 }
 
@@ -38,24 +39,30 @@ impl PathKeys {
     }
 }
 
-/// Slots in the table of weights. It serves as a buffer for one word after another.
+/// The active features of one word's choices, as rows of the model. It is reused from word to word.
 #[derive(Default)]
 pub(in crate::attach) struct Features {
     /// The features of closing each phrase of the frontier, and then those of each choice.
-    pub(super) slots: Vec<u32>,
+    rows: Vec<u32>,
     /// Where each of those lists ends.
     ends: Vec<usize>,
     levels: usize,
 }
 
 impl Features {
-    pub(super) fn find(&mut self, context: &Context, choices: &[Choice], paths: &[PathKeys], slots: usize) {
-        self.slots.clear();
+    pub(super) fn find(
+        &mut self,
+        context: &Context,
+        choices: &[Choice],
+        paths: &[PathKeys],
+        model: &LogLinear,
+    ) {
+        self.rows.clear();
         self.ends.clear();
         self.levels = context.frontier.len();
         for level in 0..self.levels {
-            self.slots.extend(of_closing(context, level).into_iter().map(|own| slot(own, slots) as u32));
-            self.ends.push(self.slots.len());
+            self.rows.extend(of_closing(context, level).into_iter().map(|feature| model.row(feature)));
+            self.ends.push(self.rows.len());
         }
         let of_word = of_word(context);
         for choices in choices.chunk_by(|first, second| first.level == second.level) {
@@ -69,24 +76,22 @@ impl Features {
                     (&of_word, path.chain),
                 ];
                 for (parts, key) in crossed {
-                    self.slots.extend(parts.iter().map(|&part| slot(hash([part, key]), slots) as u32));
+                    self.rows.extend(parts.iter().map(|&part| model.row(hash([part, key]))));
                 }
-                self.slots.push(slot(hash([path.frequency]), slots) as u32);
-                self.ends.push(self.slots.len());
+                self.rows.push(model.row(hash([path.frequency])));
+                self.ends.push(self.rows.len());
             }
         }
     }
 
-    /// The positions in `slots` of a list.
+    /// The positions in `rows` of a list.
     fn list(&self, number: usize) -> std::ops::Range<usize> {
         number.checked_sub(1).map_or(0, |earlier| self.ends[earlier])..self.ends[number]
     }
 
-    /// Replaces `scores` with each choice's sum: its own features, and those of all that it closes.
-    pub(super) fn sum(&self, choices: &[Choice], scores: &mut Vec<f64>, weight: impl Fn(u32) -> f32) {
-        let sum = |number: usize| {
-            f64::from(self.slots[self.list(number)].iter().map(|&slot| weight(slot)).sum::<f32>())
-        };
+    /// Replaces `scores` with each choice's score, from its features and those of each phrase that it closes.
+    pub(super) fn sum(&self, choices: &[Choice], scores: &mut Vec<f64>, model: &LogLinear) {
+        let sum = |number: usize| f64::from(model.score(&self.rows[self.list(number)]));
         let (mut closed, mut below) = (0, 0.0);
         scores.clear();
         for (choice, number) in choices.iter().zip(self.levels..) {
@@ -96,21 +101,21 @@ impl Features {
         }
     }
 
-    /// Each list of slots, with the sum of the `slopes` of the choices that have it.
-    pub(super) fn with_slopes<'a>(
+    /// Each list of rows, with its gradient: the sum of `d_scores` over the choices that use it.
+    pub(super) fn with_gradients<'a>(
         &'a self,
         choices: &'a [Choice],
-        slopes: &'a [f64],
+        d_scores: &'a [f64],
     ) -> impl Iterator<Item = (&'a [u32], f64)> {
         let above = move |level: usize| {
-            slopes[choices.partition_point(|choice| choice.level <= level)..].iter().sum()
+            d_scores[choices.partition_point(|choice| choice.level <= level)..].iter().sum()
         };
-        let slopes = (0..self.levels).map(above).chain(slopes.iter().copied());
-        slopes.enumerate().map(|(number, slope)| (&self.slots[self.list(number)], slope))
+        let gradients = (0..self.levels).map(above).chain(d_scores.iter().copied());
+        gradients.enumerate().map(|(number, gradient)| (&self.rows[self.list(number)], gradient))
     }
 }
 
-/// Makes each of `parts` a feature of its own kind.
+/// Hashes each of `parts` with its template's number, counted from `first`.
 fn numbered(first: u64, parts: impl IntoIterator<Item = u64>) -> Vec<u64> {
     parts.into_iter().zip(first..).map(|(part, number)| hash([number, part])).collect()
 }
@@ -121,23 +126,23 @@ fn phrase(context: &Context, level: Option<usize>) -> Phrase {
 
 /// That a phrase ends before this word.
 fn of_closing(context: &Context, level: usize) -> Vec<u64> {
-    let (own, parent, [word, previous, ..]) =
+    let (closed, parent, [word, previous, ..]) =
         (context.frontier[level], phrase(context, Some(level + 1)), context.tokens);
-    let ending = hash([own.label, own.recent[0], own.recent[1]]);
+    let ending = hash([closed.label, closed.recent[0], closed.recent[1]]);
     let by_tags = [
-        own.production,
+        closed.production,
         ending,
-        hash([own.label, word.tag]),
-        hash([own.production, word.tag]),
+        hash([closed.label, word.tag]),
+        hash([closed.production, word.tag]),
         hash([ending, word.tag]),
-        hash([own.label, own.recent[0], parent.label, word.tag]),
-        hash([own.label, own.first.tag, own.before.tag, word.tag]),
-        hash([own.label, own.length, word.tag]),
+        hash([closed.label, closed.recent[0], parent.label, word.tag]),
+        hash([closed.label, closed.first.tag, closed.before.tag, word.tag]),
+        hash([closed.label, closed.length, word.tag]),
     ];
     let by_words = [
-        hash([own.label, word.word]),
-        hash([own.label, own.key.word, own.recent[0]]),
-        hash([own.label, previous.word]),
+        hash([closed.label, word.word]),
+        hash([closed.label, closed.key.word, closed.recent[0]]),
+        hash([closed.label, previous.word]),
     ];
     numbered(100, by_tags.into_iter().chain(by_words.into_iter().filter(|_| context.has_words)))
 }
@@ -148,7 +153,7 @@ fn of_word(context: &Context) -> Vec<u64> {
     let by_tags = [0, previous.tag, hash([previous.tag, second.tag])];
     let by_words = [
         word.word,
-        word.ending,
+        word.suffix,
         previous.word,
         hash([word.word, previous.tag]),
         hash([word.word, previous.word]),
@@ -158,61 +163,62 @@ fn of_word(context: &Context) -> Vec<u64> {
 
 /// What is crossed with the whole path and with its top; with its top alone; and with its kind.
 fn of_anchor(context: &Context, level: usize) -> [Vec<u64>; 3] {
-    let [below, own, parent, grandparent] =
-        [level.checked_sub(1), Some(level), Some(level + 1), Some(level + 2)].map(|own| phrase(context, own));
+    let [below, anchor, parent, grandparent] =
+        [level.checked_sub(1), Some(level), Some(level + 1), Some(level + 2)]
+            .map(|level| phrase(context, level));
     let [word, previous, second, third] = context.tokens;
     let closed = context.frontier[..level].iter().fold(0, |sum, phrase| hash([sum, phrase.label]));
     let alike_below =
-        context.frontier[..level].iter().filter(|phrase| phrase.label == own.label).count().min(3) as u64;
-    let (last_two, height) = (hash([own.recent[0], own.recent[1]]), level.min(6) as u64);
+        context.frontier[..level].iter().filter(|phrase| phrase.label == anchor.label).count().min(3) as u64;
+    let (last_two, height) = (hash([anchor.recent[0], anchor.recent[1]]), level.min(6) as u64);
     let fine = [
         0,
-        own.recent[0],
+        anchor.recent[0],
         last_two,
-        own.production,
-        hash([own.recent[0], parent.label]),
+        anchor.production,
+        hash([anchor.recent[0], parent.label]),
         hash([parent.label, parent.recent[1]]),
         previous.tag,
-        hash([own.recent[0], previous.tag, second.tag]),
-        own.key.tag,
+        hash([anchor.recent[0], previous.tag, second.tag]),
+        anchor.key.tag,
     ];
     let coarse = [
-        hash([last_two, own.recent[2]]),
-        hash([own.production, parent.label]),
+        hash([last_two, anchor.recent[2]]),
+        hash([anchor.production, parent.label]),
         parent.production,
         hash([parent.label, grandparent.label, parent.first.tag]),
-        hash([own.first_child, own.recent[0], own.key.tag]),
-        hash([own.before.tag, own.first.tag]),
+        hash([anchor.first_child, anchor.recent[0], anchor.key.tag]),
+        hash([anchor.before.tag, anchor.first.tag]),
         below.production,
-        hash([below.label, below.key.tag, own.recent[1]]),
-        hash([own.length, own.recent[0]]),
+        hash([below.label, below.key.tag, anchor.recent[1]]),
+        hash([anchor.length, anchor.recent[0]]),
         hash([previous.tag, second.tag, third.tag]),
         hash([height, alike_below]),
         closed,
     ];
     let general = [
         height,
-        hash([own.label, alike_below]),
-        hash([own.label, own.recent[0], parent.label]),
-        own.production,
-        hash([own.label, closed]),
+        hash([anchor.label, alike_below]),
+        hash([anchor.label, anchor.recent[0], parent.label]),
+        anchor.production,
+        hash([anchor.label, closed]),
     ];
     let words = |parts: &[u64]| parts.iter().copied().filter(|_| context.has_words).collect::<Vec<_>>();
     let coarse_words = [
-        hash([own.key.word, word.word]),
-        hash([own.key.word, own.recent[0]]),
-        hash([own.key.ending, word.word]),
-        hash([word.word, own.recent[0]]),
+        hash([anchor.key.word, word.word]),
+        hash([anchor.key.word, anchor.recent[0]]),
+        hash([anchor.key.suffix, word.word]),
+        hash([word.word, anchor.recent[0]]),
         hash([word.word, parent.label]),
-        own.first.word,
-        own.before.word,
+        anchor.first.word,
+        anchor.before.word,
         hash([parent.key.word, parent.label]),
         hash([below.first.word, below.label]),
         hash([below.first.word, word.word]),
         hash([previous.word, second.word]),
     ];
     [
-        numbered(300, fine.into_iter().chain(words(&[word.word, previous.word, own.key.word]))),
+        numbered(300, fine.into_iter().chain(words(&[word.word, previous.word, anchor.key.word]))),
         numbered(400, coarse.into_iter().chain(words(&coarse_words))),
         numbered(500, general),
     ]

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::settings;
 use treewise_core::settings::DEFAULT_SEED;
+use treewise_nn::log_linear::LogLinear;
 
 use super::forests::Site;
 use super::inventory::Choice;
@@ -39,18 +40,17 @@ pub(super) struct Contextual {
     tags_only: bool,
     /// For each path of the inventory.
     paths: Vec<PathKeys>,
-    /// By the features' hashes.
-    weights: Vec<f32>,
+    weights: LogLinear,
 }
 
 impl Contextual {
-    fn new(settings: &ContextualSettings, inventory: &Inventory, weights: Vec<f32>) -> Self {
+    fn new(settings: &ContextualSettings, inventory: &Inventory, weights: LogLinear) -> Self {
         let paths = inventory.paths().map(|(path, count)| PathKeys::new(path, count)).collect();
         Self { tags_only: settings.tags_only, paths, weights }
     }
 
-    fn describe(&self, site: &Site<'_>, choices: &[Choice], features: &mut Features) {
-        features.find(&context::Context::of(site, self.tags_only), choices, &self.paths, self.weights.len());
+    fn extract(&self, site: &Site<'_>, choices: &[Choice], features: &mut Features) {
+        features.find(&context::Context::of(site, self.tags_only), choices, &self.paths, &self.weights);
     }
 
     /// Replaces `scores` with the log odds of the `choices` for word `index`.
@@ -62,12 +62,12 @@ impl Contextual {
         features: &mut Features,
         scores: &mut Vec<f64>,
     ) {
-        self.describe(&forests.sites[index], choices, features);
-        features.sum(choices, scores, |slot| self.weights[slot as usize]);
+        self.extract(&forests.sites[index], choices, features);
+        features.sum(choices, scores, &self.weights);
     }
 
     pub(super) fn store(&self, container: &mut Container) {
-        container.put_tensor("contextual", &[self.weights.len()], &self.weights);
+        container.put_tensor("contextual", &[self.weights.as_slice().len()], self.weights.as_slice());
     }
 
     pub(super) fn restore(
@@ -75,10 +75,7 @@ impl Contextual {
         settings: &ContextualSettings,
         inventory: &Inventory,
     ) -> std::result::Result<Self, Damage> {
-        let weights = container.summands("contextual")?;
-        if weights.is_empty() {
-            return Err("its weights are missing".into());
-        }
-        Ok(Self::new(settings, inventory, weights))
+        let weights = LogLinear::from_weights(container.summands("contextual")?, 1);
+        Ok(Self::new(settings, inventory, weights.ok_or("its weights are missing")?))
     }
 }

@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::{Analysis, Search, log_sum};
+use treewise_nn::softmax::log_sum_exp;
+
+use super::{Analysis, Search};
 use crate::incremental::frontier::State;
 use crate::incremental::lexicon::Token;
 use crate::incremental::moves::Move;
@@ -112,6 +114,6 @@ impl Search<'_> {
             candidate.lexical = lexical;
         }
         self.candidates.sort_by(best_first);
-        self.log_probability = log_sum(self.candidates.iter().map(|candidate| candidate.score));
+        self.log_probability = log_sum_exp(self.candidates.iter().map(|candidate| candidate.score));
     }
 }

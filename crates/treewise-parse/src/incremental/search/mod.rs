@@ -11,6 +11,7 @@ use lattice::Lattice;
 pub use measures::Measures;
 use rustc_hash::FxHashMap;
 use treewise_nn::simd::Tile;
+use treewise_nn::softmax::log_sum_exp;
 
 use super::frontier::{Frontiers, Position, State};
 use super::lexicon::{Reading, Token};
@@ -151,14 +152,9 @@ impl<'a> Search<'a> {
                 ended.push(Analysis { state: State::start(&self.model.moves), log_share: score, node });
             }
         }
-        self.log_probability = log_sum(ended.iter().map(|analysis| analysis.log_share));
+        self.log_probability = log_sum_exp(ended.iter().map(|analysis| analysis.log_share));
         ended.iter_mut().for_each(|analysis| analysis.log_share -= self.log_probability);
         self.analyses = ended;
         end
     }
-}
-
-fn log_sum(scores: impl Iterator<Item = f64> + Clone) -> f64 {
-    let peak = scores.clone().fold(f64::NEG_INFINITY, f64::max);
-    peak + scores.map(|score| (score - peak).exp()).sum::<f64>().ln()
 }

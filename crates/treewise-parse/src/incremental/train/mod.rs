@@ -1,33 +1,37 @@
-//! Training, an epoch at a time: AdamW with a rate that falls to zero.
+//! Training, an epoch at a time: AdamW with a learning rate that falls linearly to zero.
 
 mod checkpoint;
-mod dropout;
 mod gradient;
+mod initialize;
 mod settings;
-mod start;
-#[cfg(test)]
-mod tests;
 
-use gradient::{Gradient, Lesson};
+use gradient::{Example, Gradient};
 use half::f16;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 pub use settings::ParserSettings;
 use treewise_core::numeric::seeded;
 use treewise_core::{Error, Progress, Result};
+use treewise_nn::AdamW;
 use treewise_nn::hashing::hash;
-use treewise_nn::simd::{Tile, floats_mut};
+use treewise_nn::optimizer::{Adam, Floor};
+use treewise_nn::simd::{floats, floats_mut};
 
 use super::lexicon::{Lexicon, WordCounts};
 use super::moves::Moves;
-use super::network::kernels::{DECAYS, descend};
 use super::network::{Model, Sizes};
 use super::{Parser, TrainingTrees};
 
-const RATE: f32 = 0.009;
+const LEARNING_RATE: f32 = 0.009;
 const WEIGHT_DECAY: f32 = 0.1;
-/// Large, as gradients are sums over a batch; it keeps the steps of rarely used rows small.
-const EPSILON: f32 = 0.01;
+const ADAM: Adam = Adam {
+    beta1: 0.9,
+    beta2: 0.995,
+    // Large, as gradients are sums over a batch; it keeps the steps of rarely used rows small.
+    epsilon: 0.01,
+    negligible: 1e-12_f32.next_up(),
+    floor: Floor::Added(1e-12),
+};
 const BATCH_WORDS: usize = 512;
 /// In an epoch, so that a small treebank gets enough steps.
 const MIN_BATCHES: usize = 32;
@@ -37,10 +41,10 @@ pub struct Training {
     settings: ParserSettings,
     model: Model,
     /// Those of the background come last.
-    lessons: Vec<Lesson>,
+    examples: Vec<Example>,
     /// A checksum of the trees.
     fingerprint: u32,
-    moments: [Vec<Tile>; 2],
+    optimizer: AdamW,
     /// One for each half of a batch, whatever the number of threads.
     gradients: [Gradient; 2],
     epochs_done: usize,
@@ -48,6 +52,18 @@ pub struct Training {
 }
 
 treewise_core::opaque_debug!(Training);
+
+impl ParserSettings {
+    /// Trains a parser. [`Training`] does the same an epoch at a time, with checkpoints.
+    pub fn fit(&self, train: &TrainingTrees, progress: &Progress) -> Result<Parser> {
+        let mut training = Training::new(self, train)?;
+        training.announce(progress);
+        while !training.is_finished() {
+            training.run_epoch(progress)?;
+        }
+        Ok(training.parser())
+    }
+}
 
 impl Training {
     /// Prepares the first epoch.
@@ -60,20 +76,20 @@ impl Training {
         let (moves, derivations) = Moves::of(&samples)?;
         let counts = WordCounts::of(&samples, moves.tags(), settings.background_weight);
         let lexicon = Lexicon::new(counts, moves.tags().len());
-        let lessons = samples.par_iter().zip(derivations).map(|(sample, moves)| Lesson {
+        let examples = samples.par_iter().zip(derivations).map(|(sample, moves)| Example {
             tokens: lexicon.tokens(sample.words.iter().map(|word| word.as_str())),
             moves,
             in_background: sample.in_background,
         });
-        let mut lessons: Vec<Lesson> = lessons.collect();
-        lessons.sort_by_key(|lesson| lesson.in_background);
+        let mut examples: Vec<Example> = examples.collect();
+        examples.sort_by_key(|example| example.in_background);
         let sizes = Sizes { hidden: settings.hidden, embedding: settings.embedding };
-        let model = start::untrained(moves, lexicon, sizes, settings.seed);
+        let model = initialize::untrained(moves, lexicon, sizes, settings.seed);
         Ok(Self {
             settings: settings.clone(),
-            fingerprint: checkpoint::fingerprint(train, &lessons),
-            lessons,
-            moments: [(); 2].map(|()| vec![Tile::ZERO; model.weights.len()]),
+            fingerprint: fingerprint(train, &examples),
+            examples,
+            optimizer: AdamW::new(ADAM, WEIGHT_DECAY, model.layout.anchors.first, model.weights.len()),
             gradients: [(); 2].map(|()| Gradient::new(&model, settings.dropout)),
             model,
             epochs_done: 0,
@@ -99,15 +115,15 @@ impl Training {
             .plan(self.order().len().saturating_mul(self.settings.epochs.saturating_sub(self.epochs_done)));
     }
 
-    /// The lessons of the next epoch. The background takes turns.
+    /// The examples of the next epoch. Each epoch takes the next slice of the background.
     fn order(&self) -> Vec<usize> {
-        let main = self.lessons.partition_point(|lesson| !lesson.in_background);
-        let mut background: Vec<usize> = (main..self.lessons.len()).collect();
+        let main = self.examples.partition_point(|example| !example.in_background);
+        let mut background: Vec<usize> = (main..self.examples.len()).collect();
         background.shuffle(&mut seeded(self.settings.seed));
         let count = (background.len() as f32 * self.settings.background_weight).ceil() as usize;
-        let turn =
+        let slice =
             background.iter().cycle().skip(self.epochs_done * count % background.len().max(1)).take(count);
-        let mut order: Vec<usize> = (0..main).chain(turn.copied()).collect();
+        let mut order: Vec<usize> = (0..main).chain(slice.copied()).collect();
         order.shuffle(&mut seeded(hash([self.settings.seed, self.epochs_done as u64])));
         order
     }
@@ -119,45 +135,40 @@ impl Training {
             return Ok(None);
         }
         let order = self.order();
-        let words: usize = order.iter().map(|&lesson| self.lessons[lesson].tokens.len()).sum();
+        let words: usize = order.iter().map(|&example| self.examples[example].tokens.len()).sum();
         let batches = order.chunks(order.len().div_ceil(words.div_ceil(BATCH_WORDS).max(MIN_BATCHES)));
         let (count, mut loss) = (batches.len(), 0.0);
         for (number, batch) in batches.enumerate() {
             self.steps = self.steps.saturating_add(1);
-            let lessons: Vec<&Lesson> = batch.iter().map(|&lesson| &self.lessons[lesson]).collect();
-            let (first, second) = lessons.split_at(lessons.len() / 2);
+            let examples: Vec<&Example> = batch.iter().map(|&example| &self.examples[example]).collect();
+            let (first, second) = examples.split_at(examples.len() / 2);
             let seed = |half: u64| hash([self.settings.seed, self.steps.into(), half]);
-            let [one, other] = &mut self.gradients;
+            let [left, right] = &mut self.gradients;
             let losses = rayon::join(
-                || one.add(&self.model, first, seed(0)),
-                || other.add(&self.model, second, seed(1)),
+                || left.add(&self.model, first, seed(0)),
+                || right.add(&self.model, second, seed(1)),
             );
             loss += losses.0 + losses.1;
             let done = (self.epochs_done as f32 + number as f32 / count as f32) / self.settings.epochs as f32;
-            self.step(RATE * (1.0 - done));
+            let gradients = [&mut left.total[..], &mut right.total];
+            self.optimizer.step(self.steps, LEARNING_RATE * (1.0 - done), &mut self.model.weights, gradients);
             progress.advance(batch.len())?;
         }
         self.epochs_done += 1;
         Ok(Some(loss / words as f64 / std::f64::consts::LN_2))
     }
 
-    fn step(&mut self, rate: f32) {
-        const CHUNK: usize = 1024;
-        let [first, second] = DECAYS.map(|decay| 1.0 - decay.powf(self.steps as f32));
-        let biases = self.model.layout.anchors.first;
-        for (tiles, kept) in [(0..biases, 1.0 - rate * WEIGHT_DECAY), (biases..self.model.weights.len(), 1.0)]
-        {
-            let factors = [rate * second.sqrt() / first, kept, EPSILON];
-            let ([firsts, seconds], [one, other]) = (&mut self.moments, &mut self.gradients);
-            let [weights, firsts, seconds, ones, others] =
-                [&mut self.model.weights, firsts, seconds, &mut one.slopes, &mut other.slopes]
-                    .map(|values| values[tiles.clone()].par_chunks_mut(CHUNK));
-            (weights, firsts, seconds, ones, others).into_par_iter().for_each(
-                |(weights, firsts, seconds, ones, others)| {
-                    descend(weights, [firsts, seconds], [ones, others], &factors)
-                },
-            );
+    /// For the gradient check: the loss on every `stride`-th sentence, with fixed dropout masks, and its
+    /// gradient in each layer. `shift` may first change a copy of each layer's weights.
+    pub fn probe(&self, stride: usize, shift: impl Fn(usize, &mut [f32])) -> (f64, Vec<Vec<f32>>) {
+        let (mut model, mut gradient) =
+            (self.model.clone(), Gradient::new(&self.model, self.settings.dropout));
+        let layers = model.layout.layers();
+        for (layer, tiles) in layers.iter().enumerate() {
+            shift(layer, floats_mut(&mut model.weights[tiles.clone()]));
         }
+        let loss = gradient.add(&model, &Vec::from_iter(self.examples.iter().step_by(stride)), 0);
+        (loss, layers.into_iter().map(|tiles| floats(&gradient.total[tiles]).to_vec()).collect())
     }
 
     /// The parser as it is now, with its weights rounded as a model file holds them.
@@ -168,4 +179,11 @@ impl Training {
             .for_each(|weight| *weight = f16::from_f32(*weight).to_f32());
         Parser { model, settings: self.settings.clone() }
     }
+}
+
+fn fingerprint(train: &TrainingTrees, examples: &[Example]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    train.trees().iter().for_each(|tree| hasher.update(tree.to_string().as_bytes()));
+    examples.iter().for_each(|example| hasher.update(&[example.in_background.into()]));
+    hasher.finalize()
 }

@@ -1,13 +1,10 @@
 //! How a parser is trained.
 
 use serde::{Deserialize, Serialize};
+use treewise_core::Result;
 use treewise_core::settings;
 use treewise_core::settings::{DEFAULT_SEED, Declared, Range};
-use treewise_core::{Progress, Result};
 use treewise_nn::simd::TILE;
-
-use super::Training;
-use crate::incremental::{Parser, TrainingTrees};
 
 /// The vector loops take whole tiles.
 const WHOLE_TILES: Range = Range::Rule("a multiple of 32 up to 4096", |units| {
@@ -31,8 +28,8 @@ settings! {
         /// The share of the hidden units that each training step leaves out.
         #[setting(within(0, 0.8))]
         pub dropout: f32 = 0.35,
-        /// The share of the [background](TrainingTrees::with_background) that an epoch sees, and the
-        /// weight of its words.
+        /// The share of the [background](crate::incremental::TrainingTrees::with_background) that an
+        /// epoch sees, and the weight of its words.
         #[setting(within(0.001, 1), no_flag())]
         pub background_weight: f32 = 0.3,
         /// Decides the first weights, the order of the trees and the dropout.
@@ -45,15 +42,5 @@ impl ParserSettings {
     /// Refuses a setting outside its range.
     pub fn check(&self) -> Result<()> {
         self.check_ranges()
-    }
-
-    /// Trains a parser. [`Training`] does the same an epoch at a time, with checkpoints.
-    pub fn fit(&self, train: &TrainingTrees, progress: &Progress) -> Result<Parser> {
-        let mut training = Training::new(self, train)?;
-        training.announce(progress);
-        while !training.is_finished() {
-            training.run_epoch(progress)?;
-        }
-        Ok(training.parser())
     }
 }

@@ -8,16 +8,16 @@ use crate::incremental::lexicon::Lexicon;
 use crate::incremental::moves::Moves;
 use crate::incremental::network::{Layout, Model, Sizes};
 
-/// The count that stands in for none.
+/// The pseudo-count of what was never seen.
 const UNSEEN: f32 = 0.02;
 
 pub(super) fn untrained(moves: Moves, lexicon: Lexicon, sizes: Sizes, seed: u64) -> Model {
     let layout = Layout::new(sizes, &moves, &lexicon);
     let (mut weights, mut random) = (vec![Tile::ZERO; layout.tiles()], seeded(seed));
-    let noise =
-        [(layout.features, 0.1), (layout.embeddings, 0.1), (layout.roles, 0.1), (layout.outputs, 0.05)];
-    for (table, bound) in noise {
-        floats_mut(&mut weights[table.tiles()]).fill_with(|| random.random_range(-bound..bound));
+    let inputs = [layout.features.tiles(), layout.embeddings.tiles(), layout.roles.tiles()];
+    for (tiles, bound) in inputs.map(|tiles| (tiles, 0.1)).into_iter().chain([(layout.outputs.tiles(), 0.05)])
+    {
+        floats_mut(&mut weights[tiles]).fill_with(|| random.random_range(-bound..bound));
     }
     for (bias, path) in floats_mut(&mut weights[layout.path_biases.tiles()]).iter_mut().zip(&moves.paths) {
         *bias = (path.count as f32).max(UNSEEN).ln();
@@ -27,12 +27,13 @@ pub(super) fn untrained(moves: Moves, lexicon: Lexicon, sizes: Sizes, seed: u64)
     {
         *bias = entry.weight.ln();
     }
-    for paths in moves.paths.chunk_by(|one, other| one.anchor == other.anchor) {
+    for paths in moves.paths.chunk_by(|path, next| path.anchor == next.anchor) {
         let mut counts = vec![UNSEEN; layout.tags];
         paths.iter().for_each(|path| counts[usize::from(path.tag)] += path.count as f32);
         // Closing starts as likely as all tags together.
         let sum: f32 = counts.iter().sum();
-        let biases = floats_mut(&mut weights[layout.anchor_row(paths[0].anchor) + layout.embeddings.width..]);
+        let row = layout.anchor_bias(paths[0].anchor).row as usize;
+        let biases = floats_mut(&mut weights[row + layout.embeddings.width..]);
         biases.iter_mut().zip(counts).for_each(|(bias, count)| *bias = (count / sum).ln());
     }
     Model { moves, lexicon, layout, weights }

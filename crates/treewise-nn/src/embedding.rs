@@ -1,0 +1,119 @@
+//! Embedding tables, and layers with sparse inputs or outputs. Each step, forward or backward, touches
+//! only the rows that it is given.
+
+use std::ops::Range;
+
+use crate::simd::{ARCH, Simd, TILE, Tile, TileOps};
+
+/// Where rows of equal width lie among the weights, in tiles.
+#[derive(Clone, Copy, Debug)]
+pub struct Table {
+    pub first: usize,
+    pub width: usize,
+    pub rows: usize,
+}
+
+impl Table {
+    /// The first tile of a row.
+    #[inline(always)]
+    pub fn row(self, row: usize) -> usize {
+        self.first + row * self.width
+    }
+
+    /// A row with the factor 1.
+    #[inline(always)]
+    pub fn term(self, row: usize) -> Term {
+        Term { row: self.row(row) as u32, factor: 1.0 }
+    }
+
+    #[inline(always)]
+    pub fn tiles(self) -> Range<usize> {
+        self.first..self.row(self.rows)
+    }
+}
+
+/// An entry of a sparse vector. A row is named by its first tile, so one list can span several tables.
+#[derive(Clone, Copy, Debug)]
+pub struct Term {
+    pub row: u32,
+    pub factor: f32,
+}
+
+crate::vectorized! {
+    /// Adds each term's row, times its factor, to `sums`: a weighted bag of embeddings.
+    pub fn gather(sums: &'a mut [Tile], weights: &'a [Tile], terms: &'a [Term]) with (simd = *ARCH) {
+        let (blocks, rest) = sums.as_chunks_mut::<B>();
+        let done = blocks.len() * B;
+        for (index, block) in blocks.iter_mut().enumerate() {
+            gather_block(simd, block, &weights[index * B..], terms);
+        }
+        for (index, tile) in rest.iter_mut().enumerate() {
+            gather_block(simd, std::array::from_mut(tile), &weights[done + index..], terms);
+        }
+    }
+}
+
+/// Keeps `N` tiles of the sum in registers while all terms are added.
+#[inline(always)]
+fn gather_block<S: Simd, const V: usize, const N: usize>(
+    simd: TileOps<S, V>,
+    block: &mut [Tile; N],
+    weights: &[Tile],
+    terms: &[Term],
+) {
+    let mut sums = [simd.load(&Tile::ZERO); N];
+    for part in 0..N {
+        sums[part] = simd.load(&block[part]);
+    }
+    for term in terms {
+        let row = &weights[term.row as usize..][..N];
+        for part in 0..N {
+            sums[part] = simd.add_scaled(sums[part], term.factor, &row[part]);
+        }
+    }
+    for part in 0..N {
+        block[part] = simd.store(sums[part]);
+    }
+}
+
+crate::vectorized! {
+    /// Adds `vector`, times each term's factor, to its row: the sparse gradient of [`gather`] and [`dots`].
+    pub fn scatter(gradient: &'a mut [Tile], terms: &'a [Term], vector: &'a [Tile]) with (simd = *ARCH) {
+        for term in terms {
+            for (sum, tile) in gradient[term.row as usize..][..vector.len()].iter_mut().zip(vector) {
+                simd.accumulate(sum, term.factor, tile);
+            }
+        }
+    }
+}
+
+crate::vectorized! {
+    /// Sets each term's factor to the dot product of its row and `vector`.
+    pub fn dots(terms: &'a mut [Term], weights: &'a [Tile], vector: &'a [Tile]) with (simd = *ARCH) {
+        for term in terms {
+            term.factor = simd.dot(&weights[term.row as usize..][..vector.len()], vector);
+        }
+    }
+}
+
+crate::vectorized! {
+    /// Applies ReLU, and lists the positive units as terms of `next`, which has a row for each unit.
+    /// The next layer can then skip the zeros.
+    pub fn relu(units: &'a mut [Tile], next: Table, active: &'a mut Vec<Term>) with (_simd = *ARCH) {
+        active.clear();
+        for (index, tile) in units.iter_mut().enumerate() {
+            // A bit mask spares a branch on each sign, which the processor could not predict.
+            let mut positive = 0_u32;
+            for (place, value) in tile.0.iter_mut().enumerate() {
+                positive |= u32::from(*value > 0.0) << place;
+                *value = if *value > 0.0 { *value } else { 0.0 };
+            }
+            active.extend((0..positive.count_ones()).map(|_| {
+                // Takes the lowest set bit and clears it. The remainder spares a bounds check.
+                let place = positive.trailing_zeros() as usize % TILE;
+                positive &= positive.wrapping_sub(1);
+                Term { row: next.row(index * TILE + place) as u32, factor: tile.0[place] }
+            }));
+        }
+    }
+}

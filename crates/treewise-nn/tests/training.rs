@@ -1,0 +1,68 @@
+//! Optimisers, averaging and early stopping, on cases worked by hand.
+
+use treewise_nn::log_linear::{Averaging, LogLinear, Trainer};
+use treewise_nn::optimizer::{AdaGrad, Adam, Floor, Momentum, Optimizer};
+use treewise_nn::simd::{TILE, Tile, floats};
+use treewise_nn::{AdamW, EarlyStopping};
+
+const ADAM: Adam =
+    Adam { beta1: 0.9, beta2: 0.99, epsilon: 0.0, negligible: 1e-12, floor: Floor::Added(1e-12) };
+
+/// The changes of one weight at a learning rate of 1.
+fn deltas<const N: usize>(optimizer: &impl Optimizer<N>, mut state: [f32; N], gradients: &[f32]) -> Vec<f32> {
+    gradients.iter().map(|&gradient| optimizer.delta(1.0, state.each_mut(), gradient)).collect()
+}
+
+#[test]
+fn momentum_and_adagrad_follow_their_equations() {
+    assert_eq!(deltas(&Momentum { mu: 0.5 }, [0.0], &[4.0, 1.0, 0.0]), [-4.0, -3.0, -1.5]);
+    assert_eq!(deltas(&AdaGrad { initial_accumulator: 16.0 }, [16.0], &[3.0, -12.0]), [-0.6, 12.0 / 13.0]);
+}
+
+#[test]
+fn no_moment_of_an_unused_weight_becomes_denormal() {
+    for floor in [Floor::Added(1e-12), Floor::Clamped(1e-30)] {
+        let (adam, mut moments) = (Adam { floor, ..ADAM }, [1.0, 1.0]);
+        let last = (0..20_000).fold(1.0, |_, _| adam.delta(1.0, moments.each_mut(), 0.0));
+        assert!(last == 0.0 && moments[0] == 0.0 && moments[1].is_normal());
+    }
+}
+
+#[test]
+fn adamw_steps_by_the_learning_rate_on_a_constant_gradient_and_decays_no_bias() {
+    let (mut optimizer, mut weights) = (AdamW::new(ADAM, 2.0, 1, 2), [Tile([1.0; TILE]); 2]);
+    for (step, expected) in [(1, [0.7, 0.9]), (2, [0.46, 0.8])] {
+        let [mut left, mut right] = [-1.0, 4.0].map(|gradient| [Tile([gradient; TILE]); 2]);
+        optimizer.step(step, 0.1, &mut weights, [&mut left, &mut right]);
+        assert!(weights.iter().zip(expected).all(|(tile, expected)| (tile.0[5] - expected).abs() < 1e-5));
+        assert!(floats(&left).iter().chain(floats(&right)).all(|&gradient| gradient == 0.0));
+    }
+}
+
+#[test]
+fn a_log_linear_update_is_sparse_and_averaging_gives_the_mean_over_time() {
+    let mut trainer = Trainer::new(LogLinear::zeros(4, 1), AdaGrad { initial_accumulator: 16.0 }, 5.0);
+    let (mut averaging, mut mean) = (Averaging::new(&trainer.model), trainer.model.clone());
+    let row = trainer.model.row(u64::MAX);
+    trainer.update(row, &[-3.0], |index, delta| averaging.record(index, delta, 1.0));
+    averaging.write_mean(&trainer.model, 3.0, &mut mean);
+    assert_eq!(trainer.model.as_slice(), [0.0, 0.0, 0.0, 3.0]);
+    assert_eq!(mean.score(&[row, 0, row]), 4.0);
+    assert!(
+        LogLinear::from_weights(vec![0.0; 9], 8).is_none() && LogLinear::from_weights(vec![], 1).is_none()
+    );
+}
+
+#[test]
+fn early_stopping_waits_for_a_strictly_higher_score() {
+    let kept = |baseline, scores: [Option<f64>; 6]| {
+        let mut stopping = EarlyStopping::new(5, 2, baseline);
+        Vec::from_iter(
+            scores.iter().map_while(|&score| (!stopping.is_finished()).then(|| stopping.record(score))),
+        )
+    };
+    let scores = [1.0, 2.0, 2.0, 0.0, 9.0, 9.0].map(Some);
+    assert_eq!(kept(None, scores), [true, true, false, false]);
+    assert_eq!(kept(Some(2.0), scores), [false, false]);
+    assert_eq!(kept(None, [None; 6]), [true; 5]);
+}
