@@ -137,6 +137,19 @@ impl Predictor {
         figures(py, &facts)
     }
 
+    /// The estimator's parameters that give the model's kernel again, if it has one.
+    fn kernel_parameters<'py>(&self, py: Python<'py>, default_view: &str) -> PyResult<Bound<'py, PyAny>> {
+        let parameters = self.0.kernel().map(|kernel| kernel.to_settings(default_view)).map(|settings| {
+            serde_json::json!({
+                "kernel": settings.expression,
+                "decay": settings.lambda,
+                "mu": settings.mu,
+                "normalize": settings.normalize,
+            })
+        });
+        figures(py, &parameters)
+    }
+
     fn class_position(&self, label: &str) -> Option<usize> {
         self.0.class_position(label)
     }
@@ -168,9 +181,14 @@ impl Predictor {
     fn explain(&self, data: Option<Data<'_>>, top: usize, job: Job<'_>) -> PyResult<Vec<Explanation>> {
         let (model, examples) = (self.0.clone(), data.map(Data::deferred));
         let explanations = job.run("explaining", move |context| {
-            let Some(examples) = examples else { return model.explain(top, &context.progress) };
-            let examples = examples(model.columns())?;
-            model.explain_predictions(&examples, &Vec::from_iter(0..examples.len()), top, &context.progress)
+            let explanations = match examples.map(|examples| examples(model.columns())).transpose()? {
+                Some(all) => {
+                    model.explain_predictions(&all, &Vec::from_iter(0..all.len()), top, &context.progress)?
+                }
+                None => model.explain(top, &context.progress)?,
+            };
+            context.warn(Vec::from_iter(explanations.first().and_then(learn::Explanation::note)));
+            Ok(explanations)
         })?;
         Ok(explanations.into_iter().map(Explanation).collect())
     }

@@ -163,7 +163,9 @@ pub mod kde {
 
 /// Tree kernels, expressions that combine them, and Gram matrices.
 pub mod kernel {
-    pub use treewise_learn::kernel::{CompositeKernel, Gram, GramMatrix, Kernel, KernelSettings};
+    pub use treewise_learn::kernel::{
+        Arguments, CompositeKernel, FragmentSpace, Gram, GramMatrix, Kernel, KernelSettings,
+    };
 }
 
 /// Learning to classify, regress and rank trees, and to choose among those of a forest.

@@ -13,10 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 from .. import _native
 from .._inputs import Progress, StrPath, Table, items_of
 from .._settings import whole_number
-from .._tables import Columns
+from .._tables import DEFAULT_VIEW, Columns
 from ..errors import DataError, FileError, InputError, SettingError
 from .explanation import Explanation
-from .kernel_text import parameters_of
 
 Seed: TypeAlias = int | np.random.RandomState | None
 Data: TypeAlias = tuple[_native.Examples, list[str] | None, list[str] | None, list[float] | None]
@@ -162,8 +161,7 @@ class Predictor(TreeEstimator):
         known = facts | facts["columns"] | {f"mark_{key}": value for key, value in marking.items()}
         known |= {"mark": marking.get("views"), "stop_words": marking.get("stop_words")}
         estimator.set_params(**{name: known[name] for name in estimator.get_params() if known.get(name)})
-        if facts["kernel"] is not None:
-            estimator.set_params(**parameters_of(facts["kernel"], facts["views"]))
+        estimator.set_params(**model.kernel_parameters(DEFAULT_VIEW) or {})
         return estimator._adopt(model)
 
 

@@ -67,6 +67,7 @@ impl Explain {
         if explanations.iter().any(|explained| !explained.explanation.complete) {
             caution("the search for fragments reached its limit, so heavier ones may exist");
         }
+        explanations.first().and_then(|first| first.explanation.note()).into_iter().for_each(note);
         if let Some(format) = self.draw {
             return draw(&explanations, format);
         }

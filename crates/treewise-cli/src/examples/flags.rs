@@ -5,17 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 use treewise_core::example::{Example, Marking};
 use treewise_core::format::{Columns, read_word_list};
-use treewise_learn::kernel::KernelSettings;
+use treewise_learn::kernel::{CompositeKernel, KernelSettings};
 
 use crate::failure::{Outcome, caution};
 use crate::values::parse_size;
 
 pub(super) const KERNEL: &str = "Kernel";
 pub(super) const DATA: &str = "Data";
-
-pub(super) const KERNEL_HELP: &str = "How to compare two examples: st (subtrees), sst (subset trees), sst-leaves, \
-    pt (partial trees), spt (smoothed pt), spectrum, linear, poly, rbf or sigmoid; \
-    or an expression such as \"2*sst(grct, lambda=0.3) + linear(bow)\"";
 
 #[derive(Args)]
 pub(super) struct KernelFlags {
@@ -70,19 +66,17 @@ impl KernelFlags {
         if !lambda && !mu && self.view.is_empty() {
             return;
         }
-        // Values that no expression spells out.
-        let (own_lambda, own_mu) = (0.123_456_789, 0.234_567_891);
         let build = |expression: &String| {
-            let mut probe = settings.clone();
-            (probe.expression, probe.lambda, probe.mu) = (expression.clone(), own_lambda, own_mu);
-            probe.build(examples)
+            let mut settings = settings.clone();
+            settings.expression.clone_from(expression);
+            settings.build(examples)
         };
         let Ok(kernels) = expressions.iter().map(build).collect::<Result<Vec<_>, _>>() else { return };
-        let shows = |value: f64| kernels.iter().any(|kernel| kernel.to_string().contains(&value.to_string()));
+        let heeds = |name: &str| kernels.iter().any(|kernel| kernel.leaves_out(name));
         let is_read = |view: &String| kernels.iter().any(|kernel| kernel.uses(view));
         let flags = [
-            ("--lambda", lambda && !shows(own_lambda)),
-            ("--mu", mu && !shows(own_mu)),
+            ("--lambda", lambda && !heeds("lambda")),
+            ("--mu", mu && !heeds("mu")),
             ("--view", !self.view.is_empty() && !self.view.iter().any(is_read)),
         ];
         for (flag, _) in flags.iter().filter(|(_, is_idle)| *is_idle) {
@@ -90,17 +84,17 @@ impl KernelFlags {
         }
     }
 
-    /// A flag that is given, and that no part of the kernel with this text has taken.
-    pub(super) fn unused_by(&self, kernel: &str) -> Option<&'static str> {
+    /// A flag that is given, and that no part of `kernel` has taken.
+    pub(super) fn unused_by(&self, kernel: &CompositeKernel) -> Option<&'static str> {
         let flags = [
-            (self.max_height.is_some(), "--max-height", "height="),
-            (self.cap.is_some(), "--cap", "cap="),
-            (self.word_vectors.is_some(), "--word-vectors", "vectors="),
-            (self.threshold.is_some(), "--threshold", "threshold="),
+            (self.max_height.is_some(), "--max-height", "height"),
+            (self.cap.is_some(), "--cap", "cap"),
+            (self.word_vectors.is_some(), "--word-vectors", "vectors"),
+            (self.threshold.is_some(), "--threshold", "threshold"),
         ];
         flags
             .into_iter()
-            .find(|(given, _, setting)| *given && !kernel.contains(setting))
+            .find(|(given, _, setting)| *given && !kernel.has_argument(setting))
             .map(|(_, flag, _)| flag)
     }
 }

@@ -7,9 +7,9 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde::Serialize;
 use treewise_core::format::{Dataset, MatrixFormat};
-use treewise_learn::kernel::GramMatrix;
+use treewise_learn::kernel::{GramMatrix, expression_help};
 
-use super::flags::{KERNEL, KERNEL_HELP, KernelFlags, MarkingFlags, Memory};
+use super::flags::{KERNEL, KernelFlags, MarkingFlags, Memory};
 use crate::failure::{Failure, Outcome, caution, note, refuse_if};
 use crate::input::Reading;
 use crate::output_flags::{Json, Output};
@@ -33,7 +33,7 @@ pub(crate) struct Gram {
     memory: Memory,
     #[command(flatten)]
     reading: Reading,
-    #[arg(long, default_value = "sst", value_name = "KERNEL", help = KERNEL_HELP, help_heading = KERNEL)]
+    #[arg(long, default_value = "sst", value_name = "KERNEL", help = expression_help(), help_heading = KERNEL)]
     kernel: String,
     /// The decay for larger fragments [default: 0.4]
     #[arg(long, value_name = "X", help_heading = KERNEL)]
@@ -80,7 +80,7 @@ impl Gram {
 
         let kernel = settings.build(&sets[0])?;
         let text = kernel.to_string();
-        if let Some(flag) = self.flags.unused_by(&text) {
+        if let Some(flag) = self.flags.unused_by(&kernel) {
             return Err(Failure::Usage(format!("{flag} does not apply to the kernel {text}")));
         }
         let decays = (self.lambda.is_some(), self.mu.is_some());

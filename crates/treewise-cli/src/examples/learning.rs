@@ -2,11 +2,12 @@
 
 use clap::{Args, ValueEnum};
 use treewise_core::example::Example;
+use treewise_learn::kernel::expression_help;
 use treewise_learn::learn::{
     ClassWeights, Learner, Order, PredictorSettings, RecursiveSettings, Search, Task, Vote,
 };
 
-use super::flags::{KERNEL, KERNEL_HELP, KernelFlags, Memory};
+use super::flags::{KERNEL, KernelFlags, Memory};
 use crate::learner_flags::{NetworkFlags, PERCEPTRON, UpdateName};
 
 const SVM: &str = "SVM and ridge";
@@ -66,7 +67,7 @@ pub(super) struct Learning {
     memory: Memory,
 
     #[arg(long, value_name = "KERNEL", help_heading = KERNEL, conflicts_with = "resume")]
-    #[arg(help = format!("{KERNEL_HELP}. Repeat the flag to choose among several [default: sst]"))]
+    #[arg(help = format!("{}. Repeat the flag to choose among several [default: sst]", expression_help()))]
     kernel: Vec<String>,
     /// The decay for larger fragments, or several to choose among [default: 0.4]
     #[arg(long, value_delimiter = ',', value_name = "X,...", help_heading = KERNEL, conflicts_with = "resume")]

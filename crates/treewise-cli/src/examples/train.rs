@@ -183,7 +183,7 @@ impl Train {
             (start.elapsed().as_secs_f64(), model.kernel().map(ToString::to_string));
         model.save(path)?;
         training.warnings.iter().for_each(caution);
-        if let Some(flag) = kernel.as_deref().and_then(|kernel| self.learning.flags.unused_by(kernel)) {
+        if let Some(flag) = model.kernel().and_then(|kernel| self.learning.flags.unused_by(kernel)) {
             caution(format_args!("{flag} does not apply to this kernel"));
         }
         let has_content = |item: &Item| !matches!(item, Item::Vector(vector) if vector.is_empty());

@@ -133,6 +133,11 @@ impl Setting<'_> {
         Self { keyword, ..self }
     }
 
+    /// `--help` says this, in place of the documentation.
+    pub fn help(self, help: String) -> Self {
+        Self { help, ..self }
+    }
+
     /// Its text is the path of a file.
     pub fn file(self) -> Self {
         Self { kind: Kind::File, ..self }

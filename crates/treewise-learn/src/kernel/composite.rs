@@ -1,23 +1,23 @@
 //! A kernel on whole examples.
 
 use std::fmt;
-use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use treewise_core::example::reads;
 use treewise_core::format::WordVectors;
-use treewise_core::format::container::{Container, Damage};
 
-use super::KernelSettings;
 use super::formula::Formula;
-use super::term::{Base, Lists, Term, TreeKernel};
+use super::settings::KernelSettings;
+use super::table::{BASE_SCORE, is_built_in};
+use super::term::{Base, Term};
 
 /// Kernels on the views of an example, combined. It shows as an expression with every value in it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct CompositeKernel {
     pub(crate) formula: Formula,
     pub(crate) terms: Vec<Term>,
 }
+
+treewise_core::opaque_debug!(CompositeKernel);
 
 impl CompositeKernel {
     /// Whether any part of the kernel reads the view `name`.
@@ -25,16 +25,54 @@ impl CompositeKernel {
         self.terms.iter().any(|term| reads(&term.view, name))
     }
 
+    /// Whether any part has a value for the argument `name`, such as `height`.
+    #[doc(hidden)]
+    pub fn has_argument(&self, name: &str) -> bool {
+        self.terms.iter().any(|term| term.argument(name).is_some())
+    }
+
+    /// Whether any part leaves the argument `name` to the settings.
+    #[doc(hidden)]
+    pub fn leaves_out(&self, name: &str) -> bool {
+        self.terms.iter().any(|term| term.arguments.left_out.contains(&name))
+    }
+
+    /// Settings that build this kernel again, with a short expression. A decay or a lack of normalisation
+    /// that all parts share moves into the settings, and a view is left out if all read `default_view`.
+    #[doc(hidden)]
+    pub fn to_settings(&self, default_view: &str) -> KernelSettings {
+        let (mut settings, mut omitted) = (KernelSettings::new(""), Vec::new());
+        for (name, setting) in [("lambda", &mut settings.lambda), ("mu", &mut settings.mu)] {
+            let values = self.terms.iter().filter_map(|term| term.argument(name)?.parse::<f64>().ok());
+            if let Some(value) = common(values) {
+                *setting = value;
+                omitted.push(name);
+            }
+        }
+        let normalizable = self.terms.iter().filter(|term| term.base.normalizes_by_default());
+        settings.normalize = common(normalizable.map(|term| term.normalize)) != Some(false);
+        let views = self.terms.iter().map(|term| &*term.view).filter(|view| !view.is_empty());
+        let with_view = common(views) != Some(default_view);
+        settings.expression =
+            self.formula.text(&|term| self.terms[term].text(with_view, &omitted, settings.normalize));
+        settings
+    }
+
+    /// `formula`, which is the kernel's or a part of it, with every value.
+    pub(crate) fn text_of(&self, formula: &Formula) -> String {
+        formula.text(&|term| self.terms[term].text(true, &[], true))
+    }
+
+    /// The name of a kernel in it that a program has defined, and that no model file can therefore hold.
+    pub(crate) fn user_defined(&self) -> Option<&str> {
+        self.terms.iter().map(|term| &*term.name).find(|name| !is_built_in(name))
+    }
+
     /// Adds the product of the base scores, unless the expression has placed it.
     pub(crate) fn with_base_score(mut self) -> Self {
         if !self.terms.iter().any(|term| matches!(term.base, Base::Score)) {
             self.formula = Formula::Sum(vec![self.formula, Formula::Term(self.terms.len())]);
-            self.terms.push(Term {
-                base: Base::Score,
-                view: String::new(),
-                lists: Lists::Position,
-                normalize: false,
-            });
+            self.terms.push(Term::new(BASE_SCORE, Base::Score, ""));
         }
         self
     }
@@ -42,48 +80,22 @@ impl CompositeKernel {
     /// Each file of word vectors, once.
     pub(super) fn word_vectors(&self) -> Vec<(&str, &WordVectors)> {
         let mut all = Vec::new();
-        for term in &self.terms {
-            if let Base::Tree(TreeKernel { vectors: Some(vectors), vectors_path, .. }) = &term.base
-                && !all.iter().any(|(path, _)| path == vectors_path)
-            {
-                all.push((vectors_path.as_str(), &**vectors));
+        for (path, vectors) in self.terms.iter().filter_map(|term| term.arguments.word_vectors.as_ref()) {
+            if !all.iter().any(|(known, _)| known == path) {
+                all.push((path.as_str(), &**vectors));
             }
         }
         all
     }
+}
 
-    /// All word vectors are kept: a word that training never met still counts through its vector.
-    /// The names of its parts start with `prefix`.
-    pub fn store(&self, container: &mut Container, prefix: &str) {
-        let vectors = self.word_vectors();
-        container.put_field(&format!("{prefix}kernel"), &self.to_string());
-        container.put_field(
-            &format!("{prefix}word_vectors"),
-            &vectors.iter().map(|(path, _)| path).collect::<Vec<_>>(),
-        );
-        vectors
-            .iter()
-            .zip(0..)
-            .for_each(|((_, vectors), number)| vectors.store(container, &format!("{prefix}vectors{number}")));
-    }
-
-    pub fn restore(container: &Container, prefix: &str) -> Result<Self, Damage> {
-        let expression = container.field(&format!("{prefix}kernel"))?;
-        let mut loaded = FxHashMap::default();
-        for (path, number) in
-            container.field::<Vec<String>>(&format!("{prefix}word_vectors"))?.into_iter().zip(0..)
-        {
-            loaded.insert(
-                path,
-                Arc::new(WordVectors::restore(container, &format!("{prefix}vectors{number}"))?),
-            );
-        }
-        KernelSettings::saved(expression, loaded).build(&[]).map_err(|cause| cause.to_string())
-    }
+/// The value that all have, if there are any.
+fn common<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
+    values.next().filter(|first| values.all(|value| value == *first))
 }
 
 impl fmt::Display for CompositeKernel {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.formula.text(&self.terms))
+        out.write_str(&self.text_of(&self.formula))
     }
 }

@@ -6,39 +6,70 @@ use treewise_core::example::Vector;
 use treewise_core::numeric::Groups;
 use treewise_core::tree::Label;
 
-use super::term::VectorKernel;
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum VectorKernel {
+    Linear,
+    Polynomial {
+        degree: u32,
+        scale: f64,
+        offset: f64,
+    },
+    /// With `damped`, it is multiplied by `exp(−γ(‖x‖² + ‖y‖²))`, as SVM-Light-TK does to normalise it.
+    Gaussian {
+        gamma: f64,
+        damped: bool,
+    },
+    Sigmoid {
+        scale: f64,
+        offset: f64,
+    },
+}
 
-/// For each feature, the vectors that have it.
+impl VectorKernel {
+    /// From the two vectors' dot product and the sum of their squared lengths.
+    pub(crate) fn value(self, dot: f64, squares: f64) -> f64 {
+        match self {
+            Self::Linear => dot,
+            Self::Polynomial { degree, scale, offset } => (scale * dot + offset).powi(degree as i32),
+            Self::Gaussian { gamma, damped } => {
+                (-gamma * ((squares - 2.0 * dot).max(0.0) + if damped { squares } else { 0.0 })).exp()
+            }
+            Self::Sigmoid { scale, offset } => (scale * dot + offset).tanh(),
+        }
+    }
+}
+
+/// An inverted index: for each feature, the vectors that have it and their values.
 pub(super) struct FeatureIndex {
     kernel: VectorKernel,
     numbers: FxHashMap<Label, u32>,
-    holders: Groups<(u32, f64)>,
+    postings: Groups<(u32, f64)>,
     squares: Vec<f64>,
 }
 
 impl FeatureIndex {
     pub(super) fn new(kernel: VectorKernel, vectors: &[&Vector]) -> Self {
         let (mut numbers, mut entries) = (FxHashMap::default(), Vec::new());
-        for (vector, holder) in vectors.iter().zip(0..) {
+        for (vector, vector_number) in vectors.iter().zip(0..) {
             for &(feature, value) in vector.iter() {
                 let next = numbers.len() as u32;
-                entries.push((*numbers.entry(feature).or_insert(next), (holder, value)));
+                entries.push((*numbers.entry(feature).or_insert(next), (vector_number, value)));
             }
         }
         let squares = vectors.iter().map(|vector| square(vector)).collect();
-        Self { kernel, holders: Groups::new(numbers.len(), &entries), numbers, squares }
+        Self { kernel, postings: Groups::new(numbers.len(), &entries), numbers, squares }
     }
 
     /// `row` must start as zeros.
     pub(super) fn fill_row(&self, query: &Vector, row: &mut [f64]) {
         for (feature, value) in query {
-            let holders = self.numbers.get(feature).map_or(&[][..], |&number| self.holders.get(number));
-            holders.iter().for_each(|&(holder, other)| row[holder as usize] += value * other);
+            let postings = self.numbers.get(feature).map_or(&[][..], |&number| self.postings.get(number));
+            postings.iter().for_each(|&(vector, posted)| row[vector as usize] += value * posted);
         }
-        let own = square(query);
+        let query_square = square(query);
         row.iter_mut()
             .zip(&self.squares)
-            .for_each(|(dot, other)| *dot = self.kernel.value(*dot, own + other));
+            .for_each(|(dot, square)| *dot = self.kernel.value(*dot, query_square + square));
     }
 }
 
@@ -46,7 +77,7 @@ pub(super) fn square(vector: &Vector) -> f64 {
     vector.iter().map(|(_, value)| value * value).sum()
 }
 
-/// How often each run of `length` units occurs.
+/// The counts of the n-grams of words, or of characters, with n = `length`.
 pub(super) fn spectrum(words: &[&str], length: usize, characters: bool) -> Vector {
     let mut counts: IndexMap<Label, f64, FxBuildHasher> = IndexMap::default();
     let mut count = |run: &str| *counts.entry(Label::new(run)).or_default() += 1.0;

@@ -1,6 +1,6 @@
 //! How the values of several kernels combine into one.
 
-use super::term::Term;
+use treewise_core::Result;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Formula {
@@ -17,28 +17,29 @@ pub(crate) enum Formula {
 /// The values that a formula is made of, for one example against several.
 pub(super) trait Operands {
     /// Overwrites `values`.
-    fn term(&mut self, term: usize, values: &mut [f64]);
+    fn term(&mut self, term: usize, values: &mut [f64]) -> Result<()>;
 
     fn normalize(&mut self, number: usize, values: &mut [f64]);
 }
 
 impl Formula {
     /// Overwrites `values`.
-    pub(super) fn evaluate(&self, operands: &mut impl Operands, values: &mut [f64]) {
+    pub(super) fn evaluate(&self, operands: &mut impl Operands, values: &mut [f64]) -> Result<()> {
         match self {
-            Self::Term(term) => operands.term(*term, values),
+            Self::Term(term) => operands.term(*term, values)?,
             Self::Constant(constant) => values.fill(*constant),
-            Self::Sum(parts) => Self::combine(parts, operands, values, |sum, part| sum + part),
-            Self::Product(parts) => Self::combine(parts, operands, values, |product, part| product * part),
+            Self::Sum(parts) => Self::combine(parts, operands, values, |sum, part| sum + part)?,
+            Self::Product(parts) => Self::combine(parts, operands, values, |product, part| product * part)?,
             Self::Power(base, exponent) => {
-                base.evaluate(operands, values);
+                base.evaluate(operands, values)?;
                 values.iter_mut().for_each(|value| *value = value.powi(*exponent as i32));
             }
             Self::Normalized(inner, number) => {
-                inner.evaluate(operands, values);
+                inner.evaluate(operands, values)?;
                 operands.normalize(*number, values);
             }
         }
+        Ok(())
     }
 
     fn combine(
@@ -46,13 +47,14 @@ impl Formula {
         operands: &mut impl Operands,
         values: &mut [f64],
         join: impl Fn(f64, f64) -> f64,
-    ) {
-        parts[0].evaluate(operands, values);
+    ) -> Result<()> {
+        parts[0].evaluate(operands, values)?;
         let mut next = vec![0.0; values.len()];
         for part in &parts[1..] {
-            part.evaluate(operands, &mut next);
+            part.evaluate(operands, &mut next)?;
             values.iter_mut().zip(&next).for_each(|(value, &next)| *value = join(*value, next));
         }
+        Ok(())
     }
 
     /// The parts of a sum, with weights and normalisers multiplied through; anything else is one part.
@@ -77,8 +79,8 @@ impl Formula {
         match self {
             Self::Term(term) => Some((1.0, *term)),
             Self::Product(parts) => match &parts[..] {
-                [Self::Constant(weight), other] | [other, Self::Constant(weight)] => {
-                    other.as_multiple().map(|(inner, term)| (weight * inner, term))
+                [Self::Constant(weight), factor] | [factor, Self::Constant(weight)] => {
+                    factor.as_multiple().map(|(inner, term)| (weight * inner, term))
                 }
                 _ => None,
             },
@@ -86,9 +88,9 @@ impl Formula {
         }
     }
 
-    pub(crate) fn text(&self, terms: &[Term]) -> String {
+    pub(super) fn text(&self, term_text: &dyn Fn(usize) -> String) -> String {
         let within = |part: &Self, needs_brackets: bool| {
-            if needs_brackets { format!("({})", part.text(terms)) } else { part.text(terms) }
+            if needs_brackets { format!("({})", part.text(term_text)) } else { part.text(term_text) }
         };
         let join = |parts: &[Self], operator: &str| {
             let texts =
@@ -96,7 +98,7 @@ impl Formula {
             texts.collect::<Vec<_>>().join(operator)
         };
         match self {
-            Self::Term(term) => terms[*term].to_string(),
+            Self::Term(term) => term_text(*term),
             Self::Constant(constant) => constant.to_string(),
             Self::Sum(parts) => join(parts, " + "),
             Self::Product(parts) => join(parts, "*"),
@@ -104,7 +106,7 @@ impl Formula {
                 let is_compound = matches!(**base, Self::Sum(_) | Self::Product(_) | Self::Power(..));
                 format!("{}^{exponent}", within(base, is_compound))
             }
-            Self::Normalized(inner, _) => format!("norm({})", inner.text(terms)),
+            Self::Normalized(inner, _) => format!("norm({})", inner.text(term_text)),
         }
     }
 }

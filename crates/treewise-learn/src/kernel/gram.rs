@@ -12,7 +12,8 @@ use treewise_core::{Progress, Result};
 
 use super::index::KernelIndex;
 use super::prepared::Prepared;
-use super::{Base, CompositeKernel, OVERFLOW, Piece, TreeKernel};
+use super::tree_kernel::finite;
+use super::{Base, CompositeKernel, ScaledItem};
 
 /// Rows that one thread computes together.
 pub(crate) const ROWS_AT_ONCE: usize = 16;
@@ -21,8 +22,8 @@ pub(crate) const ROWS_AT_ONCE: usize = 16;
 const BYTES_PER_NODE: usize = 200;
 const BYTES_PER_EXAMPLE: usize = 900;
 
-/// A square matrix of kernel values, which learners ask for by the row. Implement it to bring a
-/// kernel of your own.
+/// A square matrix of kernel values, which learners ask for by the row. Implement it to learn
+/// from a precomputed matrix.
 pub trait Gram: Sync {
     /// The number of rows.
     fn size(&self) -> usize;
@@ -153,8 +154,9 @@ impl GramMatrix {
 
     fn lacks_word_vectors(&self) -> bool {
         self.index.kernel.terms.iter().enumerate().any(|(number, term)| {
-            let Base::Tree(TreeKernel { vectors: Some(vectors), .. }) = &term.base else { return false };
-            let trees = self.rows.iter().flat_map(|row| &row.pieces[number]).filter_map(Piece::scaled_tree);
+            let Some((_, vectors)) = &term.arguments.word_vectors else { return false };
+            let trees =
+                self.rows.iter().flat_map(|row| &row.items[number]).filter_map(ScaledItem::scaled_tree);
             trees.flat_map(|(tree, _)| tree.nodes()).all(|node| vectors.of(node.label().as_str()).is_none())
         })
     }
@@ -185,7 +187,7 @@ impl GramMatrix {
         }
         // So that a normalised kernel's diagonal is 1 exactly.
         for (item, row) in items.zip(rows.chunks_mut(self.index.width().max(1))).filter(|_| self.is_square) {
-            row[item] = Some(self.diagonal(item)).filter(|value| value.is_finite()).ok_or(OVERFLOW)?;
+            row[item] = finite(self.diagonal(item))?;
         }
         Ok(())
     }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 use treewise_core::Result;
 
-use super::channel::{Channel, all_finite};
 use super::formula::{Formula, Operands};
+use super::items::{ItemIndex, all_finite};
 use super::prepared::Prepared;
 use super::{CompositeKernel, OVERFLOW};
 
@@ -16,8 +16,8 @@ const BLOCK_SIZE: usize = 200_000;
 
 struct Block {
     columns: Range<usize>,
-    /// For each term.
-    channels: Vec<Vec<Channel>>,
+    /// For each term, and each position in its view's list.
+    indexes: Vec<Vec<ItemIndex>>,
     /// For each example, the factors of the formula's `norm(…)`s.
     normalizers: Vec<Vec<f64>>,
 }
@@ -51,15 +51,15 @@ impl KernelIndex {
         }
         let block = |columns: Range<usize>| {
             let members = &examples[columns.clone()];
-            let channels = |(number, term)| {
-                Channel::of_each(
+            let indexes = |(number, term)| {
+                ItemIndex::by_position(
                     term,
-                    members.iter().map(|example: &&Prepared| Vec::as_slice(&example.pieces[number])),
+                    members.iter().map(|example: &&Prepared| Vec::as_slice(&example.items[number])),
                 )
             };
             Block {
                 columns,
-                channels: kernel.terms.iter().enumerate().map(channels).collect(),
+                indexes: kernel.terms.iter().enumerate().map(indexes).collect(),
                 normalizers: members.iter().map(|example| example.normalizers.clone()).collect(),
             }
         };
@@ -91,24 +91,26 @@ impl KernelIndex {
 
 impl Block {
     fn fill(&self, formula: &Formula, query: &Prepared, values: &mut [f64]) -> Result<()> {
-        formula.evaluate(&mut Against { block: self, query }, values);
+        formula.evaluate(&mut BlockOperands { block: self, query }, values)?;
         if all_finite(values) { Ok(()) } else { Err(OVERFLOW) }
     }
 }
 
-struct Against<'a> {
+/// The operands between one example and all those of a block.
+struct BlockOperands<'a> {
     block: &'a Block,
     query: &'a Prepared,
 }
 
-impl Operands for Against<'_> {
-    fn term(&mut self, term: usize, values: &mut [f64]) {
+impl Operands for BlockOperands<'_> {
+    fn term(&mut self, term: usize, values: &mut [f64]) -> Result<()> {
         values.fill(0.0);
-        for piece in &self.query.pieces[term] {
-            if let Some(channel) = self.block.channels[term].get(piece.channel) {
-                channel.add_row(piece, values);
+        for item in &self.query.items[term] {
+            if let Some(index) = self.block.indexes[term].get(item.position) {
+                index.add_row(item, values)?;
             }
         }
+        Ok(())
     }
 
     fn normalize(&mut self, number: usize, values: &mut [f64]) {

@@ -6,40 +6,17 @@ use treewise_core::example::{
 };
 use treewise_core::numeric::{Real, Wide};
 use treewise_core::tree::{Label, Tree};
-use treewise_core::{Fault, Result};
+use treewise_core::{Error, Fault, Result};
 
-use super::channel::Channel;
+use super::CompositeKernel;
 use super::features::{spectrum, square};
 use super::formula::Operands;
-use super::term::{Base, Lists, Term, TreeKernel, TreeKind, VectorKernel};
-use super::trees::TreeIndex;
-use super::{CompositeKernel, Kernel, SubsetTreeKernel};
-
-pub(super) enum Content {
-    Tree(Tree),
-    Features(Vector),
-}
-
-pub(crate) struct Piece {
-    pub(crate) channel: usize,
-    /// Its sign in the list, over its length if the term is normalised.
-    pub(super) factor: Wide,
-    pub(super) content: Content,
-}
-
-impl Piece {
-    /// The tree, and what each of its kernel values is multiplied by.
-    pub(crate) fn scaled_tree(&self) -> Option<(&Tree, f64)> {
-        match &self.content {
-            Content::Tree(tree) => Some((tree, self.factor.narrow())),
-            Content::Features(_) => None,
-        }
-    }
-}
+use super::items::{Content, ItemIndex, ScaledItem};
+use super::term::{Base, Lists, Term};
 
 pub struct Prepared {
     /// For each term.
-    pub(crate) pieces: Vec<Vec<Piece>>,
+    pub(crate) items: Vec<Vec<ScaledItem>>,
     /// The factor for each `norm(…)` of the formula.
     pub(super) normalizers: Vec<f64>,
     /// The kernel with itself, which may have overflowed.
@@ -49,11 +26,11 @@ pub struct Prepared {
 impl Prepared {
     /// Its nodes and features, which decide its share of time and memory.
     pub(super) fn size(&self) -> usize {
-        let size = |piece: &Piece| match &piece.content {
+        let size = |item: &ScaledItem| match &item.content {
             Content::Tree(tree) => tree.node_count(),
             Content::Features(vector) => vector.len(),
         };
-        1 + self.pieces.iter().flatten().map(size).sum::<usize>()
+        1 + self.items.iter().flatten().map(size).sum::<usize>()
     }
 }
 
@@ -65,22 +42,26 @@ impl CompositeKernel {
     }
 
     pub fn prepare(&self, example: &Example) -> std::result::Result<Prepared, Fault> {
-        let per_term = self.terms.iter().map(|term| term.pieces(example));
-        let (pieces, values) = per_term.collect::<std::result::Result<_, _>>()?;
-        let (mut own, mut diagonal) = (WithItself { values, normalizers: Vec::new() }, [0.0]);
-        self.formula.evaluate(&mut own, &mut diagonal);
-        Ok(Prepared { pieces, normalizers: own.normalizers, diagonal: diagonal[0] })
+        let per_term = self.terms.iter().map(|term| term.scaled_items(example));
+        let (items, values) = per_term.collect::<std::result::Result<_, _>>()?;
+        let (mut operands, mut diagonal) = (DiagonalOperands { values, normalizers: Vec::new() }, [0.0]);
+        self.formula
+            .evaluate(&mut operands, &mut diagonal)
+            .map_err(|cause| example.fault(cause.to_string()))?;
+        Ok(Prepared { items, normalizers: operands.normalizers, diagonal: diagonal[0] })
     }
 }
 
-struct WithItself {
+/// The operands between an example and itself. Evaluating the formula on them collects the normalisers.
+struct DiagonalOperands {
     values: Vec<f64>,
     normalizers: Vec<f64>,
 }
 
-impl Operands for WithItself {
-    fn term(&mut self, term: usize, values: &mut [f64]) {
+impl Operands for DiagonalOperands {
+    fn term(&mut self, term: usize, values: &mut [f64]) -> Result<()> {
         values[0] = self.values[term];
+        Ok(())
     }
 
     fn normalize(&mut self, _: usize, values: &mut [f64]) {
@@ -96,8 +77,8 @@ impl Operands for WithItself {
 }
 
 impl Term {
-    /// The pieces of `example`, and the term's value between it and itself.
-    fn pieces(&self, example: &Example) -> std::result::Result<(Vec<Piece>, f64), Fault> {
+    /// The items of `example`, and the term's value between it and itself.
+    fn scaled_items(&self, example: &Example) -> std::result::Result<(Vec<ScaledItem>, f64), Fault> {
         let made;
         let items = if let Base::Score = self.base {
             let value = example.base_score.ok_or_else(|| example.fault("this example has no base score"))?;
@@ -128,27 +109,27 @@ impl Term {
             }
             _ => {}
         }
-        let (mut pieces, mut diagonal) = (Vec::new(), 0.0);
+        let fault = |cause: Error| example.fault(cause.to_string());
+        let (mut scaled, mut diagonal) = (Vec::new(), 0.0);
         for (slot, item) in items.iter().enumerate().filter(|(_, item)| **item != Item::Empty) {
-            let Some((channel, sign)) = self.lists.channel(slot, items.len()) else { continue };
+            let Some((position, sign)) = self.lists.position(slot, items.len()) else { continue };
             let content = self.content(item, example)?;
-            let own = self
-                .raw_with_itself(&content)
-                .ok_or_else(|| example.fault("the kernel of this vector overflows"))?;
-            let scaled = self.normalize && own.is_positive();
-            pieces.push(Piece {
-                channel,
-                factor: Wide::from(sign) * if scaled { own.normalizer() } else { Wide::ONE },
-                content,
-            });
-            diagonal += if scaled { 1.0 } else { own.narrow() };
+            let square = self.squared_norm(&content).map_err(fault)?;
+            let normalizes = self.normalize && square.is_positive();
+            let factor = Wide::from(sign) * if normalizes { square.normalizer() } else { Wide::ONE };
+            scaled.push(ScaledItem { position, factor, content });
+            diagonal += if normalizes { 1.0 } else { square.narrow() };
         }
-        if pieces.len() > 1 && self.lists != Lists::Position {
-            let (channels, mut value) = (Channel::of_each(self, [&pieces[..]].into_iter()), [0.0]);
-            pieces.iter().for_each(|piece| channels[piece.channel].add_row(piece, &mut value));
+        // Items that share a position also meet each other.
+        if scaled.len() > 1 && self.lists != Lists::Position {
+            let (indexes, mut value) = (ItemIndex::by_position(self, [&scaled[..]].into_iter()), [0.0]);
+            scaled
+                .iter()
+                .try_for_each(|item| indexes[item.position].add_row(item, &mut value))
+                .map_err(fault)?;
             diagonal = value[0];
         }
-        Ok((pieces, diagonal))
+        Ok((scaled, diagonal))
     }
 
     fn content(&self, item: &Item, example: &Example) -> std::result::Result<Content, Fault> {
@@ -192,38 +173,17 @@ impl Term {
         Ok(joined)
     }
 
-    pub(super) fn vector_kernel(&self) -> VectorKernel {
-        if let Base::Vector(kernel) = self.base { kernel } else { VectorKernel::Linear }
-    }
-
-    fn raw_with_itself(&self, content: &Content) -> Option<Wide> {
+    /// The unnormalised kernel of an item with itself.
+    fn squared_norm(&self, content: &Content) -> Result<Wide> {
         match (&self.base, content) {
-            (Base::Tree(kernel), Content::Tree(tree)) if let Some(value) = without_index(kernel, tree) => {
-                Some(value.into())
-            }
-            (Base::Tree(kernel), Content::Tree(tree)) => {
-                let (index, mut narrow, mut wide) = (TreeIndex::new(kernel, &[tree]), [0.0], [Wide::ZERO]);
-                index.add_row(tree, &mut narrow);
-                if narrow[0].is_finite() {
-                    return Some(narrow[0].into());
-                }
-                index.add_row(tree, &mut wide);
-                Some(wide[0])
-            }
-            (_, Content::Features(vector)) => {
+            (Base::Tree(kernel), Content::Tree(tree)) => kernel.clone().squared_norm(tree),
+            (base, Content::Features(vector)) => {
                 let square = square(vector);
-                let value = self.vector_kernel().value(square, 2.0 * square);
-                ((2.0 * square).is_finite() && value.is_finite()).then(|| value.into())
+                let value = base.vector_kernel().value(square, 2.0 * square);
+                let is_finite = (2.0 * square).is_finite() && value.is_finite();
+                is_finite.then(|| value.into()).ok_or(Error::overflow("the kernel of this vector overflows"))
             }
-            _ => None,
+            _ => unreachable!("only a tree kernel prepares a tree"),
         }
     }
-}
-
-/// For `sst` on a small tree, the plain way is faster than building an index of one.
-fn without_index(kernel: &TreeKernel, tree: &Tree) -> Option<f64> {
-    let suits = kernel.kind == TreeKind::Subset && tree.node_count() < 1000;
-    let plain = SubsetTreeKernel::new(kernel.lambda, kernel.height).ok().filter(|_| suits)?;
-    let prepared = plain.prepare(tree);
-    plain.evaluate(&prepared, &prepared).ok()
 }

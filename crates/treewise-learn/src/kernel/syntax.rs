@@ -1,9 +1,8 @@
 //! The text of a kernel expression, such as `2*sst(grct, lambda=0.3) + linear(bow)`.
 
-use std::str::FromStr;
-
 use treewise_core::{Error, Result};
 
+use super::arguments::refusal;
 use super::formula::Formula;
 use super::term::Term;
 
@@ -13,35 +12,20 @@ const MAX_NESTING: usize = 32;
 pub(super) struct Call {
     pub(super) name: String,
     pub(super) view: Option<String>,
-    arguments: Vec<(String, String)>,
-    asked: Vec<&'static str>,
+    pub(super) arguments: Vec<(String, String)>,
 }
 
-impl Call {
-    /// Takes the argument `name`; `rule` completes "must be".
-    pub(super) fn take<T: FromStr>(&mut self, name: &'static str, rule: &str) -> Result<Option<T>> {
-        self.asked.push(name);
-        let Some(position) = self.arguments.iter().position(|(own, _)| own == name) else { return Ok(None) };
-        let (_, value) = self.arguments.remove(position);
-        value.parse().map(Some).map_err(|_| Error::setting(name, format!("must be {rule}, not {value}")))
-    }
-
-    /// Refuses any argument that was not taken.
-    pub(super) fn finish(self) -> Result<()> {
-        let Some((name, _)) = self.arguments.first() else { return Ok(()) };
-        Err(refusal(if self.asked.contains(&name.as_str()) {
-            format!("gives {} its {name} twice", self.name)
-        } else {
-            format!("{} has no setting {name}; it has: {}", self.name, self.asked.join(", "))
-        }))
-    }
+/// Whether an expression can call a kernel by this name.
+pub(super) fn is_kernel_name(name: &str) -> bool {
+    let is_word = name.starts_with(char::is_alphabetic) && name.chars().all(is_name_character);
+    is_word && name == name.to_lowercase() && name != "norm"
 }
 
-pub(super) fn refusal(cause: String) -> Error {
-    Error::setting("the kernel", cause)
+fn is_name_character(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '-' | '_')
 }
 
-/// `resolve` turns each call into the terms whose sum it stands for.
+/// By recursive descent. `resolve` turns each call into the terms whose sum it stands for.
 pub(super) fn parse(
     text: &str,
     resolve: impl FnMut(Call) -> Result<Vec<Term>>,
@@ -136,8 +120,7 @@ impl<'a, R: FnMut(Call) -> Result<Vec<Term>>> Parser<'a, R> {
         if !self.rest.trim_start().starts_with(char::is_alphabetic) {
             return Err(self.expected("a kernel's name or a number from 0"));
         }
-        let name =
-            self.take_while(|letter| letter.is_alphanumeric() || matches!(letter, '-' | '_')).to_lowercase();
+        let name = self.take_while(is_name_character).to_lowercase();
         if name == "norm" && self.eat('(') {
             let inner = self.sum()?;
             self.normalizations += 1;
@@ -153,14 +136,14 @@ impl<'a, R: FnMut(Call) -> Result<Vec<Term>>> Parser<'a, R> {
     }
 
     fn call(&mut self, name: String) -> Result<Call> {
-        let mut call = Call { name, view: None, arguments: Vec::new(), asked: Vec::new() };
+        let mut call = Call { name, view: None, arguments: Vec::new() };
         if !self.eat('(') || self.eat(')') {
             return Ok(call);
         }
         loop {
             let word = self.value()?;
             if self.eat('=') {
-                call.arguments.push((word.to_lowercase().replace("normalise", "normalize"), self.value()?));
+                call.arguments.push((word.to_lowercase(), self.value()?));
             } else if call.view.is_none() && call.arguments.is_empty() {
                 call.view = Some(word);
             } else {

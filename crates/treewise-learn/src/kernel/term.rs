@@ -4,104 +4,15 @@ use std::fmt;
 use std::sync::Arc;
 
 use treewise_core::example::Item;
-use treewise_core::format::WordVectors;
-use treewise_core::{Error, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TreeKind {
-    Subtree,
-    Subset,
-    SubsetWithLeaves,
-    Partial,
-    Smoothed,
-}
+use super::arguments::Resolved;
+use super::features::VectorKernel;
+use super::tree_kernel::AnyKernel;
 
-impl TreeKind {
-    pub(super) const ALL: [Self; 5] =
-        [Self::Subtree, Self::Subset, Self::SubsetWithLeaves, Self::Partial, Self::Smoothed];
-
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Subtree => "st",
-            Self::Subset => "sst",
-            Self::SubsetWithLeaves => "sst-leaves",
-            Self::Partial => "pt",
-            Self::Smoothed => "spt",
-        }
-    }
-
-    pub(crate) fn is_partial(self) -> bool {
-        matches!(self, Self::Partial | Self::Smoothed)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct TreeKernel {
-    pub(crate) kind: TreeKind,
-    pub(crate) lambda: f64,
-    pub(crate) mu: f64,
-    /// The most levels of productions in a fragment.
-    pub(crate) height: Option<usize>,
-    /// The most children in a subsequence.
-    pub(crate) cap: Option<usize>,
-    pub(crate) vectors: Option<Arc<WordVectors>>,
-    pub(crate) vectors_path: String,
-    pub(crate) threshold: f64,
-}
-
-impl TreeKernel {
-    pub(crate) fn new(kind: TreeKind, lambda: f64, mu: f64) -> Self {
-        let (height, cap, vectors, vectors_path) = Default::default();
-        Self { kind, lambda, mu, height, cap, vectors, vectors_path, threshold: 0.0 }
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        // Below this, μλ² of a leaf could be lost to underflow.
-        for (name, decay) in [("lambda", self.lambda), ("mu", self.mu)] {
-            Error::check((1e-30..=1.0).contains(&decay), name, "above 0 and at most 1", decay)?;
-        }
-        Error::check(self.height != Some(0), "max_height", "at least 1", 0)?;
-        Error::check(self.cap != Some(0), "cap", "at least 1", 0)?;
-        Error::check((-1.0..=1.0).contains(&self.threshold), "threshold", "from -1 to 1", self.threshold)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum VectorKernel {
-    Linear,
-    Polynomial {
-        degree: u32,
-        scale: f64,
-        offset: f64,
-    },
-    /// With `damped`, it is multiplied by `exp(−γ(‖x‖² + ‖y‖²))`, as SVM-Light-TK does to normalise it.
-    Gaussian {
-        gamma: f64,
-        damped: bool,
-    },
-    Sigmoid {
-        scale: f64,
-        offset: f64,
-    },
-}
-
-impl VectorKernel {
-    /// From the two vectors' dot product and the sum of their squared lengths.
-    pub(crate) fn value(self, dot: f64, squares: f64) -> f64 {
-        match self {
-            Self::Linear => dot,
-            Self::Polynomial { degree, scale, offset } => (scale * dot + offset).powi(degree as i32),
-            Self::Gaussian { gamma, damped } => {
-                (-gamma * ((squares - 2.0 * dot).max(0.0) + if damped { squares } else { 0.0 })).exp()
-            }
-            Self::Sigmoid { scale, offset } => (scale * dot + offset).tanh(),
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
+/// A base kernel, which compares two items.
+#[derive(Clone)]
 pub(crate) enum Base {
-    Tree(TreeKernel),
+    Tree(Arc<dyn AnyKernel>),
     Spectrum {
         length: usize,
         characters: bool,
@@ -114,6 +25,11 @@ pub(crate) enum Base {
 impl Base {
     pub(super) fn normalizes_by_default(&self) -> bool {
         matches!(self, Self::Tree(_) | Self::Spectrum { .. })
+    }
+
+    /// What compares the items once they are feature vectors.
+    pub(super) fn vector_kernel(&self) -> VectorKernel {
+        if let Self::Vector(kernel) = self { *kernel } else { VectorKernel::Linear }
     }
 
     /// Whether a view with this item is an obvious choice for the kernel.
@@ -157,8 +73,8 @@ pub(crate) enum Lists {
 }
 
 impl Lists {
-    /// An item is compared with those in its channel, and its values take this sign.
-    pub(crate) fn channel(self, slot: usize, length: usize) -> Option<(usize, f64)> {
+    /// The position at which the item in `slot` meets those of other lists, and the sign of its values.
+    pub(crate) fn position(self, slot: usize, length: usize) -> Option<(usize, f64)> {
         match self {
             Self::Position => Some((slot, 1.0)),
             Self::All => Some((0, 1.0)),
@@ -169,9 +85,11 @@ impl Lists {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Term {
+    pub(crate) name: String,
     pub(crate) base: Base,
+    pub(crate) arguments: Resolved,
     /// Empty until one is chosen.
     pub(crate) view: String,
     pub(crate) lists: Lists,
@@ -179,59 +97,38 @@ pub(crate) struct Term {
     pub(crate) normalize: bool,
 }
 
-/// As an expression that gives the same term whatever the settings, unless they are `raw`. Model files hold
-/// it, so the defaults for `normalize` and `lists` are fixed.
-impl fmt::Display for Term {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut arguments = vec![quoted(&self.view)];
+impl Term {
+    /// Without arguments and unnormalised.
+    pub(crate) fn new(name: &str, base: Base, view: &str) -> Self {
+        let (name, view, arguments) = (name.into(), view.into(), Resolved::default());
+        Self { name, base, arguments, view, lists: Lists::Position, normalize: false }
+    }
+
+    pub(super) fn argument(&self, name: &str) -> Option<&str> {
+        self.arguments.values.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
+    }
+
+    /// As an expression, for settings that supply the `omitted` arguments and `normalize` or not. Model files
+    /// hold it, so the defaults for `normalize` and `lists` are fixed.
+    pub(super) fn text(&self, with_view: bool, omitted: &[&str], normalize: bool) -> String {
+        let mut arguments = Vec::from_iter(with_view.then(|| quoted(&self.view)));
         let mut add = |name: &str, value: &dyn fmt::Display| arguments.push(format!("{name}={value}"));
-        let name = match &self.base {
-            Base::Score => return out.write_str("base"),
-            Base::Tree(kernel) => {
-                add("lambda", &kernel.lambda);
-                if kernel.kind.is_partial() {
-                    add("mu", &kernel.mu);
-                }
-                kernel.height.inspect(|height| add("height", height));
-                kernel.cap.inspect(|cap| add("cap", cap));
-                if kernel.kind == TreeKind::Smoothed {
-                    add("vectors", &quoted(&kernel.vectors_path));
-                    add("threshold", &kernel.threshold);
-                }
-                kernel.kind.name()
-            }
-            Base::Spectrum { length, characters } => {
-                add("n", length);
-                add("unit", &if *characters { "character" } else { "word" });
-                "spectrum"
-            }
-            Base::Vector(VectorKernel::Linear) => "linear",
-            Base::Vector(VectorKernel::Polynomial { degree, scale, offset }) => {
-                add("degree", degree);
-                add("scale", scale);
-                add("offset", offset);
-                "poly"
-            }
-            Base::Vector(VectorKernel::Gaussian { gamma, .. }) => {
-                add("gamma", gamma);
-                "rbf"
-            }
-            Base::Vector(VectorKernel::Sigmoid { scale, offset }) => {
-                add("scale", scale);
-                add("offset", offset);
-                "sigmoid"
-            }
-        };
+        for (name, value) in self.arguments.values.iter().filter(|(name, _)| !omitted.contains(name)) {
+            add(name, &quoted(value));
+        }
         match self.lists {
             Lists::Position => {}
             Lists::All => add("lists", &"all"),
             Lists::Preference => add("lists", &"preference"),
             Lists::Slot(slot) => add("slot", &slot),
         }
-        if self.normalize != self.base.normalizes_by_default() {
+        if self.normalize != (self.base.normalizes_by_default() && normalize) {
             add("normalize", &self.normalize);
         }
-        write!(out, "{name}({})", arguments.join(", "))
+        if arguments.is_empty() || matches!(self.base, Base::Score) {
+            return self.name.clone();
+        }
+        format!("{}({})", self.name, arguments.join(", "))
     }
 }
 

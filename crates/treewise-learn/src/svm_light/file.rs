@@ -81,7 +81,7 @@ impl Model {
             Error::File { cause, .. } if cause.contains("a model file") => {
                 Error::file(path, "this is not a model of SVM-Light-TK; one from `train` is for `predict`")
             }
-            other => other,
+            error => error,
         })?;
         let mut header = Header { rest: &text.content, place: Place::new(text.name, 0) };
         let options = header.options()?;

@@ -64,7 +64,7 @@ impl Options {
         let (targets, kernel) = (Targets::for_training(self.task, &examples)?, self.kernel()?);
         let gram = GramMatrix::square(&kernel, &examples)?;
         let mut settings = PredictorSettings::new(self.task, Learner::Svm);
-        settings.cost = if self.cost > 0.0 { self.cost } else { self.usual_cost(&gram, &examples) };
+        settings.cost = if self.cost > 0.0 { self.cost } else { self.default_cost(&gram, &examples) };
         (settings.epsilon, settings.tolerance, settings.bias) = (self.tube, self.tolerance, self.bias);
         (settings.order, settings.memory) = (Order::Full, settings.memory.max(self.cache_bytes));
         if self.positive_factor != 1.0 {
@@ -91,12 +91,12 @@ impl Options {
     }
 
     /// The inverse square of the examples' mean distance from an empty one.
-    fn usual_cost(&self, gram: &GramMatrix, examples: &[Example]) -> f64 {
+    fn default_cost(&self, gram: &GramMatrix, examples: &[Example]) -> f64 {
         let square =
             |item: usize| match (self.plain_kernel(), examples[item].view(VECTORS).unwrap_or_default()) {
                 (Some(kernel), [Item::Vector(vector), ..]) => {
-                    let own: f64 = vector.iter().map(|(_, value)| value * value).sum();
-                    gram.diagonal(item) - 2.0 * kernel.value(0.0, own) + kernel.value(0.0, 0.0)
+                    let square: f64 = vector.iter().map(|(_, value)| value * value).sum();
+                    gram.diagonal(item) - 2.0 * kernel.value(0.0, square) + kernel.value(0.0, 0.0)
                 }
                 _ => gram.diagonal(item),
             };

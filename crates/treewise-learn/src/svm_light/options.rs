@@ -6,7 +6,7 @@ use treewise_core::example::{Example, Item, parse_number};
 use treewise_core::format::examples::{TREES, VECTORS};
 use treewise_core::{Error, Result};
 
-use crate::kernel::{Base, CompositeKernel, Formula, Lists, Term, TreeKernel, TreeKind, VectorKernel};
+use crate::kernel::{Base, CompositeKernel, Formula, KernelSettings, Lists, Term, VectorKernel};
 use crate::learn::Task;
 
 /// SVM-Light-TK looks at subsequences of up to this many children.
@@ -158,7 +158,8 @@ impl Options {
                 .any(|item| *item != Item::Empty)
         };
         let terms = self.kernel().map(|kernel| kernel.terms).unwrap_or_default();
-        let uses = |test: fn(&Base) -> bool| terms.iter().any(|term| test(&term.base));
+        let is_damped =
+            |term: &Term| matches!(term.base, Base::Vector(VectorKernel::Gaussian { damped: true, .. }));
         let has_content = |item: &Item| {
             !matches!(item, Item::Empty) && !matches!(item, Item::Vector(vector) if vector.is_empty())
         };
@@ -174,11 +175,11 @@ impl Options {
                 "-t 0 to -t 3 leave the trees out; -t 5 uses them",
             ),
             (
-                uses(|base| matches!(base, Base::Vector(VectorKernel::Gaussian { damped: true, .. }))),
+                terms.iter().any(is_damped),
                 "as in SVM-Light-TK, the normalised RBF kernel is also multiplied by exp(-g(|x|² + |y|²)); -N 1 gives the plain one",
             ),
             (
-                uses(|base| matches!(base, Base::Tree(TreeKernel { kind: TreeKind::Subtree, .. }))),
+                terms.iter().any(|term| term.name == "st"),
                 "the subtree kernel follows its definition, from which SVM-Light-TK's departs, so scores may differ from that program's",
             ),
         ];
@@ -201,28 +202,29 @@ impl Options {
     }
 
     pub(super) fn kernel(&self) -> Result<CompositeKernel> {
-        let term = |base, view: &str, lists, normalize| {
+        // No expression has the damped Gaussian or the degree 0, and these terms are never printed.
+        let on_vectors = |kernel| Term::new("", Base::Vector(kernel), VECTORS);
+        let configured = |term, lists, normalize| {
             let lists = match lists {
                 'A' => Lists::All,
                 'R' => Lists::Preference,
                 _ => Lists::Position,
             };
-            Term { base, view: view.into(), lists, normalize }
+            Term { lists, normalize, ..term }
         };
         let alone = |term| CompositeKernel { formula: Formula::Term(0), terms: vec![term] };
         if let Some(kernel) = self.plain_kernel() {
-            return Ok(alone(term(Base::Vector(kernel), VECTORS, 'S', false)));
+            return Ok(alone(on_vectors(kernel)));
         }
-        let kinds = [TreeKind::Subtree, TreeKind::Subset, TreeKind::SubsetWithLeaves, TreeKind::Partial];
-        let kind = kinds[self.tree_kernel as usize];
-        let mut kernel = TreeKernel::new(kind, self.lambda, if kind.is_partial() { self.mu } else { 1.0 });
-        kernel.cap = kind.is_partial().then_some(PARTIAL_CAP);
-        kernel.check()?;
+        let name = ["st", "sst", "sst-leaves", "pt"][self.tree_kernel as usize];
+        let mut settings = KernelSettings::new(format!("{name}({TREES})"));
+        (settings.lambda, settings.cap) = (self.lambda, Some(PARTIAL_CAP));
+        settings.mu = if name == "pt" { self.mu } else { 1.0 };
         let lists = if self.kernel_type == 11 { 'R' } else { self.tree_lists };
-        let trees = term(Base::Tree(kernel), TREES, lists, self.normalization & 1 != 0);
+        let trees = configured(settings.build(&[])?.terms.remove(0), lists, self.normalization & 1 != 0);
         let normalize = self.normalization & 2 != 0;
-        let vectors = Base::Vector(self.vector_kernel(self.vector_kernel, normalize));
-        let vectors = term(vectors, VECTORS, self.vector_lists, normalize && self.vector_kernel != 2);
+        let vectors = on_vectors(self.vector_kernel(self.vector_kernel, normalize));
+        let vectors = configured(vectors, self.vector_lists, normalize && self.vector_kernel != 2);
         let weighted = Formula::Product(vec![Formula::Constant(self.tree_weight), Formula::Term(0)]);
         let (formula, terms) = match self.combination {
             _ if self.kernel_type == 11 => (weighted, vec![trees]),

@@ -1,33 +1,33 @@
-//! Merged subtrees in buckets, and the way from a bucket's Δ to the trees' kernel values.
+//! The DAG's subtrees in buckets, and the way from a bucket's Δ to the trees' kernel values.
 
 use rustc_hash::FxHashMap;
 use treewise_core::numeric::{Groups, Real};
 
-use super::merged::{Holding, Merged, NONE};
+use super::dag::{NONE, Posting, SubtreeDag};
 
 pub(super) struct Buckets {
     /// Each subtree's bucket, or `NONE`, and its position among the bucket's members.
     pub(super) places: Vec<(u32, u32)>,
     sizes: Vec<u32>,
-    /// Here a holding's `subtree` is that position.
-    holdings: Groups<Holding>,
+    /// Here a posting's `subtree` is that position.
+    postings: Groups<Posting>,
 }
 
 impl Buckets {
     /// `bucket_of` has a number below `count`, or `NONE`, for each subtree.
-    pub(super) fn new(merged: &Merged, bucket_of: &[u32], count: usize) -> Self {
+    pub(super) fn new(dag: &SubtreeDag, bucket_of: &[u32], count: usize) -> Self {
         let mut sizes = vec![0; count];
         let mut place = |&bucket: &u32| match sizes.get_mut(bucket as usize) {
             Some(size) => (bucket, std::mem::replace(size, *size + 1)),
             None => (NONE, 0),
         };
         let places: Vec<(u32, u32)> = bucket_of.iter().map(&mut place).collect();
-        let mut holdings = Vec::with_capacity(merged.holdings.len());
-        for holding in &merged.holdings {
-            let (bucket, subtree) = places[holding.subtree as usize];
-            holdings.extend((bucket != NONE).then_some((bucket, Holding { subtree, ..*holding })));
+        let mut postings = Vec::with_capacity(dag.postings.len());
+        for posting in &dag.postings {
+            let (bucket, subtree) = places[posting.subtree as usize];
+            postings.extend((bucket != NONE).then_some((bucket, Posting { subtree, ..*posting })));
         }
-        Self { places, sizes, holdings: Groups::new(count, &holdings) }
+        Self { places, sizes, postings: Groups::new(count, &postings) }
     }
 
     pub(super) fn size(&self, bucket: u32) -> usize {
@@ -35,41 +35,41 @@ impl Buckets {
     }
 }
 
-/// For each bucket, Δ summed over the query's nodes, so that its holdings are gone through once.
-pub(super) struct Totals<T> {
+/// For each bucket, Δ summed over the query's nodes, so that its postings are gone through once.
+pub(super) struct BucketSums<T> {
     starts: FxHashMap<u32, usize>,
-    met: Vec<u32>,
+    visited: Vec<u32>,
     values: Vec<T>,
 }
 
-impl<T: Real> Totals<T> {
-    /// With room for so many `deltas`.
+impl<T: Real> BucketSums<T> {
+    /// With capacity for so many `deltas`.
     pub(super) fn new(query_nodes: usize, deltas: usize) -> Self {
         let starts = FxHashMap::with_capacity_and_hasher(query_nodes, Default::default());
-        Self { starts, met: Vec::with_capacity(query_nodes), values: Vec::with_capacity(deltas) }
+        Self { starts, visited: Vec::with_capacity(query_nodes), values: Vec::with_capacity(deltas) }
     }
 
     pub(super) fn add(&mut self, bucket: u32, deltas: &[T]) {
         let start = *self.starts.entry(bucket).or_insert(self.values.len());
         if start == self.values.len() {
-            self.met.push(bucket);
+            self.visited.push(bucket);
             self.values.extend_from_slice(deltas);
         } else {
-            self.values[start..].iter_mut().zip(deltas).for_each(|(total, &delta)| *total += delta);
+            self.values[start..].iter_mut().zip(deltas).for_each(|(sum, &delta)| *sum += delta);
         }
     }
 
     pub(super) fn add_to_row(&self, buckets: &Buckets, row: &mut [T]) {
         // Found first, so that the cache misses overlap.
-        let met: Vec<_> =
-            self.met.iter().map(|&own| (buckets.size(own), buckets.holdings.get(own))).collect();
+        let visited: Vec<_> =
+            self.visited.iter().map(|&bucket| (buckets.size(bucket), buckets.postings.get(bucket))).collect();
         let mut rest = &self.values[..];
-        for (size, holdings) in met {
-            let totals;
-            (totals, rest) = rest.split_at(size);
-            for holding in holdings {
-                row[holding.tree as usize] +=
-                    totals[holding.subtree as usize] * f64::from(holding.count).into();
+        for (size, postings) in visited {
+            let sums;
+            (sums, rest) = rest.split_at(size);
+            for posting in postings {
+                row[posting.tree as usize] +=
+                    sums[posting.subtree as usize] * f64::from(posting.count).into();
             }
         }
     }

@@ -1,23 +1,67 @@
-//! `pt` and `spt`: fragments that take any subsequence of a node's children.
+//! `pt`, the partial tree kernel of Moschitti (2006), whose fragments take any subsequence of a node's
+//! children, and `spt`, its smoothed form with similar words (Croce, Moschitti and Basili, 2011).
 //!
 //! For a query node's child i and a member's child j, the subsequence pairs that end at (i, j) weigh
 //! `Δ(i, j) · (1 + open(i − 1, j − 1))`, where `open(i, j)` sums those that end at or before (i, j),
 //! each decayed by λ for every child since. Only children that can match are visited.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
+use treewise_core::format::WordVectors;
 use treewise_core::numeric::Real;
 use treewise_core::tree::{Label, Node, Tree};
+use treewise_core::{Error, Result};
 
-use super::buckets::{Buckets, Edges, Totals};
-use super::merged::{Merged, pair};
+use super::buckets::{BucketSums, Buckets, Edges};
+use super::dag::{SubtreeDag, pair};
 use super::schedule::{Recurrence, run};
 use super::similarity::{Similarities, Vocabulary, vector_of};
-use crate::kernel::TreeKernel;
+use crate::kernel::arguments::{Arguments, NUMBER};
+use crate::kernel::tree_kernel::{IndexedRows, Kernel, TreeIndex, evaluate_by};
+
+pub(in crate::kernel) struct PartialTreeKernel {
+    lambda: f64,
+    mu: f64,
+    /// The most children in a subsequence.
+    cap: Option<usize>,
+    /// For `spt`: the word vectors, and the cosine below which two words count as unlike.
+    smoothing: Option<(Arc<WordVectors>, f64)>,
+}
+
+pub(in crate::kernel) fn kernel(arguments: &mut Arguments<'_>) -> Result<PartialTreeKernel> {
+    let (lambda, mu, cap) = (arguments.decay("lambda")?, arguments.decay("mu")?, arguments.count("cap")?);
+    Error::check(cap != Some(0), "cap", "at least 1", 0)?;
+    Ok(PartialTreeKernel { lambda, mu, cap, smoothing: None })
+}
+
+pub(in crate::kernel) fn smoothed(arguments: &mut Arguments<'_>) -> Result<PartialTreeKernel> {
+    let (plain, vectors) = (kernel(arguments)?, arguments.word_vectors()?);
+    let threshold = arguments.value("threshold", NUMBER, 0.0)?;
+    Error::check((-1.0..=1.0).contains(&threshold), "threshold", "from -1 to 1", threshold)?;
+    Ok(PartialTreeKernel { smoothing: Some((vectors, threshold)), ..plain })
+}
+
+impl Kernel for PartialTreeKernel {
+    type Prepared = Tree;
+
+    fn prepare(&self, tree: &Tree) -> Tree {
+        tree.clone()
+    }
+
+    fn evaluate(&self, first: &Tree, second: &Tree) -> Result<f64> {
+        evaluate_by(&PartialIndex::new(self, &[second]), first)
+    }
+
+    fn index(&self, trees: &[&Tree]) -> Option<Box<dyn TreeIndex>> {
+        Some(Box::new(PartialIndex::new(self, trees)))
+    }
+}
 
 /// The bucket of the words that have vectors. Every other holds the subtrees of one label.
 const WORDS: u32 = 0;
 
-/// An edge with no more slots after it is spread on its own. Edges with equally many come together, so
+/// An edge with no more slots after it is spread on its child_bucket. Edges with equally many come together, so
 /// that the processor predicts the lengths of those loops.
 const NEAR: u32 = 6;
 
@@ -25,14 +69,14 @@ const NEAR: u32 = 6;
 #[derive(Clone, Copy, Default)]
 struct Edge {
     parent: u32,
-    /// The child's position in its own bucket.
+    /// The child's position in its child_bucket bucket.
     child: u32,
     slot: u32,
     /// The parent's slots after this one.
     later: u32,
 }
 
-pub(in crate::kernel) struct PartialIndex {
+struct PartialIndex {
     lambda: f64,
     mu: f64,
     cap: Option<usize>,
@@ -45,26 +89,26 @@ pub(in crate::kernel) struct PartialIndex {
 }
 
 impl PartialIndex {
-    pub(super) fn new(kernel: &TreeKernel, trees: &[&Tree]) -> Self {
-        let merged = Merged::new(trees);
+    fn new(kernel: &PartialTreeKernel, trees: &[&Tree]) -> Self {
+        let dag = SubtreeDag::new(trees);
         let mut words = Vec::new();
-        let mut labels = FxHashMap::with_capacity_and_hasher(merged.subtrees.len() / 2, Default::default());
-        let mut bucket_of = Vec::with_capacity(merged.subtrees.len());
-        for subtree in &merged.subtrees {
-            let is_leaf = merged.children(subtree).is_empty();
+        let mut labels = FxHashMap::with_capacity_and_hasher(dag.subtrees.len() / 2, Default::default());
+        let mut bucket_of = Vec::with_capacity(dag.subtrees.len());
+        for subtree in &dag.subtrees {
+            let is_leaf = dag.children(subtree).is_empty();
             let is_word = kernel
-                .vectors
+                .smoothing
                 .as_ref()
-                .is_some_and(|vectors| vector_of(vectors, subtree.label, is_leaf).is_some());
+                .is_some_and(|(vectors, _)| vector_of(vectors, subtree.label, is_leaf).is_some());
             words.extend(is_word.then_some(subtree.label));
             let next = labels.len() as u32 + 1;
             bucket_of.push(if is_word { WORDS } else { *labels.entry(subtree.label).or_insert(next) });
         }
-        let buckets = Buckets::new(&merged, &bucket_of, labels.len() + 1);
+        let buckets = Buckets::new(&dag, &bucket_of, labels.len() + 1);
         let (mut slot_counts, mut edges) =
             (vec![0; labels.len() + 1], Vec::with_capacity(2 * bucket_of.len()));
-        for (subtree, &(bucket, parent)) in merged.subtrees.iter().zip(&buckets.places) {
-            let children = merged.children(subtree);
+        for (subtree, &(bucket, parent)) in dag.subtrees.iter().zip(&buckets.places) {
+            let children = dag.children(subtree);
             for (&child, later) in children.iter().zip((0..children.len() as u32).rev()) {
                 let ((child_bucket, child), slot) =
                     (buckets.places[child as usize], slot_counts[bucket as usize]);
@@ -72,19 +116,23 @@ impl PartialIndex {
                 slot_counts[bucket as usize] += 1;
             }
         }
+        // The complement sorts from the most later slots to the fewest; the sort is stable.
         edges.sort_by_key(|(_, edge)| !edge.later.min(NEAR + 1));
         let vocabulary =
-            kernel.vectors.clone().map(|vectors| Vocabulary::new(vectors, kernel.threshold, &words));
-        let TreeKernel { lambda, mu, cap, .. } = *kernel;
+            kernel.smoothing.clone().map(|(vectors, threshold)| Vocabulary::new(vectors, threshold, &words));
+        let PartialTreeKernel { lambda, mu, cap, .. } = *kernel;
         Self { lambda, mu, cap, labels, vocabulary, buckets, slot_counts, edges: Edges::new(edges) }
     }
+}
 
-    pub(super) fn add_row<T: Real>(&self, query: &Tree, row: &mut [T]) {
+impl IndexedRows for PartialIndex {
+    fn add_row<T: Real>(&self, query: &Tree, row: &mut [T]) -> Result<()> {
         let similarities = self.vocabulary.as_ref().map(|words| Similarities::new(words, query));
-        let totals = Totals::new(query.node_count(), self.buckets.places.len());
-        let mut deltas = Deltas { index: self, query, similarities, totals, ending: Vec::new() };
+        let sums = BucketSums::new(query.node_count(), self.buckets.places.len());
+        let mut deltas = Deltas { index: self, query, similarities, sums, ending: Vec::new() };
         run(query, &mut deltas);
-        deltas.totals.add_to_row(&self.buckets, row);
+        deltas.sums.add_to_row(&self.buckets, row);
+        Ok(())
     }
 }
 
@@ -92,15 +140,15 @@ struct Deltas<'a, T> {
     index: &'a PartialIndex,
     query: &'a Tree,
     similarities: Option<Similarities<'a>>,
-    totals: Totals<T>,
+    sums: BucketSums<T>,
     /// For each edge, the subsequence pairs that end at it.
     ending: Vec<T>,
 }
 
 /// A query node against one bucket.
-struct Meeting<T> {
+struct BucketMatch<T> {
     bucket: Option<u32>,
-    /// For each member, S; then Δ.
+    /// For each member, the sum over subsequence pairs; once the node is finished, Δ.
     values: Vec<T>,
     /// `open` for the slot before each slot; under a cap, one such layer for each length from 1.
     open: Vec<T>,
@@ -110,13 +158,14 @@ struct State<T> {
     node: usize,
     arity: usize,
     /// Its label's bucket, and `WORDS`.
-    meetings: [Meeting<T>; 2],
+    bucket_matches: [BucketMatch<T>; 2],
 }
 
 impl<T> Default for State<T> {
     fn default() -> Self {
-        let meetings = [(); 2].map(|()| Meeting { bucket: None, values: Vec::new(), open: Vec::new() });
-        Self { node: 0, arity: 0, meetings }
+        let bucket_matches =
+            [(); 2].map(|()| BucketMatch { bucket: None, values: Vec::new(), open: Vec::new() });
+        Self { node: 0, arity: 0, bucket_matches }
     }
 }
 
@@ -125,24 +174,27 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
 
     fn begin(&mut self, node: Node<'_>, state: &mut State<T>) {
         (state.node, state.arity) = (node.index(), node.children().count());
-        let as_word = self.similarities.as_ref().is_some_and(|similarities| similarities.concern(node));
+        let as_word = self.similarities.as_ref().is_some_and(|similarities| similarities.may_match(node));
         let buckets = [self.index.labels.get(&node.label()).copied(), as_word.then_some(WORDS)];
-        for (meeting, bucket) in state.meetings.iter_mut().zip(buckets) {
-            meeting.bucket = bucket;
-            meeting.open.clear();
-            meeting.values.clear();
-            meeting.values.resize(bucket.map_or(0, |bucket| self.index.buckets.size(bucket)), T::ZERO);
+        for (matched, bucket) in state.bucket_matches.iter_mut().zip(buckets) {
+            matched.bucket = bucket;
+            matched.open.clear();
+            matched.values.clear();
+            matched.values.resize(bucket.map_or(0, |bucket| self.index.buckets.size(bucket)), T::ZERO);
         }
     }
 
     fn absorb(&mut self, state: &mut State<T>, position: usize, child: &State<T>) {
         let index = self.index;
         let (cap, is_last) = (index.cap.filter(|&cap| cap < state.arity), position + 1 == state.arity);
-        for Meeting { bucket, values, open } in &mut state.meetings {
+        for BucketMatch { bucket, values, open } in &mut state.bucket_matches {
             let Some(bucket) = *bucket else { continue };
             let slots = index.slot_counts[bucket as usize] as usize;
-            let matches = child.meetings.each_ref().map(|below| {
-                (below.bucket.map_or(&[][..], |own| index.edges.get(&pair(bucket, own))), &below.values[..])
+            let matches = child.bucket_matches.each_ref().map(|below| {
+                (
+                    below.bucket.map_or(&[][..], |child_bucket| index.edges.get(&pair(bucket, child_bucket))),
+                    &below.values[..],
+                )
             });
             if slots == 0 || (open.is_empty() && matches.iter().all(|(edges, _)| edges.is_empty())) {
                 continue;
@@ -170,7 +222,7 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
 
     fn finish(&mut self, state: &mut State<T>) {
         let (mu, alone) = (T::from(self.index.mu), T::from(self.index.lambda.powi(2)));
-        for Meeting { bucket, values, .. } in &mut state.meetings {
+        for BucketMatch { bucket, values, .. } in &mut state.bucket_matches {
             let Some(bucket) = *bucket else { continue };
             values.iter_mut().for_each(|value| *value = mu * (alone + *value));
             if let Some(similarities) = self.similarities.as_mut().filter(|_| bucket == WORDS) {
@@ -180,7 +232,7 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
                     .zip(similarities)
                     .for_each(|(value, similarity)| *value *= similarity.into());
             }
-            self.totals.add(bucket, values);
+            self.sums.add(bucket, values);
         }
     }
 }

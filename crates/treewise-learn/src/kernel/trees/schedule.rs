@@ -15,7 +15,7 @@ pub(super) trait Recurrence {
     fn finish(&mut self, state: &mut Self::State);
 }
 
-struct Open<'a, S> {
+struct Frame<'a, S> {
     node: Node<'a>,
     children: std::iter::Peekable<std::iter::Enumerate<treewise_core::tree::Children<'a>>>,
     largest: usize,
@@ -23,12 +23,12 @@ struct Open<'a, S> {
     state: Option<S>,
 }
 
-/// Runs `recurrence` over `query` from the leaves up.
+/// Runs `recurrence` over `query` in post-order, with a stack of its own, since a tree may be deep.
 ///
-/// A node's largest child is computed before the node takes any memory, so that at most about
-/// 2 log₂ n states are alive, however deep or wide the tree.
+/// A node's largest child is computed before the node takes any memory, as in Sethi–Ullman ordering, so that
+/// at most about 2 log₂ n states are alive, however deep or wide the tree.
 pub(super) fn run<R: Recurrence>(query: &Tree, recurrence: &mut R) {
-    let (mut open, mut spare): (Vec<Open<'_, R::State>>, Vec<R::State>) = Default::default();
+    let (mut stack, mut spare): (Vec<Frame<'_, R::State>>, Vec<R::State>) = Default::default();
     let mut descend_from = Some(query.root());
     let mut finished = None;
     loop {
@@ -36,10 +36,10 @@ pub(super) fn run<R: Recurrence>(query: &Tree, recurrence: &mut R) {
             descend_from = node.children().max_by_key(|child| child.end() - child.index());
             let (children, largest) =
                 (node.children().enumerate().peekable(), descend_from.map_or(0, Node::index));
-            open.push(Open { node, children, largest, largest_state: None, state: None });
+            stack.push(Frame { node, children, largest, largest_state: None, state: None });
         }
-        let Some(Open { node, children, largest, largest_state, state }) = open.last_mut() else { return };
-        let own = state.get_or_insert_with(|| {
+        let Some(Frame { node, children, largest, largest_state, state }) = stack.last_mut() else { return };
+        let current = state.get_or_insert_with(|| {
             *largest_state = finished.take();
             let mut state = spare.pop().unwrap_or_default();
             recurrence.begin(*node, &mut state);
@@ -52,13 +52,13 @@ pub(super) fn run<R: Recurrence>(query: &Tree, recurrence: &mut R) {
                 descend_from = Some(child);
                 break;
             };
-            recurrence.absorb(own, position, &ready);
+            recurrence.absorb(current, position, &ready);
             spare.push(ready);
             children.next();
         }
         if descend_from.is_none() {
-            recurrence.finish(own);
-            finished = open.pop().and_then(|open| open.state);
+            recurrence.finish(current);
+            finished = stack.pop().and_then(|frame| frame.state);
         }
     }
 }

@@ -30,7 +30,7 @@ impl Vocabulary {
         let mut words = IndexSet::default();
         let members = members.iter().map(|&label| words.insert_full(label).0).collect();
         let columns: Vec<_> = words.iter().filter_map(|word: &Label| vectors.of(word.as_str())).collect();
-        Self { matrix: side_by_side(&columns, &vectors), vectors, threshold, words, members }
+        Self { matrix: column_matrix(&columns, &vectors), vectors, threshold, words, members }
     }
 }
 
@@ -40,8 +40,8 @@ pub(super) fn vector_of(vectors: &WordVectors, label: Label, is_leaf: bool) -> O
     if is_leaf || label.starts_with(WORD_PREFIX) { vectors.of(label) } else { None }
 }
 
-/// In faer's own storage, whose alignment is fixed; rounding depends on it.
-fn side_by_side(columns: &[&[f32]], vectors: &WordVectors) -> Mat<f32> {
+/// In faer's queries storage, whose alignment is fixed; rounding depends on it.
+fn column_matrix(columns: &[&[f32]], vectors: &WordVectors) -> Mat<f32> {
     Mat::from_fn(vectors.dimensions(), columns.len(), |row, column| columns[column][row])
 }
 
@@ -67,7 +67,7 @@ impl<'a> Similarities<'a> {
     }
 
     /// Whether `node` may be like any member of the bucket.
-    pub(super) fn concern(&self, node: Node<'_>) -> bool {
+    pub(super) fn may_match(&self, node: Node<'_>) -> bool {
         let Vocabulary { words, .. } = self.vocabulary;
         !words.is_empty() && (self.positions[node.index()].is_some() || words.contains(&node.label()))
     }
@@ -89,9 +89,9 @@ impl<'a> Similarities<'a> {
         let (held, cosines) = &mut self.batches[number % 2];
         if std::mem::replace(held, number) != number {
             let Vocabulary { vectors, matrix, .. } = self.vocabulary;
-            let own = side_by_side(self.vectors.chunks(BATCH).nth(number).unwrap_or_default(), vectors);
-            *cosines = Mat::zeros(matrix.ncols(), own.ncols());
-            matmul(cosines.as_mut(), Accum::Replace, matrix.transpose(), &own, 1.0, Par::Seq);
+            let queries = column_matrix(self.vectors.chunks(BATCH).nth(number).unwrap_or_default(), vectors);
+            *cosines = Mat::zeros(matrix.ncols(), queries.ncols());
+            matmul(cosines.as_mut(), Accum::Replace, matrix.transpose(), &queries, 1.0, Par::Seq);
         }
         cosines
     }

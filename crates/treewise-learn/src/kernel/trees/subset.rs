@@ -1,12 +1,13 @@
-//! `sst` and `sst-leaves`: fragments that take all of a node's children or none.
+//! The index of `sst` and `sst-leaves`: the recursion of Collins and Duffy against many trees at once.
 
+use treewise_core::Result;
 use treewise_core::numeric::Real;
 use treewise_core::tree::{Node, Tree};
 
-use super::buckets::{Buckets, Edges, Totals};
-use super::merged::{Merged, NONE, Sequences, Subtree, pair};
+use super::buckets::{BucketSums, Buckets, Edges};
+use super::dag::{NONE, SequenceTrie, Subtree, SubtreeDag, pair};
 use super::schedule::{Recurrence, run};
-use crate::kernel::{TreeKernel, TreeKind};
+use crate::kernel::tree_kernel::IndexedRows;
 
 /// The positions of a parent and of its child in their buckets.
 #[derive(Clone, Copy, Default)]
@@ -16,60 +17,42 @@ struct Edge {
 }
 
 /// A bucket holds the subtrees of one production; a leaf's production is its label alone.
-pub(in crate::kernel) struct SubsetIndex {
+pub(super) struct SubsetIndex {
     lambda: f64,
     max_height: Option<usize>,
     with_leaves: bool,
-    productions: Sequences,
+    productions: SequenceTrie,
     buckets: Buckets,
     /// By the buckets of parent and child, and the child's position.
     edges: Edges<(u64, u32), Edge>,
 }
 
 impl SubsetIndex {
-    pub(super) fn new(kernel: &TreeKernel, trees: &[&Tree]) -> Self {
-        let merged = Merged::new(trees);
-        let with_leaves = kernel.kind == TreeKind::SubsetWithLeaves;
-        let mut productions = Sequences::with_capacity(merged.subtrees.len());
-        let production = |subtree: &Subtree| match merged.children(subtree) {
+    pub(super) fn new(lambda: f64, max_height: Option<usize>, with_leaves: bool, trees: &[&Tree]) -> Self {
+        let dag = SubtreeDag::new(trees);
+        let mut productions = SequenceTrie::with_capacity(dag.subtrees.len());
+        let production = |subtree: &Subtree| match dag.children(subtree) {
             [] if !with_leaves => NONE,
             children => {
-                let labels = children.iter().map(|&child| merged.subtrees[child as usize].label.number());
+                let labels = children.iter().map(|&child| dag.subtrees[child as usize].label.number());
                 productions.add(subtree.label, labels)
             }
         };
-        let bucket_of: Vec<u32> = merged.subtrees.iter().map(production).collect();
-        let buckets = Buckets::new(&merged, &bucket_of, productions.count());
-        let mut edges = Vec::with_capacity(merged.subtrees.len());
-        for (subtree, &(bucket, parent)) in merged.subtrees.iter().zip(&buckets.places) {
-            for (&child, position) in merged.children(subtree).iter().zip(0..) {
-                if !merged.children(&merged.subtrees[child as usize]).is_empty() {
+        let bucket_of: Vec<u32> = dag.subtrees.iter().map(production).collect();
+        let buckets = Buckets::new(&dag, &bucket_of, productions.count());
+        let mut edges = Vec::with_capacity(dag.subtrees.len());
+        for (subtree, &(bucket, parent)) in dag.subtrees.iter().zip(&buckets.places) {
+            for (&child, position) in dag.children(subtree).iter().zip(0..) {
+                if !dag.children(&dag.subtrees[child as usize]).is_empty() {
                     let (child_bucket, child) = buckets.places[child as usize];
                     edges.push(((pair(bucket, child_bucket), position), Edge { parent, child }));
                 }
             }
         }
-        Self {
-            lambda: kernel.lambda,
-            max_height: kernel.height,
-            with_leaves,
-            productions,
-            buckets,
-            edges: Edges::new(edges),
-        }
+        Self { lambda, max_height, with_leaves, productions, buckets, edges: Edges::new(edges) }
     }
 
-    pub(super) fn add_row<T: Real>(&self, query: &Tree, row: &mut [T]) {
-        let max_height = self.max_height.filter(|&limit| limit < query.height());
-        let matches = self.matches(query);
-        let most_deltas = self.buckets.places.len().min(matches.iter().map(|own| own.size).sum());
-        let totals = Totals::new(query.node_count(), most_deltas);
-        let mut deltas = Deltas { lambda: self.lambda, matches: &matches, max_height, totals };
-        run(query, &mut deltas);
-        deltas.totals.add_to_row(&self.buckets, row);
-    }
-
-    /// For each node. Each kind of lookup has a loop of its own, in which the cache misses overlap.
+    /// For each node. Each kind of lookup has a loop of its matched, in which the cache misses overlap.
     fn matches(&self, query: &Tree) -> Vec<Match<'_>> {
         let production = |node: Node<'_>| {
             let labels = node.children().map(|child| child.label().number());
@@ -80,18 +63,31 @@ impl SubsetIndex {
         let mut matches: Vec<Match<'_>> = query.nodes().map(production).collect();
         matches
             .iter_mut()
-            .filter(|own| own.bucket != NONE)
-            .for_each(|own| own.size = self.buckets.size(own.bucket));
+            .filter(|matched| matched.bucket != NONE)
+            .for_each(|matched| matched.size = self.buckets.size(matched.bucket));
         for node in query.nodes() {
             let Match { bucket, size: 1.., .. } = matches[node.index()] else { continue };
             for (child, position) in node.children().zip(0..).filter(|(child, _)| !child.is_leaf()) {
-                let own = &mut matches[child.index()];
-                if own.size > 0 {
-                    own.edges = self.edges.get(&(pair(bucket, own.bucket), position));
+                let matched = &mut matches[child.index()];
+                if matched.size > 0 {
+                    matched.edges = self.edges.get(&(pair(bucket, matched.bucket), position));
                 }
             }
         }
         matches
+    }
+}
+
+impl IndexedRows for SubsetIndex {
+    fn add_row<T: Real>(&self, query: &Tree, row: &mut [T]) -> Result<()> {
+        let max_height = self.max_height.filter(|&limit| limit < query.height());
+        let matches = self.matches(query);
+        let max_deltas = self.buckets.places.len().min(matches.iter().map(|matched| matched.size).sum());
+        let sums = BucketSums::new(query.node_count(), max_deltas);
+        let mut deltas = Deltas { lambda: self.lambda, matches: &matches, max_height, sums };
+        run(query, &mut deltas);
+        deltas.sums.add_to_row(&self.buckets, row);
+        Ok(())
     }
 }
 
@@ -107,7 +103,7 @@ struct Deltas<'a, T> {
     lambda: f64,
     matches: &'a [Match<'a>],
     max_height: Option<usize>,
-    totals: Totals<T>,
+    sums: BucketSums<T>,
 }
 
 fn multiply<T: Real>(edges: &[Edge], values: &mut [T], below: &[T]) {
@@ -151,7 +147,7 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
 
     fn finish(&mut self, state: &mut State<T>) {
         if let Match { bucket, size: size @ 1.., .. } = self.matches[state.node] {
-            self.totals.add(bucket, &state.values[state.values.len() - size..]);
+            self.sums.add(bucket, &state.values[state.values.len() - size..]);
         }
     }
 }

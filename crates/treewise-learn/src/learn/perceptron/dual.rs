@@ -46,20 +46,13 @@ impl<K: Kernel> Hyperplane for DualPerceptron<K> {
         Ok(())
     }
 
-    fn score_with(
-        &self,
-        vote: Vote,
-        forest: &Forest,
-        row: &mut Vec<f64>,
-        scores: &mut Vec<f64>,
-    ) -> Result<()> {
+    fn score_with(&self, vote: Vote, forest: &Forest, (): &mut (), scores: &mut Vec<f64>) -> Result<()> {
         scores.clear();
         for candidate in forest.candidates() {
             let tree = self.kernel.prepare(&forest.tree(candidate.root));
-            self.kernel.row(&tree, &self.trees, row)?;
             let mut sum = Weight::default();
-            for (&weight, &value) in self.weights.iter().zip(row.iter()) {
-                sum += weight * value;
+            for (&weight, stored) in self.weights.iter().zip(&self.trees) {
+                sum += weight * self.kernel.evaluate(&tree, stored)?;
             }
             scores.push(vote.of(sum) * self.scale(&tree)?);
         }
@@ -68,9 +61,9 @@ impl<K: Kernel> Hyperplane for DualPerceptron<K> {
 }
 
 impl<K: Kernel> Utility for DualPerceptron<K> {
-    type Scratch = Vec<f64>;
+    type Scratch = ();
 
-    fn score_into(&self, forest: &Forest, row: &mut Vec<f64>, scores: &mut Vec<f64>) -> Result<()> {
-        self.score_with(Vote::mean_of(self.steps), forest, row, scores)
+    fn score_into(&self, forest: &Forest, (): &mut (), scores: &mut Vec<f64>) -> Result<()> {
+        self.score_with(Vote::mean_of(self.steps), forest, &mut (), scores)
     }
 }

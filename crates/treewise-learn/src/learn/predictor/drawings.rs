@@ -10,6 +10,14 @@ use super::{Explanation, Fragment};
 const LONGEST_CAPTION: usize = 100;
 
 impl Explanation {
+    /// Says which tree kernels have no fragments to list, if any.
+    #[doc(hidden)]
+    pub fn note(&self) -> Option<String> {
+        let names = self.without_fragments.join(" and ");
+        (!names.is_empty())
+            .then(|| format!("the fragments of {names} cannot be listed, so none of them are shown"))
+    }
+
     /// Of a prediction: each tree of the example that holds any of the fragments, with every
     /// occurrence marked. Of a model: each fragment alone. Blue speaks for the class, orange against.
     pub fn drawings(&self) -> Result<Vec<Drawing>> {
@@ -17,12 +25,12 @@ impl Explanation {
             return self.fragments.iter().map(|fragment| self.alone(fragment)).collect();
         }
         let mut marked: Vec<(String, &Tree, Vec<Mark>)> = Vec::new();
-        for own in &self.fragments {
-            let (heading, text) = (self.heading(own), own.fragment.to_string());
-            let caption = format!("{:+.4} {}", own.contribution, shortened(&text, LONGEST_CAPTION));
-            for (index, tree) in own.hosts.iter().enumerate() {
-                let mark = Mark::of_fragment(tree, &own.fragment, own.reaches_leaves, tone(own));
-                if mark.is_empty() || own.hosts[..index].contains(tree) {
+        for found in &self.fragments {
+            let (heading, text) = (self.heading(found), found.fragment.to_string());
+            let caption = format!("{:+.4} {}", found.contribution, shortened(&text, LONGEST_CAPTION));
+            for (index, tree) in found.hosts.iter().enumerate() {
+                let mark = Mark::of_fragment(tree, &found.fragment, found.reaches_leaves, tone(found));
+                if mark.is_empty() || found.hosts[..index].contains(tree) {
                     continue;
                 }
                 let mark = mark.with_caption(&caption);
@@ -38,18 +46,18 @@ impl Explanation {
         marked.into_iter().map(draw).collect()
     }
 
-    fn alone(&self, own: &Fragment) -> Result<Drawing> {
-        Drawing::new(&own.fragment)
-            .with_heading(format!("{}: {:+.4}", self.heading(own), own.contribution))
-            .with_mark(Mark::new(0..own.fragment.node_count(), tone(own)))
+    fn alone(&self, found: &Fragment) -> Result<Drawing> {
+        Drawing::new(&found.fragment)
+            .with_heading(format!("{}: {:+.4}", self.heading(found), found.contribution))
+            .with_mark(Mark::new(0..found.fragment.node_count(), tone(found)))
     }
 
-    fn heading(&self, own: &Fragment) -> String {
+    fn heading(&self, found: &Fragment) -> String {
         let parts = [
             self.class.as_ref().map(|class| format!("class {class}")),
             self.score.map(|score| format!("score {score:.4}")),
-            Some(format!("view {}", own.view)),
-            (own.slot > 1).then(|| format!("tree {}", own.slot)),
+            Some(format!("view {}", found.view)),
+            (found.slot > 1).then(|| format!("tree {}", found.slot)),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }

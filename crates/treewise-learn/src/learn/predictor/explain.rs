@@ -1,5 +1,7 @@
 //! Why a kernel model scores as it does.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use serde::Serialize;
 use treewise_core::example::Example;
@@ -9,7 +11,7 @@ use treewise_core::{Error, Progress, Result};
 use super::fragments::FragmentSearch;
 use super::on_gram::{decided_classes, per_class};
 use super::{Fragment, Predictor};
-use crate::kernel::{Base, Formula, Lists, OVERFLOW, Piece, Prepared, TreeKind};
+use crate::kernel::{Base, Formula, Lists, OVERFLOW, Prepared, ScaledItem, Term};
 use crate::learn::dual::KernelMachine;
 use crate::learn::first_highest;
 
@@ -25,8 +27,11 @@ pub struct Explanation {
     pub bias: f64,
     /// Each summand of the kernel.
     pub parts: Vec<Part>,
-    /// The heaviest fragments of the summands that are `st`, `sst` or `sst-leaves`.
+    /// The heaviest fragments of the summands whose kernel has any, as `st`, `sst` and `sst-leaves` do.
     pub fragments: Vec<Fragment>,
+    /// The names of the tree kernels that have none to list, such as `pt`.
+    #[serde(skip)]
+    pub without_fragments: Vec<String>,
     /// False if the search for them reached its limit of work, and may have missed heavier ones.
     pub complete: bool,
     /// The training examples that weigh most.
@@ -95,7 +100,7 @@ impl Predictor {
             machine.prepared.par_iter().map(part_scores).collect::<Result<_>>()?;
         let explain = |(class, score): (usize, &Linear<'_>)| {
             let square = |summand: usize| {
-                score.weigh(&part_scores.iter().map(|own| own[summand][class]).collect::<Vec<_>>())
+                score.weigh(&part_scores.iter().map(|scores| scores[summand][class]).collect::<Vec<_>>())
             };
             score.explanation((0..summands.len()).map(square).collect(), &score.coefficients, None, top)
         };
@@ -185,7 +190,7 @@ impl Linear<'_> {
         let kernel = self.machine.kernel();
         let total = parts.iter().map(|part| part.abs()).sum::<f64>().max(f64::MIN_POSITIVE);
         let part = |(summand, contribution): (&Formula, f64)| Part {
-            kernel: summand.text(&kernel.terms),
+            kernel: kernel.text_of(summand),
             contribution,
             share: 100.0 * (contribution.abs() / total),
         };
@@ -201,12 +206,17 @@ impl Linear<'_> {
             }
         };
         let (fragments, complete) = self.fragments(example, top);
+        let lacks_fragments =
+            |term: &&Term| matches!(&term.base, Base::Tree(kernel) if kernel.fragment_space().is_none());
+        let names: BTreeSet<&String> =
+            kernel.terms.iter().filter(lacks_fragments).map(|term| &term.name).collect();
         Explanation {
             class: self.class.clone(),
             score: None,
             bias: self.bias,
             parts: kernel.formula.summands().iter().zip(parts).map(part).collect(),
             fragments,
+            without_fragments: names.into_iter().cloned().collect(),
             complete,
             support: heaviest.into_iter().take(top).map(describe).collect(),
         }
@@ -218,24 +228,28 @@ impl Linear<'_> {
         for (weight, number) in index.kernel.formula.summands().iter().filter_map(Formula::as_multiple) {
             let term = &index.kernel.terms[number];
             let Base::Tree(kernel) = &term.base else { continue };
-            let channels =
-                prepared.iter().flat_map(|own| &own.pieces[number]).map(|piece| piece.channel + 1).max();
-            for channel in (0..channels.unwrap_or(0)).filter(|_| !kernel.kind.is_partial()) {
+            let Some(space) = kernel.fragment_space() else { continue };
+            let items = prepared.iter().flat_map(|example| &example.items[number]);
+            for position in 0..items.map(|item| item.position + 1).max().unwrap_or(0) {
                 let weighed =
                     prepared.iter().zip(&self.coefficients).filter(|(_, coefficient)| **coefficient != 0.0);
                 let support: Vec<_> = weighed
-                    .flat_map(|(own, coefficient)| trees(&own.pieces[number], channel, weight * coefficient))
+                    .flat_map(|(example, coefficient)| {
+                        trees(&example.items[number], position, weight * coefficient)
+                    })
                     .collect();
-                let own: Vec<_> =
-                    example.into_iter().flat_map(|own| trees(&own.pieces[number], channel, 1.0)).collect();
-                if example.is_some() && own.is_empty() {
+                let hosts: Vec<_> = example
+                    .into_iter()
+                    .flat_map(|example| trees(&example.items[number], position, 1.0))
+                    .collect();
+                if example.is_some() && hosts.is_empty() {
                     continue;
                 }
-                let (found, whole) = FragmentSearch::new(kernel, &support, &own, top).run();
-                let slot = if let Lists::Slot(slot) = term.lists { slot } else { channel + 1 };
+                let (found, whole) = FragmentSearch::new(space, &support, &hosts, top).run();
+                let slot = if let Lists::Slot(slot) = term.lists { slot } else { position + 1 };
                 all.extend(found.into_iter().map(|(fragment, contribution)| Fragment {
-                    hosts: own.iter().map(|&(tree, _)| tree.clone()).collect(),
-                    reaches_leaves: kernel.kind == TreeKind::Subtree || fragment.node_count() == 1,
+                    hosts: hosts.iter().map(|&(tree, _)| tree.clone()).collect(),
+                    reaches_leaves: space.complete_only || fragment.node_count() == 1,
                     fragment,
                     view: term.view.clone(),
                     slot,
@@ -250,7 +264,7 @@ impl Linear<'_> {
     }
 }
 
-fn trees(pieces: &[Piece], channel: usize, weight: f64) -> impl Iterator<Item = (&Tree, f64)> {
-    let in_channel = pieces.iter().filter(move |piece| piece.channel == channel);
-    in_channel.filter_map(Piece::scaled_tree).map(move |(tree, factor)| (tree, weight * factor))
+fn trees(items: &[ScaledItem], position: usize, weight: f64) -> impl Iterator<Item = (&Tree, f64)> {
+    let at_position = items.iter().filter(move |item| item.position == position);
+    at_position.filter_map(ScaledItem::scaled_tree).map(move |(tree, factor)| (tree, weight * factor))
 }

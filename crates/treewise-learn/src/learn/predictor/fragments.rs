@@ -1,7 +1,7 @@
 //! The fragments that weigh most in a sum of trees, by branch and bound.
 //!
 //! A fragment grows by giving one of its open nodes its children, always further right than the last,
-//! so each is met once. A larger fragment occurs only where the smaller does, which bounds its weight.
+//! so each is met once (rightmost extension). A larger fragment occurs only where the smaller does, which bounds its weight.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
 use treewise_core::tree::{Label, Tree, TreeBuilder};
 
-use crate::kernel::{TreeKernel, TreeKind};
+use crate::kernel::FragmentSpace;
 
 /// The open nodes that a search may copy. Only λ near 1 or very wide trees reach it.
 const MAX_WORK: usize = 100_000_000;
@@ -59,21 +59,21 @@ struct Occurrences {
     bound: f64,
 }
 
-pub(super) struct FragmentSearch<'a> {
-    kernel: &'a TreeKernel,
+pub(super) struct FragmentSearch {
+    space: FragmentSpace,
     nodes: Vec<Node>,
     has_example: bool,
     top: usize,
     /// From the heaviest down.
     found: BTreeMap<(Reverse<u64>, usize), (Tree, f64)>,
     /// How many have been among those; of equal weights, the first stays.
-    met: usize,
+    admitted: usize,
 }
 
-impl<'a> FragmentSearch<'a> {
+impl FragmentSearch {
     /// Without an `example`, fragments are weighed by `support` alone.
     pub(super) fn new(
-        kernel: &'a TreeKernel,
+        space: FragmentSpace,
         support: &[(&Tree, f64)],
         example: &[(&Tree, f64)],
         top: usize,
@@ -93,11 +93,7 @@ impl<'a> FragmentSearch<'a> {
                 let productions =
                     below.clone().map(|child| child.productions).sum::<i32>() + i32::from(!node.is_leaf());
                 let part = |child: &Node| {
-                    if kernel.kind == TreeKind::Subtree {
-                        child.kind
-                    } else {
-                        number((child.label, Vec::new()))
-                    }
+                    if space.complete_only { child.kind } else { number((child.label, Vec::new())) }
                 };
                 let parts = below.map(part).collect();
                 let kind = number((node.label(), parts));
@@ -111,7 +107,7 @@ impl<'a> FragmentSearch<'a> {
                 .into_iter()
                 .for_each(|child| nodes[child as usize].depth = nodes[parent].depth + 1);
         }
-        Self { kernel, nodes, has_example: !example.is_empty(), top, found: BTreeMap::new(), met: 0 }
+        Self { space, nodes, has_example: !example.is_empty(), top, found: BTreeMap::new(), admitted: 0 }
     }
 
     /// The heaviest fragments with their weights, and whether the search was complete.
@@ -123,7 +119,7 @@ impl<'a> FragmentSearch<'a> {
         while let Some(smaller) = pending.pop() {
             let first_new = pending.len();
             for position in 1..smaller.stride {
-                if smaller.bound <= self.bar() {
+                if smaller.bound <= self.threshold() {
                     break;
                 }
                 work += smaller.nodes.len();
@@ -132,7 +128,7 @@ impl<'a> FragmentSearch<'a> {
                 }
                 for mut larger in self.grow(&smaller, position) {
                     self.weigh(&mut larger);
-                    pending.extend((larger.bound > self.bar()).then_some(larger));
+                    pending.extend((larger.bound > self.threshold()).then_some(larger));
                 }
             }
             pending[first_new..].sort_by(|first, second| first.bound.total_cmp(&second.bound));
@@ -141,25 +137,25 @@ impl<'a> FragmentSearch<'a> {
     }
 
     /// What a fragment must pass to be among the heaviest.
-    fn bar(&self) -> f64 {
+    fn threshold(&self) -> f64 {
         let lightest = self.found.last_key_value().filter(|_| self.found.len() >= self.top);
         lightest.map_or(0.0, |(_, (_, weight))| weight.abs())
     }
 
     fn grow(&self, smaller: &Occurrences, position: usize) -> Vec<Occurrences> {
-        let TreeKernel { kind, lambda, height, .. } = *self.kernel;
-        let counts_leaves = kind == TreeKind::SubsetWithLeaves && smaller.growth.is_empty();
+        let FragmentSpace { lambda, max_height, complete_only, counts_leaves } = self.space;
+        let counts_leaves = counts_leaves && smaller.growth.is_empty();
         let mut by_kind: IndexMap<u32, Occurrences, FxBuildHasher> = IndexMap::default();
         for occurrence in smaller.nodes.chunks(smaller.stride) {
             let (root, node) =
                 (&self.nodes[occurrence[0] as usize], &self.nodes[occurrence[position] as usize]);
             if (node.children.is_empty() && !counts_leaves)
-                || height.is_some_and(|height| node.depth - root.depth >= height)
+                || max_height.is_some_and(|height| node.depth - root.depth >= height)
             {
                 continue;
             }
             let (opened, productions) =
-                if kind == TreeKind::Subtree { (&[][..], node.productions) } else { (&node.children[..], 1) };
+                if complete_only { (&[][..], node.productions) } else { (&node.children[..], 1) };
             let larger = by_kind.entry(node.kind).or_insert_with(|| Occurrences {
                 nodes: Vec::new(),
                 stride: opened.len() + smaller.stride - position,
@@ -174,7 +170,7 @@ impl<'a> FragmentSearch<'a> {
 
     /// Records the fragment if it is heavy enough, and bounds those that contain it.
     fn weigh(&mut self, fragment: &mut Occurrences) {
-        let (mut weight, mut bound) = (fragment.decay, fragment.decay * self.kernel.lambda);
+        let (mut weight, mut bound) = (fragment.decay, fragment.decay * self.space.lambda);
         for side in 0..=usize::from(self.has_example) {
             let weights = fragment
                 .nodes
@@ -189,9 +185,10 @@ impl<'a> FragmentSearch<'a> {
             bound *= up.max(down);
         }
         fragment.bound = bound;
-        if weight.abs() > self.bar() {
-            self.met += 1;
-            self.found.insert((Reverse(weight.abs().to_bits()), self.met), (self.tree(fragment), weight));
+        if weight.abs() > self.threshold() {
+            self.admitted += 1;
+            self.found
+                .insert((Reverse(weight.abs().to_bits()), self.admitted), (self.tree(fragment), weight));
             if self.found.len() > self.top {
                 self.found.pop_last();
             }
@@ -207,7 +204,7 @@ impl<'a> FragmentSearch<'a> {
             .flat_map(|&position| (1..=position).map(move |turn| turn == position));
         while let Some(children) = open.last_mut() {
             match children.next().map(|&child| &self.nodes[child as usize]) {
-                Some(child) if self.kernel.kind == TreeKind::Subtree || grows.next() == Some(true) => {
+                Some(child) if self.space.complete_only || grows.next() == Some(true) => {
                     builder.open(child.label);
                     open.push(child.children.iter());
                 }

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use treewise_core::Result;
 use treewise_core::format::container::Container;
+use treewise_core::{Error, Result};
 
 use super::model::{Engine, Header};
 use super::network::{Encoding, ExampleNetwork};
 use super::on_gram::decided_classes;
 use super::{Learner, Predictor};
+use crate::kernel::CompositeKernel;
 use crate::learn::RecursiveNetwork;
 use crate::learn::dual::KernelMachine;
 
@@ -30,6 +31,11 @@ impl Predictor {
     /// Writes the model with the Python package's description of its classes.
     #[doc(hidden)]
     pub fn save_typed(&self, path: impl AsRef<Path>, typed_classes: Option<&str>) -> Result<()> {
+        if let Some(name) = self.kernel().and_then(CompositeKernel::user_defined) {
+            let cause =
+                format!("cannot be written: a program defined the kernel {name}, so no file can hold it");
+            return Err(Error::file(path.as_ref(), cause));
+        }
         let (mut container, mut header) = (Container::new(KIND, FORMAT_VERSION), self.header.clone());
         header.typed_classes = typed_classes.map(Into::into);
         container.put_field("header", &header);

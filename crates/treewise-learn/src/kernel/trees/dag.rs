@@ -1,4 +1,4 @@
-//! Many trees as one graph, in which equal subtrees are one node.
+//! Many trees as their minimal DAG, in which equal subtrees are one node (hash consing).
 
 use std::ops::Range;
 
@@ -12,14 +12,14 @@ pub(super) fn pair(first: u32, second: u32) -> u64 {
     u64::from(first) << 32 | u64::from(second)
 }
 
-/// Numbers sequences, each of a label and then numbers, without storing them.
+/// A trie that numbers sequences, each of a label and then numbers, and all their prefixes.
 #[derive(Default)]
-pub(super) struct Sequences {
+pub(super) struct SequenceTrie {
     first: FxHashMap<Label, u32>,
     longer: FxHashMap<u64, u32>,
 }
 
-impl Sequences {
+impl SequenceTrie {
     pub(super) fn with_capacity(capacity: usize) -> Self {
         let mut sequences = Self::default();
         sequences.first.reserve(capacity / 4);
@@ -53,54 +53,54 @@ pub(super) struct Subtree {
     children: Range<u32>,
 }
 
-/// How often a tree holds a subtree.
+/// An entry of the inverted index: how often a tree holds a subtree.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Holding {
+pub(super) struct Posting {
     pub(super) tree: u32,
     pub(super) subtree: u32,
     pub(super) count: f32,
 }
 
 #[derive(Default)]
-pub(super) struct Merged {
+pub(super) struct SubtreeDag {
     /// Each after its children.
     pub(super) subtrees: Vec<Subtree>,
     children: Vec<u32>,
     /// In the order of the trees.
-    pub(super) holdings: Vec<Holding>,
-    shapes: Sequences,
+    pub(super) postings: Vec<Posting>,
+    shapes: SequenceTrie,
     /// The subtree with each shape, if the shape is not only the start of a wider one.
     by_shape: Vec<u32>,
 }
 
-impl Merged {
+impl SubtreeDag {
     pub(super) fn new(trees: &[&Tree]) -> Self {
         let nodes = trees.iter().map(|tree| tree.node_count()).sum();
-        let mut merged = Self {
+        let mut dag = Self {
             subtrees: Vec::with_capacity(nodes),
             children: Vec::with_capacity(nodes),
-            holdings: Vec::with_capacity(nodes),
-            shapes: Sequences::with_capacity(nodes),
+            postings: Vec::with_capacity(nodes),
+            shapes: SequenceTrie::with_capacity(nodes),
             by_shape: Vec::with_capacity(2 * nodes),
         };
-        let (mut numbers, mut last_holding) = (Vec::new(), Vec::with_capacity(nodes));
+        let (mut numbers, mut last_posting) = (Vec::new(), Vec::with_capacity(nodes));
         for (tree, owner) in trees.iter().zip(0..) {
             numbers.resize(tree.node_count(), NONE);
             for node in tree.nodes().rev() {
-                let subtree = merged.add(node, &numbers);
+                let subtree = dag.add(node, &numbers);
                 numbers[node.index()] = subtree;
-                last_holding.resize(merged.subtrees.len(), usize::MAX);
-                match merged.holdings.get_mut(last_holding[subtree as usize]) {
+                last_posting.resize(dag.subtrees.len(), usize::MAX);
+                match dag.postings.get_mut(last_posting[subtree as usize]) {
                     // Past 2^24, single precision would stop counting.
-                    Some(holding) if holding.tree == owner && holding.count < 1e7 => holding.count += 1.0,
+                    Some(posting) if posting.tree == owner && posting.count < 1e7 => posting.count += 1.0,
                     _ => {
-                        last_holding[subtree as usize] = merged.holdings.len();
-                        merged.holdings.push(Holding { tree: owner, subtree, count: 1.0 });
+                        last_posting[subtree as usize] = dag.postings.len();
+                        dag.postings.push(Posting { tree: owner, subtree, count: 1.0 });
                     }
                 }
             }
         }
-        merged
+        dag
     }
 
     fn add(&mut self, node: Node<'_>, numbers: &[u32]) -> u32 {

@@ -1,4 +1,6 @@
-//! The subset tree kernel of Collins and Duffy (2001).
+//! `sst`, the subset tree kernel of Collins and Duffy (2001), and `sst-leaves`.
+//!
+//! One pair of trees is compared as in Moschitti's fast algorithm, by merging their sorted productions.
 
 use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
@@ -8,7 +10,9 @@ use rustc_hash::FxHasher;
 use treewise_core::tree::{Label, Tree};
 use treewise_core::{Error, Result};
 
-use super::{Kernel, OVERFLOW};
+use super::subset::SubsetIndex;
+use crate::kernel::arguments::Arguments;
+use crate::kernel::tree_kernel::{FragmentSpace, Kernel, TreeIndex, evaluate_by, finite};
 
 /// Counts the fragments that two trees share, each weighted by λ to the number of its productions.
 /// A fragment takes all of a node's children or none.
@@ -33,6 +37,37 @@ impl SubsetTreeKernel {
     /// The height limit, if it excludes any fragment of a tree that is `height` productions high.
     pub(crate) fn binding_height(&self, height: usize) -> Option<usize> {
         self.max_height.filter(|&limit| limit < height)
+    }
+}
+
+pub(in crate::kernel) fn kernel(arguments: &mut Arguments<'_>) -> Result<SubsetTreeKernel> {
+    SubsetTreeKernel::new(arguments.decay("lambda")?, arguments.count("height")?)
+}
+
+/// Also counts the leaves that two trees share, as a bag of words.
+pub(in crate::kernel) struct WithLeaves(SubsetTreeKernel);
+
+pub(in crate::kernel) fn with_leaves(arguments: &mut Arguments<'_>) -> Result<WithLeaves> {
+    kernel(arguments).map(WithLeaves)
+}
+
+impl Kernel for WithLeaves {
+    type Prepared = Tree;
+
+    fn prepare(&self, tree: &Tree) -> Tree {
+        tree.clone()
+    }
+
+    fn evaluate(&self, first: &Tree, second: &Tree) -> Result<f64> {
+        evaluate_by(&SubsetIndex::new(self.0.lambda, self.0.max_height, true, &[second]), first)
+    }
+
+    fn fragments(&self) -> Option<FragmentSpace> {
+        self.0.fragments().map(|fragments| FragmentSpace { counts_leaves: true, ..fragments })
+    }
+
+    fn index(&self, trees: &[&Tree]) -> Option<Box<dyn TreeIndex>> {
+        Some(Box::new(SubsetIndex::new(self.0.lambda, self.0.max_height, true, trees)))
     }
 }
 
@@ -118,7 +153,16 @@ impl Kernel for SubsetTreeKernel {
             let rows = table.rows.iter().flat_map(|(start, ranks)| &table.values[*start..][..ranks.len()]);
             rows.fold(0.0, |sum, value| sum + value)
         });
-        if sum.is_finite() { Ok(sum) } else { Err(OVERFLOW) }
+        finite(sum)
+    }
+
+    fn fragments(&self) -> Option<FragmentSpace> {
+        let Self { lambda, max_height } = *self;
+        Some(FragmentSpace { lambda, max_height, complete_only: false, counts_leaves: false })
+    }
+
+    fn index(&self, trees: &[&Tree]) -> Option<Box<dyn TreeIndex>> {
+        Some(Box::new(SubsetIndex::new(self.lambda, self.max_height, false, trees)))
     }
 }
 
@@ -128,8 +172,8 @@ impl Table {
         self.rows.resize(first.productions.len(), (0, 0..0));
         let (mut size, mut start) = (0, 0);
         for &(key, number) in &first.by_key {
-            start += second.by_key[start..].iter().take_while(|other| other.0 < key).count();
-            let equal = second.by_key[start..].iter().take_while(|other| other.0 == key).count();
+            start += second.by_key[start..].iter().take_while(|entry| entry.0 < key).count();
+            let equal = second.by_key[start..].iter().take_while(|entry| entry.0 == key).count();
             self.rows[number as usize] = (size, start..start + equal);
             size += equal;
         }
@@ -140,12 +184,12 @@ impl Table {
     /// With `by_level`, children are read from `lower_values`, so fragments grow one level higher.
     fn fill(&mut self, lambda: f64, first: &SortedProductions, second: &SortedProductions, by_level: bool) {
         for (production, (row, ranks)) in first.productions.iter().zip(&self.rows) {
-            for (column, &(_, other)) in second.by_key[ranks.clone()].iter().enumerate() {
-                let other = &second.productions[other as usize];
+            for (column, &(_, matched)) in second.by_key[ranks.clone()].iter().enumerate() {
+                let matched = &second.productions[matched as usize];
                 let ours = &first.children[production.children.clone()];
-                let theirs = &second.children[other.children.clone()];
+                let theirs = &second.children[matched.children.clone()];
                 // Equal keys may be a collision of hashes.
-                if production.label != other.label
+                if production.label != matched.label
                     || !ours.iter().map(|child| child.0).eq(theirs.iter().map(|child| child.0))
                 {
                     continue;

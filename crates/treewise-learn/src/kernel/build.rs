@@ -1,0 +1,138 @@
+//! From a kernel expression and its defaults to a kernel.
+
+use std::sync::Arc;
+
+use treewise_core::example::{Example, listed, view_names};
+use treewise_core::settings::DECAY;
+use treewise_core::{Error, Result};
+
+use super::arguments::{Arguments, COUNT, refusal};
+use super::syntax::{Call, is_kernel_name, parse};
+use super::table::{construct, is_built_in, tree};
+use super::term::{Base, Lists, Term};
+use super::{CompositeKernel, Kernel, KernelSettings};
+
+impl KernelSettings {
+    /// Lets the expression name a tree kernel of your own, which `constructor` makes from its arguments.
+    ///
+    /// It works wherever the built-in ones do, but a file cannot hold its code: a model that uses it
+    /// refuses to be saved.
+    pub fn define<K: Kernel + Send + 'static>(
+        &mut self,
+        name: &str,
+        constructor: impl Fn(&mut Arguments<'_>) -> Result<K> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let rule = "a word in lower case that expressions do not use yet";
+        Error::check(is_kernel_name(name) && !is_built_in(name), "a kernel's name", rule, name)?;
+        self.resources
+            .kernels
+            .insert(name.into(), Arc::new(move |arguments| constructor(arguments).map(tree)));
+        Ok(())
+    }
+
+    /// An error if the expression is malformed or a value is out of range.
+    pub fn check(&self) -> Result<()> {
+        parse(&self.expression, |call| Ok(vec![self.term(call)?])).map(drop)
+    }
+
+    /// The kernel, with a view of `examples` for each part of the expression.
+    pub fn build(&self, examples: &[Example]) -> Result<CompositeKernel> {
+        let all = view_names(examples, |_| true);
+        if let Some(name) =
+            self.views.iter().find(|name| !all.iter().any(|view| view.as_str().eq_ignore_ascii_case(name)))
+        {
+            return Err(Error::Data(format!(
+                "no example has a view {name:?}; the views are: {}",
+                listed(&all)
+            )));
+        }
+        let (formula, terms) = parse(&self.expression, |call| self.with_views(self.term(call)?, examples))?;
+        Ok(CompositeKernel { formula, terms })
+    }
+
+    fn with_views(&self, term: Term, examples: &[Example]) -> Result<Vec<Term>> {
+        if !term.view.is_empty() || matches!(term.base, Base::Score) {
+            return Ok(vec![term]);
+        }
+        let mut suited = view_names(examples, |item| term.base.suits(item));
+        if suited.is_empty() && matches!(term.base, Base::Spectrum { .. }) {
+            suited = view_names(examples, |item| term.base.accepts(item));
+        }
+        let mut named = view_names(examples, |item| term.base.accepts(item));
+        named.retain(|view| self.views.iter().any(|name| view.as_str().eq_ignore_ascii_case(name)));
+        // A view that was asked for is never quietly swapped, unless another kernel may want it.
+        let names = if named.is_empty() && (self.views.is_empty() || self.expression.contains(['+', '*'])) {
+            suited.clone()
+        } else {
+            named
+        };
+        if names.is_empty() {
+            let (needed, all) = (term.base.needs(), listed(&view_names(examples, |_| true)));
+            let among = if self.views.is_empty() {
+                String::new()
+            } else {
+                format!(" among {}", self.views.join(", "))
+            };
+            let usable = view_names(examples, |item| term.base.accepts(item));
+            let advice = match &usable[..] {
+                [] => format!("the examples have only: {all}"),
+                _ => format!("name one of: {}", listed(&usable)),
+            };
+            return Err(Error::Data(format!(
+                "the kernel needs a view with {needed}, and finds none{among}; {advice}"
+            )));
+        }
+        if matches!(term.base, Base::Vector(_))
+            && names.len() > 1
+            && names.iter().all(|name| !suited.contains(name))
+        {
+            let view = names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join("+");
+            return Ok(vec![Term { view, ..term }]);
+        }
+        Ok(names.iter().map(|name| Term { view: name.to_string(), ..term.clone() }).collect())
+    }
+
+    fn term(&self, Call { name, view, arguments }: Call) -> Result<Term> {
+        let load = |path: &str| self.resources.load(path);
+        let mut arguments = Arguments::new(&name, arguments, self.defaults(), &load);
+        let base = construct(&name, &mut arguments, &self.resources.kernels)?;
+        let lists = match (arguments.take::<String>("lists", "")?.as_deref(), arguments.take("slot", COUNT)?)
+        {
+            (None | Some("position"), None) => Lists::Position,
+            (Some("all"), None) => Lists::All,
+            (Some("preference"), None) => Lists::Preference,
+            (None, Some(slot @ 1..)) => Lists::Slot(slot),
+            _ => {
+                return Err(refusal(
+                    "takes either lists=position, all or preference, or a slot from 1".into(),
+                ));
+            }
+        };
+        let normalize = arguments
+            .take("normalize", "true or false")?
+            .unwrap_or(base.normalizes_by_default() && self.normalize);
+        let term = Term {
+            arguments: arguments.finish()?,
+            name,
+            base,
+            view: view.unwrap_or_default(),
+            lists,
+            normalize,
+        };
+        // A μ out of range is a mistake even beside a tree kernel that has no use for it.
+        if matches!(term.base, Base::Tree(_)) && term.argument("mu").is_none() {
+            DECAY.check("mu", self.mu)?;
+        }
+        Ok(term)
+    }
+
+    /// The settings under the names that they have as arguments.
+    fn defaults(&self) -> Vec<(&'static str, String)> {
+        let numbers = [("lambda", self.lambda), ("mu", self.mu), ("threshold", self.threshold)];
+        let mut defaults = Vec::from(numbers.map(|(name, value)| (name, value.to_string())));
+        defaults.extend(self.max_height.map(|height| ("height", height.to_string())));
+        defaults.extend(self.cap.map(|cap| ("cap", cap.to_string())));
+        defaults.extend(self.word_vectors.clone().map(|path| ("vectors", path)));
+        defaults
+    }
+}
