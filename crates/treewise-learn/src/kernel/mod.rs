@@ -33,6 +33,6 @@ pub use prepared::Prepared;
 pub use settings::KernelSettings;
 pub use table::expression_help;
 pub(crate) use term::{Base, Lists, Term};
-pub(crate) use tree_kernel::OVERFLOW;
 pub use tree_kernel::{FragmentSpace, Kernel};
+pub(crate) use tree_kernel::{OVERFLOW, finite};
 pub use trees::subset_pair::SubsetTreeKernel;

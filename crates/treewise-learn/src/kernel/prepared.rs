@@ -5,7 +5,7 @@ use treewise_core::example::{
     Example, Item, Vector, bare_word, parse_vector, without_repeats, word_positions,
 };
 use treewise_core::numeric::{Real, Wide};
-use treewise_core::tree::{Label, Tree};
+use treewise_core::tree::Label;
 use treewise_core::{Error, Fault, Result};
 
 use super::CompositeKernel;

@@ -3,6 +3,7 @@
 //! [`PredictorSettings`] trains a classifier, a regressor or a ranker on examples. Below it,
 //! [`PerceptronSettings`] and [`RecursiveSettings`] learn which tree of a forest is right.
 
+mod algorithm;
 mod candidates;
 pub(crate) mod dual;
 mod perceptron;
@@ -10,6 +11,7 @@ mod predictor;
 mod preference;
 mod recursive;
 
+pub use algorithm::{Algorithm, Fitted, Learn, Loaded, Problem};
 pub use candidates::{CandidateList, first_highest};
 pub use perceptron::{DualPerceptron, Perceptron, PerceptronSettings, Update};
 pub(crate) use predictor::Targets;

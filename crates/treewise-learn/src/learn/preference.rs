@@ -63,7 +63,8 @@ pub fn accuracy(utility: &impl Utility, forests: &dyn Forests, progress: &Progre
             let forest = forests.forest(index, &mut buffer);
             if let Some(gold) = forest.gold() {
                 utility.score_into(forest, &mut scratch, &mut scores)?;
-                if scores.len() != forest.candidates().len() || !scores.iter().all(|own| own.is_finite()) {
+                if scores.len() != forest.candidates().len() || !scores.iter().all(|score| score.is_finite())
+                {
                     let cause = format!("forest {index} did not get one finite score for each candidate");
                     return Err(Error::Data(cause));
                 }
@@ -75,7 +76,7 @@ pub fn accuracy(utility: &impl Utility, forests: &dyn Forests, progress: &Progre
     (0..forests.count().div_ceil(CHUNK)).into_par_iter().map(count_chunk).sum()
 }
 
-/// The gold candidate of a forest that can teach something: one that also holds a rival.
+/// The gold candidate of an informative forest, which is one that also holds a rival.
 pub(super) fn contested_gold(forest: &Forest) -> Option<usize> {
     forest.gold().filter(|_| forest.candidates().len() > 1)
 }

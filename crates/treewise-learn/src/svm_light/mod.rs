@@ -135,6 +135,6 @@ impl Model {
 
     /// The score of each example, as `svm_classify` gives it.
     pub fn scores(&self, examples: &[Example], progress: &Progress) -> Result<Vec<f64>> {
-        Ok(self.machine.scores(&self.options.adapted(examples), progress)?.concat())
+        Ok(self.machine.decision_values(&self.options.adapted(examples), progress)?.concat())
     }
 }

@@ -1,4 +1,5 @@
-//! The support vector machine without a bias, which ranking needs, by dual coordinate descent.
+//! The support vector machine without a bias, which ranking needs, by dual coordinate descent
+//! (Hsieh and others, 2008).
 //!
 //! Scores are kept for items, and kernels are computed between items, never between pairs of them.
 
@@ -11,9 +12,9 @@ use super::svm::{MAX_ROWS, not_converged};
 use super::{Constraint, Decision, Rows};
 
 /// A pass leaves alone what is violated less than this share of the last pass's worst.
-const GREED: f64 = 0.3;
+const SKIP_SHARE: f64 = 0.3;
 /// A constraint that holds by less than this joins a working set, as it may soon be violated.
-const NEAR: f64 = 0.1;
+const NEARLY_VIOLATED: f64 = 0.1;
 /// Of an item's constraints that have no weight yet, a working set takes only the worst few.
 const NEW_PER_ITEM: usize = 4;
 const MAX_ROUNDS: usize = 10_000;
@@ -32,13 +33,13 @@ pub(crate) fn solve_without_bias(
     Ok(Decision::of_constraints(rows.size(), constraints, &multipliers, 0.0))
 }
 
-/// How far a constraint is from its optimum; if negative, by how much it rests against a bound.
+/// The violation of the KKT conditions, which is the projected gradient; if negative, by how much it rests against a bound.
 fn violation(constraint: &Constraint, multiplier: f64, scores: &[f64]) -> f64 {
-    let shortfall = constraint.target - constraint.margin(scores);
+    let gradient = constraint.target - constraint.margin(scores);
     match multiplier {
-        ..=0.0 => shortfall,
-        _ if multiplier >= constraint.cost => -shortfall,
-        _ => shortfall.abs(),
+        ..=0.0 => gradient,
+        _ if multiplier >= constraint.cost => -gradient,
+        _ => gradient.abs(),
     }
 }
 
@@ -46,7 +47,7 @@ fn worst_violation(constraints: &[Constraint], multipliers: &[f64], scores: &[f6
     constraints
         .iter()
         .zip(multipliers)
-        .map(|(constraint, &own)| violation(constraint, own, scores))
+        .map(|(constraint, &multiplier)| violation(constraint, multiplier, scores))
         .fold(0.0, f64::max)
 }
 
@@ -70,7 +71,7 @@ fn descend(
         order.shuffle(&mut random);
         for &index in &order {
             let constraint = &constraints[index];
-            if violation(constraint, multipliers[index], scores) > GREED * worst {
+            if violation(constraint, multipliers[index], scores) > SKIP_SHARE * worst {
                 step(constraint, &mut multipliers[index], scores, rows)?;
                 served += 2;
             }
@@ -78,10 +79,10 @@ fn descend(
     }
 }
 
-/// Moves one multiplier to its optimum.
+/// Moves one Lagrange multiplier to its optimum, by a Newton step that is clipped to `[0, C]`.
 fn step(constraint: &Constraint, multiplier: &mut f64, scores: &mut [f64], rows: &Rows<'_>) -> Result<()> {
     let item = constraint.item as usize;
-    let own = rows.row(item)?;
+    let item_row = rows.row(item)?;
     let rival = constraint
         .rival
         .map(|rival| rows.row(rival as usize).map(|row| (rival as usize, row)))
@@ -89,22 +90,25 @@ fn step(constraint: &Constraint, multiplier: &mut f64, scores: &mut [f64], rows:
     let along =
         |row: &[f32]| f64::from(row[item]) - rival.as_ref().map_or(0.0, |(rival, _)| row[*rival].into());
     // Not positive for two equal items, or under an indefinite kernel; the optimum is then at a bound.
-    let curvature = (along(&own) - rival.as_ref().map_or(0.0, |(_, row)| along(row))).max(1e-12);
+    let curvature = (along(&item_row) - rival.as_ref().map_or(0.0, |(_, row)| along(row))).max(1e-12);
     let moved = (*multiplier + (constraint.target - constraint.margin(scores)) / curvature)
         .clamp(0.0, constraint.cost);
     let change = f64::from(constraint.sign) * (moved - std::mem::replace(multiplier, moved));
     match &rival {
-        None => scores.iter_mut().zip(own.iter()).for_each(|(score, &own)| *score += change * f64::from(own)),
+        None => scores
+            .iter_mut()
+            .zip(item_row.iter())
+            .for_each(|(score, &value)| *score += change * f64::from(value)),
         Some((_, rival)) => {
-            for ((score, &own), &rival) in scores.iter_mut().zip(own.iter()).zip(rival.iter()) {
-                *score += change * (f64::from(own) - f64::from(rival));
+            for ((score, &value), &rival) in scores.iter_mut().zip(item_row.iter()).zip(rival.iter()) {
+                *score += change * (f64::from(value) - f64::from(rival));
             }
         }
     }
     Ok(())
 }
 
-/// For a matrix that does not fit in memory: solves the constraints that matter most on a matrix of
+/// Decomposition, for a matrix that does not fit in memory: solves the constraints that matter most on a matrix of
 /// their items alone, brings all scores up to date, and repeats.
 fn descend_by_working_sets(
     constraints: &[Constraint],
@@ -113,18 +117,18 @@ fn descend_by_working_sets(
     tolerance: f64,
     rows: &Rows<'_>,
 ) -> Result<()> {
-    // The working set's own index takes its share of the room.
+    // The working set's own index takes its share of the budget.
     let per_item = rows.gram().bytes() / rows.size();
-    let room = rows.room().saturating_sub(size_of::<Constraint>() * 3 * constraints.len());
-    let fits = |items: &usize| (row_bytes(*items) + per_item) * items <= room;
-    let most_items = (2..rows.size()).take_while(fits).last().unwrap_or(2);
+    let budget = rows.budget().saturating_sub(size_of::<Constraint>() * 3 * constraints.len());
+    let fits = |items: &usize| (row_bytes(*items) + per_item) * items <= budget;
+    let max_items = (2..rows.size()).take_while(fits).last().unwrap_or(2);
     for _ in 0..MAX_ROUNDS {
         let worst = worst_violation(constraints, multipliers, scores);
         if worst <= tolerance {
             return Ok(());
         }
-        let (chosen, items) = working_set(constraints, multipliers, scores, most_items);
-        let position = |item: u32| items.partition_point(|&other| other < item as usize) as u32;
+        let (chosen, items) = working_set(constraints, multipliers, scores, max_items);
+        let position = |item: u32| items.partition_point(|&earlier| earlier < item as usize) as u32;
         let renumbered = |&index: &usize| {
             let constraint = constraints[index];
             Constraint {
@@ -133,17 +137,17 @@ fn descend_by_working_sets(
                 ..constraint
             }
         };
-        let own: Vec<Constraint> = chosen.iter().map(renumbered).collect();
+        let subproblem: Vec<Constraint> = chosen.iter().map(renumbered).collect();
         let mut moved: Vec<f64> = chosen.iter().map(|&index| multipliers[index]).collect();
-        let mut own_scores: Vec<f64> = items.iter().map(|&item| scores[item]).collect();
+        let mut sub_scores: Vec<f64> = items.iter().map(|&item| scores[item]).collect();
         let gram = rows.gram().restricted(&items).ok_or_else(not_converged)?;
         rows.progress().plan(items.len());
-        let own_rows = Rows::within(&*gram, room.saturating_sub(gram.bytes()), rows.progress());
-        descend(&own, &mut moved, &mut own_scores, (0.05 * worst).max(0.5 * tolerance), &own_rows)?;
-        drop(own_rows);
+        let sub_rows = Rows::within(&*gram, budget.saturating_sub(gram.bytes()), rows.progress());
+        descend(&subproblem, &mut moved, &mut sub_scores, (0.05 * worst).max(0.5 * tolerance), &sub_rows)?;
+        drop(sub_rows);
 
         let mut changes: Vec<(usize, f64)> = items.iter().map(|&item| (item, 0.0)).collect();
-        for ((&index, constraint), moved) in chosen.iter().zip(&own).zip(moved) {
+        for ((&index, constraint), moved) in chosen.iter().zip(&subproblem).zip(moved) {
             let change = moved - std::mem::replace(&mut multipliers[index], moved);
             constraint.items().for_each(|(item, sign)| changes[item].1 += sign * change);
         }
@@ -158,24 +162,26 @@ fn working_set(
     constraints: &[Constraint],
     multipliers: &[f64],
     scores: &[f64],
-    most_items: usize,
+    max_items: usize,
 ) -> (Vec<usize>, Vec<usize>) {
-    let violations =
-        constraints.iter().zip(multipliers).map(|(constraint, &own)| violation(constraint, own, scores));
+    let violations = constraints
+        .iter()
+        .zip(multipliers)
+        .map(|(constraint, &multiplier)| violation(constraint, multiplier, scores));
     let mut candidates: Vec<(usize, f64)> =
-        violations.enumerate().filter(|&(_, violation)| violation > -NEAR).collect();
+        violations.enumerate().filter(|&(_, violation)| violation > -NEARLY_VIOLATED).collect();
     // At the start all are violated alike, and the first ones may be of one kind.
     candidates.shuffle(&mut seeded(0));
     candidates.sort_by(|first, second| second.1.total_cmp(&first.1));
-    let (mut taken, mut new_ones) = (vec![false; scores.len()], vec![0; scores.len()]);
+    let (mut taken, mut new_counts) = (vec![false; scores.len()], vec![0; scores.len()]);
     let (mut chosen, mut count) = (Vec::new(), 0);
     for (index, _) in candidates {
         let constraint = &constraints[index];
-        let (is_new, new_ones) = (multipliers[index] == 0.0, &mut new_ones[constraint.item as usize]);
+        let (is_new, new_counts) = (multipliers[index] == 0.0, &mut new_counts[constraint.item as usize]);
         let more = constraint.items().filter(|&(item, _)| !taken[item]).count();
-        if count + more <= most_items && !(is_new && more > 0 && *new_ones >= NEW_PER_ITEM) {
+        if count + more <= max_items && !(is_new && more > 0 && *new_counts >= NEW_PER_ITEM) {
             constraint.items().for_each(|(item, _)| taken[item] = true);
-            (*new_ones, count) = (*new_ones + usize::from(is_new), count + more);
+            (*new_counts, count) = (*new_counts + usize::from(is_new), count + more);
             chosen.push(index);
         }
     }

@@ -1,4 +1,4 @@
-//! A score as a weighted sum of kernel values.
+//! A decision function in dual form: a weighted sum of kernel values.
 
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +46,7 @@ impl Decision {
         weighed.sort_unstable();
         weighed.dedup();
         for item in decisions.iter_mut().flat_map(|decision| &mut decision.items) {
-            *item = weighed.partition_point(|other| other < item);
+            *item = weighed.partition_point(|earlier| earlier < item);
         }
         weighed
     }
@@ -61,7 +61,7 @@ impl Decision {
         self.mistake_steps.push(self.steps);
     }
 
-    /// Each item with its weight in the score. A perceptron's is the mean over all steps.
+    /// Each item with its dual coefficient. A perceptron's is averaged over all steps.
     pub(crate) fn coefficients(&self) -> impl Iterator<Item = (usize, f64)> {
         let share = |term: usize| {
             self.mistake_steps.get(term).map_or(1.0, |&step| 1.0 - step as f64 / self.steps as f64)
@@ -79,6 +79,7 @@ impl Decision {
             return self.bias
                 + self.coefficients().map(|(item, weight)| weight * row[item].into()).sum::<f64>();
         }
+        // The voted perceptron: each hypothesis votes with its sign, for as many steps as it survived.
         let ends = self.mistake_steps.iter().skip(1).chain([&self.steps]);
         let (mut score, mut votes) = (0.0, 0.0);
         for (((&item, weight), start), end) in
@@ -91,7 +92,7 @@ impl Decision {
     }
 
     /// Whether it can be what a file says it is, over `size` items.
-    pub(super) fn is_sound(&self, size: usize) -> bool {
+    pub(crate) fn is_sound(&self, size: usize) -> bool {
         self.items.len() == self.weights.len()
             && self.items.iter().all(|&item| item < size)
             && (self.mistake_steps.is_empty() || self.mistake_steps.len() == self.items.len())

@@ -2,13 +2,12 @@
 
 use rayon::prelude::*;
 use treewise_core::example::{Example, Item};
-use treewise_core::format::container::{Container, Damage};
 use treewise_core::{Progress, Result};
 
 use super::Decision;
-use crate::kernel::{CompositeKernel, KernelIndex, OVERFLOW, Prepared, ROWS_AT_ONCE};
+use crate::kernel::{CompositeKernel, KernelIndex, Prepared, ROWS_AT_ONCE, finite};
 
-pub(crate) struct KernelMachine {
+pub struct KernelMachine {
     pub(crate) support: Vec<Example>,
     pub(crate) prepared: Vec<Prepared>,
     pub(crate) index: KernelIndex,
@@ -45,26 +44,20 @@ impl KernelMachine {
         Ok(Self { support, prepared, index, decisions })
     }
 
-    pub(crate) fn kernel(&self) -> &CompositeKernel {
-        &self.index.kernel
-    }
-
     /// For each example, the score of each decision.
-    pub(crate) fn scores(&self, examples: &[Example], progress: &Progress) -> Result<Vec<Vec<f64>>> {
+    pub(crate) fn decision_values(&self, examples: &[Example], progress: &Progress) -> Result<Vec<Vec<f64>>> {
         progress.plan(examples.len());
         let width = self.support.len();
         let score_chunk = |examples: &[Example]| {
             progress.advance(examples.len())?;
             let prepared = examples
                 .iter()
-                .map(|example| Ok(self.kernel().prepare(example)?))
+                .map(|example| Ok(self.index.kernel.prepare(example)?))
                 .collect::<Result<Vec<_>>>()?;
             let mut rows = vec![0.0; examples.len() * width];
             self.index.fill_rows(&prepared.iter().collect::<Vec<_>>(), 0, &mut rows)?;
             let score = |example: usize, decision: &Decision| {
-                Some(decision.score(&rows[example * width..][..width]))
-                    .filter(|score| score.is_finite())
-                    .ok_or(OVERFLOW)
+                finite(decision.score(&rows[example * width..][..width]))
             };
             (0..examples.len())
                 .map(|example| self.decisions.iter().map(|decision| score(example, decision)).collect())
@@ -73,21 +66,5 @@ impl KernelMachine {
         // Collected first, so that the error is the earliest one whatever the threads do.
         let chunks: Vec<Result<Vec<Vec<f64>>>> = examples.par_chunks(ROWS_AT_ONCE).map(score_chunk).collect();
         Ok(chunks.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
-    }
-
-    pub(crate) fn store(&self, container: &mut Container) {
-        self.kernel().store(container, "");
-        container.put_json("support", &self.support);
-        container.put_json("decisions", &self.decisions);
-    }
-
-    pub(crate) fn restore(container: &Container) -> std::result::Result<Self, Damage> {
-        let (support, decisions): (Vec<Example>, Vec<Decision>) =
-            (container.json("support")?, container.json("decisions")?);
-        if !decisions.iter().all(|decision| decision.is_sound(support.len())) {
-            return Err("its weights do not fit its support examples".into());
-        }
-        Self::new(&CompositeKernel::restore(container, "")?, support, decisions)
-            .map_err(|cause| cause.to_string())
     }
 }

@@ -16,8 +16,8 @@ pub(crate) struct Ridge<'a> {
     pub(crate) items: &'a [usize],
     /// For each of `items`.
     pub(crate) penalties: Vec<f64>,
-    /// The sizes of runs of `items` within which only differences count, as in RankRLS; or none.
-    pub(crate) runs: Vec<usize>,
+    /// For ranking, the sizes of the queries in `items`. Each is centred, so that only differences count (RankRLS).
+    pub(crate) queries: Vec<usize>,
 }
 
 impl Ridge<'_> {
@@ -41,14 +41,14 @@ impl Ridge<'_> {
 
     fn system(&self, rows: &Rows<'_>) -> Result<Mat<f64>> {
         let size = self.items.len();
-        if 8 * size * size > rows.room() {
-            let (needed, left) = (megabytes(8 * size * size), megabytes(rows.room()));
+        if 8 * size * size > rows.budget() {
+            let (needed, left) = (megabytes(8 * size * size), megabytes(rows.budget()));
             return Err(Error::Data(format!(
                 "ridge regression on {size} examples needs a matrix of {needed}, and {left} are left of the budget; \
                  allow more memory, or use the SVM"
             )));
         }
-        // In faer's own storage, whose alignment is fixed; rounding depends on it.
+        // In faer's column storage, whose alignment is fixed; rounding depends on it.
         let mut system = Mat::zeros(size, size);
         let columns = system.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
         let mut columns: Vec<&mut [f64]> = columns.map(|column| column.as_slice_mut()).collect();
@@ -56,21 +56,21 @@ impl Ridge<'_> {
             |(items, columns)| {
                 let mut whole_rows = vec![0.0; items.len() * rows.size()];
                 rows.fill_exact(items, &mut whole_rows)?;
-                for (own, whole) in columns.iter_mut().zip(whole_rows.chunks(rows.size())) {
-                    own.iter_mut().zip(self.items).for_each(|(value, &item)| *value = whole[item]);
-                    self.center(own);
+                for (column, whole) in columns.iter_mut().zip(whole_rows.chunks(rows.size())) {
+                    column.iter_mut().zip(self.items).for_each(|(value, &item)| *value = whole[item]);
+                    self.center(column);
                 }
                 Ok::<_, Error>(())
             },
         )?;
         let mut rest = &mut columns[..];
-        for &length in &self.runs {
-            let run = rest.split_off_mut(..length).unwrap_or_default();
+        for &length in &self.queries {
+            let query = rest.split_off_mut(..length).unwrap_or_default();
             let mut mean = vec![0.0; size];
-            for column in run.iter() {
+            for column in query.iter() {
                 mean.iter_mut().zip(column.iter()).for_each(|(mean, value)| *mean += value / length as f64);
             }
-            for column in run {
+            for column in query {
                 column.iter_mut().zip(&mean).for_each(|(value, mean)| *value -= mean);
             }
         }
@@ -79,15 +79,15 @@ impl Ridge<'_> {
     }
 
     fn center(&self, mut values: &mut [f64]) {
-        for &length in &self.runs {
-            let run = values.split_off_mut(..length).unwrap_or_default();
-            let mean = run.iter().sum::<f64>() / length as f64;
-            run.iter_mut().for_each(|value| *value -= mean);
+        for &length in &self.queries {
+            let query = values.split_off_mut(..length).unwrap_or_default();
+            let mean = query.iter().sum::<f64>() / length as f64;
+            query.iter_mut().for_each(|value| *value -= mean);
         }
     }
 }
 
-/// In place, and with pivoting, since a kernel may be indefinite. One thread keeps the rounding fixed.
+/// By the Bunch–Kaufman factorisation, in place, since a kernel may be indefinite. One thread keeps the rounding fixed.
 fn solve_symmetric(mut system: MatMut<'_, f64>, mut targets: MatMut<'_, f64>) {
     let size = system.nrows();
     let mut memory = MemBuffer::new(StackReq::any_of(&[

@@ -1,4 +1,4 @@
-//! The rows of a Gram matrix, kept within a budget of memory and shared by all classes and folds.
+//! An LRU cache of the rows of a Gram matrix, within a memory budget, shared by all classes and folds.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -15,7 +15,7 @@ pub(crate) struct Rows<'a> {
     gram: &'a dyn Gram,
     progress: &'a Progress,
     /// The bytes that are left for rows.
-    room: usize,
+    budget: usize,
     cache: Mutex<Cache>,
     /// The whole matrix in double precision, for a learner that needs it several times.
     exact: Option<Vec<f64>>,
@@ -46,11 +46,11 @@ impl<'a> Rows<'a> {
     /// `memory` is for the whole process.
     pub(crate) fn new(gram: &'a dyn Gram, memory: usize, progress: &'a Progress) -> Result<Self> {
         let taken = RESERVE + RESERVE_PER_ITEM * gram.size() + gram.bytes();
-        let least = taken + 4 * ROWS_AT_ONCE * gram.size();
-        if memory < least {
-            let (least, memory) = (megabytes(least), megabytes(memory));
+        let needed = taken + 4 * ROWS_AT_ONCE * gram.size();
+        if memory < needed {
+            let (needed, memory) = (megabytes(needed), megabytes(memory));
             return Err(Error::Data(format!(
-                "these examples need about {least}, and the budget of memory is {memory}"
+                "these examples need about {needed}, and the budget of memory is {memory}"
             )));
         }
         progress.plan(gram.size());
@@ -58,9 +58,9 @@ impl<'a> Rows<'a> {
         Ok(Self::within(gram, (memory - taken) / 20 * 19, progress))
     }
 
-    pub(super) fn within(gram: &'a dyn Gram, room: usize, progress: &'a Progress) -> Self {
+    pub(super) fn within(gram: &'a dyn Gram, budget: usize, progress: &'a Progress) -> Self {
         let cache = Mutex::new(Cache { rows: vec![None; gram.size()], held: 0, clock: 0 });
-        Self { gram, progress, room, cache, exact: None }
+        Self { gram, progress, budget, cache, exact: None }
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -71,8 +71,8 @@ impl<'a> Rows<'a> {
         self.gram
     }
 
-    pub(crate) fn room(&self) -> usize {
-        self.room
+    pub(crate) fn budget(&self) -> usize {
+        self.budget
     }
 
     pub(crate) fn progress(&self) -> &Progress {
@@ -80,17 +80,17 @@ impl<'a> Rows<'a> {
     }
 
     pub(crate) fn can_hold_all(&self) -> bool {
-        self.size() * row_bytes(self.size()) <= self.room
+        self.size() * row_bytes(self.size()) <= self.budget
     }
 
-    /// Computes the matrix once in double precision, if there is room for it and a copy.
+    /// Computes the matrix once in double precision, if it and a copy fit the budget.
     pub(crate) fn keep_exact(&mut self) -> Result<()> {
         let bytes = 8 * self.size() * self.size();
-        if 2 * bytes <= self.room {
+        if 2 * bytes <= self.budget {
             let (items, mut exact): (Vec<usize>, _) = ((0..self.size()).collect(), vec![0.0; bytes / 8]);
             let chunks = items.par_chunks(ROWS_AT_ONCE).zip(exact.par_chunks_mut(ROWS_AT_ONCE * self.size()));
             chunks.try_for_each(|(items, rows)| self.fill_exact(items, rows))?;
-            (self.exact, self.room) = (Some(exact), self.room - bytes);
+            (self.exact, self.budget) = (Some(exact), self.budget - bytes);
         }
         Ok(())
     }
@@ -139,15 +139,15 @@ impl<'a> Rows<'a> {
         if let Some(row) = self.lock().use_row(item) {
             return Ok(row);
         }
-        let spare = self.lock().make_room(self.room / row_bytes(self.size()));
+        let spare = self.lock().evict(self.budget / row_bytes(self.size()));
         // Not locked meanwhile; two threads may then compute one row, with the same result.
         let row = self.compute(item, spare)?;
         self.lock().insert(item, row.clone());
         Ok(row)
     }
 
-    /// For a row that is needed once, and so should push no other out.
-    pub(crate) fn passing_row(&self, item: usize) -> Result<Arc<[f32]>> {
+    /// For a row that is needed once, and so should evict no other.
+    pub(crate) fn transient_row(&self, item: usize) -> Result<Arc<[f32]>> {
         if self.can_hold_all() && self.exact.is_none() {
             return self.row(item);
         }
@@ -197,7 +197,7 @@ impl Cache {
     }
 
     /// Takes out the oldest row if the cache is full. The search costs less than computing a row.
-    fn make_room(&mut self, capacity: usize) -> Option<Arc<[f32]>> {
+    fn evict(&mut self, capacity: usize) -> Option<Arc<[f32]>> {
         if self.held < capacity {
             return None;
         }

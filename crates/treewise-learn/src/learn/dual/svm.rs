@@ -1,4 +1,4 @@
-//! The support vector machine with a bias, by LIBSVM's solver.
+//! The support vector machine with a bias, by LIBSVM's solver (SMO).
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -78,14 +78,15 @@ impl QMatrix for SignedRows<'_> {
         if self.held.replace((index, length)) == Some((index, length)) {
             return &self.signed;
         }
-        let (item, own_sign) = self.order[index];
+        let (item, item_sign) = self.order[index];
         self.served += 1;
         let row = if self.served > MAX_ROWS { Err(not_converged()) } else { self.rows.row(item as usize) };
         // The solver has no way to fail or stop, so the error unwinds through it, without a message.
         let row = row.unwrap_or_else(|error| resume_unwind(Box::new(error)));
         self.signed.clear();
-        self.signed
-            .extend(self.order[..length].iter().map(|&(other, sign)| own_sign * sign * row[other as usize]));
+        self.signed.extend(
+            self.order[..length].iter().map(|&(column, sign)| item_sign * sign * row[column as usize]),
+        );
         &self.signed
     }
 

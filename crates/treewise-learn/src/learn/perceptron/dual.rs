@@ -3,11 +3,11 @@
 use treewise_core::Result;
 use treewise_core::tree::{Forest, Tree};
 
-use super::train::{Hyperplane, Vote, Weight, inverse_length};
+use super::hyperplane::{Hyperplane, Vote, Weight, inverse_norm};
 use crate::kernel::{Kernel, OVERFLOW};
 use crate::learn::Utility;
 
-/// A voted perceptron on any kernel, and the reference for [`Perceptron`](super::Perceptron).
+/// An averaged perceptron on any kernel, and the reference for [`Perceptron`](super::Perceptron).
 pub struct DualPerceptron<K: Kernel> {
     kernel: K,
     normalize: bool,
@@ -30,7 +30,7 @@ impl<K: Kernel> DualPerceptron<K> {
     }
 
     fn scale(&self, tree: &K::Prepared) -> Result<f64> {
-        if self.normalize { inverse_length(&self.kernel, tree) } else { Ok(1.0) }
+        if self.normalize { inverse_norm(&self.kernel, tree) } else { Ok(1.0) }
     }
 }
 

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use treewise_core::tree::{Forest, Label, Tree};
 
-use super::train::Weight;
+use super::hyperplane::Weight;
 use crate::kernel::SubsetTreeKernel;
 
 type GroupId = u32;

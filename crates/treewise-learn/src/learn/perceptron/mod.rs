@@ -1,11 +1,12 @@
-//! The voted perceptron (Freund and Schapire, 1999).
+//! The voted perceptron (Freund and Schapire, 1999). GramPerceptron with scores makes it the averaged perceptron.
 //!
-//! `train` is the algorithm. It runs on the plain dual form (`dual`), or on the tuned form
-//! (`tuned`), which has the same scores. `rows` runs it on a Gram matrix, for classes and rankings
-//! under any kernel, and `margin` on candidates that are sums of parts.
+//! `train` holds the loop. It runs on the plain dual form (`dual`), or on the tuned form (`tuned`), which
+//! has the same scores, and `margin` gives it the update for k-best lists. `rows` is the perceptron on a
+//! Gram matrix, for classes and rankings under any kernel.
 
 mod dual;
 mod graph;
+mod hyperplane;
 mod margin;
 mod rows;
 mod store;
@@ -14,6 +15,6 @@ mod trie;
 mod tuned;
 
 pub use dual::DualPerceptron;
-pub(super) use rows::Voting;
+pub(super) use rows::GramPerceptron;
 pub use train::{PerceptronSettings, Update};
 pub use tuned::Perceptron;

@@ -10,19 +10,19 @@ use crate::learn::dual::{Constraint, Decision, Rows};
 /// Rows are in single precision, and their rounding must not decide a tie.
 const TIE: f64 = 1e-9;
 
-pub(crate) struct Voting {
+pub(crate) struct GramPerceptron {
     pub(crate) update: Update,
     /// Numbered from the start of all training, so that a resumed run goes on where the last stopped.
     pub(crate) epochs: std::ops::Range<usize>,
     pub(crate) seed: u64,
 }
 
-impl Voting {
-    /// Goes on training `decision`. A step meets one contest: the constraints of an example or a query.
+impl GramPerceptron {
+    /// Goes on training `decision`. A step meets one group of constraints, those of an example or a query.
     pub(crate) fn train(
         &self,
         mut decision: Decision,
-        contests: &[Vec<Constraint>],
+        groups: &[Vec<Constraint>],
         rows: &Rows<'_>,
     ) -> Result<Decision> {
         let mut scores = vec![0.0; rows.size()];
@@ -32,11 +32,10 @@ impl Voting {
         for epoch in self.epochs.clone() {
             let mut random = seeded(self.seed);
             random.set_stream(epoch as u64);
-            let mut order: Vec<&Vec<Constraint>> =
-                contests.iter().filter(|contest| !contest.is_empty()).collect();
+            let mut order: Vec<&Vec<Constraint>> = groups.iter().filter(|group| !group.is_empty()).collect();
             order.shuffle(&mut random);
-            for contest in order {
-                for (item, weight) in self.correction(contest, &scores) {
+            for group in order {
+                for (item, weight) in self.correction(group, &scores) {
                     rows.add_row(item, weight, &mut scores)?;
                     decision.add_mistake(item, weight);
                 }
@@ -47,9 +46,9 @@ impl Voting {
         Ok(decision)
     }
 
-    fn correction(&self, contest: &[Constraint], scores: &[f64]) -> Vec<(usize, f64)> {
+    fn correction(&self, group: &[Constraint], scores: &[f64]) -> Vec<(usize, f64)> {
         let mut violated: Vec<&Constraint> =
-            contest.iter().filter(|constraint| constraint.margin(scores) <= TIE).collect();
+            group.iter().filter(|constraint| constraint.margin(scores) <= TIE).collect();
         if self.update == Update::BestRival {
             let worst = violated
                 .iter()

@@ -3,7 +3,7 @@
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::tree::{Forest, Label, NodeId};
 
-use super::train::{Hyperplane, Weight};
+use super::hyperplane::{Hyperplane, Weight};
 use super::{Perceptron, PerceptronSettings};
 
 /// In place of a prefix, marks a leaf; the second number is then its label's position.
@@ -26,7 +26,7 @@ impl Perceptron {
         }
         let roots: Vec<u32> = self.support.candidates().iter().map(|tree| tree.root.0).collect();
         let weights: Vec<f64> =
-            self.weights.iter().flat_map(|weight| [weight.latest, weight.missed]).collect();
+            self.weights.iter().flat_map(|weight| [weight.latest, weight.accumulator]).collect();
         container.put_field(&format!("{prefix}.labels"), &labels);
         container.put_field(&format!("{prefix}.steps"), &self.steps);
         container.put_tensor(&format!("{prefix}.nodes"), &[nodes.len() / 2, 2], &nodes);
@@ -73,9 +73,9 @@ impl Perceptron {
         let mut perceptron =
             Self::untrained(settings.kernel().map_err(|cause| cause.to_string())?, settings.normalize);
         perceptron.steps = container.field(&format!("{prefix}.steps"))?;
-        for (&(root, _), &[latest, missed]) in roots.iter().zip(weights.as_chunks().0) {
+        for (&(root, _), &[latest, accumulator]) in roots.iter().zip(weights.as_chunks().0) {
             perceptron
-                .add(&support.tree(root), Weight { latest, missed })
+                .add(&support.tree(root), Weight { latest, accumulator })
                 .map_err(|cause| cause.to_string())?;
         }
         Ok(perceptron)

@@ -1,20 +1,19 @@
 //! The perceptron's settings and its loop over mistakes.
 
-use std::ops::{AddAssign, Mul};
-
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 use treewise_core::numeric::seeded;
 use treewise_core::score::{Standing, tie_margin};
 use treewise_core::settings::{DECAY, DEFAULT_SEED, Declared};
-use treewise_core::tree::{Forest, Tree};
+use treewise_core::tree::Forest;
 use treewise_core::{Progress, Result};
 use treewise_core::{choices, settings};
 
+use super::hyperplane::{Hyperplane, Vote, Weight};
 use super::{DualPerceptron, Perceptron};
 use crate::kernel::{Kernel, SubsetTreeKernel};
 use crate::learn::preference::contested_gold;
-use crate::learn::{Forests, Trained, Utility, accuracy};
+use crate::learn::{Forests, Trained, accuracy};
 
 choices! {
     /// Which rivals a mistake subtracts.
@@ -72,7 +71,7 @@ impl PerceptronSettings {
         dev: Option<&dyn Forests>,
         progress: &Progress,
     ) -> Result<Trained<Perceptron>> {
-        self.run(Perceptron::untrained(self.kernel()?, self.normalize), train, dev, progress)
+        self.run(Perceptron::untrained(self.kernel()?, self.normalize), &AgainstGold(train), dev, progress)
     }
 
     /// Trains the plain dual form on any `kernel`, which takes the place of `lambda` and
@@ -85,31 +84,37 @@ impl PerceptronSettings {
         progress: &Progress,
     ) -> Result<Trained<DualPerceptron<K>>> {
         self.check()?;
-        self.run(DualPerceptron::untrained(kernel, self.normalize), train, dev, progress)
+        self.run(DualPerceptron::untrained(kernel, self.normalize), &AgainstGold(train), dev, progress)
     }
 
-    fn run<H: Hyperplane>(
+    /// The perceptron's loop, for any form of the hyperplane and any update.
+    pub(super) fn run<H: Hyperplane, R: UpdateRule>(
         &self,
         mut model: H,
-        train: &dyn Forests,
+        train: &R,
         dev: Option<&dyn Forests>,
         progress: &Progress,
     ) -> Result<Trained<H>> {
-        progress.plan(self.epochs * (train.count() + dev.map_or(0, Forests::count)));
+        let forests = train.forests();
+        progress.plan(self.epochs * (forests.count() + dev.map_or(0, Forests::count)));
         let mut random = seeded(self.seed);
-        let mut order: Vec<usize> = (0..train.count()).collect();
+        let mut order: Vec<usize> = (0..forests.count()).collect();
         let (mut buffer, mut scratch, mut scores) = Default::default();
         let mut dev_curve = Vec::new();
         for _ in 0..self.epochs {
             order.shuffle(&mut random);
             for chunk in order.chunks(32) {
                 for &index in chunk {
-                    let forest = train.forest(index, &mut buffer);
-                    if let Some(gold) = contested_gold(forest) {
-                        model.score_with(Vote::LATEST, forest, &mut scratch, &mut scores)?;
-                        self.correct(&mut model, forest, gold, &scores)?;
-                        *model.steps() += 1;
+                    let forest = forests.forest(index, &mut buffer);
+                    if !R::is_informative(forest) {
+                        continue;
                     }
+                    model.score_with(Vote::LATEST, forest, &mut scratch, &mut scores)?;
+                    let unit = Weight { latest: R::RATE, accumulator: R::RATE * *model.steps() as f64 };
+                    for (tree, change) in train.changes(self.update, index, forest, &scores) {
+                        model.add(&forest.tree(forest.candidates()[tree].root), unit * change)?;
+                    }
+                    *model.steps() += 1;
                 }
                 progress.advance(chunk.len())?;
             }
@@ -119,90 +124,47 @@ impl PerceptronSettings {
         }
         Ok(Trained { model, dev_curve, kept_epoch: self.epochs })
     }
+}
 
-    fn correct(
-        &self,
-        model: &mut impl Hyperplane,
-        forest: &Forest,
-        gold: usize,
-        scores: &[f64],
-    ) -> Result<()> {
-        let Some(winner) = Standing::new(scores, gold).winner else {
-            return Ok(());
-        };
-        let rivals: Vec<usize> = match self.update {
+/// Training forests, and what counts as a mistake on one.
+pub(super) trait UpdateRule {
+    /// The learning rate.
+    const RATE: f64;
+
+    fn forests(&self) -> &dyn Forests;
+
+    /// Whether the forest counts as a step.
+    fn is_informative(forest: &Forest) -> bool;
+
+    /// The trees of forest `index` to add to the hyperplane, each with its factor; none without a mistake.
+    fn changes(&self, update: Update, index: usize, forest: &Forest, scores: &[f64]) -> Vec<(usize, f64)>;
+}
+
+/// The update of Collins (2002): unless the gold tree comes first alone, add it and subtract its rivals.
+struct AgainstGold<'a>(&'a dyn Forests);
+
+impl UpdateRule for AgainstGold<'_> {
+    const RATE: f64 = 1.0;
+
+    fn forests(&self) -> &dyn Forests {
+        self.0
+    }
+
+    fn is_informative(forest: &Forest) -> bool {
+        contested_gold(forest).is_some()
+    }
+
+    fn changes(&self, update: Update, _: usize, forest: &Forest, scores: &[f64]) -> Vec<(usize, f64)> {
+        let Some(gold) = forest.gold() else { return Vec::new() };
+        let Some(winner) = Standing::new(scores, gold).winner else { return Vec::new() };
+        let rivals: Vec<usize> = match update {
             Update::BestRival => vec![winner],
             Update::AllViolated => {
-                let bar = scores[gold] - tie_margin(scores);
-                (0..scores.len()).filter(|&rival| rival != gold && scores[rival] >= bar).collect()
+                let threshold = scores[gold] - tie_margin(scores);
+                (0..scores.len()).filter(|&rival| rival != gold && scores[rival] >= threshold).collect()
             }
         };
-        let unit = Weight { latest: 1.0, missed: *model.steps() as f64 };
-        let tree = |candidate: usize| forest.tree(forest.candidates()[candidate].root);
-        model.add(&tree(gold), unit)?;
-        rivals.iter().try_for_each(|&rival| model.add(&tree(rival), unit * -(rivals.len() as f64).recip()))
+        let share = -(rivals.len() as f64).recip();
+        [(gold, 1.0)].into_iter().chain(rivals.into_iter().map(|rival| (rival, share))).collect()
     }
-}
-
-/// A sum of trees in the kernel's space.
-pub(super) trait Hyperplane: Utility {
-    /// The number of forests learnt from so far.
-    fn steps(&mut self) -> &mut u64;
-
-    fn add(&mut self, tree: &Tree, weight: Weight) -> Result<()>;
-
-    fn score_with(
-        &self,
-        vote: Vote,
-        forest: &Forest,
-        scratch: &mut Self::Scratch,
-        scores: &mut Vec<f64>,
-    ) -> Result<()>;
-}
-
-/// A weight from which its mean over all steps follows, without a visit at every step.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Weight {
-    pub(super) latest: f64,
-    /// Each change, times the number of steps that passed before it.
-    pub(super) missed: f64,
-}
-
-impl AddAssign for Weight {
-    fn add_assign(&mut self, other: Self) {
-        self.latest += other.latest;
-        self.missed += other.missed;
-    }
-}
-
-impl Mul<f64> for Weight {
-    type Output = Self;
-
-    fn mul(self, factor: f64) -> Self {
-        Self { latest: self.latest * factor, missed: self.missed * factor }
-    }
-}
-
-/// Whether the latest perceptron decides, or the mean of all, which is their vote.
-#[derive(Clone, Copy)]
-pub(super) struct Vote {
-    steps: Option<u64>,
-}
-
-impl Vote {
-    pub(super) const LATEST: Self = Self { steps: None };
-
-    pub(super) fn mean_of(steps: u64) -> Self {
-        Self { steps: Some(steps.max(1)) }
-    }
-
-    pub(super) fn of(self, weight: Weight) -> f64 {
-        self.steps.map_or(weight.latest, |steps| weight.latest - weight.missed / steps as f64)
-    }
-}
-
-/// The factor that scales a tree to length 1; a tree without fragments stays at 0.
-pub(super) fn inverse_length<K: Kernel>(kernel: &K, tree: &K::Prepared) -> Result<f64> {
-    let square = kernel.evaluate(tree, tree)?;
-    Ok(if square > 0.0 { square.sqrt().recip() } else { 0.0 })
 }

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use treewise_core::tree::{Forest, Label, Tree};
 
-use super::train::Weight;
+use super::hyperplane::Weight;
 use crate::kernel::SubsetTreeKernel;
 
 /// A chain that forks once stays far below this; a bushy tree passes it and would fill the memory.

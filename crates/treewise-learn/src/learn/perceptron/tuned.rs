@@ -4,12 +4,12 @@ use treewise_core::Result;
 use treewise_core::tree::{Forest, KnownNodes, Tree};
 
 use super::graph::{Deltas, MergedGraph};
-use super::train::{Hyperplane, Vote, Weight, inverse_length};
+use super::hyperplane::{Hyperplane, Vote, Weight, inverse_norm};
 use super::trie::{FragmentTrie, Matches};
 use crate::kernel::{Kernel, OVERFLOW, SubsetTreeKernel};
 use crate::learn::Utility;
 
-/// A voted perceptron on the subset tree kernel.
+/// An averaged perceptron on the subset tree kernel.
 ///
 /// Trees with few fragments, such as reduced incremental trees, are held as a weight for each
 /// fragment, so the time per forest hardly depends on the number of mistakes. Bushy trees are held
@@ -53,8 +53,8 @@ impl Perceptron {
         self.weights.len()
     }
 
-    fn inverse_length(&self, tree: &Tree) -> Result<f64> {
-        inverse_length(&self.kernel, &self.kernel.prepare(tree))
+    fn inverse_norm(&self, tree: &Tree) -> Result<f64> {
+        inverse_norm(&self.kernel, &self.kernel.prepare(tree))
     }
 }
 
@@ -64,7 +64,7 @@ impl Hyperplane for Perceptron {
     }
 
     fn add(&mut self, tree: &Tree, weight: Weight) -> Result<()> {
-        let scaled = if self.normalize { weight * self.inverse_length(tree)? } else { weight };
+        let scaled = if self.normalize { weight * self.inverse_norm(tree)? } else { weight };
         if self.trie.can_hold(&self.kernel, tree) {
             self.trie.add(&self.kernel, tree, scaled);
         } else {
@@ -99,7 +99,7 @@ impl Hyperplane for Perceptron {
         for candidate in forest.candidates() {
             let mut sum = below[candidate.root.index()];
             sum += rooted[candidate.root.index()];
-            let scale = if self.normalize { self.inverse_length(&forest.tree(candidate.root))? } else { 1.0 };
+            let scale = if self.normalize { self.inverse_norm(&forest.tree(candidate.root))? } else { 1.0 };
             scores.push(vote.of(sum) * scale);
         }
         if scores.iter().all(|score| score.is_finite()) { Ok(()) } else { Err(OVERFLOW) }

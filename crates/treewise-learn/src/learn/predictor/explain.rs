@@ -1,68 +1,19 @@
-//! Why a kernel model scores as it does.
+//! Explaining a kernel machine, whose score is linear in its summands, its support and its fragments.
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use serde::Serialize;
 use treewise_core::example::Example;
 use treewise_core::tree::Tree;
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Progress, Result};
 
+use super::explanation::unexplainable;
 use super::fragments::FragmentSearch;
-use super::on_gram::{decided_classes, per_class};
-use super::{Fragment, Predictor};
+use super::targets::{decided_classes, per_class};
+use super::{Explanation, Fragment, Part, Support};
 use crate::kernel::{Base, Formula, Lists, OVERFLOW, Prepared, ScaledItem, Term};
 use crate::learn::dual::KernelMachine;
 use crate::learn::first_highest;
-
-/// What weighs in one of a model's scores, or in one prediction.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Explanation {
-    /// The class that a positive contribution speaks for.
-    pub class: Option<String>,
-    /// Of a prediction: the bias plus the parts' contributions.
-    pub score: Option<f64>,
-    /// What the score is before any kernel counts.
-    pub bias: f64,
-    /// Each summand of the kernel.
-    pub parts: Vec<Part>,
-    /// The heaviest fragments of the summands whose kernel has any, as `st`, `sst` and `sst-leaves` do.
-    pub fragments: Vec<Fragment>,
-    /// The names of the tree kernels that have none to list, such as `pt`.
-    #[serde(skip)]
-    pub without_fragments: Vec<String>,
-    /// False if the search for them reached its limit of work, and may have missed heavier ones.
-    pub complete: bool,
-    /// The training examples that weigh most.
-    pub support: Vec<Support>,
-}
-
-/// A summand of the kernel.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Part {
-    /// Its expression.
-    pub kernel: String,
-    /// In a prediction, what it adds to the score; in a model, the squared length of its weights.
-    pub contribution: f64,
-    /// The contribution's size, as a percentage of all parts'.
-    pub share: f64,
-}
-
-/// A training example that a model weighs.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Support {
-    /// The file and line that it was read from.
-    pub place: String,
-    /// Its id.
-    pub id: Option<String>,
-    /// Its label.
-    pub label: Option<String>,
-    /// In a prediction, what it adds to the score; in a model, its coefficient.
-    pub contribution: f64,
-}
 
 /// One score of a machine, as a coefficient for each support example.
 struct Linear<'a> {
@@ -78,96 +29,68 @@ fn if_finite(explanation: Explanation) -> Result<Explanation> {
     if is_finite { Ok(explanation) } else { Err(OVERFLOW) }
 }
 
-impl Predictor {
-    /// The `top` fragments and support examples of each class; two classes share the second's.
-    pub fn explain(&self, top: usize, progress: &Progress) -> Result<Vec<Explanation>> {
-        let scores = decided_classes(self.classes().len())
-            .map(|class| self.linear(class))
-            .collect::<Result<Vec<_>>>()?;
-        let machine = scores[0].machine;
-        let summands = machine.kernel().formula.summands();
-        progress.plan(machine.prepared.len());
-        // For each support example, summand and class: the example's score under that summand alone.
-        let part_scores = |example: &Prepared| {
-            progress.advance(1)?;
-            let of_summand = |summand| {
-                row(machine, summand, example)
-                    .map(|row| scores.iter().map(|score| score.weigh(&row)).collect())
-            };
-            summands.iter().map(of_summand).collect()
+pub(super) fn explain_model(
+    machine: &KernelMachine,
+    classes: &[String],
+    top: usize,
+    progress: &Progress,
+) -> Result<Vec<Explanation>> {
+    let scores = decided_classes(classes.len())
+        .map(|class| Linear::new(machine, classes, class))
+        .collect::<Result<Vec<_>>>()?;
+    let summands = machine.index.kernel.formula.summands();
+    progress.plan(machine.prepared.len());
+    // For each support example, summand and class: the example's score under that summand alone.
+    let part_scores = |example: &Prepared| {
+        progress.advance(1)?;
+        let of_summand = |summand| {
+            row(machine, summand, example).map(|row| scores.iter().map(|score| score.weigh(&row)).collect())
         };
-        let part_scores: Vec<Vec<Vec<f64>>> =
-            machine.prepared.par_iter().map(part_scores).collect::<Result<_>>()?;
-        let explain = |(class, score): (usize, &Linear<'_>)| {
-            let square = |summand: usize| {
-                score.weigh(&part_scores.iter().map(|scores| scores[summand][class]).collect::<Vec<_>>())
-            };
-            score.explanation((0..summands.len()).map(square).collect(), &score.coefficients, None, top)
+        summands.iter().map(of_summand).collect()
+    };
+    let part_scores: Vec<Vec<Vec<f64>>> =
+        machine.prepared.par_iter().map(part_scores).collect::<Result<_>>()?;
+    let explain = |(class, score): (usize, &Linear<'_>)| {
+        let square = |summand: usize| {
+            score.weigh(&part_scores.iter().map(|scores| scores[summand][class]).collect::<Vec<_>>())
         };
-        scores.par_iter().enumerate().map(explain).map(if_finite).collect()
-    }
+        score.explanation((0..summands.len()).map(square).collect(), &score.coefficients, None, top)
+    };
+    scores.par_iter().enumerate().map(explain).map(if_finite).collect()
+}
 
-    /// The `top` fragments and support examples behind the predictions at the `chosen` positions.
-    pub fn explain_predictions(
-        &self,
-        examples: &[Example],
-        chosen: &[usize],
-        top: usize,
-        progress: &Progress,
-    ) -> Result<Vec<Explanation>> {
-        let scores =
-            (0..self.classes().len().max(1)).map(|class| self.linear(class)).collect::<Result<Vec<_>>>()?;
-        let machine = scores[0].machine;
-        let summands = machine.kernel().formula.summands();
-        let examples = self.header.standardized(examples)?;
-        progress.plan(chosen.len());
-        let explain = |&item: &usize| {
-            progress.advance(1)?;
-            let example = examples
-                .get(item)
-                .ok_or_else(|| Error::Data(format!("there is no example at position {item}")))?;
-            let example = machine.kernel().prepare(example)?;
-            let whole = row(machine, &machine.kernel().formula, &example)?;
-            let totals = per_class(
-                machine.decisions.iter().map(|decision| decision.score(&whole)).collect(),
-                self.classes(),
-            );
-            let best = first_highest(totals.iter().copied());
-            let score = &scores[best];
-            let parts = summands
-                .iter()
-                .map(|summand| Ok(score.weigh(&row(machine, summand, &example)?)))
-                .collect::<Result<_>>()?;
-            let support: Vec<f64> =
-                whole.iter().zip(&score.coefficients).map(|(value, weight)| value * weight).collect();
-            if_finite(Explanation {
-                score: Some(totals[best]),
-                ..score.explanation(parts, &support, Some(&example), top)
-            })
-        };
-        chosen.par_iter().map(explain).collect::<Vec<_>>().into_iter().collect()
-    }
-
-    fn linear(&self, class: usize) -> Result<Linear<'_>> {
-        let refuse = |cause: &str| Error::Data(format!("this model cannot be explained: {cause}"));
-        let machine =
-            self.machine().ok_or_else(|| refuse("a network has no fragments or support examples"))?;
-        let (decision, sign) = match self.classes().len() {
-            2 => (&machine.decisions[0], if class == 0 { -1.0 } else { 1.0 }),
-            _ => (&machine.decisions[class], 1.0),
-        };
-        if decision.votes_by_sign {
-            return Err(refuse("a vote by signs is no sum of contributions; train with the vote identity"));
-        }
-        let mut coefficients = vec![0.0; machine.support.len()];
-        decision.coefficients().for_each(|(item, weight)| coefficients[item] += sign * weight);
-        Ok(Linear {
-            machine,
-            class: self.classes().get(class).cloned(),
-            coefficients,
-            bias: sign * decision.bias,
+pub(super) fn explain_predictions(
+    machine: &KernelMachine,
+    classes: &[String],
+    examples: &[&Example],
+    top: usize,
+    progress: &Progress,
+) -> Result<Vec<Explanation>> {
+    let scores = (0..classes.len().max(1))
+        .map(|class| Linear::new(machine, classes, class))
+        .collect::<Result<Vec<_>>>()?;
+    let summands = machine.index.kernel.formula.summands();
+    progress.plan(examples.len());
+    let explain = |example: &&Example| {
+        progress.advance(1)?;
+        let example = machine.index.kernel.prepare(example)?;
+        let whole = row(machine, &machine.index.kernel.formula, &example)?;
+        let totals =
+            per_class(machine.decisions.iter().map(|decision| decision.score(&whole)).collect(), classes);
+        let best = first_highest(totals.iter().copied());
+        let score = &scores[best];
+        let parts = summands
+            .iter()
+            .map(|summand| Ok(score.weigh(&row(machine, summand, &example)?)))
+            .collect::<Result<_>>()?;
+        let support: Vec<f64> =
+            whole.iter().zip(&score.coefficients).map(|(value, weight)| value * weight).collect();
+        if_finite(Explanation {
+            score: Some(totals[best]),
+            ..score.explanation(parts, &support, Some(&example), top)
         })
-    }
+    };
+    examples.par_iter().map(explain).collect::<Vec<_>>().into_iter().collect()
 }
 
 fn row(machine: &KernelMachine, formula: &Formula, example: &Prepared) -> Result<Vec<f64>> {
@@ -175,7 +98,22 @@ fn row(machine: &KernelMachine, formula: &Formula, example: &Prepared) -> Result
     machine.index.fill_row(formula, example, &mut row).map(|()| row)
 }
 
-impl Linear<'_> {
+impl<'a> Linear<'a> {
+    fn new(machine: &'a KernelMachine, classes: &[String], class: usize) -> Result<Self> {
+        let (decision, sign) = match classes.len() {
+            2 => (&machine.decisions[0], if class == 0 { -1.0 } else { 1.0 }),
+            _ => (&machine.decisions[class], 1.0),
+        };
+        if decision.votes_by_sign {
+            return Err(unexplainable(
+                "a vote by signs is no sum of contributions; train with the vote identity",
+            ));
+        }
+        let mut coefficients = vec![0.0; machine.support.len()];
+        decision.coefficients().for_each(|(item, weight)| coefficients[item] += sign * weight);
+        Ok(Self { machine, class: classes.get(class).cloned(), coefficients, bias: sign * decision.bias })
+    }
+
     fn weigh(&self, row: &[f64]) -> f64 {
         row.iter().zip(&self.coefficients).map(|(value, weight)| value * weight).sum()
     }
@@ -187,7 +125,7 @@ impl Linear<'_> {
         example: Option<&Prepared>,
         top: usize,
     ) -> Explanation {
-        let kernel = self.machine.kernel();
+        let kernel = &self.machine.index.kernel;
         let total = parts.iter().map(|part| part.abs()).sum::<f64>().max(f64::MIN_POSITIVE);
         let part = |(summand, contribution): (&Formula, f64)| Part {
             kernel: kernel.text_of(summand),

@@ -6,7 +6,7 @@ use treewise_core::tree::Forest;
 use treewise_core::{Progress, Result};
 use treewise_nn::softmax::softmax;
 
-use super::model::Scale;
+use super::header::Scale;
 use super::targets::ordered_pairs;
 use super::{Order, Targets, Task};
 use crate::learn::recursive::Objective;

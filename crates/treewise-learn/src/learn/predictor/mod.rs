@@ -1,24 +1,29 @@
 //! Classifying, regressing and ranking examples, with any learner.
 
-mod drawings;
 mod explain;
+mod explanation;
 mod fragments;
+mod header;
+mod learners;
 mod losses;
 mod model;
 mod network;
 mod on_gram;
 mod predictions;
+mod scorer;
 mod search;
 mod settings;
 mod store;
 mod targets;
 mod vector_lengths;
 
-pub use explain::{Explanation, Part, Support};
+pub use explanation::{Explanation, Part, Support};
 pub use fragments::Fragment;
-pub use model::{Predictor, Training};
+pub use learners::Learner;
+pub use model::Predictor;
 pub use on_gram::GramModel;
 pub use predictions::{Difference, Measures, Predictions};
+pub use scorer::Training;
 pub use search::{Search, Selection, Trial};
-pub use settings::{ClassWeights, Learner, Order, PredictorSettings, Task, Vote};
+pub use settings::{ClassWeights, Order, PredictorSettings, Task, Vote};
 pub(crate) use targets::Targets;

@@ -1,58 +1,70 @@
 //! The recursive network on examples: how they become its forests.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use treewise_core::example::{Example, GraphNode, Item, listed, view_names};
+use treewise_core::format::container::Container;
 use treewise_core::score::Regression;
 use treewise_core::tree::{Forest, KnownNodes, Label, NodeId};
 use treewise_core::{Error, Fault, Progress, Result};
 
+use super::explanation::unexplainable;
+use super::header::Scale;
 use super::losses::{Lessons, Supervised};
-use super::model::Scale;
-use super::{PredictorSettings, Targets, Task};
-use crate::learn::{RecursiveNetwork, RecursiveSettings, Shape, Utility};
+use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
+use super::{Explanation, PredictorSettings, Targets, Task};
+use crate::learn::{Fitted, Learn, Loaded, RecursiveNetwork, RecursiveSettings, Shape, Utility};
 
 /// With fewer examples or queries, a tenth of them says too little to stop early on.
-const FEWEST_FOR_DEV: usize = 200;
+const MIN_GROUPS_FOR_DEV: usize = 200;
 
 /// The base score has a single weight, which must keep up with the whole network: this makes it learn
 /// as many times as fast. Saved models depend on the value.
 const BASE_GAIN: f32 = 10.0;
 
-/// The lead that a standard deviation of a faultless base score gives before training.
-const BASE_LEAD: f32 = 4.0;
+/// The margin that a standard deviation of a faultless base score gives before training.
+const BASE_MARGIN: f32 = 4.0;
 
 /// How an example becomes the network's input, and its output a score.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Encoding {
-    pub(super) settings: RecursiveSettings,
-    pub(super) shape: Shape,
-    pub(super) views: Vec<String>,
+struct Encoding {
+    settings: RecursiveSettings,
+    shape: Shape,
+    views: Vec<String>,
     features: Vec<Scale>,
     target: Scale,
 }
 
 pub(super) struct ExampleNetwork {
-    pub(super) encoding: Encoding,
-    pub(super) network: RecursiveNetwork,
+    encoding: Encoding,
+    network: RecursiveNetwork,
 }
 
-impl PredictorSettings {
-    /// Also gives the dev loss after each epoch.
-    pub(super) fn fit_network(
-        &self,
-        (examples, targets): (&[Example], &Targets),
-        dev: Option<(&[Example], &Targets)>,
+impl Learn<PredictorSettings> for ExampleNetwork {
+    fn fit(
+        settings: &PredictorSettings,
+        data: TrainingSet<'_>,
         progress: &Progress,
-    ) -> Result<(ExampleNetwork, Vec<f64>)> {
-        let held_out = (dev.is_none() && targets.groups.len() >= FEWEST_FOR_DEV)
-            .then(|| targets.split(0, 10, self.seed));
+    ) -> Fitted<PredictorSettings> {
+        let TrainingSet { header, examples, targets, dev } = data;
+        let prepare = |dev| {
+            Ok::<_, Error>((
+                header.standardized(dev)?,
+                Targets::new(header.task, header.classes.clone(), dev)?,
+            ))
+        };
+        let dev = dev.map(prepare).transpose()?;
+        let dev = dev.as_ref().map(|(examples, targets)| (&**examples, targets));
+        let held_out = (dev.is_none() && targets.groups.len() >= MIN_GROUPS_FOR_DEV)
+            .then(|| targets.split(0, 10, settings.seed));
         let (targets, dev) =
             held_out.as_ref().map_or((targets, dev), |(train, dev)| (train, Some((examples, dev))));
-        let encoding = self.encoding(examples, targets)?;
-        let weights = targets.weights(&self.class_weights)?;
+        let encoding = settings.encoding(examples, targets)?;
+        let weights = targets.weights(&settings.class_weights)?;
         let lessons =
-            |targets| Lessons { targets, order: self.order, weights: &weights, scale: encoding.target };
+            |targets| Lessons { targets, order: settings.order, weights: &weights, scale: encoding.target };
         let dev = dev
             .map(|(examples, dev)| Ok::<_, Error>((lessons(dev), encoding.forests(examples, &dev.groups)?)));
         let objective = Supervised {
@@ -66,10 +78,29 @@ impl PredictorSettings {
             &encoding.forests(examples, &targets.groups)?,
             progress,
         )?;
-        let losses = trained.dev_curve.iter().map(|error| error.loss).collect();
-        Ok((ExampleNetwork { encoding, network: trained.model }, losses))
+        let dev_loss = trained.dev_curve.iter().map(|error| error.loss).collect();
+        Ok((
+            Arc::new(Self { encoding, network: trained.model }),
+            Training { dev_loss, ..Training::default() },
+        ))
     }
 
+    fn save(&self, container: &mut Container) {
+        container.put_field("encoding", &self.encoding);
+        self.network.store(container, "network");
+    }
+
+    fn load(container: &Container, classes: &[String]) -> Loaded<PredictorSettings> {
+        let encoding: Encoding = container.field("encoding")?;
+        if !encoding.is_sound(classes.len()) {
+            return Err(MISFIT.into());
+        }
+        let network = RecursiveNetwork::restore(container, "network", &encoding.settings, encoding.shape)?;
+        Ok(Arc::new(Self { encoding, network }))
+    }
+}
+
+impl PredictorSettings {
     fn encoding(&self, examples: &[Example], targets: &Targets) -> Result<Encoding> {
         let mut views = self.kernel.views.clone();
         if views.is_empty() {
@@ -107,16 +138,16 @@ impl PredictorSettings {
 }
 
 /// A ranker starts from the base score, as far as that agrees with the labels. From nothing, it would
-/// learn a small set by heart before the base score's weight had grown.
+/// overfit a small set before the base score's weight had grown.
 fn first_base_weight(examples: &[Example], targets: &Targets) -> f32 {
     let items = targets.items().filter(|_| targets.task == Task::Rank);
     let pairs = items.filter_map(|item| Some((examples[item].base_score?, targets.values[item])));
-    Regression::new(pairs).pearson.unwrap_or(0.0) as f32 * BASE_LEAD / BASE_GAIN
+    Regression::new(pairs).pearson.unwrap_or(0.0) as f32 * BASE_MARGIN / BASE_GAIN
 }
 
 impl Encoding {
     /// Whether it can be what a file says it is, for so many `classes`.
-    pub(super) fn is_sound(&self, classes: usize) -> bool {
+    fn is_sound(&self, classes: usize) -> bool {
         self.shape.outputs == classes.max(1)
             && self.shape.features == self.features.len()
             && self.shape.direct
@@ -143,7 +174,7 @@ impl Encoding {
                         Item::Graph(graph) => self
                             .add_graph(graph.nodes(), &mut forest)
                             .map_err(|cause| example.fault(cause))?,
-                        other => return Err(example.wrong_kind(view, other, "a tree or a graph")),
+                        _ => return Err(example.wrong_kind(view, item, "a tree or a graph")),
                     });
                 }
             }
@@ -182,9 +213,22 @@ impl Encoding {
     }
 }
 
-impl ExampleNetwork {
-    /// For each example, the network's outputs.
-    pub(super) fn scores(&self, examples: &[Example], progress: &Progress) -> Result<Vec<Vec<f64>>> {
+impl Scorer for ExampleNetwork {
+    fn views(&self) -> Vec<&str> {
+        self.encoding.views.iter().map(String::as_str).collect()
+    }
+
+    fn explain(
+        &self,
+        _: &[String],
+        _: Option<&[&Example]>,
+        _: usize,
+        _: &Progress,
+    ) -> Result<Vec<Explanation>> {
+        Err(unexplainable("a network has no fragments or support examples"))
+    }
+
+    fn scores(&self, examples: &[Example], progress: &Progress) -> Result<Vec<Vec<f64>>> {
         progress.plan(examples.len());
         let score = |scratch: &mut _, example: &Example| {
             let mut scores = Vec::new();

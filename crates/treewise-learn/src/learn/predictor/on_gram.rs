@@ -1,14 +1,22 @@
-//! Each task, put as a problem for each kernel learner.
+//! The kernel learners: the SVM, the perceptron and ridge regression, each on every task.
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use treewise_core::example::Example;
+use treewise_core::format::container::Container;
 use treewise_core::{Error, Progress, Result};
 
-use super::targets::ordered_pairs;
-use super::{ClassWeights, Learner, PredictorSettings, Targets, Task, Vote};
-use crate::kernel::Gram;
-use crate::learn::dual::{Constraint, Decision, Ridge, Rows, solve_with_bias, solve_without_bias};
-use crate::learn::perceptron::Voting;
+use super::explain::{explain_model, explain_predictions};
+use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
+use super::targets::{decided_classes, ordered_pairs, per_class};
+use super::{ClassWeights, Explanation, Learner, PredictorSettings, Targets, Task, Vote};
+use crate::kernel::{CompositeKernel, Gram, GramMatrix};
+use crate::learn::dual::{
+    Constraint, Decision, KernelMachine, Ridge, Rows, solve_with_bias, solve_without_bias,
+};
+use crate::learn::perceptron::GramPerceptron;
+use crate::learn::{Fitted, Learn, Loaded};
 
 /// A model that was trained on a [`Gram`] matrix of your own.
 #[derive(Clone, Debug)]
@@ -36,14 +44,70 @@ impl GramModel {
     }
 }
 
-/// Two classes share one decision, which is for the second.
-pub(super) fn per_class(scores: Vec<f64>, classes: &[String]) -> Vec<f64> {
-    if let ([score], [_, _]) = (&scores[..], classes) { vec![-score, *score] } else { scores }
+impl Learn<PredictorSettings> for KernelMachine {
+    fn fit(
+        settings: &PredictorSettings,
+        data: TrainingSet<'_>,
+        progress: &Progress,
+    ) -> Fitted<PredictorSettings> {
+        let kernel = data.header.kernel(settings, data.examples)?;
+        let gram = GramMatrix::square(&kernel, data.examples)?;
+        let training = Training { warnings: gram.warnings(), ..Training::default() };
+        let decisions = settings.decide(data.targets, &Rows::new(&gram, settings.memory, progress)?)?;
+        // Freed before the support gets an index of its own.
+        drop(gram);
+        Ok((Arc::new(Self::of_weighed(&kernel, data.examples, decisions)?), training))
+    }
+
+    fn save(&self, container: &mut Container) {
+        self.index.kernel.store(container, "");
+        container.put_json("support", &self.support);
+        container.put_json("decisions", &self.decisions);
+    }
+
+    fn load(container: &Container, classes: &[String]) -> Loaded<PredictorSettings> {
+        let (support, decisions): (Vec<Example>, Vec<Decision>) =
+            (container.json("support")?, container.json("decisions")?);
+        if !decisions.iter().all(|decision| decision.is_sound(support.len())) {
+            return Err("its weights do not fit its support examples".into());
+        }
+        if decisions.len() != decided_classes(classes.len()).len() {
+            return Err(MISFIT.into());
+        }
+        let machine = Self::new(&CompositeKernel::restore(container, "")?, support, decisions);
+        Ok(Arc::new(machine.map_err(|cause| cause.to_string())?))
+    }
 }
 
-/// The class that each decision is for; outside classification, a single one.
-pub(super) fn decided_classes(classes: usize) -> std::ops::Range<usize> {
-    usize::from(classes == 2)..classes.max(1)
+impl Scorer for KernelMachine {
+    fn scores(&self, examples: &[Example], progress: &Progress) -> Result<Vec<Vec<f64>>> {
+        self.decision_values(examples, progress)
+    }
+
+    fn views(&self) -> Vec<&str> {
+        self.index.kernel.terms.iter().map(|term| &*term.view).collect()
+    }
+
+    fn explain(
+        &self,
+        classes: &[String],
+        examples: Option<&[&Example]>,
+        top: usize,
+        progress: &Progress,
+    ) -> Result<Vec<Explanation>> {
+        match examples {
+            Some(examples) => explain_predictions(self, classes, examples, top, progress),
+            None => explain_model(self, classes, top, progress),
+        }
+    }
+
+    fn kernel(&self) -> Option<&CompositeKernel> {
+        Some(&self.index.kernel)
+    }
+
+    fn machine(&self) -> Option<&KernelMachine> {
+        Some(self)
+    }
 }
 
 impl PredictorSettings {
@@ -61,40 +125,46 @@ impl PredictorSettings {
         Ok(GramModel { support: Decision::renumber(&mut decisions), classes: targets.classes, decisions })
     }
 
+    /// A decision function for each class against the rest, or a single one.
     pub(crate) fn decide(&self, targets: &Targets, rows: &Rows<'_>) -> Result<Vec<Decision>> {
         let classes = decided_classes(targets.classes.len());
         match self.learner {
             Learner::Svm => {
                 classes.into_par_iter().with_max_len(1).map(|class| self.svm(targets, class, rows)).collect()
             }
-            Learner::Perceptron => self.vote(
+            Learner::Perceptron => self.train_perceptrons(
                 classes.map(|_| Decision::perceptron(self.vote == Vote::Sign)).collect(),
                 0,
                 targets,
                 rows,
             ),
             Learner::Ridge => self.ridge(targets, rows),
-            Learner::Recursive => Err(Error::setting("the network", "takes no Gram matrix")),
+            learner => Err(Error::setting("the learner", format!("{learner} takes no Gram matrix"))),
         }
     }
 
     /// Goes on training perceptrons that have had `epochs_done`.
-    pub(super) fn vote(
+    pub(super) fn train_perceptrons(
         &self,
         decisions: Vec<Decision>,
         epochs_done: usize,
         targets: &Targets,
         rows: &Rows<'_>,
     ) -> Result<Vec<Decision>> {
-        let voting =
-            Voting { update: self.update, epochs: epochs_done..epochs_done + self.epochs, seed: self.seed };
+        let perceptron = GramPerceptron {
+            update: self.update,
+            epochs: epochs_done..epochs_done + self.epochs,
+            seed: self.seed,
+        };
         let each = decisions.into_par_iter().zip(decided_classes(targets.classes.len()));
-        each.map(|(decision, class)| voting.train(decision, &self.contests(targets, class, 1.0, rows)?, rows))
-            .collect()
+        each.map(|(decision, class)| {
+            perceptron.train(decision, &self.constraints_by_group(targets, class, 1.0, rows)?, rows)
+        })
+        .collect()
     }
 
     fn svm(&self, targets: &Targets, class: usize, rows: &Rows<'_>) -> Result<Decision> {
-        let constraints = self.contests(targets, class, self.cost, rows)?.concat();
+        let constraints = self.constraints_by_group(targets, class, self.cost, rows)?.concat();
         if self.bias && targets.task != Task::Rank {
             solve_with_bias(&constraints, self.tolerance, rows)
         } else {
@@ -105,10 +175,10 @@ impl PredictorSettings {
     /// The weights of `class` and of the rest, in the problem that sets them against each other.
     fn side_weights(&self, targets: &Targets, class: usize) -> Result<(f64, f64)> {
         if self.class_weights == ClassWeights::Balanced {
-            let (all, own) =
+            let (all, in_class) =
                 (targets.groups.len(), targets.items().filter(|&item| targets.class(item) == class).count());
             let weight = |side: usize| all as f64 / 2.0 / side.max(1) as f64;
-            return Ok((weight(own), weight(all - own)));
+            return Ok((weight(in_class), weight(all - in_class)));
         }
         Ok(match targets.weights(&self.class_weights)?[..] {
             [] => (1.0, 1.0),
@@ -119,22 +189,22 @@ impl PredictorSettings {
     }
 
     /// The constraints of each group.
-    fn contests(
+    fn constraints_by_group(
         &self,
         targets: &Targets,
         class: usize,
         cost: f64,
         rows: &Rows<'_>,
     ) -> Result<Vec<Vec<Constraint>>> {
-        let (own_weight, rest_weight) = self.side_weights(targets, class)?;
-        let mut room = rows.room() / (4 * size_of::<Constraint>());
-        let contest = |group: &Vec<usize>| match targets.task {
+        let (class_weight, rest_weight) = self.side_weights(targets, class)?;
+        let mut spare_pairs = rows.budget() / (4 * size_of::<Constraint>());
+        let of_group = |group: &Vec<usize>| match targets.task {
             Task::Classify => {
                 let positive = targets.class(group[0]) == class;
                 Ok(vec![Constraint::side(
                     group[0],
                     positive,
-                    cost * if positive { own_weight } else { rest_weight },
+                    cost * if positive { class_weight } else { rest_weight },
                 )])
             }
             Task::Regress => {
@@ -142,7 +212,7 @@ impl PredictorSettings {
             }
             Task::Rank => {
                 let grades = targets.grades(group, self.order);
-                room = room.checked_sub(ordered_pairs(&grades).count()).ok_or_else(|| {
+                spare_pairs = spare_pairs.checked_sub(ordered_pairs(&grades).count()).ok_or_else(|| {
                     Error::Data(
                         "the pairs of candidates do not fit the budget of memory; allow more, or use fewer"
                             .into(),
@@ -153,7 +223,7 @@ impl PredictorSettings {
                     .collect())
             }
         };
-        targets.groups.iter().map(contest).collect()
+        targets.groups.iter().map(of_group).collect()
     }
 
     fn ridge(&self, targets: &Targets, rows: &Rows<'_>) -> Result<Vec<Decision>> {
@@ -169,8 +239,8 @@ impl PredictorSettings {
             Task::Regress => items.iter().map(|&item| targets.values[item]).collect(),
             Task::Rank => targets.groups.iter().flat_map(|group| targets.grades(group, self.order)).collect(),
         };
-        let runs = targets.groups.iter().filter(|_| targets.task == Task::Rank).map(Vec::len).collect();
-        Ridge { items: &items, penalties, runs }
+        let queries = targets.groups.iter().filter(|_| targets.task == Task::Rank).map(Vec::len).collect();
+        Ridge { items: &items, penalties, queries }
             .solve(decided_classes(targets.classes.len()).map(values).collect(), rows)
     }
 }

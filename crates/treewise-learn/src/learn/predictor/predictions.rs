@@ -85,8 +85,9 @@ impl<'a> Predictions<'a> {
     /// Signs that the examples are not of the kind that the model learnt from.
     pub fn warnings(&self) -> Vec<String> {
         let labels = self.examples.iter().filter_map(|example| Some((example, class_of(example).ok()?)));
-        let mut unknown = labels
-            .filter(|(_, label)| self.task == Task::Classify && !self.classes.iter().any(|own| own == label));
+        let mut unknown = labels.filter(|(_, label)| {
+            self.task == Task::Classify && !self.classes.iter().any(|class| class == label)
+        });
         let unknown = unknown.next().map(|(example, label)| {
             format!(
                 "{}: the model has no class {label}, so this and {} more count as errors; its classes are: {}",
@@ -96,7 +97,7 @@ impl<'a> Predictions<'a> {
             )
         });
         let differ = self.examples.iter().any(|example| example.views != self.examples[0].views);
-        let is_constant = self.scores.len() > 2 && self.scores.iter().all(|own| *own == self.scores[0]);
+        let is_constant = self.scores.len() > 2 && self.scores.iter().all(|scores| *scores == self.scores[0]);
         let constant =
             "all examples get the same scores, as if they had nothing in common with those of training";
         let constant = (is_constant && differ).then(|| constant.into());
@@ -136,9 +137,9 @@ impl Measures {
         }
     }
 
-    pub(super) fn beats(&self, other: &Self) -> bool {
-        let (own, other) = (self.headline().1, other.headline().1);
-        if matches!(self, Self::Regression(_)) { own < other } else { own > other }
+    pub(super) fn beats(&self, rival: &Self) -> bool {
+        let (value, rival) = (self.headline().1, rival.headline().1);
+        if matches!(self, Self::Regression(_)) { value < rival } else { value > rival }
     }
 
     /// Each measure that is a mean, with its terms and whether they are all-or-nothing.
@@ -152,8 +153,8 @@ impl Measures {
         }
     }
 
-    /// Tests whether this run and `other`, on the same examples, differ by more than chance.
-    pub fn against(&self, other: &Self) -> Result<Vec<Difference>> {
+    /// Tests whether this run and `baseline`, on the same examples, differ by more than chance.
+    pub fn against(&self, baseline: &Self) -> Result<Vec<Difference>> {
         let compare =
             |((measure, first, is_binary), (other_measure, second, _)): ((_, &[f64], _), (_, &[f64], _))| {
                 if (measure, first.len()) != (other_measure, second.len()) {
@@ -170,6 +171,6 @@ impl Measures {
                 let [first, second] = [first, second].map(|terms| mean(terms.iter().copied()));
                 Ok(Difference { measure, first, second, test, p_value })
             };
-        self.terms().into_iter().zip(other.terms()).map(compare).collect()
+        self.terms().into_iter().zip(baseline.terms()).map(compare).collect()
     }
 }

@@ -6,8 +6,9 @@ use treewise_core::example::Example;
 use treewise_core::score::Unanswered;
 use treewise_core::{Error, Progress, Result};
 
-use super::model::Header;
-use super::on_gram::per_class;
+use super::header::Header;
+use super::scorer::TrainingSet;
+use super::targets::per_class;
 use super::{Learner, Measures, Predictions, PredictorSettings, Targets};
 use crate::kernel::GramMatrix;
 use crate::learn::dual::Rows;
@@ -16,7 +17,7 @@ use crate::learn::dual::Rows;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Search {
-    /// Each class is dealt evenly among them, and a query stays in one.
+    /// They are stratified by class, and a query stays in one.
     pub folds: usize,
     /// Kernel expressions.
     pub kernels: Vec<String>,
@@ -98,28 +99,28 @@ impl Search {
             folds
                 .into_iter()
                 .flatten()
-                .for_each(|(item, own)| scores[item] = per_class(own, &header.classes));
+                .for_each(|(item, values)| scores[item] = per_class(values, &header.classes));
             let measures = Predictions::new(header.task, &header.classes, &examples, scores)?
                 .measure(Unanswered::Skip)?;
             Ok::<_, Error>(Trial { kernel, cost: settings.cost_in_use(), measures, settings })
         };
         let mut trials: Vec<Trial> = Vec::new();
-        if settings.learner == Learner::Recursive {
-            trials.push(trial(
-                settings.clone(),
-                None,
-                self.network_folds(settings, &examples, &targets, progress)?,
-            )?);
-        }
-        let grid =
-            if settings.learner == Learner::Recursive { Vec::new() } else { self.with_kernels(settings) };
+        let entry = settings.learner.entry();
+        let grid = if entry.has_kernel { self.with_kernels(settings) } else { vec![settings.clone()] };
         for (settings, number) in grid.iter().zip(1..) {
-            let kernel = header.kernel(settings, &examples)?;
-            let text = Some(kernel.to_string());
+            let kernel = entry.has_kernel.then(|| header.kernel(settings, &examples)).transpose()?;
+            let text = kernel.as_ref().map(ToString::to_string);
             // A value of μ, say, changes nothing for `sst`.
             if trials.iter().any(|trial| trial.kernel == text) {
                 continue;
             }
+            let Some(kernel) = kernel.filter(|_| entry.on_gram) else {
+                for settings in self.with_costs(settings) {
+                    let folds = self.separate_folds(&settings, &header, &examples, &targets, progress)?;
+                    trials.push(trial(settings, text.clone(), folds)?);
+                }
+                continue;
+            };
             let gram = GramMatrix::square(&kernel, &examples)?;
             progress.begin(format!("kernel {number}/{}", grid.len()));
             let mut rows = Rows::new(&gram, settings.memory, progress)?;
@@ -129,12 +130,12 @@ impl Search {
                 rows.keep_exact()?;
             }
             for settings in self.with_costs(settings) {
-                let folds = self.kernel_folds(&settings, &targets, &rows)?;
+                let folds = self.folds_on_gram(&settings, &targets, &rows)?;
                 trials.push(trial(settings, text.clone(), folds)?);
             }
         }
-        let better = |best: usize, other: usize| {
-            if trials[other].measures.beats(&trials[best].measures) { other } else { best }
+        let better = |best: usize, next: usize| {
+            if trials[next].measures.beats(&trials[best].measures) { next } else { best }
         };
         Ok(Selection { folds: self.folds, best: (0..trials.len()).fold(0, better), trials })
     }
@@ -151,7 +152,8 @@ impl Search {
         vary(vec![settings.clone()], costs, |settings, cost| settings.cost = cost)
     }
 
-    fn kernel_folds(
+    /// All folds share the cached rows, also for scoring what they hold out.
+    fn folds_on_gram(
         &self,
         settings: &PredictorSettings,
         targets: &Targets,
@@ -161,7 +163,7 @@ impl Search {
             let (train, test) = targets.split(fold, self.folds, settings.seed);
             let decisions = settings.decide(&train, rows)?;
             let score = |item: usize| {
-                let row = rows.passing_row(item)?;
+                let row = rows.transient_row(item)?;
                 Ok((item, decisions.iter().map(|decision| decision.score(&row)).collect()))
             };
             test.items().collect::<Vec<_>>().into_par_iter().map(score).collect::<Result<HeldOut>>()
@@ -178,18 +180,21 @@ impl Search {
         }
     }
 
-    fn network_folds(
+    /// Trains a whole model for each fold.
+    fn separate_folds(
         &self,
         settings: &PredictorSettings,
+        header: &Header,
         examples: &[Example],
         targets: &Targets,
         progress: &Progress,
     ) -> Result<Vec<HeldOut>> {
         let fold = |fold: usize| {
             let (train, test) = targets.split(fold, self.folds, settings.seed);
-            let (network, _) = settings.fit_network((examples, &train), None, progress)?;
+            let data = TrainingSet { header, examples, targets: &train, dev: None };
+            let (model, _) = (settings.learner.entry().algorithm.fit)(settings, data, progress)?;
             let held_out: Vec<Example> = test.items().map(|item| examples[item].clone()).collect();
-            Ok(test.items().zip(network.scores(&held_out, progress)?).collect())
+            Ok(test.items().zip(model.scores(&held_out, progress)?).collect())
         };
         (0..self.folds).into_par_iter().map(fold).collect()
     }

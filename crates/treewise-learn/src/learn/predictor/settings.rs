@@ -1,12 +1,11 @@
 //! What to learn, and how.
 
-use treewise_core::example::Example;
 use treewise_core::format::Columns;
 use treewise_core::settings::{DEFAULT_SEED, Declared, POSITIVE};
 use treewise_core::{Error, Result};
 use treewise_core::{choices, settings};
 
-use super::targets::number_of;
+use super::Learner;
 use crate::kernel::KernelSettings;
 use crate::learn::{RecursiveSettings, Update};
 
@@ -22,39 +21,6 @@ choices! {
         Regress = "regress",
         /// Numbers that order the examples of each query, the highest first.
         Rank = "rank",
-    }
-}
-
-impl Task {
-    /// If most labels are numbers: ranking if every example has a query, or else regression if any
-    /// has a fraction. Otherwise classification. So a stray `NA` is an error, not a class.
-    pub fn suggested_by(examples: &[Example]) -> Self {
-        let numbers: Vec<f64> = examples.iter().filter_map(|example| number_of(example).ok()).collect();
-        match 2 * numbers.len() > examples.len() {
-            true if examples.iter().all(|example| example.query.is_some()) => Self::Rank,
-            true if numbers.iter().any(|number| number.fract() != 0.0) => Self::Regress,
-            _ => Self::Classify,
-        }
-    }
-
-    /// A fault if the example lacks a label that can be learnt.
-    #[doc(hidden)]
-    pub fn check_label(self, example: &Example) -> std::result::Result<(), treewise_core::Fault> {
-        if self == Self::Classify { example.required_label().map(drop) } else { number_of(example).map(drop) }
-    }
-}
-
-choices! {
-    /// A learner.
-    pub enum Learner {
-        /// The support vector machine; for regression, ε-SVR.
-        Svm = "svm",
-        /// The voted perceptron, which does not regress.
-        Perceptron = "perceptron",
-        /// Kernel ridge regression, without a bias.
-        Ridge = "ridge",
-        /// The recursive neural network, which uses no kernel.
-        Recursive = "recursive",
     }
 }
 
@@ -147,7 +113,7 @@ impl PredictorSettings {
     /// C, if the learner has one.
     #[doc(hidden)]
     pub fn cost_in_use(&self) -> Option<f64> {
-        matches!(self.learner, Learner::Svm | Learner::Ridge).then_some(self.cost)
+        self.learner.entry().has_cost.then_some(self.cost)
     }
 
     /// An error if a setting is out of range, or does not go with the task. The kernel is checked apart.

@@ -5,13 +5,10 @@ use std::path::Path;
 use treewise_core::format::container::Container;
 use treewise_core::{Error, Result};
 
-use super::model::{Engine, Header};
-use super::network::{Encoding, ExampleNetwork};
-use super::on_gram::decided_classes;
-use super::{Learner, Predictor};
+use super::Predictor;
+use super::header::Header;
+use super::scorer::MISFIT;
 use crate::kernel::CompositeKernel;
-use crate::learn::RecursiveNetwork;
-use crate::learn::dual::KernelMachine;
 
 const KIND: &str = "predictor";
 const FORMAT_VERSION: u32 = 1;
@@ -39,13 +36,7 @@ impl Predictor {
         let (mut container, mut header) = (Container::new(KIND, FORMAT_VERSION), self.header.clone());
         header.typed_classes = typed_classes.map(Into::into);
         container.put_field("header", &header);
-        match &self.engine {
-            Engine::Machine(machine) => machine.store(&mut container),
-            Engine::Network(ExampleNetwork { encoding, network }) => {
-                container.put_field("encoding", encoding);
-                network.store(&mut container, "network");
-            }
-        }
+        self.model.save(&mut container);
         container.save(path.as_ref())
     }
 
@@ -53,21 +44,11 @@ impl Predictor {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
             let header: Header = container.field("header")?;
-            let classes = header.classes.len();
-            let require = |fits: bool| fits.then_some(()).ok_or("its parts do not fit its task and classes");
-            require(header.is_sound())?;
-            let engine = if header.learner == Learner::Recursive {
-                let encoding: Encoding = container.field("encoding")?;
-                require(encoding.is_sound(classes))?;
-                let network =
-                    RecursiveNetwork::restore(container, "network", &encoding.settings, encoding.shape)?;
-                Engine::Network(ExampleNetwork { encoding, network })
-            } else {
-                let machine = KernelMachine::restore(container)?;
-                require(machine.decisions.len() == decided_classes(classes).len())?;
-                Engine::Machine(machine)
-            };
-            Ok(Self { header, engine })
+            if !header.is_sound() {
+                return Err(MISFIT.into());
+            }
+            let model = (header.learner.entry().algorithm.load)(container, &header.classes)?;
+            Ok(Self { header, model })
         })
     }
 }

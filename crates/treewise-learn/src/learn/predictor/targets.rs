@@ -73,8 +73,8 @@ impl Targets {
     pub(super) fn warning(&self) -> Option<String> {
         let mut seen = IndexMap::new();
         self.classes.iter().find_map(|class| {
-            let other = seen.insert(class.to_lowercase(), class)?;
-            Some(format!("the classes {other} and {class} differ only in letter case, and are learnt as two"))
+            let twin = seen.insert(class.to_lowercase(), class)?;
+            Some(format!("the classes {twin} and {class} differ only in letter case, and are learnt as two"))
         })
     }
 
@@ -85,7 +85,7 @@ impl Targets {
         self
     }
 
-    /// The groups that are outside `fold` and those in it. Each class is dealt evenly.
+    /// The groups that are outside `fold` and those in it. The folds are stratified by class.
     pub(super) fn split(&self, fold: usize, folds: usize, seed: u64) -> (Self, Self) {
         let mut order: Vec<&Vec<usize>> = self.groups.iter().collect();
         order.shuffle(&mut seeded(seed));
@@ -143,6 +143,35 @@ impl Targets {
         let labels = group.iter().map(|&item| self.values[item]);
         let highest = labels.clone().fold(f64::NEG_INFINITY, f64::max);
         labels.map(|label| if order == Order::Best { f64::from(label == highest) } else { label }).collect()
+    }
+}
+
+/// Two classes share one decision, which is for the second.
+pub(super) fn per_class(scores: Vec<f64>, classes: &[String]) -> Vec<f64> {
+    if let ([score], [_, _]) = (&scores[..], classes) { vec![-score, *score] } else { scores }
+}
+
+/// The class that each decision is for; outside classification, a single one.
+pub(super) fn decided_classes(classes: usize) -> std::ops::Range<usize> {
+    usize::from(classes == 2)..classes.max(1)
+}
+
+impl Task {
+    /// If most labels are numbers: ranking if every example has a query, or else regression if any
+    /// has a fraction. Otherwise classification. So a stray `NA` is an error, not a class.
+    pub fn suggested_by(examples: &[Example]) -> Self {
+        let numbers: Vec<f64> = examples.iter().filter_map(|example| number_of(example).ok()).collect();
+        match 2 * numbers.len() > examples.len() {
+            true if examples.iter().all(|example| example.query.is_some()) => Self::Rank,
+            true if numbers.iter().any(|number| number.fract() != 0.0) => Self::Regress,
+            _ => Self::Classify,
+        }
+    }
+
+    /// A fault if the example lacks a label that can be learnt.
+    #[doc(hidden)]
+    pub fn check_label(self, example: &Example) -> std::result::Result<(), treewise_core::Fault> {
+        if self == Self::Classify { example.required_label().map(drop) } else { number_of(example).map(drop) }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::learn::dual::KernelMachine;
 
 /// A warning for each view whose vectors have one length in the support and another in `examples`.
 pub(super) fn changed_lengths(machine: &KernelMachine, examples: &[Example]) -> Vec<String> {
-    let terms = machine.kernel().terms.iter().filter(|term| matches!(term.base, Base::Vector(_)));
+    let terms = machine.index.kernel.terms.iter().filter(|term| matches!(term.base, Base::Vector(_)));
     let views: BTreeSet<&str> = terms.flat_map(|term| term.view.split('+')).map(str::trim).collect();
     let warning = |view: &str| {
         let (length, trained) = (common_length(examples, view)?, common_length(&machine.support, view)?);

@@ -1,13 +1,67 @@
-//! An explanation as pictures.
+//! Why a model scores as it does, as data and as pictures.
 
-use treewise_core::Result;
+use serde::Serialize;
 use treewise_core::draw::{Drawing, Mark, Tone, shortened};
 use treewise_core::tree::Tree;
+use treewise_core::{Error, Result};
 
-use super::{Explanation, Fragment};
+use super::Fragment;
 
 /// The characters of a fragment that its caption shows; the tree shows all of it.
 const LONGEST_CAPTION: usize = 100;
+
+/// What weighs in one of a model's scores, or in one prediction.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The class that a positive contribution speaks for.
+    pub class: Option<String>,
+    /// Of a prediction: the bias plus the parts' contributions.
+    pub score: Option<f64>,
+    /// What the score is before any kernel counts.
+    pub bias: f64,
+    /// Each summand of the kernel.
+    pub parts: Vec<Part>,
+    /// The heaviest fragments of the summands whose kernel has any, as `st`, `sst` and `sst-leaves` do.
+    pub fragments: Vec<Fragment>,
+    /// The names of the tree kernels that have none to list, such as `pt`.
+    #[serde(skip)]
+    pub without_fragments: Vec<String>,
+    /// False if the search for them reached its limit of work, and may have missed heavier ones.
+    pub complete: bool,
+    /// The training examples that weigh most.
+    pub support: Vec<Support>,
+}
+
+/// A summand of the kernel.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Part {
+    /// Its expression.
+    pub kernel: String,
+    /// In a prediction, what it adds to the score; in a model, the squared length of its weights.
+    pub contribution: f64,
+    /// The contribution's size, as a percentage of all parts'.
+    pub share: f64,
+}
+
+/// A training example that a model weighs.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Support {
+    /// The file and line that it was read from.
+    pub place: String,
+    /// Its id.
+    pub id: Option<String>,
+    /// Its label.
+    pub label: Option<String>,
+    /// In a prediction, what it adds to the score; in a model, its coefficient.
+    pub contribution: f64,
+}
+
+pub(super) fn unexplainable(cause: &str) -> Error {
+    Error::Data(format!("this model cannot be explained: {cause}"))
+}
 
 impl Explanation {
     /// Says which tree kernels have no fragments to list, if any.

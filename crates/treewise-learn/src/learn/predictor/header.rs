@@ -1,0 +1,112 @@
+//! What a predictor holds whatever its learner: the task, the classes and the scale of the base scores.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use treewise_core::Result;
+use treewise_core::example::Example;
+use treewise_core::format::Columns;
+use treewise_core::score::mean;
+
+use super::targets::groups_of;
+use super::{Learner, PredictorSettings, Targets, Task};
+use crate::kernel::CompositeKernel;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Header {
+    pub(super) task: Task,
+    #[serde(rename = "method")]
+    pub(super) learner: Learner,
+    pub(super) classes: Vec<String>,
+    pub(super) columns: Columns,
+    base_score: Option<Scale>,
+    /// The perceptron's, over all its training.
+    pub(super) epochs: usize,
+    /// The Python package's types and spellings of the classes. Only it reads them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) typed_classes: Option<String>,
+}
+
+/// The mean and the standard deviation of some numbers, for z-scores.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Scale {
+    mean: f64,
+    deviation: f64,
+}
+
+impl Scale {
+    pub(super) fn of(values: impl Iterator<Item = f64> + Clone) -> Self {
+        let center = mean(values.clone());
+        let deviation = mean(values.map(|value| (value - center).powi(2))).sqrt();
+        Self { mean: center, deviation: if deviation > 1e-12 * center.abs() { deviation } else { 1.0 } }
+    }
+
+    /// Whether [`of`](Self::of) can have given it, so that it restores any `f32` to a finite number.
+    pub(super) fn is_sound(self) -> bool {
+        self.mean.abs() < 1e308 && self.deviation > 0.0 && self.deviation < 1e160
+    }
+
+    pub(super) fn standardize(self, value: f64) -> f64 {
+        (value - self.mean) / self.deviation
+    }
+
+    pub(super) fn restore(self, value: f64) -> f64 {
+        value * self.deviation + self.mean
+    }
+}
+
+/// In ranking only differences count, so each query's mean is taken out.
+fn base_scores(task: Task, examples: &[Example]) -> Result<Vec<f64>> {
+    let score = |example: &Example| {
+        let score = example.base_score.filter(|score| score.abs() < 1e100);
+        score.ok_or_else(|| example.fault("this example has no base score, or one out of range"))
+    };
+    let mut scores = examples.iter().map(score).collect::<std::result::Result<Vec<_>, _>>()?;
+    for group in groups_of(task, examples)?.iter().filter(|_| task == Task::Rank) {
+        let center = mean(group.iter().map(|&item| scores[item]));
+        group.iter().for_each(|&item| scores[item] -= center);
+    }
+    Ok(scores)
+}
+
+impl Header {
+    pub(super) fn new(settings: &PredictorSettings, targets: &Targets, examples: &[Example]) -> Result<Self> {
+        let has_scores = examples.iter().any(|example| example.base_score.is_some());
+        let scores = has_scores.then(|| base_scores(settings.task, examples)).transpose()?;
+        Ok(Self {
+            task: settings.task,
+            learner: settings.learner,
+            classes: targets.classes.clone(),
+            columns: settings.columns.clone(),
+            base_score: scores.map(|scores| Scale::of(scores.into_iter())),
+            epochs: settings.epochs,
+            typed_classes: None,
+        })
+    }
+
+    /// Whether it can be what a file says it is.
+    pub(super) fn is_sound(&self) -> bool {
+        (self.task == Task::Classify) != self.classes.is_empty()
+            && self.base_score.is_none_or(Scale::is_sound)
+            && self.epochs <= usize::MAX / 2
+    }
+
+    /// The examples with their base scores on the scale of a normalised kernel.
+    pub(super) fn standardized<'a>(&self, examples: &'a [Example]) -> Result<Cow<'a, [Example]>> {
+        let Some(scale) = self.base_score else { return Ok(examples.into()) };
+        let scaled = |(example, score): (&Example, f64)| Example {
+            base_score: Some(scale.standardize(score)),
+            ..example.clone()
+        };
+        Ok(examples.iter().zip(base_scores(self.task, examples)?).map(scaled).collect())
+    }
+
+    pub(super) fn kernel(
+        &self,
+        settings: &PredictorSettings,
+        examples: &[Example],
+    ) -> Result<CompositeKernel> {
+        let kernel = settings.kernel.build(examples)?;
+        Ok(if self.base_score.is_some() { kernel.with_base_score() } else { kernel })
+    }
+}
