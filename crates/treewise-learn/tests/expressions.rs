@@ -16,7 +16,7 @@ fn between(expression: &str, data: &str) -> f64 {
 
 #[test]
 fn each_kernel_and_combination_has_its_value() {
-    let (trees, own) = (0.96 / 1.584, 1.584);
+    let (trees, diagonal) = (0.96 / 1.584, 1.584);
     for (expression, expected) in [
         ("linear(v)", 6.0),
         ("linear(v, normalize=true)", 6.0 / 50f64.sqrt()),
@@ -30,7 +30,7 @@ fn each_kernel_and_combination_has_its_value() {
         ("spectrum(t, n=1)", 0.5),
         ("2*sst(t) + linear(v)*linear(d) + 1e-1", 2.0 * trees + 6.1),
         ("(1 + sst)^3", (1.0f64 + trees).powi(3)),
-        ("norm(sst(normalize=false) + linear(v))", 6.96 / f64::sqrt((own + 5.0) * (own + 10.0))),
+        ("norm(sst(normalize=false) + linear(v))", 6.96 / f64::sqrt((diagonal + 5.0) * (diagonal + 10.0))),
         ("norm(norm(linear(v)) + 1)", (6.0 / 50f64.sqrt() + 1.0) / 2.0),
     ] {
         assert_close(between(expression, PAIR), expected);
@@ -65,12 +65,34 @@ fn a_kernel_shows_as_an_expression_that_gives_it_again() {
 }
 
 #[test]
+fn shared_values_move_from_the_expression_into_the_settings() {
+    let data = examples(PAIR);
+    for (expression, short, lambda, normalize) in [
+        ("sst(lambda=0.2) + pt(lambda=0.2, cap=2)", "sst + pt(cap=2)", 0.2, true),
+        (
+            "st(lambda=0.1, normalize=false) * sst",
+            "st(lambda=0.1, normalize=false)*sst(lambda=0.4)",
+            0.4,
+            true,
+        ),
+        ("st(normalize=false) + linear(v, normalize=true)", "st(t) + linear(v, normalize=true)", 0.4, false),
+    ] {
+        let kernel = KernelSettings::new(expression).build(&data).unwrap();
+        let settings = kernel.to_settings("t");
+        assert_eq!((&*settings.expression, settings.lambda, settings.normalize), (short, lambda, normalize));
+        assert_eq!(settings.build(&data).unwrap().to_string(), kernel.to_string());
+    }
+}
+
+#[test]
 fn a_faulty_expression_is_refused_with_the_cause() {
     for (expression, cause) in [
         ("sst +", "at character 6"),
         ("sst(t", "\")\""),
         ("sst - pt", "+, * or the end"),
         ("tree", "tree is unknown"),
+        ("polynomial", "polynomial is unknown"),
+        ("sst(normalise=false)", "no setting normalise"),
         ("sst(mu=0.3)", "no setting mu"),
         ("sst(lambda=0.3, lambda=0.4)", "twice"),
         ("pt(lambda=big)", "must be a number"),

@@ -9,3 +9,4 @@ mod gram;
 mod kernel;
 mod predictor;
 mod solvers;
+mod user_kernel;

@@ -162,6 +162,36 @@ pub mod kde {
 }
 
 /// Tree kernels, expressions that combine them, and Gram matrices.
+///
+/// A kernel of your own needs only its value for a pair of trees:
+///
+/// ```
+/// use treewise::format::{Columns, Dataset, OnMalformed};
+/// use treewise::kernel::{GramMatrix, Kernel, KernelSettings};
+/// use treewise::tree::Tree;
+///
+/// /// Decays with the difference in size.
+/// struct Size(f64);
+///
+/// impl Kernel for Size {
+///     type Prepared = usize;
+///
+///     fn prepare(&self, tree: &Tree) -> usize {
+///         tree.node_count()
+///     }
+///
+///     fn evaluate(&self, first: &usize, second: &usize) -> treewise::Result<f64> {
+///         Ok(self.0.powi(first.abs_diff(*second) as i32))
+///     }
+/// }
+///
+/// let mut settings = KernelSettings::new("size(lambda=0.5) + sst");
+/// settings.define("size", |arguments| arguments.decay("lambda").map(Size))?;
+/// let examples = Dataset::parse("(A a) (B b c)", "trees", &Columns::default(), OnMalformed::Stop)?.examples;
+/// let gram = GramMatrix::square(&settings.build(&examples)?, &examples)?;
+/// assert_eq!(gram.to_vec(&Default::default())?, [2.0, 0.5, 0.5, 2.0]);
+/// # Ok::<(), treewise::Error>(())
+/// ```
 pub mod kernel {
     pub use treewise_learn::kernel::{
         Arguments, CompositeKernel, FragmentSpace, Gram, GramMatrix, Kernel, KernelSettings,

@@ -1,50 +1,14 @@
 //! How well a model attaches the words of a corpus.
 
-use indexmap::IndexMap;
 use rayon::prelude::*;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use treewise_core::score::{Standing, Tally, percent, tie_margin};
-use treewise_core::tree::Forest;
 use treewise_core::{Error, Progress, Result};
-use treewise_learn::learn::{Forests, Utility};
+use treewise_learn::learn::Forests;
 
 use super::inventory::Choice;
-use super::model::{Scorers, classes_of_tags};
-use super::{Corpus, Mistake, Model, WordClasses, WordForests};
-
-/// A value for each word class that has one, in the classes' order. In JSON it is an object.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct PerClass<T>(Vec<(String, T)>);
-
-impl<T> PerClass<T> {
-    pub(super) fn new(classes: &WordClasses, values: impl Iterator<Item = Option<T>>) -> Self {
-        Self(
-            classes.names().zip(values).filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
-        )
-    }
-
-    /// Each class's name and value.
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value))
-    }
-
-    /// The value of the class with this name.
-    pub fn get(&self, class: &str) -> Option<&T> {
-        self.iter().find(|(name, _)| *name == class).map(|(_, value)| value)
-    }
-}
-
-impl<T: Serialize> Serialize for PerClass<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.collect_map(self.iter())
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for PerClass<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        IndexMap::<String, T>::deserialize(deserializer).map(|values| Self(values.into_iter().collect()))
-    }
-}
+use super::scorer::{ScoreForest, classes_of_tags};
+use super::{Corpus, Mistake, Model, PerClass, WordForests};
 
 /// A model's figures on a corpus. Rates are percentages, and a tie counts against the gold tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,54 +73,18 @@ impl Model {
         corpus.require_attachments("test")?;
         let forests = WordForests::new(corpus, &self.inventory, self.settings.reduce);
         progress.plan(forests.count());
-        let outcomes = match &self.scorers {
-            Scorers::Baseline(rule) => {
-                self.judge(&forests, progress, |_, _, choices, (): &mut (), scores| {
-                    rule.score(&self.inventory, choices, scores);
-                    Ok(())
-                })
-            }
-            Scorers::Perceptrons(utilities) => self.judge_by(utilities, &forests, progress),
-            Scorers::Contextual(model) => {
-                self.judge(&forests, progress, |index, _, choices, features, scores| {
-                    model.score(&forests, index, choices, features, scores);
-                    Ok(())
-                })
-            }
-            Scorers::Networks(utilities) => self.judge_by(utilities, &forests, progress),
-        };
-        self.summarize(&outcomes?, corpus, &forests)
+        self.summarize(&self.rank_gold(&forests, progress)?, corpus, &forests)
     }
 
-    fn judge_by<U: Utility>(
-        &self,
-        utilities: &[U],
-        forests: &WordForests<'_>,
-        progress: &Progress,
-    ) -> Result<Vec<Outcome>> {
-        self.judge(
-            forests,
-            progress,
-            |index, class, _, (buffer, scratch): &mut (Forest, U::Scratch), scores| {
-                let utility = &utilities[if self.settings.pooled { 0 } else { class }];
-                utility.score_into(forests.forest(index, buffer), scratch, scores)
-            },
-        )
-    }
-
-    /// `score` gets a forest's index, class and choices.
-    fn judge<Scratch: Default>(
-        &self,
-        forests: &WordForests<'_>,
-        progress: &Progress,
-        score: impl Fn(usize, usize, &[Choice], &mut Scratch, &mut Vec<f64>) -> Result<()> + Sync,
-    ) -> Result<Vec<Outcome>> {
+    /// Ranks the gold tree of every forest.
+    fn rank_gold(&self, forests: &WordForests<'_>, progress: &Progress) -> Result<Vec<Outcome>> {
         let class_of = classes_of_tags(&self.settings.classes, [forests]);
-        let judge_one = |(choices, scratch, scores): &mut (Vec<Choice>, Scratch, Vec<f64>), index: usize| {
+        let rank_one = |(choices, score, scores): &mut (Vec<Choice>, ScoreForest<'_>, Vec<f64>),
+                        index: usize| {
             progress.advance(1)?;
             let class = class_of[&forests.sites[index].word.path.foot];
             let verdict = forests.list_choices(index, choices).map(|gold| {
-                score(index, class, choices, scratch, scores)?;
+                score(index, class, choices, scores)?;
                 let Standing { rivals_ahead, winner } = Standing::new(scores, gold);
                 let wrong_anchor = winner.is_some_and(|winner| choices[winner].level != choices[gold].level);
                 let tie = winner.is_some_and(|winner| scores[winner] <= scores[gold] + tie_margin(scores));
@@ -165,7 +93,10 @@ impl Model {
             });
             Ok(Outcome { class, candidates: choices.len(), verdict: verdict.transpose()? })
         };
-        (0..forests.count()).into_par_iter().map_init(Default::default, judge_one).collect()
+        (0..forests.count())
+            .into_par_iter()
+            .map_init(|| (Vec::new(), self.scorer.on(forests), Vec::new()), rank_one)
+            .collect()
     }
 
     fn summarize(

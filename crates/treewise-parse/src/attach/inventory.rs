@@ -38,7 +38,7 @@ struct Entry {
 
 /// One way to attach a word.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Choice {
+pub struct Choice {
     pub(super) level: usize,
     /// Positions in `Inventory::paths` and `Foot::chains`.
     pub(super) path: usize,

@@ -4,6 +4,7 @@
 //! Together they give each word a forest ([`WordForests`]), from which a [`Model`] learns.
 
 mod baseline;
+mod by_class;
 mod classes;
 mod compare;
 mod contextual;
@@ -16,7 +17,10 @@ mod inventory;
 mod learner;
 mod mistakes;
 mod model;
+mod per_class;
 mod prefix;
+mod scorer;
+mod settings;
 mod store;
 
 pub use classes::WordClasses;
@@ -25,9 +29,12 @@ pub use contextual::ContextualSettings;
 pub use contrast::Contrast;
 pub use corpus::{Corpus, Splits};
 pub use derivation::{Attachment, ConnectionPath, Derivation};
-pub use evaluate::{Evaluation, PerClass};
+pub use evaluate::Evaluation;
 pub use forests::WordForests;
 pub use inventory::Inventory;
 pub use learner::Learner;
 pub use mistakes::Mistake;
-pub use model::{History, Model, Settings};
+pub use model::Model;
+pub use per_class::PerClass;
+pub use scorer::History;
+pub use settings::Settings;

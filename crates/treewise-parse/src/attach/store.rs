@@ -2,14 +2,10 @@
 
 use std::path::Path;
 
-use rayon::prelude::*;
 use treewise_core::Result;
-use treewise_core::format::container::{Container, Damage};
-use treewise_learn::learn::{Perceptron, RecursiveNetwork, Shape};
+use treewise_core::format::container::Container;
 
-use super::baseline::Baseline;
-use super::contextual::Contextual;
-use super::model::Scorers;
+use super::model::algorithm;
 use super::{Inventory, Learner, Model, Settings};
 
 const KIND: &str = "attach";
@@ -22,16 +18,7 @@ impl Model {
         container.put_field("learner", &self.learner);
         container.put_field("settings", &self.settings);
         container.put_field("paths", &self.inventory.paths);
-        match &self.scorers {
-            Scorers::Baseline(_) => {}
-            Scorers::Contextual(model) => model.store(&mut container),
-            Scorers::Perceptrons(all) => {
-                all.iter().zip(0..).for_each(|(one, class)| one.store(&mut container, &prefix(class)))
-            }
-            Scorers::Networks(all) => {
-                all.iter().zip(0..).for_each(|(one, class)| one.store(&mut container, &prefix(class)))
-            }
-        }
+        self.scorer.save(&mut container);
         container.save(path.as_ref())
     }
 
@@ -42,33 +29,8 @@ impl Model {
                 (container.field("learner")?, container.field("settings")?);
             settings.check().map_err(|cause| cause.to_string())?;
             let inventory = Inventory::from_counts(container.field("paths")?);
-            let scorers = match learner {
-                Learner::Contextual => {
-                    Scorers::Contextual(Contextual::restore(container, &settings.contextual, &inventory)?)
-                }
-                Learner::Frequency => Scorers::Baseline(Baseline::Frequency),
-                Learner::LateClosure => Scorers::Baseline(Baseline::LateClosure),
-                Learner::MinimalAttachment => Scorers::Baseline(Baseline::MinimalAttachment),
-                Learner::Perceptron => Scorers::Perceptrons(restore_each(&settings, |prefix| {
-                    Perceptron::restore(container, prefix, &settings.perceptron)
-                })?),
-                Learner::Recursive => Scorers::Networks(restore_each(&settings, |prefix| {
-                    RecursiveNetwork::restore(container, prefix, &settings.recursive, Shape::PREFERENCE)
-                })?),
-            };
-            Ok(Self { learner, settings, inventory, scorers })
+            let scorer = (algorithm(learner).load)(container, (learner, &settings, &inventory))?;
+            Ok(Self { learner, settings, inventory, scorer })
         })
     }
-}
-
-fn prefix(class: usize) -> String {
-    format!("class{class}")
-}
-
-fn restore_each<T: Send>(
-    settings: &Settings,
-    restore: impl Fn(&str) -> std::result::Result<T, Damage> + Sync,
-) -> std::result::Result<Vec<T>, Damage> {
-    let count = if settings.pooled { 1 } else { settings.classes.names().len() };
-    (0..count).into_par_iter().map(|class| restore(&prefix(class))).collect()
 }

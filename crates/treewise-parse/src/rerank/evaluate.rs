@@ -98,14 +98,15 @@ impl Brackets {
     }
 
     pub(super) fn f1(all: impl Iterator<Item = Self>) -> f64 {
-        let (matched, gold, test) =
-            all.fold((0, 0, 0), |sums, own| (sums.0 + own.matched, sums.1 + own.gold, sums.2 + own.test));
+        let (matched, gold, test) = all.fold((0, 0, 0), |sums, parse| {
+            (sums.0 + parse.matched, sums.1 + parse.gold, sums.2 + parse.test)
+        });
         f1(matched, gold, test)
     }
 }
 
 pub(super) fn oracle(list: &[Brackets]) -> usize {
-    first_highest(list.iter().map(|own| -(own.errors() as f64)))
+    first_highest(list.iter().map(|parse| -(parse.errors() as f64)))
 }
 
 /// For each parse of each list. It fails unless the lists and the trees are of the same sentences.
@@ -183,14 +184,15 @@ impl<'a> Gold<'a> {
     fn check_words(&self, parse: &Tree) -> std::result::Result<(), String> {
         // On its way through a line of text, a word loses the spaces at its ends, and those within it change.
         let spelling = |word: Label| folded(&word.as_str().replace(is_blank, ""));
-        let agree = |&(gold, own): &(Label, Label)| gold == own || spelling(gold) == spelling(own);
+        let agree = |&(gold, parsed): &(Label, Label)| gold == parsed || spelling(gold) == spelling(parsed);
         let agreed = self.tree.leaves().zip(parse.leaves()).take_while(agree).count();
-        let [gold, own] = [&self.tree, parse].map(|tree| tree.leaves().nth(agreed));
-        if gold.or(own).is_none() {
+        let [gold, parsed] = [&self.tree, parse].map(|tree| tree.leaves().nth(agreed));
+        if gold.or(parsed).is_none() {
             return Ok(());
         }
-        let [gold, own] = [gold, own].map(|word| word.map_or("missing".into(), |word| format!("{word:?}")));
-        Err(format!("word {} is {own} in the parses, but {gold} in the gold tree", agreed + 1))
+        let [gold, parsed] =
+            [gold, parsed].map(|word| word.map_or("missing".into(), |word| format!("{word:?}")));
+        Err(format!("word {} is {parsed} in the parses, but {gold} in the gold tree", agreed + 1))
     }
 }
 

@@ -7,11 +7,14 @@ mod folds;
 mod heads;
 mod model;
 mod parts;
+mod settings;
 mod train;
+mod voters;
 mod weights;
 mod words;
 
 pub use evaluate::Evaluation;
 pub use folds::CrossValidation;
 pub use model::Reranker;
-pub use train::{Learner, Settings, Training};
+pub use settings::{Learner, Settings};
+pub use train::Training;

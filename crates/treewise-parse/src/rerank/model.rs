@@ -1,35 +1,37 @@
 //! A trained reranker, and its file.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use treewise_core::format::container::Container;
 use treewise_core::format::{KBestLists, ScoredTree};
 use treewise_core::{Error, Progress, Result};
-use treewise_learn::learn::{Perceptron, RecursiveNetwork, Shape, first_highest};
+use treewise_learn::learn::{Algorithm, Perceptron, first_highest};
 
 use super::parts::candidates_of;
-use super::weights::gaps;
+use super::voters::{Networks, Scorer};
+use super::weights::relative_scores;
 use super::words::Vocabulary;
 use super::{Learner, Settings};
 
 const KIND: &str = "rerank";
 const FORMAT_VERSION: u32 = 1;
 /// A model's list length decides how many parses are made for it.
-const LONGEST_LIST: usize = 1_000_000;
+const MAX_LIST_LENGTH: usize = 1_000_000;
 
-#[derive(Clone)]
-pub(super) enum Scorer {
-    /// All voters in one.
-    Perceptron(Box<Perceptron>),
-    Networks(Vec<RecursiveNetwork>),
+pub(super) fn algorithm(learner: Learner) -> Algorithm<Settings> {
+    match learner {
+        Learner::Perceptron => Algorithm::of::<Perceptron>(),
+        Learner::Recursive => Algorithm::of::<Networks>(),
+    }
 }
 
-/// Judges the parses of a sentence. It suits the parser whose lists it was trained on.
+/// Scores the parses of a sentence. It suits the parser whose lists it was trained on.
 #[derive(Clone)]
 pub struct Reranker {
     pub(super) settings: Settings,
     pub(super) vocabulary: Vocabulary,
-    pub(super) scorer: Scorer,
+    pub(super) scorer: Arc<dyn Scorer>,
     pub(super) base_weight: f64,
     pub(super) list_length: usize,
 }
@@ -52,19 +54,10 @@ impl Reranker {
         if list.iter().any(|parse| parse.score.is_nan()) {
             return Err(Error::Data("a parse's score is not a number".into()));
         }
-        let contest = candidates_of(list, &self.vocabulary)?;
-        let mut scores: Vec<f64> = gaps(list).iter().map(|gap| self.base_weight * gap).collect();
-        let mut add = |utilities: Vec<f64>, share: f64| {
-            scores.iter_mut().zip(utilities).for_each(|(score, utility)| *score += share * utility);
-        };
-        match &self.scorer {
-            Scorer::Perceptron(perceptron) => add(contest.utilities(&**perceptron)?, 1.0),
-            Scorer::Networks(voters) => {
-                for voter in voters {
-                    add(voter.judge(&contest)?, 1.0 / voters.len() as f64);
-                }
-            }
-        }
+        let candidates = candidates_of(list, &self.vocabulary)?;
+        let mut scores: Vec<f64> =
+            relative_scores(list).iter().map(|score| self.base_weight * score).collect();
+        self.scorer.add_utilities(&candidates, &mut scores)?;
         let is_finite = scores.iter().all(|score| score.is_finite());
         is_finite.then_some(scores).ok_or(Error::overflow("the reranker's scores overflow"))
     }
@@ -72,7 +65,7 @@ impl Reranker {
     /// The parses of one sentence, best first, with their parser's scores. Equals keep their order.
     pub fn rerank(&self, list: Vec<ScoredTree>) -> Result<Vec<ScoredTree>> {
         let mut scored: Vec<_> = self.scores(&list)?.into_iter().zip(list).collect();
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.sort_by(|first, second| second.0.total_cmp(&first.0));
         Ok(scored.into_iter().map(|(_, parse)| parse).collect())
     }
 
@@ -96,12 +89,7 @@ impl Reranker {
         container.put_field("base_weight", &self.base_weight);
         container.put_field("list_length", &self.list_length);
         container.put_json("vocabulary", &self.vocabulary);
-        match &self.scorer {
-            Scorer::Perceptron(perceptron) => perceptron.store(&mut container, &prefix(0)),
-            Scorer::Networks(voters) => {
-                voters.iter().zip(0..).for_each(|(one, voter)| one.store(&mut container, &prefix(voter)));
-            }
-        }
+        self.scorer.save(&mut container);
         container.save(path.as_ref())
     }
 
@@ -110,21 +98,9 @@ impl Reranker {
         Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
             let settings: Settings = container.field("settings")?;
             settings.check().map_err(|cause| cause.to_string())?;
-            let network = |voter| {
-                RecursiveNetwork::restore(container, &prefix(voter), &settings.recursive, Shape::PREFERENCE)
-            };
-            let scorer = match settings.learner {
-                Learner::Perceptron => Scorer::Perceptron(Box::new(Perceptron::restore(
-                    container,
-                    &prefix(0),
-                    &settings.perceptron,
-                )?)),
-                Learner::Recursive => Scorer::Networks(
-                    (0..settings.voters).map(network).collect::<std::result::Result<_, _>>()?,
-                ),
-            };
+            let scorer = (algorithm(settings.learner).load)(container, &settings)?;
             let list_length = container.field("list_length")?;
-            if !(1..=LONGEST_LIST).contains(&list_length) {
+            if !(1..=MAX_LIST_LENGTH).contains(&list_length) {
                 return Err(format!("its lists are {list_length} parses long"));
             }
             Ok(Self {
@@ -136,8 +112,4 @@ impl Reranker {
             })
         })
     }
-}
-
-fn prefix(voter: usize) -> String {
-    format!("voter{voter}")
 }

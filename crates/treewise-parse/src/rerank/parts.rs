@@ -1,4 +1,4 @@
-//! A parse as a bag of small trees, each a view of one phrase or word. Saved models depend on every
+//! A parse as a bag of small trees, each from a feature template on one phrase or word. Saved models depend on every
 //! detail of this file.
 //!
 //! A word is shown as `(tag word)`, so a part's fragments include it both with and without its words.
@@ -15,9 +15,9 @@ use treewise_learn::learn::CandidateList;
 use super::heads::head_of;
 use super::words::Vocabulary;
 
-/// Each is the root of one kind of part.
+/// The feature templates. Each labels the root of its parts.
 #[derive(Clone, Copy, Debug)]
-enum View {
+enum Template {
     TagAfter,
     TagBefore,
     Spelling,
@@ -38,15 +38,15 @@ enum View {
     Object,
 }
 
-const VIEW_NAMES: &str = "tag-after tag-before spelling rule head start end inside outside length \
+const TEMPLATE_NAMES: &str = "tag-after tag-before spelling rule head start end inside outside length \
     left-dependent right-dependent distance junction siblings conjuncts balance object";
 /// The first length of each bucket.
 const LENGTHS: [usize; 9] = [0, 1, 2, 3, 4, 6, 9, 14, 22];
 
-static VIEWS: LazyLock<Vec<Label>> =
-    LazyLock::new(|| VIEW_NAMES.split(' ').map(|name| Label::new(&format!("<{name}>"))).collect());
+static TEMPLATES: LazyLock<Vec<Label>> =
+    LazyLock::new(|| TEMPLATE_NAMES.split(' ').map(|name| Label::new(&format!("<{name}>"))).collect());
 static BUCKETS: LazyLock<[Label; 9]> =
-    LazyLock::new(|| LENGTHS.map(|least| Label::new(&format!("<{least}>"))));
+    LazyLock::new(|| LENGTHS.map(|start| Label::new(&format!("<{start}>"))));
 static EDGE: LazyLock<Label> = LazyLock::new(|| Label::new("<edge>"));
 
 #[derive(Clone, Copy)]
@@ -88,12 +88,12 @@ struct Builder {
     parts: Vec<NodeId>,
 }
 
-/// The parses of one sentence, without head starts and losses.
+/// The parses of one sentence, without base scores and losses.
 pub(super) fn candidates_of(list: &[ScoredTree], vocabulary: &Vocabulary) -> Result<CandidateList> {
     let mut builder = Builder::default();
     if let Some(first) = list.first() {
-        if let Some(other) = list.iter().position(|parse| !parse.tree.leaves().eq(first.tree.leaves())) {
-            return Err(Error::Data(format!("parse {} has other words than the first", other + 1)));
+        if let Some(position) = list.iter().position(|parse| !parse.tree.leaves().eq(first.tree.leaves())) {
+            return Err(Error::Data(format!("parse {} has other words than the first", position + 1)));
         }
         builder.read_words(&first.tree, vocabulary);
     }
@@ -158,9 +158,9 @@ impl Builder {
     fn describe_tag(&mut self, tag: NodeId, at: usize) -> Phrase {
         let [before, word, after] = [at - 1, at, at + 1].map(|at| self.words[at]);
         let tagged = self.node(tag, &[word.form]);
-        self.show(View::TagAfter, &[tagged, before.tagged]);
-        self.show(View::TagBefore, &[tagged, after.tagged]);
-        self.show(View::Spelling, &[tag, word.spelling]);
+        self.emit(Template::TagAfter, &[tagged, before.tagged]);
+        self.emit(Template::TagBefore, &[tagged, after.tagged]);
+        self.emit(Template::Spelling, &[tag, word.spelling]);
         Phrase::word(tag, tagged, at)
     }
 
@@ -180,67 +180,68 @@ impl Builder {
             last_head: last.head,
             ..children[head]
         };
-        self.show_span(&phrase);
-        self.show_children(label, &children);
-        self.show_dependents(label, &children, head);
+        self.emit_span(&phrase);
+        self.emit_children(label, &children);
+        self.emit_dependents(label, &children, head);
         for (around, _) in
             children.windows(3).zip(&texts[1..]).filter(|(_, text)| matches!(**text, "CC" | "CONJP"))
         {
             let comma = self.forest.label(around[0].label).as_str() == ",";
             let left = children.iter().rfind(|child| child.end <= around[1].start - usize::from(comma));
-            self.show_conjuncts(label, left.unwrap_or(&around[0]), &around[2]);
+            self.emit_conjuncts(label, left.unwrap_or(&around[0]), &around[2]);
         }
         phrase
     }
 
-    fn show_span(&mut self, &Phrase { label, rule, start, end, head, first, last, .. }: &Phrase) {
+    fn emit_span(&mut self, &Phrase { label, rule, start, end, head, first, last, .. }: &Phrase) {
         let (before, after) = (self.words[start - 1].tagged, self.words[end].tagged);
         let length = self.bucket(end - start);
-        self.show(View::Head, &[rule, head]);
-        self.show(View::Start, &[label, before, first]);
-        self.show(View::End, &[label, last, after]);
-        self.show(View::Inside, &[label, first, last]);
-        self.show(View::Outside, &[label, before, after]);
-        self.show(View::Length, &[label, length, after]);
+        self.emit(Template::Head, &[rule, head]);
+        self.emit(Template::Start, &[label, before, first]);
+        self.emit(Template::End, &[label, last, after]);
+        self.emit(Template::Inside, &[label, first, last]);
+        self.emit(Template::Outside, &[label, before, after]);
+        self.emit(Template::Length, &[label, length, after]);
     }
 
-    fn show_children(&mut self, label: NodeId, children: &[Phrase]) {
+    fn emit_children(&mut self, label: NodeId, children: &[Phrase]) {
         let edge = self.words[0].form;
         for (at, child) in children.iter().enumerate() {
             let (previous, next) = (at.checked_sub(1).map(|at| children[at]), children.get(at + 1));
             if child.rule != child.label {
-                self.show(View::Rule, &[label, child.rule]);
+                self.emit(Template::Rule, &[label, child.rule]);
             }
-            let [left, right] = [previous.as_ref(), next].map(|own| own.map_or(edge, |own| own.label));
-            self.show(View::Siblings, &[label, left, child.label, right]);
+            let [left, right] =
+                [previous.as_ref(), next].map(|sibling| sibling.map_or(edge, |sibling| sibling.label));
+            self.emit(Template::Siblings, &[label, left, child.label, right]);
             if let Some(next) = next {
                 let sides = [self.under(child, child.last), self.under(next, next.first)];
-                self.show(View::Junction, &[label, sides[0], sides[1]]);
+                self.emit(Template::Junction, &[label, sides[0], sides[1]]);
             }
         }
     }
 
-    fn show_dependents(&mut self, label: NodeId, children: &[Phrase], head_at: usize) {
+    fn emit_dependents(&mut self, label: NodeId, children: &[Phrase], head_at: usize) {
         let head = &children[head_at];
         let governor = self.under(head, head.head);
         for (at, child) in children.iter().enumerate().filter(|&(at, _)| at != head_at) {
             let dependent = self.under(child, child.head);
-            let (view, gap) = match at < head_at {
-                true => (View::LeftDependent, head.head_at - child.end),
-                false => (View::RightDependent, child.start - head.head_at - 1),
+            let (template, gap) = match at < head_at {
+                true => (Template::LeftDependent, head.head_at - child.end),
+                false => (Template::RightDependent, child.start - head.head_at - 1),
             };
-            self.show(view, &[label, governor, dependent]);
+            self.emit(template, &[label, governor, dependent]);
             let gap = self.bucket(gap);
-            self.show(View::Distance, &[label, dependent, gap]);
+            self.emit(Template::Distance, &[label, dependent, gap]);
             if child.last_head != child.head && at > head_at {
-                self.show(View::Object, &[head.head, child.head, child.last_head]);
+                self.emit(Template::Object, &[head.head, child.head, child.last_head]);
             }
         }
     }
 
-    fn show_conjuncts(&mut self, label: NodeId, left: &Phrase, right: &Phrase) {
+    fn emit_conjuncts(&mut self, label: NodeId, left: &Phrase, right: &Phrase) {
         let sides = [self.under(left, left.head), self.under(right, right.head)];
-        self.show(View::Conjuncts, &[label, sides[0], sides[1]]);
+        self.emit(Template::Conjuncts, &[label, sides[0], sides[1]]);
         let tag = |word: NodeId| self.forest.label(word);
         let likenesses = [
             left.label == right.label,
@@ -253,8 +254,8 @@ impl Builder {
         ];
         let likeness = self.bucket(likenesses.into_iter().filter(|&is_alike| is_alike).count());
         let difference = self.bucket((left.end - left.start).abs_diff(right.end - right.start));
-        self.show(View::Balance, &[likeness]);
-        self.show(View::Balance, &[label, difference]);
+        self.emit(Template::Balance, &[likeness]);
+        self.emit(Template::Balance, &[label, difference]);
     }
 
     /// One of a phrase's tagged words under its label, unless the phrase is just that word.
@@ -263,15 +264,15 @@ impl Builder {
     }
 
     fn bucket(&mut self, length: usize) -> NodeId {
-        self.forest.leaf(BUCKETS[LENGTHS.partition_point(|&least| least <= length) - 1])
+        self.forest.leaf(BUCKETS[LENGTHS.partition_point(|&start| start <= length) - 1])
     }
 
     fn node(&mut self, label: NodeId, children: &[NodeId]) -> NodeId {
         children.iter().fold(label, |prefix, &child| self.forest.extend_once(prefix, child, &mut self.known))
     }
 
-    fn show(&mut self, view: View, children: &[NodeId]) {
-        let root = self.forest.leaf(VIEWS[view as usize]);
+    fn emit(&mut self, template: Template, children: &[NodeId]) {
+        let root = self.forest.leaf(TEMPLATES[template as usize]);
         let part = self.node(root, children);
         self.parts.push(part);
     }

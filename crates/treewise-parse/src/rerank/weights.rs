@@ -5,37 +5,39 @@ use treewise_core::format::ScoredTree;
 use super::evaluate::Brackets;
 
 /// A parse that lies further behind has no chance anyway, and one without a probability stays finite.
-const WIDEST_GAP: f64 = 1e6;
+const MAX_GAP: f64 = 1e6;
 
-/// Each parse's score less the highest.
-pub(super) fn gaps(list: &[ScoredTree]) -> Vec<f64> {
+/// Each parse's base score less the highest, which is its gap to the first.
+pub(super) fn relative_scores(list: &[ScoredTree]) -> Vec<f64> {
     let highest = list.iter().map(|parse| parse.score).fold(f64::NEG_INFINITY, f64::max);
-    let gap = |score: f64| if score == highest { 0.0 } else { (score - highest).max(-WIDEST_GAP) };
+    let gap = |score: f64| if score == highest { 0.0 } else { (score - highest).max(-MAX_GAP) };
     list.iter().map(|parse| gap(parse.score)).collect()
 }
 
-/// The factor that turns the gaps into the log odds of being a list's best parse, at their most
-/// likely. It lets the same settings serve parsers whose scores have different scales.
+/// Temperature scaling: the factor on the gaps under which a softmax gives the oracle parses the highest
+/// likelihood. It lets the same settings serve parsers whose scores have different scales.
 pub(super) fn calibration(gaps: &[Vec<f64>], brackets: &[Vec<Brackets>]) -> f64 {
-    let slope = |factor: f64| -> f64 {
+    let gradient = |factor: f64| -> f64 {
         let of_list = |(gaps, brackets): (&Vec<f64>, &Vec<Brackets>)| {
             let fewest = brackets.iter().map(Brackets::errors).min();
-            let possible = || gaps.iter().copied().zip(brackets).filter(|&(gap, _)| gap > -WIDEST_GAP);
-            let best = possible().filter(|(_, own)| Some(own.errors()) == fewest).map(|(gap, _)| gap);
+            let possible = || gaps.iter().copied().zip(brackets).filter(|&(gap, _)| gap > -MAX_GAP);
+            let best = possible().filter(|(_, parse)| Some(parse.errors()) == fewest).map(|(gap, _)| gap);
             let odds = || possible().map(|(gap, _)| (gap, (factor * gap).exp()));
-            let expected =
-                || odds().map(|(gap, odds)| gap * odds).sum::<f64>() / odds().map(|own| own.1).sum::<f64>();
+            let expected = || {
+                odds().map(|(gap, odds)| gap * odds).sum::<f64>() / odds().map(|(_, odds)| odds).sum::<f64>()
+            };
             best.reduce(f64::max).map_or(0.0, |best| best - expected())
         };
         gaps.iter().zip(brackets).map(of_list).sum()
     };
-    // The likelihood is concave. Where it has no peak, as on a few lists, the bounds decide.
-    let sizes = || gaps.iter().flatten().filter(|&&gap| gap < 0.0 && gap > -WIDEST_GAP).map(|gap| -gap);
-    let usual = Some(treewise_core::score::mean(sizes())).filter(|&size| size > 1e-100).unwrap_or(1.0);
-    let (mut low, mut high) = (0.1 / usual, 100.0 / usual);
+    // The log likelihood is concave, so bisection on its gradient finds the peak. Where it has none, as on
+    // a few lists, the bounds decide.
+    let sizes = || gaps.iter().flatten().filter(|&&gap| gap < 0.0 && gap > -MAX_GAP).map(|gap| -gap);
+    let mean_gap = Some(treewise_core::score::mean(sizes())).filter(|&size| size > 1e-100).unwrap_or(1.0);
+    let (mut low, mut high) = (0.1 / mean_gap, 100.0 / mean_gap);
     for _ in 0..12 {
         let middle = (low * high).sqrt();
-        *(if slope(middle) > 0.0 { &mut low } else { &mut high }) = middle;
+        *(if gradient(middle) > 0.0 { &mut low } else { &mut high }) = middle;
     }
     (low * high).sqrt()
 }
@@ -51,6 +53,8 @@ pub(super) fn best_weight(first_guess: f64, f1: impl Fn(f64) -> f64) -> f64 {
         .windows(SMOOTHING.len())
         .map(|near| near.iter().zip(SMOOTHING).map(|(f1, share)| f1 * share).sum::<f64>());
     // Of equals, the one nearest to the guess.
-    let best = smoothed.zip(-16i32..).max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.abs().cmp(&a.1.abs())));
+    let best = smoothed
+        .zip(-16i32..)
+        .max_by(|left, right| left.0.total_cmp(&right.0).then(right.1.abs().cmp(&left.1.abs())));
     weight(best.map_or(0, |(_, step)| step))
 }

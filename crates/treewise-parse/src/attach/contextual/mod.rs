@@ -5,6 +5,7 @@
 
 mod context;
 mod features;
+mod learn;
 mod train;
 
 pub(super) use features::Features;

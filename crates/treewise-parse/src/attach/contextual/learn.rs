@@ -1,0 +1,39 @@
+//! The contextual model as one of the learners of attachment.
+
+use std::sync::Arc;
+
+use treewise_core::Progress;
+use treewise_core::format::container::Container;
+use treewise_learn::learn::{Fitted, Learn, Loaded};
+
+use super::{Contextual, Features};
+use crate::attach::scorer::{Header, ScoreForest, Scorer, Task, accuracies};
+use crate::attach::{History, Settings, WordForests};
+
+impl Learn<Settings> for Contextual {
+    fn fit(settings: &Settings, task: &Task<'_>, progress: &Progress) -> Fitted<Settings> {
+        let trained = settings.contextual.fit(&task.train, task.dev.as_ref(), progress)?;
+        Ok((
+            Arc::new(trained.model),
+            History { dev_accuracy: accuracies(&trained.dev_curve), ..History::default() },
+        ))
+    }
+
+    fn save(&self, container: &mut Container) {
+        self.store(container);
+    }
+
+    fn load(container: &Container, (_, settings, inventory): Header<'_>) -> Loaded<Settings> {
+        Ok(Arc::new(Self::restore(container, &settings.contextual, inventory)?))
+    }
+}
+
+impl Scorer for Contextual {
+    fn on<'a>(&'a self, forests: &'a WordForests<'_>) -> ScoreForest<'a> {
+        let mut features = Features::default();
+        Box::new(move |index, _, choices, scores| {
+            self.score(forests, index, choices, &mut features, scores);
+            Ok(())
+        })
+    }
+}
