@@ -87,7 +87,9 @@ def test_explanations_equal_the_command_and_add_up(trees, classes, tmp_path, wri
     expected = command_json("explain", tmp_path / "model", write("trees", trees[:3]), "--top", 4)[
         "explanations"
     ]
-    explanations, scores = model.explain(trees[:3], top=4), model.decision_function(trees[:3]).max(axis=1)
+    with pytest.warns(treewise.TreewiseWarning, match="the fragments of pt cannot be listed"):
+        explanations, of_model = model.explain(trees[:3], top=4), model.explain(top=1)
+    scores = model.decision_function(trees[:3]).max(axis=1)
     for own, theirs, score in zip(explanations, expected, scores, strict=True):
         assert own.bias + sum(part["contribution"] for part in own.parts) == pytest.approx(score)
         assert json.dumps([own.label, own.support]) == json.dumps([theirs["class"], theirs["support"]])
@@ -95,7 +97,7 @@ def test_explanations_equal_the_command_and_add_up(trees, classes, tmp_path, wri
             it["fragment"] for it in theirs["fragments"]
         ]
         assert classes[int(own.support[0]["id"])] == own.support[0]["label"]
-    assert "SBAR" in str(model.explain(top=1)[0].fragments[0].tree)
+    assert "SBAR" in str(of_model[0].fragments[0].tree)
 
 
 def test_an_explanation_shows_itself_with_words_as_text():

@@ -42,5 +42,6 @@ fn explanations_are_drawn() {
     let fragments = folder.succeeds("explain sst.model --top 3 --draw svg").out;
     assert_eq!(fragments.matches("class yes, view tree: ").count(), 3);
     folder.succeeds("train data.csv --kernel pt -o pt.model");
+    assert!(folder.succeeds("explain pt.model").err.contains("the fragments of pt cannot be listed"));
     folder.fails("explain pt.model data.csv --draw text", 1, "no fragments to draw");
 }
