@@ -5,6 +5,7 @@ mod error;
 pub mod evalb;
 pub mod example;
 pub mod format;
+pub mod lexical;
 pub mod numeric;
 pub mod parallel;
 pub mod score;

@@ -7,6 +7,7 @@ mod draw;
 mod examples;
 mod files;
 mod k_best;
+mod lexical;
 mod measures;
 mod settings;
 mod significance;

@@ -2,20 +2,22 @@
 
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
+use treewise_core::lexical::{ANY_WORD, spelling_classes};
 use treewise_core::tree::{Label, Node, Tree, TreeBuilder, Visit, is_wrapper};
 use treewise_core::{Error, Fault, Result};
 use treewise_core::{choices, settings};
 
 use super::rules::{Conventions, normalize};
-use super::unknown::{ANY_WORD, classes_of_rare_words};
 use super::{Grammar, Parser, Rule, Symbol, Terminals};
 
 const TOP: &str = "TOP";
 /// What a rare word also counts for the class of all words, so that no spelling is left without a tag.
 const SHARE_FOR_ANY_WORD: f64 = 0.01;
+/// A spelling class with fewer rare tokens says too little about its tags.
+const MIN_CLASS_TOKENS: usize = 10;
 
 /// A rule without its probability.
 pub type Production = (Label, Vec<Symbol>);
@@ -95,8 +97,8 @@ impl Induction {
             return Err(Error::Data(format!("a grammar has one start symbol, not {start} and {other}")));
         }
         let conventions = self.conventions(trees);
-        let most = if self.terminals == Terminals::Words { self.rare } else { 0 };
-        let rare = classes_of_rare_words(trees, most);
+        let max_count = if self.terminals == Terminals::Words { self.rare } else { 0 };
+        let rare = classes_of_rare_words(trees, max_count);
         let classes: FxHashSet<Symbol> = rare.values().copied().map(Symbol::Terminal).collect();
         let terminal = |word: Label| rare.get(&word).copied().unwrap_or(word);
 
@@ -185,6 +187,25 @@ impl Induction {
         }
         Ok(productions)
     }
+}
+
+/// The class of each word that occurs at most `max_count` times in `trees`.
+fn classes_of_rare_words(trees: &[Tree], max_count: usize) -> FxHashMap<Label, Label> {
+    let mut counts = FxHashMap::<Label, usize>::default();
+    trees.iter().flat_map(Tree::leaves).for_each(|word| *counts.entry(word).or_default() += 1);
+    counts.retain(|_, count| *count <= max_count);
+    let mut sizes = FxHashMap::<Label, usize>::default();
+    for (word, count) in &counts {
+        spelling_classes(word.as_str())
+            .into_iter()
+            .for_each(|class| *sizes.entry(class).or_default() += count);
+    }
+    let narrowest = |word: Label| {
+        let large =
+            spelling_classes(word.as_str()).into_iter().find(|class| sizes[class] >= MIN_CLASS_TOKENS);
+        (word, large.unwrap_or_else(|| Label::new(ANY_WORD)))
+    };
+    counts.into_keys().map(narrowest).collect()
 }
 
 fn under_top(tree: &Tree) -> Tree {

@@ -9,7 +9,6 @@ mod reestimate;
 mod rules;
 mod sample;
 mod scores;
-mod unknown;
 
 pub use induce::{Cleaning, Induction, Production};
 pub use parser::{Expectations, Parse, Parser, Unparsed};
@@ -17,4 +16,3 @@ pub use reestimate::{Reestimated, Reestimation};
 pub use rules::{Grammar, Rule, Symbol, Terminals};
 pub use sample::Sampler;
 pub use scores::{RuleScores, span_position, spans};
-pub use unknown::classes;

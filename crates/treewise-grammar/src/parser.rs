@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use treewise_core::format::Sentence;
+use treewise_core::lexical::{escape, spelling_classes};
 use treewise_core::numeric::Wide;
 use treewise_core::tree::{Label, Tree};
 
 use super::chart::{Best, Chart, Halt, Network, Posteriors, Semiring, Summing, Weights};
 use super::derivation::Growth;
-use super::unknown::{classes, penn_spelling};
 use super::{Grammar, RuleScores, Terminals};
 
 const DEFAULT_MEMORY: usize = 1_600_000_000;
@@ -146,9 +146,9 @@ impl Parser {
     /// narrowest class of its spelling.
     pub fn terminal_for(&self, token: Label) -> Option<Label> {
         let is_terminal = |label: &Label| self.network.terminal(*label).is_some();
-        let others =
-            || penn_spelling(token.as_str()).into_iter().chain(classes(token.as_str())).find(is_terminal);
-        Some(token).filter(is_terminal).or_else(others)
+        let escaped = || escape(token.as_str()).map(Label::from).filter(is_terminal);
+        let class = || spelling_classes(token.as_str()).into_iter().find(is_terminal);
+        Some(token).filter(is_terminal).or_else(escaped).or_else(class)
     }
 
     /// In `f64`, and again with a wider exponent if that does not hold the result.

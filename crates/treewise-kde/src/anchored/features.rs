@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use treewise_core::format::Sentence;
+use treewise_core::lexical::spelling_classes;
 use treewise_core::tree::Label;
-use treewise_grammar::{Parser, Terminals, classes};
+use treewise_grammar::{Parser, Terminals};
 use treewise_nn::hashing::{hash, hash_text};
 
 /// Tokens on each side of a boundary, and the longest k-gram among them.
@@ -37,7 +38,7 @@ impl Features {
                     .as_str(),
             ),
             word: hash_text(&word.as_str().to_lowercase()),
-            spelling: hash_text(classes(word.as_str())[0].as_str()),
+            spelling: hash_text(spelling_classes(word.as_str())[0].as_str()),
         };
         let blanks = [Token::default(); WINDOW];
         Self {

@@ -1,6 +1,7 @@
 //! Incremental trees. Each shares all but a few nodes with the one before it, and none is changed
 //! once made, so every word's left context stays at hand.
 
+use treewise_core::lexical::KeyWordScan;
 use treewise_core::tree::{Forest, Label, NodeId, Tree};
 
 use super::ConnectionPath;
@@ -11,8 +12,6 @@ struct Closed {
     label: Label,
     last_child: Option<u32>,
     left_sibling: Option<u32>,
-    /// The position of its key word.
-    key: u32,
 }
 
 /// A phrase on the right frontier. Its last child is the next node of the frontier.
@@ -23,6 +22,16 @@ pub(super) struct Open {
     parent: Option<u32>,
     /// The position of its first word.
     pub(super) start: u32,
+    /// The position of the key word among its closed children.
+    key: u32,
+    key_scan: KeyWordScan,
+}
+
+impl Open {
+    /// The position of the phrase's key word, given that of its last child.
+    pub(super) fn key_word(mut self, of_last_child: u32, last_is_tag: bool) -> u32 {
+        if self.key_scan.advance(last_is_tag) { of_last_child } else { self.key }
+    }
 }
 
 /// One incremental tree.
@@ -66,19 +75,6 @@ impl Prefixes {
         std::iter::successors(last, |&index| self.closed[index as usize].left_sibling)
     }
 
-    /// The position of the word that stands for a phrase, given that of its last child. It is the last
-    /// of the tags that the phrase starts with, as in "the old *dog*" or "*saw* the dog"; or, if it starts
-    /// with a phrase, that one's.
-    /// Saved contextual models depend on it.
-    pub(super) fn key_word(&self, open: Open, of_last_child: u32, last_is_tag: bool) -> u32 {
-        let earlier = self
-            .siblings(open.last_closed_child)
-            .map(|index| self.closed[index as usize])
-            .map(|child| (child.key, child.last_child.is_none()));
-        let leftwards = |(key, is_run), (own, is_tag)| (if is_run && is_tag { key } else { own }, is_tag);
-        earlier.fold((of_last_child, last_is_tag), leftwards).0
-    }
-
     /// Joins `path` to the phrase at `level` of the frontier.
     pub(super) fn attach(&mut self, prefix: Prefix, level: usize, path: &ConnectionPath) -> Prefix {
         let closing = level + usize::from(!path.inserted.is_empty());
@@ -86,15 +82,18 @@ impl Prefixes {
         let (mut key, mut start) = (prefix.words - 1, prefix.words - 1);
         for _ in 0..closing {
             let Some(open) = above.map(|index| self.open[index as usize]) else { break };
-            let child = Closed { label, last_child, left_sibling: open.last_closed_child, key };
-            (key, last_child) = (self.key_word(open, key, last_child.is_none()), self.close(child));
+            let child = Closed { label, last_child, left_sibling: open.last_closed_child };
+            (key, last_child) = (open.key_word(key, last_child.is_none()), self.close(child));
             (label, above, start) = (open.label, open.parent, open.start);
         }
         let fork = self.open_chain(above, &path.inserted, start).map(|index| self.open[index as usize]);
-        let fork = fork.and_then(|fork| {
-            let last_closed_child =
-                self.close(Closed { label, last_child, left_sibling: fork.last_closed_child, key });
-            self.push_open(Open { last_closed_child, ..fork })
+        let fork = fork.and_then(|mut fork| {
+            fork.last_closed_child =
+                self.close(Closed { label, last_child, left_sibling: fork.last_closed_child });
+            if fork.key_scan.advance(last_child.is_none()) {
+                fork.key = key;
+            }
+            self.push_open(fork)
         });
         Prefix {
             lowest: self.open_chain(fork, &path.down, prefix.words),
@@ -144,7 +143,14 @@ impl Prefixes {
 
     fn open_chain(&mut self, above: Option<u32>, labels: &[Label], start: u32) -> Option<u32> {
         labels.iter().fold(above, |parent, &label| {
-            self.push_open(Open { label, last_closed_child: None, parent, start })
+            self.push_open(Open {
+                label,
+                last_closed_child: None,
+                parent,
+                start,
+                key: start,
+                key_scan: KeyWordScan::Start,
+            })
         })
     }
 

@@ -4,6 +4,7 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
+use treewise_core::lexical::KeyWordScan;
 
 use super::moves::{Moves, NO_SYMBOL, Path, Symbol};
 
@@ -31,11 +32,10 @@ pub(super) struct Phrase {
     pub(super) third: Symbol,
     /// Up to [`MAX_CHILDREN`].
     pub(super) children: u8,
-    /// The word that stands for the phrase: the last of the tags that it starts with, as in "the old
-    /// *dog*" or "*saw* the dog"; or, if it starts with a phrase, that one's.
+    /// The key word so far, and its tag.
     pub(super) key: Position,
     pub(super) key_tag: Symbol,
-    only_tags: bool,
+    key_scan: KeyWordScan,
     /// A bit for each label among the children before the last two; labels beyond 128 share bits.
     pub(super) earlier: [u64; 2],
     pub(super) start: Position,
@@ -74,7 +74,7 @@ impl Phrase {
         children: 0,
         key: 0,
         key_tag: NO_SYMBOL,
-        only_tags: true,
+        key_scan: KeyWordScan::Start,
         earlier: [0; 2],
         start: 0,
         depth: 0,
@@ -86,11 +86,10 @@ impl Phrase {
     }
 
     fn with(mut self, child: Child) -> Self {
-        self.only_tags &= child.first == NO_SYMBOL;
         if self.children == 0 {
             self.first = child.label;
         }
-        if self.children == 0 || self.only_tags {
+        if self.key_scan.advance(child.first == NO_SYMBOL) {
             (self.key, self.key_tag) = (child.key, child.key_tag);
         }
         self.third = self.recent[1].label;

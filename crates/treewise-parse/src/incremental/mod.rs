@@ -19,7 +19,6 @@ mod train;
 mod trees;
 mod warnings;
 
-pub(crate) use lexicon::folded;
 pub use parser::{Analysis, Parse, Parser};
 pub use search::{Beam, Measures};
 pub use surprisal::{SurprisalSettings, WordRow};

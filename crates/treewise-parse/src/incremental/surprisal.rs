@@ -1,6 +1,7 @@
 //! The measures of tokens, gathered for words as they were written.
 
 use treewise_core::format::Stimuli;
+use treewise_core::lexical::unescape_bracket;
 use treewise_core::settings;
 use treewise_core::{Error, Progress};
 use unicode_normalization::UnicodeNormalization;
@@ -76,7 +77,8 @@ fn followed_by(first: Measures, next: Measures) -> Measures {
 
 /// The measures of one word, to whose frequency the punctuation around it makes no difference.
 fn of_word(tokens: &[String], measures: &[Measures]) -> Option<Measures> {
-    let is_word = |token: &str| token.contains(char::is_alphanumeric) && !matches!(token, "-LRB-" | "-RRB-");
+    let is_word =
+        |token: &str| token.contains(char::is_alphanumeric) && !matches!(unescape_bracket(token), "(" | ")");
     let words = tokens.iter().zip(measures).filter(|(token, _)| is_word(token));
     let rarest = words.map(|(_, own)| own.log_frequency).reduce(f64::min);
     let whole = measures.iter().copied().reduce(followed_by)?;

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 use treewise_core::format::{KBestLists, ScoredTree, is_blank};
+use treewise_core::lexical::fold_token;
 use treewise_core::score::brackets::f1;
 use treewise_core::score::{BracketRules, BracketTotals, PairedBootstrap, SentenceScore, paired_bootstrap};
 use treewise_core::tree::{Label, Node, Tree, TreeBuilder};
@@ -10,7 +11,6 @@ use treewise_core::{Error, Progress, Result};
 use treewise_learn::learn::first_highest;
 
 use super::Reranker;
-use crate::incremental::folded;
 
 const SAMPLES: usize = 10_000;
 
@@ -183,7 +183,7 @@ impl<'a> Gold<'a> {
 
     fn check_words(&self, parse: &Tree) -> std::result::Result<(), String> {
         // On its way through a line of text, a word loses the spaces at its ends, and those within it change.
-        let spelling = |word: Label| folded(&word.as_str().replace(is_blank, ""));
+        let spelling = |word: Label| fold_token(&word.as_str().replace(is_blank, ""));
         let agree = |&(gold, parsed): &(Label, Label)| gold == parsed || spelling(gold) == spelling(parsed);
         let agreed = self.tree.leaves().zip(parse.leaves()).take_while(agree).count();
         let [gold, parsed] = [&self.tree, parse].map(|tree| tree.leaves().nth(agreed));

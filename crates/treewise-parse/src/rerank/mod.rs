@@ -4,7 +4,6 @@
 
 mod evaluate;
 mod folds;
-mod heads;
 mod model;
 mod parts;
 mod settings;

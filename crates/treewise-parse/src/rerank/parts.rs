@@ -8,11 +8,11 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use treewise_core::format::ScoredTree;
+use treewise_core::lexical::head_child;
 use treewise_core::tree::{Forest, KnownNodes, Label, NodeId, Tree, Visit, is_wrapper};
 use treewise_core::{Error, Result};
 use treewise_learn::learn::CandidateList;
 
-use super::heads::head_of;
 use super::words::Vocabulary;
 
 /// The feature templates. Each labels the root of its parts.
@@ -168,7 +168,7 @@ impl Builder {
         let children: Vec<Phrase> = children.iter().map(|&child| self.phrases[child].0).collect();
         let labels: Vec<NodeId> = children.iter().map(|child| child.label).collect();
         let texts: Vec<&str> = labels.iter().map(|&label| self.forest.label(label).as_str()).collect();
-        let head = head_of(self.forest.label(label).as_str(), &texts);
+        let head = head_child(self.forest.label(label).as_str(), &texts);
         let (first, last) = (children[0], children[children.len() - 1]);
         let phrase = Phrase {
             label,

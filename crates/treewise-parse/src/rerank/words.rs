@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use treewise_core::lexical::{fold_token, spelling_classes};
 use treewise_core::tree::{Label, Tree};
-use treewise_grammar::classes;
 
-use crate::incremental::folded;
-
+/// A spelling class needs so many word types to be learnt about.
 const MIN_FOR_CLASS: usize = 20;
 
 /// The words, in lower case, and the spelling classes that are common enough to learn about.
@@ -16,24 +15,24 @@ const MIN_FOR_CLASS: usize = 20;
 pub(super) struct Vocabulary(BTreeSet<String>);
 
 impl Vocabulary {
-    pub(super) fn new(trees: &[Tree], least_count: usize) -> Self {
+    pub(super) fn new(trees: &[Tree], min_count: usize) -> Self {
         let mut tokens = FxHashMap::<Label, usize>::default();
         trees.iter().flat_map(Tree::leaves).for_each(|token| *tokens.entry(token).or_default() += 1);
         let (mut words, mut sizes) =
             (FxHashMap::<String, usize>::default(), FxHashMap::<Label, usize>::default());
         for (token, count) in tokens {
-            let word = folded(token.as_str());
+            let word = fold_token(token.as_str());
             classes_of(token, &word).into_iter().for_each(|class| *sizes.entry(class).or_default() += 1);
             *words.entry(word).or_default() += count;
         }
-        let words = words.into_iter().filter(|&(_, count)| count >= least_count).map(|(word, _)| word);
+        let words = words.into_iter().filter(|&(_, count)| count >= min_count).map(|(word, _)| word);
         let classes = sizes.into_iter().filter(|&(_, size)| size >= MIN_FOR_CLASS);
         Self(words.chain(classes.map(|(class, _)| class.to_string())).collect())
     }
 
     /// The word, or its class if it is rare; and its class.
     pub(super) fn look_up(&self, token: Label) -> (Label, Label) {
-        let word = folded(token.as_str());
+        let word = fold_token(token.as_str());
         let classes = classes_of(token, &word);
         let known = classes.iter().find(|class| self.0.contains(class.as_str()));
         let class = *known.unwrap_or(&classes[classes.len() - 1]);
@@ -41,7 +40,8 @@ impl Vocabulary {
     }
 }
 
-/// Those of the token itself, which has its capitals, unless it is a name such as `-LRB-`.
+/// The spelling classes of the token, which has its capitals. An escape such as `-LRB-` gets those of its
+/// folded `word`, as its letters are not real.
 fn classes_of(token: Label, word: &str) -> Vec<Label> {
-    classes(if word.contains(char::is_alphabetic) { token.as_str() } else { word })
+    spelling_classes(if word.contains(char::is_alphabetic) { token.as_str() } else { word })
 }

@@ -4,9 +4,10 @@
 //! changes the tokens, or the sentence, of an earlier word.
 
 use super::english::{leads_on, opens_sentences};
+use crate::lexical::{looks_like_escaped_bracket, unescape_bracket};
 
 const FINAL_MARKS: [char; 12] = ['.', '?', '!', '。', '？', '！', '؟', '۔', '।', '॥', '։', '።'];
-const CLOSERS: [&str; 13] = ["''", "'", "”", "’", "»", ")", "]", "}", "-RRB-", "-RSB-", "-RCB-", "」", "）"];
+const CLOSERS: [&str; 10] = ["''", "'", "”", "’", "»", ")", "]", "}", "」", "）"];
 
 /// How the sentence so far ends.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -31,8 +32,9 @@ pub struct Boundaries {
 impl Boundaries {
     /// Takes the tokens of the next word, and says whether it starts a new sentence.
     pub fn cuts_before(&mut self, tokens: &[String]) -> bool {
-        let first_word =
-            tokens.iter().find(|token| !is_bracket(token) && token.contains(char::is_alphanumeric));
+        let first_word = tokens
+            .iter()
+            .find(|token| !looks_like_escaped_bracket(token) && token.contains(char::is_alphanumeric));
         let trails = |token: &String| self.closes(token) || is_final(token) || token == "," || token == ";";
         let cuts = self.has_letters
             && !tokens.iter().all(trails)
@@ -48,7 +50,7 @@ impl Boundaries {
     }
 
     fn closes(&self, token: &str) -> bool {
-        CLOSERS.contains(&token) || (token == "\"" && self.is_in_quotes)
+        CLOSERS.contains(&unescape_bracket(token)) || (token == "\"" && self.is_in_quotes)
     }
 
     fn pass(&mut self, token: &str) {
@@ -60,7 +62,7 @@ impl Boundaries {
             Some(stem) if !leads_on(stem) => Ending::Abbreviation,
             _ => Ending::Open,
         };
-        self.has_letters |= !is_bracket(token) && token.contains(char::is_alphabetic);
+        self.has_letters |= !looks_like_escaped_bracket(token) && token.contains(char::is_alphabetic);
         self.is_in_quotes = match token {
             "\"" => !self.is_in_quotes,
             "``" => true,
@@ -72,8 +74,4 @@ impl Boundaries {
 
 fn is_final(token: &str) -> bool {
     token.chars().all(|mark| FINAL_MARKS.contains(&mark))
-}
-
-fn is_bracket(token: &str) -> bool {
-    token.len() == "-LRB-".len() && token.starts_with('-') && token.ends_with("B-")
 }

@@ -4,8 +4,8 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::english::{APOSTROPHES, clitic_start, is_abbreviation, is_clipped, keeps_hyphen};
+use crate::lexical::{BRACKETS, escape_parentheses};
 
-const WHOLE_TOKENS: [&str; 8] = ["-LRB-", "-RRB-", "-LSB-", "-RSB-", "-LCB-", "-RCB-", "``", "''"];
 const EMOTICONS: [&str; 10] = [":)", ":-)", ":(", ":-(", ";)", ";-)", ":D", ":-D", ":P", "<3"];
 const ADDRESS_STARTS: [&str; 5] = ["http://", "https://", "ftp://", "www.", "mailto:"];
 
@@ -39,7 +39,7 @@ impl<'a> Tokenizer<'a> {
                 "\"" if opens => "``".into(),
                 "\"" if pieces.len() > 1 => "''".into(),
                 "'" if opens => "`".into(),
-                _ => piece.replace('(', "-LRB-").replace(')', "-RRB-"),
+                _ => escape_parentheses(piece),
             }
         };
         pieces.iter().enumerate().map(spell).collect()
@@ -57,8 +57,7 @@ impl<'a> Tokenizer<'a> {
         let (mut pieces, mut rest) = (Vec::new(), word);
         while !rest.is_empty() {
             let follows_word = word[..word.len() - rest.len()].ends_with(is_letter);
-            let fixed = WHOLE_TOKENS.iter().find(|token| rest.starts_with(**token)).map(|token| token.len());
-            let length = if let Some(length) = fixed.or_else(|| address_length(rest)) {
+            let length = if let Some(length) = treebank_token_length(rest).or_else(|| address_length(rest)) {
                 pieces.push(&rest[..length]);
                 length
             } else if rest.starts_with(is_letter) || (!follows_word && starts_with_sign(rest)) {
@@ -169,7 +168,7 @@ fn joins(before: &str, rest: &str) -> bool {
         '+' => after.starts_with(is_letter) && after.chars().take(64).any(|later| later == '@'),
         '_' => after.starts_with(|next| next == '_' || is_letter(next)),
         '&' | '@' | '·' => after.starts_with(is_letter),
-        '-' if WHOLE_TOKENS.iter().any(|token| rest.starts_with(token)) => false,
+        '-' if treebank_token_length(rest).is_some() => false,
         _ => (is_divider(mark) || APOSTROPHES.contains(&mark)) && after.starts_with(is_letter),
     }
 }
@@ -180,6 +179,12 @@ fn symbol_length(text: &str) -> usize {
     let first = clusters.next().unwrap_or(text);
     let repeats = matches!(first, "." | "-" | "*" | "=" | "_" | "~");
     first.len() * (1 + clusters.take_while(|&next| repeats && next == first).count())
+}
+
+/// An escaped bracket or a quote at the start of `text`, if it is already written as a treebank has it.
+fn treebank_token_length(text: &str) -> Option<usize> {
+    let mut tokens = BRACKETS.iter().map(|&(_, escaped)| escaped).chain(["``", "''"]);
+    tokens.find(|token| text.starts_with(token)).map(str::len)
 }
 
 /// A web address runs to the end of the word, but for the punctuation of the sentence around it.

@@ -27,7 +27,7 @@ pub(super) struct Phrase {
     pub(super) first: Token,
     /// The token before it.
     pub(super) before: Token,
-    /// A guess at its head that needs no table for the language: see `Prefixes::key_word`.
+    /// A guess at its head that needs no table for the language: see `KeyWordScan`.
     pub(super) key: Token,
     /// The logarithm of its number of words, rounded down.
     pub(super) length: u64,
@@ -65,7 +65,7 @@ impl Context {
                 (phrase.production, phrase.first_child) = (hash([phrase.production, child]), child);
                 phrase.recent.get_mut(back).into_iter().for_each(|recent: &mut u64| *recent = child);
             }
-            key = prefixes.key_word(open, key, frontier.is_empty());
+            key = open.key_word(key, frontier.is_empty());
             (phrase.first, phrase.before) = (token(Some(open.start)), token(open.start.checked_sub(1)));
             (phrase.key, phrase.length) = (token(Some(key)), (prefix.words - open.start).ilog2().into());
             last_child = phrase.label;

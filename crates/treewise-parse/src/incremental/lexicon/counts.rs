@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use treewise_core::format::container::{Container, Damage};
+use treewise_core::lexical::{fold_token, spelling_classes};
 use treewise_core::tree::Label;
-use treewise_grammar::classes;
 
-use super::spelling::{Case, Setting, folded};
+use super::spelling::{Case, Setting};
 use crate::incremental::moves::Symbol;
 use crate::incremental::trees::Sample;
 
@@ -50,7 +50,7 @@ impl WordCounts {
             let (mut setting, weight) =
                 (Setting::Opening, if sample.in_background { background_weight } else { 1.0 });
             for (token, tag) in sample.words.iter().zip(sample.tags()) {
-                let word = folded(token.as_str());
+                let word = fold_token(token.as_str());
                 let (case, next) = (Case::of(token.as_str(), &word), setting.after(&word));
                 let pair = found.entry(word).or_default().entry(numbers[&tag]).or_default();
                 pair.count += 1;
@@ -91,7 +91,7 @@ impl WordCounts {
     }
 
     fn find_classes(&mut self) {
-        let chains: Vec<Vec<Label>> = self.words.iter().map(|word| classes(word)).collect();
+        let chains: Vec<Vec<Label>> = self.words.iter().map(|word| spelling_classes(word)).collect();
         let mut sizes = FxHashMap::<Label, u32>::default();
         for (chain, _) in chains.iter().zip(self.by_word()).filter(|(_, pairs)| total(pairs) <= RARE) {
             chain.iter().for_each(|&class| *sizes.entry(class).or_default() += 1);

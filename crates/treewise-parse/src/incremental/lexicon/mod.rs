@@ -16,10 +16,9 @@ use escape::{DISCOUNT, Escapes};
 use factored_softmax::is_listed;
 pub(super) use factored_softmax::{FactoredSoftmax, Route};
 use rustc_hash::FxHashMap;
-pub(crate) use spelling::folded;
 use spelling::{Case, Setting};
+use treewise_core::lexical::{fold_token, spelling_classes};
 use treewise_core::tree::Label;
-use treewise_grammar::classes;
 
 use super::moves::Symbol;
 
@@ -103,13 +102,14 @@ impl Lexicon {
     pub(super) fn tokens<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Vec<Token> {
         let mut setting = Setting::Opening;
         let token = |text: &str| {
-            let plain = folded(text);
+            let plain = fold_token(text);
             let word = self.words.get(&plain).copied();
             let class = match word {
                 Some(word) => self.counts.word_classes[word as usize],
-                None => {
-                    classes(&plain).iter().find_map(|class| self.classes.get(class)).map_or(0, |&class| class)
-                }
+                None => spelling_classes(&plain)
+                    .iter()
+                    .find_map(|class| self.classes.get(class))
+                    .map_or(0, |&class| class),
             };
             let token = Token { word, class, case: Case::of(text, &plain), setting };
             setting = setting.after(&plain);

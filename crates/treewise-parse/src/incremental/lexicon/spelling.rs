@@ -1,29 +1,5 @@
 //! A token as a plain word in lower case, and its capitals. Saved models depend on both.
 
-use unicode_normalization::UnicodeNormalization;
-
-/// The spelling that a token shares with its variants in treebanks and in typeset text.
-pub(crate) fn folded(token: &str) -> String {
-    let plain = match token {
-        "-LRB-" => "(",
-        "-RRB-" => ")",
-        "-LSB-" => "[",
-        "-RSB-" => "]",
-        "-LCB-" => "{",
-        "-RCB-" => "}",
-        "``" | "''" | "“" | "”" | "„" | "«" | "»" => "\"",
-        "`" | "‘" => "'",
-        "—" | "―" | "---" => "--",
-        "…" => "...",
-        _ if token.contains('\\') || !token.is_ascii() => {
-            let composed: String = token.nfc().collect();
-            return composed.replace("\\/", "/").replace("\\*", "*").replace('’', "'").to_lowercase();
-        }
-        _ => token,
-    };
-    plain.to_lowercase()
-}
-
 /// Where a token has capitals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Case {
