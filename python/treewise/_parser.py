@@ -147,7 +147,7 @@ class Parser:
     ) -> list[Parse]:
         """Up to ``k`` different parses of one sentence, from the most probable."""
         settings = {"k": k, "tokenized": tokenized, "beam": beam}
-        return [Parse(*own) for own in self._model.parse(one_sentence(sentence), settings, (1, False))[0]]
+        return [Parse(*parse) for parse in self._model.parse(one_sentence(sentence), settings, (1, False))[0]]
 
     def steps(
         self, sentence: Sentence, *, rivals: int = 2, tokenized: bool = False, beam: int | None = None
@@ -159,7 +159,7 @@ class Parser:
             "beam": beam,
         }
         steps = self._model.steps(one_sentence(sentence), settings, (1, False))
-        return [[Analysis(*own) for own in step] for step in steps[0]]
+        return [[Analysis(*analysis) for analysis in step] for step in steps[0]]
 
     def surprisal(
         self,

@@ -14,7 +14,7 @@ from .errors import DataError, InputError, InputTypeError, SettingError
 
 
 def paragraphs_of(text: str) -> list[str]:
-    return [own for own in re.split(r"\n\s*\n", text) if own.strip()]
+    return [paragraph for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
 
 
 class Study(NamedTuple):
@@ -44,9 +44,9 @@ class Study(NamedTuple):
             values = [text] if _is_tree(text) else items_of(text, "text")
         tokens = [_native.tokens_of(value, f"text[{row}]") for row, value in enumerate(values)]
         pairs = list(zip(values, tokens, strict=True))
-        has_tokens = any(own is not None for own in tokens)
+        has_tokens = any(words is not None for words in tokens)
         has_trees = any(
-            own is not None and (isinstance(value, str) or _is_tree(value)) for value, own in pairs
+            words is not None and (isinstance(value, str) or _is_tree(value)) for value, words in pairs
         )
         texts = [_joined(*pair, f"text[{row}]") for row, pair in enumerate(pairs)] if has_tokens else values
         keys = list(zip(*(cells[name] for name in item), strict=True))
@@ -55,9 +55,9 @@ class Study(NamedTuple):
 
     def carried_into(self, table: dict[str, list[Any]], origins: list[int]) -> dict[str, list[Any]]:
         """A name that is taken gets the prefix ``input_``."""
-        for own, values in self.cells.items():
-            name = own
-            while name in table or (name != own and name in self.cells):
+        for given, values in self.cells.items():
+            name = given
+            while name in table or (name != given and name in self.cells):
                 name = f"input_{name}"
             table[name] = [values[row] for row in origins]
         return table
@@ -70,7 +70,7 @@ def _is_tree(value: object) -> bool:
 def _joined(value: object, tokens: list[str] | None, source: str) -> str:
     if tokens is None and value != "":
         raise InputTypeError("where any item is a list of tokens or a tree, none can be raw text", source)
-    if any(re.search(r"\s", own, re.ASCII) for own in tokens or []):
+    if any(re.search(r"\s", token, re.ASCII) for token in tokens or []):
         raise InputTypeError("a token holds a space", source)
     return " ".join(tokens or [])
 

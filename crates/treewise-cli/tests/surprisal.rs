@@ -55,6 +55,30 @@ fn a_word_gets_the_sum_of_its_tokens() {
 }
 
 #[test]
+fn a_word_has_a_flag_if_any_token_has_and_the_frequency_of_its_letters() {
+    let words = read_with("surprisal", "The blorp's (the) ...");
+    let tokens = read_with("surprisal --tokenized", "The blorp 's -LRB- the -RRB- ...");
+    assert_eq!(column(&tokens, "unknown")[..3], ["0", "1", "0"]);
+    assert_eq!(column(&words, "unknown")[..2], ["0", "1"]);
+    let frequencies = numbers(&tokens, "log_frequency");
+    assert!(frequencies[3] < frequencies[4]);
+    assert_eq!(numbers(&words, "log_frequency")[2..], [frequencies[4], frequencies[6]]);
+}
+
+#[test]
+fn the_old_columns_keep_their_places_and_the_help_lists_all() {
+    let table = read_with("surprisal", "Yes");
+    let header: Vec<&str> = table.lines().next().unwrap().split('\t').collect();
+    let released = "sentence position word surprisal syntactic lexical entropy open_nodes nodes_built revised \
+                    unknown fallback log_frequency length";
+    assert_eq!(header[..14].join(" "), released);
+    let help = with_parser("").succeeds("surprisal --help").out;
+    let listed = help.lines().skip_while(|line| !line.starts_with("Columns")).skip(1);
+    let names = listed.map_while(|line| line.strip_prefix("  ")).filter(|line| !line.starts_with(' '));
+    assert_eq!(names.collect::<Vec<_>>(), header);
+}
+
+#[test]
 fn hard_lines_give_finite_figures_and_stay_aligned() {
     let long = "the old ferry and ".repeat(500);
     let lines =

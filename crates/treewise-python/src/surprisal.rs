@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use treewise_core::Error;
 use treewise_core::format::Stimuli;
-use treewise_parse::incremental::{Measures, SurprisalSettings, WordRow};
+use treewise_parse::incremental::{Cell, Column, SurprisalSettings, WordRow};
 
 use crate::job::Job;
 use crate::options::Options;
@@ -34,7 +35,7 @@ pub(crate) fn surprisal<'py>(
         options.set("regions", &mut settings.regions).map(|()| settings)
     })?;
     let mut stimuli = Stimuli::new(rows.iter().map(|(text, _)| text));
-    stimuli.rows.iter_mut().zip(rows).for_each(|(own, (_, continues))| own.continues = continues);
+    stimuli.rows.iter_mut().zip(rows).for_each(|(stimulus, (_, continues))| stimulus.continues = continues);
     stimuli.columns.extend(is_study.then(String::new));
     let parser = parser.0.clone();
     let lines = job.run("parsing", move |context| {
@@ -55,24 +56,17 @@ pub(crate) fn surprisal<'py>(
 }
 
 fn columns<'py>(py: Python<'py>, lines: &[WordRow]) -> PyResult<Bound<'py, PyDict>> {
-    /// `None` on the lines without words.
-    fn measured<T>(lines: &[WordRow], value: impl Fn(&WordRow, &Measures) -> T) -> Vec<Option<T>> {
-        lines.iter().map(|line| line.measures.as_ref().map(|own| value(line, own))).collect()
-    }
+    let object = |cell: Option<Cell>| match cell {
+        Some(Cell::Real(real)) => real.into_py_any(py),
+        Some(Cell::Flag(flag)) => flag.into_py_any(py),
+        Some(Cell::Count(count)) => count.into_py_any(py),
+        Some(Cell::Text(text)) => text.into_py_any(py),
+        None => Ok(py.None()),
+    };
     let table = PyDict::new(py);
-    table.set_item("sentence", Vec::from_iter(lines.iter().map(|line| line.sentence)))?;
-    table.set_item("position", measured(lines, |line, _| line.position))?;
-    table.set_item("word", Vec::from_iter(lines.iter().map(|line| &line.word)))?;
-    table.set_item("surprisal", measured(lines, |_, own| own.surprisal))?;
-    table.set_item("syntactic", measured(lines, |_, own| own.syntactic))?;
-    table.set_item("lexical", measured(lines, |_, own| own.lexical))?;
-    table.set_item("entropy", measured(lines, |_, own| own.entropy))?;
-    table.set_item("open_nodes", measured(lines, |_, own| own.open_nodes))?;
-    table.set_item("nodes_built", measured(lines, |_, own| own.nodes_built))?;
-    table.set_item("revised", measured(lines, |_, own| own.revised))?;
-    table.set_item("unknown", measured(lines, |_, own| own.unknown))?;
-    table.set_item("fallback", measured(lines, |_, own| own.fallback))?;
-    table.set_item("log_frequency", measured(lines, |_, own| own.log_frequency))?;
-    table.set_item("length", measured(lines, |line, _| line.length()))?;
+    for column in Column::all() {
+        let cells: PyResult<Vec<_>> = lines.iter().map(|line| object(column.cell(line))).collect();
+        table.set_item(column.name, cells?)?;
+    }
     Ok(table)
 }

@@ -3,7 +3,9 @@
 use treewise_core::draw::{Tone, pixels};
 use treewise_core::format::Stimuli;
 use treewise_core::{Error, Progress, Result};
-use treewise_parse::incremental::{Analysis, Beam, Measures, Parser, SurprisalSettings, WordRow};
+use treewise_parse::incremental::{
+    Analysis, Beam, Cell, InReport, MEASURES, Measures, Parser, SurprisalSettings, WordRow,
+};
 
 use super::page::{Page, count, text};
 use super::partial::{differences, disagreements, folded};
@@ -106,28 +108,27 @@ fn add_sentence(page: &mut Page, parser: &Parser, rows: &[WordRow], beam: Beam) 
         tokens += row.tokens.len();
         let analyses = &steps[tokens - 1];
         page.html(format_args!("<div class=\"step\"{}>", if position > 0 { " hidden" } else { "" }));
-        let flags = [
-            (measures.revised, "revised"),
-            (measures.unknown, "unknown word"),
-            (measures.fallback, "fallback"),
-        ];
-        let flags: Vec<&str> =
-            flags.into_iter().filter_map(|(is_set, name)| is_set.then_some(name)).collect();
-        let bits = |value: f64| format!("{value:.2} bits");
-        let facts = [
-            ("Word", row.word.clone()),
-            ("Surprisal", bits(measures.surprisal)),
-            ("Syntactic", bits(measures.syntactic)),
-            ("Lexical", bits(measures.lexical)),
-            ("Entropy", bits(measures.entropy)),
-            ("Open nodes", format!("{:.1}", measures.open_nodes)),
-        ];
-        page.facts(facts.into_iter().chain((!flags.is_empty()).then(|| ("Note", flags.join(", ")))));
+        page.facts(facts(&row.word, measures));
         add_analyses(page, analyses, before)?;
         page.html("</div>");
         before = analyses.first();
     }
     Ok(())
+}
+
+/// The word, its figures, and last a note of the flags that are set.
+fn facts(word: &str, measures: &Measures) -> Vec<(&'static str, String)> {
+    let (mut facts, mut notes) = (vec![("Word", word.to_owned())], Vec::new());
+    for measure in MEASURES {
+        match (measure.in_report, (measure.cell)(measures)) {
+            (InReport::Bits(label), Cell::Real(bits)) => facts.push((label, format!("{bits:.2} bits"))),
+            (InReport::Number(label), Cell::Real(number)) => facts.push((label, format!("{number:.1}"))),
+            (InReport::Note(label), Cell::Flag(true)) => notes.push(label),
+            _ => {}
+        }
+    }
+    facts.extend((!notes.is_empty()).then(|| ("Note", notes.join(", "))));
+    facts
 }
 
 /// The words are both the labels of the x-axis and the buttons that choose a step.
@@ -146,9 +147,9 @@ fn add_curve(page: &mut Page, words: &[&str], measures: &[Measures]) -> Result<(
         points: centres.iter().copied().zip(measures.iter().map(part)).collect(),
     };
     let lines = [
-        line(0, "total", |own| own.surprisal),
-        line(1, "syntactic", |own| own.syntactic),
-        line(2, "lexical", |own| own.lexical),
+        line(0, "total", |word| word.surprisal),
+        line(1, "syntactic", |word| word.syntactic),
+        line(2, "lexical", |word| word.lexical),
     ];
     page.html(format_args!("<div class=\"curve\" style=\"--axis:{AXIS_WIDTH}px\">"));
     page.plot("Surprisal", Axis::Pixels(width as u32), "Bits", &lines)?;

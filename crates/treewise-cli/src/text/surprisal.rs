@@ -2,7 +2,7 @@
 
 use clap::Args;
 use treewise_core::format::Stimuli;
-use treewise_parse::incremental::{Beam, SurprisalSettings, SurprisalTable};
+use treewise_parse::incremental::{Beam, Column, SurprisalSettings, SurprisalTable};
 
 use super::TextFlags;
 use crate::failure::{Failure, Outcome, caution, note};
@@ -12,11 +12,13 @@ use crate::progress::watch;
 /// Words that R or pandas take for a missing value, whether or not they are quoted.
 const READ_AS_MISSING: [&str; 8] = ["NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null"];
 
+const EXAMPLES: &str = "Examples:\n  treewise surprisal sentences.txt -o measures.tsv\n  \
+                        treewise surprisal items.csv --column sentence\n  \
+                        treewise surprisal regions.csv --column text --item item,condition --regions";
+
 /// Write a table of surprisal and other measures, with a row for each word
 #[derive(Args)]
-#[command(after_help = "Examples:\n  treewise surprisal sentences.txt -o measures.tsv\n  \
-                        treewise surprisal items.csv --column sentence\n  \
-                        treewise surprisal regions.csv --column text --item item,condition --regions")]
+#[command(after_help = EXAMPLES, after_long_help = long_help())]
 pub(crate) struct Surprisal {
     #[command(flatten)]
     text: TextFlags,
@@ -47,6 +49,13 @@ struct StudyFlags {
     /// Read each item as one sentence, whatever its punctuation
     #[arg(long, requires = "column", conflicts_with = "split_sentences")]
     no_split_sentences: bool,
+}
+
+/// What `--help` says after the flags.
+fn long_help() -> String {
+    let columns =
+        Column::all().into_iter().map(|Column { name, help, .. }| format!("  {name}\n          {help}\n"));
+    format!("Columns of the table:\n{}\n{EXAMPLES}", String::from_iter(columns))
 }
 
 impl Surprisal {

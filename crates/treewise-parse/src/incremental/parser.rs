@@ -8,7 +8,7 @@ use treewise_core::tree::{Label, Tree};
 use super::lexicon::Token;
 use super::moves::Move;
 use super::network::Model;
-use super::search::Search;
+use super::search::{Search, measure_sentence};
 use super::trees::with_words;
 use super::{Beam, Measures, ParserSettings};
 
@@ -58,7 +58,7 @@ impl Parser {
         if tokens.is_empty() {
             return Vec::new();
         }
-        let mut search = self.search(tokens, beam, |_, _| {});
+        let mut search = self.search(tokens, beam, |_| {});
         let (end, words, mut seen) = (search.finish(), labels(tokens), FxHashSet::default());
         let parses = search.lattice.derivations(end).map(|(moves, log_probability)| Parse {
             tree: self.tree(&moves[..tokens.len()], &words),
@@ -75,7 +75,7 @@ impl Parser {
     /// After each token, up to `count` analyses: the best, then its rivals by their shares.
     pub fn steps(&self, tokens: &[impl AsRef<str>], count: usize, beam: Beam) -> Vec<Vec<Analysis>> {
         let (words, mut steps) = (labels(tokens), Vec::new());
-        self.search(tokens, beam, |search, _| {
+        self.search(tokens, beam, |search| {
             let (mut ranked, best) = (search.analyses.clone(), search.best_node());
             ranked.sort_by_key(|analysis| analysis.node != best);
             let analyses = ranked.iter().take(count).map(|analysis| Analysis {
@@ -89,13 +89,7 @@ impl Parser {
 
     /// The measures of each token and then of the end of the sentence; none if there are no tokens.
     pub fn measures(&self, tokens: &[impl AsRef<str>], beam: Beam) -> Vec<Measures> {
-        let mut rows = Vec::with_capacity(tokens.len() + 1);
-        let mut search = self.search(tokens, beam, |search, token| rows.push(search.measures(Some(token))));
-        if !tokens.is_empty() {
-            search.finish();
-            rows.push(search.measures(None));
-        }
-        rows
+        measure_sentence(&self.model, &self.look_up(tokens), beam)
     }
 
     /// Whether training saw this word, in any letter case.
@@ -115,17 +109,21 @@ impl Parser {
         self.model.lexicon.splits_hyphens
     }
 
+    fn look_up(&self, tokens: &[impl AsRef<str>]) -> Vec<Token> {
+        self.model.lexicon.tokens(tokens.iter().map(AsRef::as_ref))
+    }
+
     fn search(
         &self,
         tokens: &[impl AsRef<str>],
         beam: Beam,
-        mut after_each: impl FnMut(&Search<'_>, &Token),
+        mut after_each: impl FnMut(&Search<'_>),
     ) -> Search<'_> {
-        let tokens = self.model.lexicon.tokens(tokens.iter().map(AsRef::as_ref));
+        let tokens = self.look_up(tokens);
         let mut search = Search::new(&self.model, &tokens, beam);
         for token in &tokens {
             search.advance(token);
-            after_each(&search, token);
+            after_each(&search);
         }
         search
     }

@@ -53,36 +53,17 @@ impl WordRow {
         if self.tokens.is_empty() { 0 } else { self.word.nfc().count() }
     }
 
-    fn absorb(&mut self, next: Self) {
+    fn append(&mut self, next: Self) {
         self.word = format!("{} {}", self.word, next.word);
         self.tokens.extend(next.tokens);
-        self.measures = [self.measures.take(), next.measures].into_iter().flatten().reduce(followed_by);
+        let words = [self.measures, next.measures].into_iter().flatten();
+        self.measures = Measures::combine(&Vec::from_iter(words.map(|word| (word, false))));
     }
 }
 
-/// Costs add up, the state is the later one, and the frequency is that of the rarer.
-fn followed_by(first: Measures, next: Measures) -> Measures {
-    Measures {
-        surprisal: first.surprisal + next.surprisal,
-        syntactic: first.syntactic + next.syntactic,
-        lexical: first.lexical + next.lexical,
-        nodes_built: first.nodes_built + next.nodes_built,
-        revised: first.revised || next.revised,
-        unknown: first.unknown || next.unknown,
-        fallback: first.fallback || next.fallback,
-        log_frequency: first.log_frequency.min(next.log_frequency),
-        ..next
-    }
-}
-
-/// The measures of one word, to whose frequency the punctuation around it makes no difference.
-fn of_word(tokens: &[String], measures: &[Measures]) -> Option<Measures> {
-    let is_word =
-        |token: &str| token.contains(char::is_alphanumeric) && !matches!(unescape_bracket(token), "(" | ")");
-    let words = tokens.iter().zip(measures).filter(|(token, _)| is_word(token));
-    let rarest = words.map(|(_, own)| own.log_frequency).reduce(f64::min);
-    let whole = measures.iter().copied().reduce(followed_by)?;
-    Some(Measures { log_frequency: rarest.unwrap_or(whole.log_frequency), ..whole })
+/// Whether `token` has no letter or digit, as the writer spelt it. Only parentheses are escaped on the way here.
+fn is_punctuation(token: &str) -> bool {
+    !token.contains(char::is_alphanumeric) || matches!(unescape_bracket(token), "(" | ")")
 }
 
 impl Parser {
@@ -103,7 +84,7 @@ impl Parser {
         progress.run_in_order(sentences.len(), job, |_, rows| {
             for row in rows.into_iter().filter(|row| row.measures.is_some() || !stimuli.columns.is_empty()) {
                 match waiting.first_mut().filter(|first| settings.regions && first.stimulus == row.stimulus) {
-                    Some(region) if !row.tokens.is_empty() => region.absorb(row),
+                    Some(region) if !row.tokens.is_empty() => region.append(row),
                     Some(_) => waiting.push(row),
                     None => {
                         waiting.drain(..).try_for_each(&mut consume)?;
@@ -128,8 +109,9 @@ impl Parser {
         let all = if tokens.is_empty() { Vec::new() } else { self.measures(&tokens, settings.beam) };
         let (mut rows, mut rest, mut position) = (Vec::new(), all.as_slice(), 1);
         for (word, tokens) in words.iter().zip(pieces) {
-            let (own, later) = rest.split_at(tokens.len());
-            let measures = of_word(&tokens, own);
+            let (of_word, later) = rest.split_at(tokens.len());
+            let parts = of_word.iter().copied().zip(tokens.iter().map(|token| is_punctuation(token)));
+            let measures = Measures::combine(&Vec::from_iter(parts));
             rows.push(WordRow {
                 stimulus: word.row,
                 sentence,
@@ -138,7 +120,7 @@ impl Parser {
                 tokens,
                 measures,
             });
-            (rest, position) = (later, position + usize::from(!own.is_empty()));
+            (rest, position) = (later, position + usize::from(!of_word.is_empty()));
         }
         if let (true, Some(&end), Some(last)) = (settings.end_rows, rest.first(), words.last()) {
             let (word, tokens) = (WordRow::END.into(), Vec::new());

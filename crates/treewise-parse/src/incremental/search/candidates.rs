@@ -42,13 +42,12 @@ impl Search<'_> {
         let (most, mut bar) = (CANDIDATES_PER_PLACE * self.beam.width(), 0.0_f64);
         self.candidates.clear();
         self.anchors.clear();
-        self.contexts.clear();
+        self.scorer.forget_states();
         for analysis in 0..self.analyses.len() {
             let Analysis { state, log_share, .. } = self.analyses[analysis];
             let (mut open, mut reach, mut level) = (Some(state), log_share.exp(), 0);
             while let Some(state) = open.filter(|_| reach * hope >= bar) {
-                let tags = self.model.layout.tags;
-                let closing = f64::from(self.decide(&state)[tags]);
+                let closing = self.visit(&state);
                 self.propose_at(analysis, &state, level, reach, &mut bar);
                 (open, reach, level) = (self.frontiers.close(&state), reach * closing, level + 1);
             }
@@ -67,12 +66,12 @@ impl Search<'_> {
         let (model, before) = (self.model, self.candidates.len());
         for (reading, number) in self.readings.iter().zip(0..) {
             let estimate = f64::from(reading.estimate);
-            let promise = reach * f64::from(self.pass.decisions(model)[usize::from(reading.tag)]) * estimate;
+            let promise = reach * f64::from(self.scorer.tag_probability(reading.tag)) * estimate;
             if promise < *bar {
                 continue;
             }
             let paths = model.moves.between(state.phrase.label, reading.tag, state.phrase.is_root());
-            for (&share, path) in self.pass.choose_path(model, paths.clone()).iter().zip(paths) {
+            for (&share, path) in self.scorer.path_probabilities(paths.clone()).iter().zip(paths) {
                 let score = promise * f64::from(share);
                 if score >= *bar {
                     *bar = bar.max(score * self.beam.ratio());
@@ -89,27 +88,16 @@ impl Search<'_> {
         }
         if self.candidates.len() > before {
             self.anchors.push(*state);
-            self.contexts.extend(&self.pass.outputs[..model.layout.embeddings.width]);
+            self.scorer.keep_state();
         }
     }
 
     /// Replaces the estimates by the word's probability in each context, and takes logarithms.
     pub(super) fn score_word(&mut self) {
-        let (model, size) = (self.model, self.model.layout.embeddings.width);
         for candidate in &mut self.candidates {
             let reading = &self.readings[candidate.reading as usize];
-            self.pass.context.clear();
-            self.pass.context.extend(&self.contexts[candidate.anchor as usize * size..][..size]);
-            self.pass.follow(model, &model.moves.paths[candidate.step.path as usize]);
-            let top_level = model.lexicon.softmax.top_level[usize::from(reading.tag)].clone();
-            let entries = self.pass.choose_entry(model, top_level.clone());
-            let escaped = f64::from(entries[0]) * f64::from(reading.escaped);
-            let mut listed =
-                reading.route.map_or(0.0, |route| f64::from(entries[route.entry - top_level.start]));
-            if let Some((cluster, entry)) = reading.route.and_then(|route| route.in_cluster.clone()) {
-                listed *= f64::from(self.pass.choose_entry(model, cluster.clone())[entry - cluster.start]);
-            }
-            let lexical = ((escaped + listed) * f64::from(reading.case)).ln();
+            let path = &self.model.moves.paths[candidate.step.path as usize];
+            let lexical = self.scorer.word_probability(candidate.anchor as usize, path, reading).ln();
             candidate.score = (candidate.score / candidate.lexical).ln() + lexical;
             candidate.lexical = lexical;
         }

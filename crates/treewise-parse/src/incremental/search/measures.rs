@@ -1,71 +1,204 @@
-//! What the beam shows at each word.
+//! The table of per-word measures.
+//!
+//! A row of the table is all that a measure needs. From it come the field of [`Measures`], the column of
+//! the command and of Python, the line in the command's help, and the entry in the report.
 
 use std::f64::consts::LN_2;
 
 use serde::Serialize;
 
-use super::Search;
+use super::{Analysis, Beam, Candidate, Search};
+use crate::incremental::cell::{Cell, InReport};
 use crate::incremental::lexicon::Token;
+use crate::incremental::moves::Path;
+use crate::incremental::network::Model;
 
-/// The figures for one token, or for the end of the sentence. None depends on a later token.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Measures {
-    /// `-log2` of the token's probability, given those before it.
-    pub surprisal: f64,
-    /// The part of the surprisal that changed the beliefs about the structure and the tag: the
-    /// divergence of their distribution after the token from that before it.
-    pub syntactic: f64,
-    /// The rest: the expected surprisal of the token, given the structure and the tag.
-    pub lexical: f64,
-    /// The entropy of the beam after the token, in bits.
-    pub entropy: f64,
-    /// The expected number of phrases that are open after the token.
-    pub open_nodes: f64,
-    /// The expected number of phrases that the token added.
-    pub nodes_built: f64,
-    /// Whether the best analysis is no continuation of the best one before the token.
-    pub revised: bool,
-    /// Whether training never saw the word, so that its spelling class stood in for it.
-    pub unknown: bool,
-    /// Whether the beam held no analysis that fitted: each that is left needs a connection path, or
-    /// gives a known word a tag, that training never saw.
-    pub fallback: bool,
-    /// `log10` of the word's count, plus one, in a million tokens of training.
-    pub log_frequency: f64,
+/// Makes [`Measures`] and [`MEASURES`] from rows of this form:
+///
+/// ```text
+/// /// What it means, which is also the command's help.
+/// name: type, how tokens combine, how the report shows it, |beam| its value;
+/// ```
+macro_rules! measures {
+    ($($(#[doc = $about:literal])+ $name:ident: $type:ty, $combination:ident, $report:expr, $value:expr;)+) => {
+        /// The figures for a token, a word, or the end of a sentence. None depends on a later token.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+        #[non_exhaustive]
+        pub struct Measures {
+            $($(#[doc = $about])+ pub $name: $type,)+
+        }
+
+        /// Every measure, in the order of the columns.
+        pub const MEASURES: &[Measure] = &[$(Measure {
+            name: stringify!($name),
+            about: concat!($($about),+).trim_ascii(),
+            over_tokens: Combination::<$type>::$combination.name,
+            in_report: $report,
+            cell: |measures| measures.$name.into(),
+        }),+];
+
+        impl Measures {
+            fn of(beam: &BeamView<'_>) -> Self {
+                Self { $($name: ($value as fn(&BeamView<'_>) -> $type)(beam)),+ }
+            }
+
+            /// The measures of neighbouring `parts` as one; `None` if there are none. Each part says whether
+            /// it is punctuation.
+            pub(in crate::incremental) fn combine(parts: &[(Self, bool)]) -> Option<Self> {
+                Some(Self { $($name: Combination::<$type>::$combination.apply(parts, |part| part.$name)?),+ })
+            }
+        }
+    };
 }
 
-impl Search<'_> {
-    /// The figures of the last step, which read `token` or ended the sentence.
-    pub(in crate::incremental) fn measures(&self, token: Option<&Token>) -> Measures {
-        let Self { model, candidates, analyses, .. } = self;
-        let mut measures = Measures {
-            surprisal: (-self.log_probability / LN_2).max(0.0),
-            revised: self.lattice.before(self.best_node()) != Some(self.best_before),
-            ..Measures::default()
-        };
-        for analysis in analyses {
-            measures.entropy -= analysis.log_share.exp() * analysis.log_share / LN_2;
-            measures.open_nodes += analysis.log_share.exp() * f64::from(analysis.state.phrase.depth);
-        }
-        measures.entropy = measures.entropy.abs();
-        if let Some(token) = token {
-            let path = |number: u32| &model.moves.paths[number as usize];
-            for candidate in candidates {
-                let share = (candidate.score - self.log_probability).exp();
-                let shape = model.moves.shape(path(candidate.step.path));
-                measures.lexical -= share * candidate.lexical / LN_2;
-                measures.nodes_built += share * (shape.inserted.len() + shape.down.len()) as f64;
-            }
-            measures.lexical = measures.lexical.clamp(0.0, measures.surprisal);
-            measures.unknown = token.word.is_none();
-            measures.fallback = !candidates.iter().any(|candidate| {
-                let has_tag = measures.unknown || self.readings[candidate.reading as usize].is_attested;
-                has_tag && path(candidate.step.path).count > 0
-            });
-            measures.log_frequency = model.lexicon.log_frequency(token);
-        }
-        measures.syntactic = measures.surprisal - measures.lexical;
-        measures
+// Scripts cut columns by number, so a new measure goes last.
+measures! {
+    /// -log2 of the word's probability, given the sentence so far.
+    surprisal: f64, SUM, InReport::Bits("Surprisal"), |beam| beam.surprisal();
+
+    /// The part of the surprisal that changed the beliefs about structure and tag: the KL divergence of
+    /// their distribution after the word from that before it.
+    syntactic: f64, SUM, InReport::Bits("Syntactic"), |beam| beam.surprisal() - beam.lexical_surprisal();
+
+    /// The rest: the expected surprisal of the word, given structure and tag.
+    lexical: f64, SUM, InReport::Bits("Lexical"), |beam| beam.lexical_surprisal();
+
+    /// The entropy of the analyses in the beam after the word, in bits.
+    entropy: f64, LAST, InReport::Bits("Entropy"), |beam| {
+        beam.sum_over_analyses(|share, analysis| share * -analysis.log_share / LN_2).abs()
+    };
+
+    /// The expected number of phrases that are open after the word.
+    open_nodes: f64, LAST, InReport::Number("Open nodes"), |beam| {
+        beam.sum_over_analyses(|share, analysis| share * f64::from(analysis.state.phrase.depth))
+    };
+
+    /// The expected number of phrases that the word added.
+    nodes_built: f64, SUM, InReport::Hidden, |beam| {
+        beam.sum_over_candidates(|share, candidate| {
+            let shape = beam.search.model.moves.shape(beam.path(candidate));
+            share * (shape.inserted.len() + shape.down.len()) as f64
+        })
+    };
+
+    /// Whether the best analysis does not continue the one that was best before the word.
+    revised: bool, ANY, InReport::Note("revised"), |BeamView { search, .. }| {
+        search.lattice.before(search.best_node()) != Some(search.best_before)
+    };
+
+    /// Whether training never saw the word, so that its spelling class stood in for it.
+    unknown: bool, ANY, InReport::Note("unknown word"), |beam| beam.is_unknown();
+
+    /// Whether no analysis in the beam fitted: each needs a connection path, or gives a known word a tag,
+    /// that training never saw.
+    fallback: bool, ANY, InReport::Note("fallback"), |beam| {
+        beam.token.is_some() && !beam.search.candidates.iter().any(|candidate| beam.is_attested(candidate))
+    };
+
+    /// log10 of the word's count, plus one, in a million tokens of training.
+    log_frequency: f64, RAREST, InReport::Hidden, |beam| {
+        beam.token.map_or(0.0, |token| beam.search.model.lexicon.log_frequency(token))
+    };
+}
+
+/// A row of the table, for those that list all measures.
+#[derive(Clone, Copy, Debug)]
+pub struct Measure {
+    /// Its field in [`Measures`], and its column.
+    pub name: &'static str,
+    /// What it means.
+    pub about: &'static str,
+    /// How the tokens of a word combine, such as "sum".
+    pub over_tokens: &'static str,
+    /// How the report shows it.
+    pub in_report: InReport,
+    /// Reads its field.
+    pub cell: fn(&Measures) -> Cell,
+}
+
+/// How the values of tokens give that of a word, and those of words that of a region.
+struct Combination<T> {
+    name: &'static str,
+    merge: fn(T, T) -> T,
+    /// Whether the punctuation around a word is left out.
+    skips_punctuation: bool,
+}
+
+impl Combination<f64> {
+    const SUM: Self = Self { name: "sum", merge: |sum, next| sum + next, skips_punctuation: false };
+    const LAST: Self = Self { name: "last", merge: |_, next| next, skips_punctuation: false };
+    const RAREST: Self =
+        Self { name: "rarest but for punctuation", merge: f64::min, skips_punctuation: true };
+}
+
+impl Combination<bool> {
+    const ANY: Self = Self { name: "any", merge: |any, next| any || next, skips_punctuation: false };
+}
+
+impl<T> Combination<T> {
+    fn apply(&self, parts: &[(Measures, bool)], field: impl Fn(&Measures) -> T) -> Option<T> {
+        let skips = self.skips_punctuation && parts.iter().any(|(_, is_punctuation)| !is_punctuation);
+        let counted = parts.iter().filter(|&&(_, is_punctuation)| !(skips && is_punctuation));
+        counted.map(|(part, _)| field(part)).reduce(self.merge)
     }
+}
+
+/// The search just after it has read a token, or ended the sentence.
+struct BeamView<'a> {
+    search: &'a Search<'a>,
+    /// `None` at the end of the sentence.
+    token: Option<&'a Token>,
+}
+
+impl BeamView<'_> {
+    /// Sums a term for each analysis that the beam kept. `term` also gets the analysis's share of the beam.
+    fn sum_over_analyses(&self, term: impl Fn(f64, &Analysis) -> f64) -> f64 {
+        self.search.analyses.iter().fold(0.0, |sum, analysis| sum + term(analysis.log_share.exp(), analysis))
+    }
+
+    /// Sums a term for each move that could read the token, before merging and pruning. `term` also gets the
+    /// move's posterior probability. The end of a sentence has no such moves.
+    fn sum_over_candidates(&self, term: impl Fn(f64, &Candidate) -> f64) -> f64 {
+        let Search { candidates, log_probability, .. } = self.search;
+        candidates
+            .iter()
+            .fold(0.0, |sum, candidate| sum + term((candidate.score - log_probability).exp(), candidate))
+    }
+
+    fn surprisal(&self) -> f64 {
+        (-self.search.log_probability / LN_2).max(0.0)
+    }
+
+    fn lexical_surprisal(&self) -> f64 {
+        self.sum_over_candidates(|share, candidate| share * -candidate.lexical / LN_2)
+            .clamp(0.0, self.surprisal())
+    }
+
+    fn path(&self, candidate: &Candidate) -> &Path {
+        &self.search.model.moves.paths[candidate.step.path as usize]
+    }
+
+    fn is_unknown(&self) -> bool {
+        self.token.is_some_and(|token| token.word.is_none())
+    }
+
+    /// Whether training saw the candidate's path, and its tag on this word if the word is known.
+    fn is_attested(&self, candidate: &Candidate) -> bool {
+        let has_tag = self.is_unknown() || self.search.readings[candidate.reading as usize].is_attested;
+        has_tag && self.path(candidate).count > 0
+    }
+}
+
+/// The measures of each token and then of the end of the sentence; none if there are no tokens.
+pub(in crate::incremental) fn measure_sentence(model: &Model, tokens: &[Token], beam: Beam) -> Vec<Measures> {
+    let (mut search, mut rows) = (Search::new(model, tokens, beam), Vec::with_capacity(tokens.len() + 1));
+    for token in tokens {
+        search.advance(token);
+        rows.push(Measures::of(&BeamView { search: &search, token: Some(token) }));
+    }
+    if !tokens.is_empty() {
+        search.finish();
+        rows.push(Measures::of(&BeamView { search: &search, token: None }));
+    }
+    rows
 }

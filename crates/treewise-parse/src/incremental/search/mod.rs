@@ -8,15 +8,16 @@ mod measures;
 pub use beam::Beam;
 use candidates::Candidate;
 use lattice::Lattice;
-pub use measures::Measures;
+pub(super) use measures::measure_sentence;
+pub use measures::{MEASURES, Measure, Measures};
 use rustc_hash::FxHashMap;
-use treewise_nn::simd::Tile;
 use treewise_nn::softmax::log_sum_exp;
 
 use super::frontier::{Frontiers, Position, State};
 use super::lexicon::{Reading, Token};
 use super::moves::Move;
-use super::network::{Model, Pass, Words};
+use super::network::Model;
+use super::scorer::Scorer;
 
 /// The incremental trees that share a state.
 #[derive(Clone, Copy)]
@@ -30,7 +31,7 @@ pub(super) struct Analysis {
 pub(super) struct Search<'a> {
     model: &'a Model,
     beam: Beam,
-    words: Words,
+    scorer: Scorer<'a>,
     frontiers: Frontiers,
     pub(super) lattice: Lattice,
     /// From the largest share down.
@@ -46,8 +47,6 @@ pub(super) struct Search<'a> {
     candidates: Vec<Candidate>,
     /// The states that have candidates, and the context that each gives the word.
     anchors: Vec<State>,
-    contexts: Vec<Tile>,
-    pass: Pass,
     places: FxHashMap<State, usize>,
 }
 
@@ -56,7 +55,7 @@ impl<'a> Search<'a> {
         Self {
             model,
             beam,
-            words: Words::of(model, tokens),
+            scorer: Scorer::new(model, tokens),
             frontiers: Frontiers::default(),
             lattice: Lattice::new(),
             analyses: vec![Analysis {
@@ -70,8 +69,6 @@ impl<'a> Search<'a> {
             readings: Vec::new(),
             candidates: Vec::new(),
             anchors: Vec::new(),
-            contexts: Vec::new(),
-            pass: Pass::default(),
             places: FxHashMap::default(),
         }
     }
@@ -93,10 +90,9 @@ impl<'a> Search<'a> {
         self.position += 1;
     }
 
-    fn decide(&mut self, state: &State) -> &[f32] {
-        self.pass.read(self.model, &self.frontiers, state, self.position);
-        self.pass.sum(self.model, &self.words.projected);
-        self.pass.decide(self.model, state)
+    /// Has the scorer visit `state`, and returns the probability of closing its phrase.
+    fn visit(&mut self, state: &State) -> f64 {
+        self.scorer.visit(&self.frontiers, state, self.position).into()
     }
 
     /// Makes the next beam from the best candidates.
@@ -136,12 +132,13 @@ impl<'a> Search<'a> {
     /// in a move that stands for this.
     pub(super) fn finish(&mut self) -> u32 {
         self.best_before = self.best_node();
-        let (end, tags) = (self.lattice.add_node(), self.model.layout.tags);
+        self.candidates.clear();
+        let end = self.lattice.add_node();
         let (mut bar, mut ended) = (f64::NEG_INFINITY, Vec::new());
         for analysis in std::mem::take(&mut self.analyses) {
             let (mut open, mut score) = (Some(analysis.state), analysis.log_share);
             while let Some(state) = open.filter(|_| score >= bar) {
-                score += f64::from(self.decide(&state)[tags]).ln();
+                score += self.visit(&state).ln();
                 open = self.frontiers.close(&state);
             }
             if score >= bar {

@@ -1,0 +1,53 @@
+//! The columns of the table of word-by-word measures, for the command and for Python.
+
+use super::{Cell, MEASURES, Measure, WordRow};
+
+/// `length` keeps its place among the columns, so further measures come after it.
+const MEASURES_BEFORE_LENGTH: usize = 10;
+
+/// A column, and how to get its cell from a [`WordRow`].
+pub struct Column {
+    /// Its header.
+    pub name: &'static str,
+    /// What it means, and how the tokens of a word combine.
+    pub help: String,
+    cell: Box<CellOf>,
+}
+
+type CellOf = dyn Fn(&WordRow) -> Option<Cell>;
+
+treewise_core::opaque_debug!(Column);
+
+impl Column {
+    /// All the columns, in order.
+    pub fn all() -> Vec<Self> {
+        let mut columns = vec![
+            Self::new("sentence", "The sentence's number, from 1.", |row| Some(row.sentence.into())),
+            Self::new("position", "The word's place in its sentence, from 1.", |row| {
+                row.measures.map(|_| row.position.into())
+            }),
+            Self::new("word", "The word as written.", |row| Some(Cell::Text(row.word.clone()))),
+        ];
+        let length = Self::new("length", "The word's characters, with its punctuation.", |row| {
+            row.measures.map(|_| row.length().into())
+        });
+        let (before, after) = MEASURES.split_at(MEASURES_BEFORE_LENGTH);
+        columns.extend(before.iter().map(Self::of).chain([length]).chain(after.iter().map(Self::of)));
+        columns
+    }
+
+    /// `None` where a study file's row without words has no value.
+    pub fn cell(&self, row: &WordRow) -> Option<Cell> {
+        (self.cell)(row)
+    }
+
+    fn new(name: &'static str, help: &str, cell: impl Fn(&WordRow) -> Option<Cell> + 'static) -> Self {
+        Self { name, help: help.into(), cell: Box::new(cell) }
+    }
+
+    fn of(&Measure { name, about, over_tokens, cell, .. }: &Measure) -> Self {
+        Self::new(name, &format!("{about} Over tokens: {over_tokens}."), move |row| {
+            row.measures.as_ref().map(cell)
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! All that the beam search asks of the network, so that the search knows nothing of its layers.
+
+use std::ops::Range;
+
+use treewise_nn::simd::Tile;
+
+use super::frontier::{Frontiers, Position, State};
+use super::lexicon::{Reading, Token};
+use super::moves::{Path, Symbol};
+use super::network::{Model, Pass, Words};
+
+/// The probabilities of the moves in one sentence.
+///
+/// For each word the search visits many states, and asks about the tags and paths of each before it visits the
+/// next. The word is the costly part, so it is scored last, and only for the best moves.
+pub(super) struct Scorer<'a> {
+    model: &'a Model,
+    words: Words,
+    pass: Pass,
+    /// For each state that was kept, the vector from which the word is predicted.
+    contexts: Vec<Tile>,
+}
+
+impl<'a> Scorer<'a> {
+    pub(super) fn new(model: &'a Model, tokens: &[Token]) -> Self {
+        Self { model, words: Words::of(model, tokens), pass: Pass::default(), contexts: Vec::new() }
+    }
+
+    /// Runs the network on a state before the word at `position`. Returns the probability of closing its phrase.
+    pub(super) fn visit(&mut self, frontiers: &Frontiers, state: &State, position: Position) -> f32 {
+        self.pass.read(self.model, frontiers, state, position);
+        self.pass.sum(self.model, &self.words.projected);
+        self.pass.decide(self.model, state)[self.model.layout.tags]
+    }
+
+    /// The probability that the word joins the visited state with this tag.
+    #[inline]
+    pub(super) fn tag_probability(&self, tag: Symbol) -> f32 {
+        self.pass.decisions(self.model)[usize::from(tag)]
+    }
+
+    /// The distribution over the `paths` from the visited state to one tag.
+    #[inline]
+    pub(super) fn path_probabilities(&mut self, paths: Range<usize>) -> &[f32] {
+        self.pass.choose_path(self.model, paths)
+    }
+
+    /// Keeps the visited state for [`word_probability`](Self::word_probability). Those kept are numbered from 0.
+    pub(super) fn keep_state(&mut self) {
+        self.contexts.extend(&self.pass.outputs[..self.model.layout.embeddings.width]);
+    }
+
+    pub(super) fn forget_states(&mut self) {
+        self.contexts.clear();
+    }
+
+    /// The probability of a token with its capitals, given a kept state, a path from it, and the path's tag.
+    pub(super) fn word_probability(&mut self, state: usize, path: &Path, reading: &Reading<'_>) -> f64 {
+        let (model, size) = (self.model, self.model.layout.embeddings.width);
+        self.pass.context.clear();
+        self.pass.context.extend(&self.contexts[state * size..][..size]);
+        self.pass.follow(model, path);
+        let top_level = model.lexicon.softmax.top_level[usize::from(reading.tag)].clone();
+        let entries = self.pass.choose_entry(model, top_level.clone());
+        let escaped = f64::from(entries[0]) * f64::from(reading.escaped);
+        let mut listed = reading.route.map_or(0.0, |route| f64::from(entries[route.entry - top_level.start]));
+        if let Some((cluster, entry)) = reading.route.and_then(|route| route.in_cluster.clone()) {
+            listed *= f64::from(self.pass.choose_entry(model, cluster.clone())[entry - cluster.start]);
+        }
+        (escaped + listed) * f64::from(reading.case)
+    }
+}
