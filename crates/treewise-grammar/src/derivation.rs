@@ -6,7 +6,7 @@ use treewise_core::tree::{Label, Tree, TreeBuilder};
 use super::{Grammar, Symbol, Terminals};
 
 /// Builds a tree from left to right, leaving out hidden nodes and those that cover no word.
-pub(super) struct Growth<'a> {
+pub(super) struct ParseBuilder<'a> {
     grammar: &'a Grammar,
     /// Without one, the leaves are the terminals themselves.
     sentence: Option<&'a Sentence>,
@@ -16,7 +16,7 @@ pub(super) struct Growth<'a> {
     words: usize,
 }
 
-impl<'a> Growth<'a> {
+impl<'a> ParseBuilder<'a> {
     pub(super) fn new(grammar: &'a Grammar, sentence: Option<&'a Sentence>) -> Self {
         let root = grammar.conventions.shown(grammar.start).unwrap_or(grammar.start);
         Self { grammar, sentence, builder: TreeBuilder::new(root), waiting: Vec::new(), words: 0 }

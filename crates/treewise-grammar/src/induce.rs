@@ -89,12 +89,12 @@ impl Induction {
         Ok(tree)
     }
 
-    /// The grammar of the relative frequencies in `trees`, which have one label at their roots.
+    /// The maximum-likelihood grammar of `trees`, which have one label at their roots.
     pub fn fit(&self, trees: &[Tree]) -> Result<Grammar> {
         let start = trees.first().ok_or_else(|| Error::Data("there are no trees to learn from".into()))?;
         let start = start.root().label();
-        if let Some(other) = trees.iter().map(|tree| tree.root().label()).find(|&root| root != start) {
-            return Err(Error::Data(format!("a grammar has one start symbol, not {start} and {other}")));
+        if let Some(second) = trees.iter().map(|tree| tree.root().label()).find(|&root| root != start) {
+            return Err(Error::Data(format!("a grammar has one start symbol, not {start} and {second}")));
         }
         let conventions = self.conventions(trees);
         let max_count = if self.terminals == Terminals::Words { self.rare } else { 0 };
@@ -125,13 +125,13 @@ impl Induction {
         Grammar::checked(start, rules, conventions).map_err(|flaw| Error::Data(flaw.cause))
     }
 
-    /// What `tree` needs of a grammar that was induced in this way, whether or not it has them.
+    /// The productions that derive `tree` in a grammar that was induced in this way, whether or not it has them.
     pub fn productions(&self, parser: &Parser, tree: &Tree) -> Result<Vec<Production>> {
         let terminal = |token: Label| parser.terminal_for(token).unwrap_or(token);
         self.productions_under(&parser.grammar().conventions, tree, terminal)
     }
 
-    /// With marks that no label of the treebank holds.
+    /// Chooses marks for hidden symbols and for annotations that no label of the treebank holds.
     fn conventions(&self, trees: &[Tree]) -> Conventions {
         let inner = trees.iter().flat_map(Tree::nodes).filter(|node| !node.is_leaf());
         let labels: FxHashSet<Label> = inner.map(Node::label).collect();
@@ -174,7 +174,7 @@ impl Induction {
                 let plain =
                     |child: Node<'_>| if child.is_leaf() { names[child.index()] } else { child.label() };
                 let siblings: Vec<&str> = node.children().map(|child| plain(child).as_str()).collect();
-                // Hidden symbols are first children, which the chart need not keep for other spans.
+                // Binarising to the left makes the hidden symbols active items, which cost the chart less.
                 while let [_, _, .., last] = right[..] {
                     right.pop();
                     let recent = siblings[right.len().saturating_sub(order)..right.len()].join("/");

@@ -7,8 +7,8 @@ use treewise_core::lexical::{escape, spelling_classes};
 use treewise_core::numeric::Wide;
 use treewise_core::tree::{Label, Tree};
 
-use super::chart::{Best, Chart, Halt, Network, Posteriors, Semiring, Summing, Weights};
-use super::derivation::Growth;
+use super::chart::{BinarizedGrammar, Chart, Halt, Posteriors, Semiring, SumProduct, Viterbi, Weights};
+use super::derivation::ParseBuilder;
 use super::{Grammar, RuleScores, Terminals};
 
 const DEFAULT_MEMORY: usize = 1_600_000_000;
@@ -19,12 +19,12 @@ const SAFE_PEAK: f64 = 1e90;
 /// The tag of a word that a grammar of words cannot place.
 const NO_TAG: &str = "X";
 
-/// An exhaustive chart parser for one grammar.
+/// An exhaustive CKY parser for one grammar.
 #[derive(Clone)]
 pub struct Parser {
     grammar: Grammar,
-    network: Network,
-    best: Weights<Best>,
+    binarized: BinarizedGrammar,
+    best: Weights<Viterbi>,
     sums: Weights<f64>,
     memory: usize,
 }
@@ -76,12 +76,13 @@ impl Parser {
     /// A threshold for [`expected_brackets`](Self::expected_brackets). F1 is highest near half of itself.
     pub const DEFAULT_THRESHOLD: f64 = 0.4;
 
-    /// Compiles the grammar.
+    /// Binarises the grammar.
     pub fn new(grammar: Grammar) -> Self {
-        let network = Network::new(&grammar);
+        let binarized = BinarizedGrammar::new(&grammar);
         let probabilities = || grammar.rules.iter().map(|rule| rule.probability);
-        let (best, sums) = (Weights::new(&network, probabilities()), Weights::new(&network, probabilities()));
-        Self { grammar, network, best, sums, memory: DEFAULT_MEMORY }
+        let (best, sums) =
+            (Weights::new(&binarized, probabilities()), Weights::new(&binarized, probabilities()));
+        Self { grammar, binarized, best, sums, memory: DEFAULT_MEMORY }
     }
 
     /// Sets the bytes that one sentence's chart may take, 1.6 GB by default. A sentence that needs
@@ -105,14 +106,14 @@ impl Parser {
         let tokens = self.tokens(sentence, scores)?;
         let weights = self.weights(Some(&self.best), scores);
         let halted = |halt| self.halted(sentence, halt);
-        let chart = Chart::fill(&self.network, &weights, scores.spans.as_ref(), &tokens, self.memory)
+        let chart = Chart::fill(&self.binarized, &weights, scores.spans.as_ref(), &tokens, self.memory)
             .map_err(halted)?;
         let derivations = chart.best(count.max(1)).map_err(halted)?;
         if derivations.is_empty() {
             return Err(self.unparsed(sentence, self.why_no_parse(sentence), chart.fragments()));
         }
         let parse = |(rules, log_probability): (Vec<usize>, f64)| Parse {
-            tree: self.growth(sentence).whole(&rules),
+            tree: self.builder(sentence).whole(&rules),
             log_probability,
             rules,
         };
@@ -139,30 +140,36 @@ impl Parser {
         scores: &RuleScores,
     ) -> Parsed<(Tree, f64)> {
         let (log_probability, posteriors) = self.sum(sentence, scores, true)?;
-        Ok((posteriors.best_brackets(&self.network, threshold, self.growth(sentence)), log_probability))
+        Ok((posteriors.best_brackets(&self.binarized, threshold, self.builder(sentence)), log_probability))
     }
 
     /// The token if the grammar has it, as it is or as the Penn Treebank spells it; or else the
     /// narrowest class of its spelling.
     pub fn terminal_for(&self, token: Label) -> Option<Label> {
-        let is_terminal = |label: &Label| self.network.terminal(*label).is_some();
+        let is_terminal = |label: &Label| self.binarized.terminal(*label).is_some();
         let escaped = || escape(token.as_str()).map(Label::from).filter(is_terminal);
         let class = || spelling_classes(token.as_str()).into_iter().find(is_terminal);
         Some(token).filter(is_terminal).or_else(escaped).or_else(class)
     }
 
-    /// In `f64`, and again with a wider exponent if that does not hold the result.
-    fn sum(&self, sentence: &Sentence, scores: &RuleScores, goes_back: bool) -> Parsed<(f64, Posteriors)> {
+    /// The sentence's log probability, and the posteriors if it `needs_outside`. It tries `f64` first, then
+    /// `f64` with every word scaled, and last a wider exponent.
+    fn sum(
+        &self,
+        sentence: &Sentence,
+        scores: &RuleScores,
+        needs_outside: bool,
+    ) -> Parsed<(f64, Posteriors)> {
         let tokens = self.tokens(sentence, scores)?;
         let halted = |halt| self.halted(sentence, halt);
         let is_safe = |total: f64| SAFE_TOTALS.contains(&total);
         let narrow =
-            self.sum_in(&self.weights(Some(&self.sums), scores), &tokens, scores, goes_back, is_safe);
+            self.sum_in(&self.weights(Some(&self.sums), scores), &tokens, scores, needs_outside, is_safe);
         if let Some(found) = narrow.map_err(halted)? {
             return Ok(found);
         }
         let best = self.viterbi(sentence, scores)?.log_probability;
-        if goes_back {
+        if needs_outside {
             // Scaling the best parse to 1 mostly serves, in half the memory of wide numbers.
             let mut weights = self.weights(Some(&self.sums), scores).into_owned();
             weights.word = (-best / tokens.len().max(1) as f64).exp();
@@ -171,41 +178,43 @@ impl Parser {
                 return Ok((log + best, posteriors));
             }
         }
-        let wide = self.sum_in(&self.weights(None, scores), &tokens, scores, goes_back, Wide::is_positive);
+        let wide =
+            self.sum_in(&self.weights(None, scores), &tokens, scores, needs_outside, Wide::is_positive);
         wide.map_err(halted)?.ok_or_else(|| halted(Halt::Cycle))
     }
 
-    fn sum_in<S: Summing>(
+    /// The same with these `weights`; `None` if the result is out of their range.
+    fn sum_in<S: SumProduct>(
         &self,
         weights: &Weights<S>,
         tokens: &[Option<u32>],
         scores: &RuleScores,
-        goes_back: bool,
+        needs_outside: bool,
         is_safe: impl Fn(S) -> bool,
     ) -> Result<Option<(f64, Posteriors)>, Halt> {
         // The outside values take as much as the inside.
-        let memory = if goes_back { self.memory / 2 } else { self.memory };
-        let chart = Chart::fill(&self.network, weights, scores.spans.as_ref(), tokens, memory)?;
+        let memory = if needs_outside { self.memory / 2 } else { self.memory };
+        let chart = Chart::fill(&self.binarized, weights, scores.spans.as_ref(), tokens, memory)?;
         if !is_safe(chart.total()) {
             return Ok(None);
         }
-        let posteriors = if goes_back { chart.posteriors()? } else { Posteriors::default() };
+        let posteriors = if needs_outside { chart.posteriors()? } else { Posteriors::default() };
         let is_finite = posteriors.rules.iter().all(|count| count.is_finite());
         Ok(is_finite.then(|| (chart.total().log(), posteriors)))
     }
 
     fn weights<'a, S: Semiring>(
         &self,
-        own: Option<&'a Weights<S>>,
+        of_grammar: Option<&'a Weights<S>>,
         scores: &RuleScores,
     ) -> Cow<'a, Weights<S>> {
-        match (&scores.weights, own) {
-            (None, Some(own)) => Cow::Borrowed(own),
+        match (&scores.weights, of_grammar) {
+            (None, Some(of_grammar)) => Cow::Borrowed(of_grammar),
             (None, None) => Cow::Owned(Weights::new(
-                &self.network,
+                &self.binarized,
                 self.grammar.rules.iter().map(|rule| rule.probability),
             )),
-            (Some(weights), _) => Cow::Owned(Weights::new(&self.network, weights.iter().copied())),
+            (Some(weights), _) => Cow::Owned(Weights::new(&self.binarized, weights.iter().copied())),
         }
     }
 
@@ -215,14 +224,14 @@ impl Parser {
 
     fn tokens(&self, sentence: &Sentence, scores: &RuleScores) -> Parsed<Vec<Option<u32>>> {
         let tokens = self.tags_read(sentence).unwrap_or(sentence.words());
-        if let Some(cause) = scores.misfit(self.grammar.rules.len(), tokens.len()) {
+        if let Some(cause) = scores.mismatch(self.grammar.rules.len(), tokens.len()) {
             return Err(self.refuse(sentence, cause.into()));
         }
-        Ok(tokens.iter().map(|&token| self.network.terminal(self.terminal_for(token)?)).collect())
+        Ok(tokens.iter().map(|&token| self.binarized.terminal(self.terminal_for(token)?)).collect())
     }
 
-    fn growth<'a>(&'a self, sentence: &'a Sentence) -> Growth<'a> {
-        Growth::new(&self.grammar, Some(sentence))
+    fn builder<'a>(&'a self, sentence: &'a Sentence) -> ParseBuilder<'a> {
+        ParseBuilder::new(&self.grammar, Some(sentence))
     }
 
     fn why_no_parse(&self, sentence: &Sentence) -> String {
@@ -259,18 +268,18 @@ impl Parser {
     }
 
     fn unparsed(&self, sentence: &Sentence, cause: String, fragments: Vec<Option<Vec<usize>>>) -> Unparsed {
-        let mut growth = self.growth(sentence);
+        let mut builder = self.builder(sentence);
         for fragment in fragments {
             match fragment {
-                Some(rules) => growth.derive(&rules, true),
-                None if self.grammar.terminals() == Terminals::Tags => growth.next_word(),
+                Some(rules) => builder.derive(&rules, true),
+                None if self.grammar.terminals() == Terminals::Tags => builder.next_word(),
                 None => {
-                    growth.open(Label::new(NO_TAG));
-                    growth.next_word();
-                    growth.close();
+                    builder.open(Label::new(NO_TAG));
+                    builder.next_word();
+                    builder.close();
                 }
             }
         }
-        Unparsed { cause, tree: growth.finish() }
+        Unparsed { cause, tree: builder.finish() }
     }
 }

@@ -54,6 +54,7 @@ impl Reestimation {
             if has_settled || outcome.log_likelihoods.len() > self.iterations {
                 return Ok(outcome);
             }
+            // The M step: the relative frequencies of the expected counts.
             for numbers in outcome.grammar.alternatives().values() {
                 let sum: f64 = numbers.iter().map(|&number| counts[number]).sum();
                 for &number in numbers.iter().filter(|_| sum > 0.0) {
@@ -64,7 +65,7 @@ impl Reestimation {
     }
 }
 
-/// The expected count of each rule in all the sentences.
+/// The E step: the expected count of each rule in all the sentences.
 fn expect(outcome: &mut Reestimated, sentences: &[Sentence], progress: &Progress) -> Result<Vec<f64>> {
     let parser = Parser::new(outcome.grammar.clone());
     let (mut counts, mut log_likelihood) = (vec![0.0; outcome.grammar.rules.len()], 0.0);

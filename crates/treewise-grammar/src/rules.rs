@@ -58,20 +58,21 @@ impl Default for Terminals {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Conventions {
     pub(super) terminals: Terminals,
-    /// A nonterminal that starts with this gives its place to its children.
+    /// A nonterminal that starts with this is spliced out of trees, as those of Markovisation are.
     pub(super) hide: Option<String>,
-    /// A nonterminal is shown up to this.
+    /// What follows this in a nonterminal is an annotation, such as its parent, and is left out of trees.
     pub(super) cut: Option<String>,
 }
 
 impl Conventions {
+    /// The nonterminal's label in a tree, unless it is hidden.
     pub(super) fn shown(&self, nonterminal: Label) -> Option<Label> {
         let name = nonterminal.as_str();
         if self.hide.as_ref().is_some_and(|hide| name.starts_with(hide)) {
             return None;
         }
-        let stem = self.cut.as_ref().and_then(|cut| name.split_once(cut)).map(|(stem, _)| stem);
-        Some(stem.filter(|stem| !stem.is_empty()).map_or(nonterminal, Label::new))
+        let base = self.cut.as_ref().and_then(|cut| name.split_once(cut)).map(|(base, _)| base);
+        Some(base.filter(|base| !base.is_empty()).map_or(nonterminal, Label::new))
     }
 }
 

@@ -7,7 +7,7 @@ use treewise_core::numeric::seeded;
 use treewise_core::tree::{Label, Tree};
 use treewise_core::{Error, Result};
 
-use super::derivation::Growth;
+use super::derivation::ParseBuilder;
 use super::{Grammar, Rule, Symbol};
 
 /// The most rules in one tree, and in all the attempts at one tree.
@@ -40,9 +40,9 @@ impl<'a> Sampler<'a> {
             numbers.into_iter().map(add).collect()
         };
         let choices =
-            grammar.alternatives().into_iter().map(|(left, own)| (left, running_sums(own))).collect();
+            grammar.alternatives().into_iter().map(|(left, numbers)| (left, running_sums(numbers))).collect();
         let sampler = Self { grammar, choices, max_words, random: seeded(seed) };
-        let chances = sampler.chances_to_end();
+        let chances = sampler.termination_probabilities();
         let chance = chances[&grammar.start];
         if chance == 0.0 || (chance < NEARLY_CERTAIN && max_words.is_none()) {
             let advice = if chance > 0.0 { "; lower its probability, or limit the length" } else { "" };
@@ -65,7 +65,7 @@ impl<'a> Sampler<'a> {
                 let most_used = (0..uses.len()).rev().max_by_key(|&rule| uses[rule]).unwrap_or_default();
                 let limit = self.max_words.map_or_else(
                     || format!("a tree passed {MAX_RULES} rules, so limit the length"),
-                    |most| format!("no sentence of at most {most} words came in {MAX_WORK} steps"),
+                    |max_words| format!("no sentence of at most {max_words} words came in {MAX_WORK} steps"),
                 );
                 let rule = &self.grammar.rules[most_used];
                 return Err(Error::Data(format!(
@@ -73,7 +73,7 @@ impl<'a> Sampler<'a> {
                 )));
             }
         }
-        Ok(Growth::new(self.grammar, None).whole(&rules))
+        Ok(ParseBuilder::new(self.grammar, None).whole(&rules))
     }
 
     /// Whether the derivation ended within the limits.
@@ -91,15 +91,18 @@ impl<'a> Sampler<'a> {
                     Symbol::Terminal(_) => words += 1,
                 }
             }
-            if rules.len() + pending.len() > MAX_RULES || self.max_words.is_some_and(|most| words > most) {
+            if rules.len() + pending.len() > MAX_RULES
+                || self.max_words.is_some_and(|max_words| words > max_words)
+            {
                 return false;
             }
         }
         true
     }
 
-    /// For each nonterminal, a lower bound that is tight unless the start's is nearly 1.
-    fn chances_to_end(&self) -> IndexMap<Label, f64> {
+    /// For each nonterminal, the probability that its derivation ends, by fixed-point iteration from 0. It
+    /// stops early, with lower bounds, once the start symbol's is nearly 1.
+    fn termination_probabilities(&self) -> IndexMap<Label, f64> {
         let mut chances: IndexMap<Label, f64> = self.choices.keys().map(|&left| (left, 0.0)).collect();
         let mut has_grown = true;
         while has_grown && chances[&self.grammar.start] < NEARLY_CERTAIN {

@@ -26,7 +26,7 @@ pub fn spans(words: usize) -> impl DoubleEndedIterator<Item = Range<usize>> {
     (0..words).flat_map(move |start| (start + 1..words + 1).map(move |end| start..end))
 }
 
-/// Where a span comes among [`spans`].
+/// Where a span comes among [`spans`]: its index in a packed triangular matrix.
 pub fn span_position(span: Range<usize>, words: usize) -> usize {
     span.start * (2 * words + 1 - span.start) / 2 + span.len() - 1
 }
@@ -56,7 +56,7 @@ impl RuleScores {
     }
 
     /// Why these scores do not suit a grammar of so many `rules` and a sentence of so many `words`.
-    pub(super) fn misfit(&self, rules: usize, words: usize) -> Option<&'static str> {
+    pub(super) fn mismatch(&self, rules: usize, words: usize) -> Option<&'static str> {
         let is_weight = |weight: &f64| (0.0..f64::INFINITY).contains(weight);
         if self.weights.as_ref().is_some_and(|all| all.len() != rules || !all.iter().all(is_weight)) {
             return Some("the scores are not one finite number from 0 for each rule");

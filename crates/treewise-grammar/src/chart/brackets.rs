@@ -1,11 +1,12 @@
-//! The tree with the most expected correct brackets (Goodman, *Parsing Algorithms and Metrics*).
+//! Minimum Bayes risk decoding: the tree with the most expected correct brackets (Goodman, *Parsing
+//! Algorithms and Metrics*).
 
 use std::collections::BTreeMap;
 
 use treewise_core::tree::{Label, Tree};
 
-use super::{Network, Posteriors};
-use crate::derivation::Growth;
+use super::{BinarizedGrammar, Posteriors};
+use crate::derivation::ParseBuilder;
 
 /// A label over a span: its expected count, and the item that has most of it, with its share.
 type Candidate = (Label, f64, (f64, u32));
@@ -13,11 +14,17 @@ type Candidate = (Label, f64, (f64, u32));
 impl Posteriors {
     /// Of the trees whose brackets do not cross, the one with the highest sum of each bracket's
     /// probability less `threshold`. No rule of the grammar need license it.
-    pub(crate) fn best_brackets(&self, network: &Network, threshold: f64, mut growth: Growth<'_>) -> Tree {
+    pub(crate) fn best_brackets(
+        &self,
+        grammar: &BinarizedGrammar,
+        threshold: f64,
+        mut builder: ParseBuilder<'_>,
+    ) -> Tree {
         let words = self.tags.len();
-        let labels = self.likely_labels(network, threshold);
-        let own_gain = |span| labels.get(&span).into_iter().flatten().map(|own| own.1.min(1.0) - threshold);
-        // For each start and length: the gain within the span, and the split that reaches it.
+        let labels = self.likely_labels(grammar, threshold);
+        let gains =
+            |span| labels.get(&span).into_iter().flatten().map(|(_, count, _)| count.min(1.0) - threshold);
+        // CKY without a grammar. For each start and length: the gain within the span, and the split that reaches it.
         let mut best = vec![vec![(0.0, 0)]; words];
         for (start, end) in
             (0..words).rev().flat_map(|start| (start + 1..=words).map(move |end| (start, end)))
@@ -27,38 +34,42 @@ impl Posteriors {
             let (below, split) = parts
                 .reduce(|most, next| if next.0 > most.0 + 1e-9 { next } else { most })
                 .unwrap_or((0.0, end));
-            best[start].push((below + own_gain((start, end)).sum::<f64>(), split));
+            best[start].push((below + gains((start, end)).sum::<f64>(), split));
         }
         let mut pending = Vec::from_iter((words > 0).then_some(Some((0, words))));
         while let Some(task) = pending.pop() {
             let Some((start, end)) = task else {
-                growth.close();
+                builder.close();
                 continue;
             };
             let phrases = labels.get(&(start, end)).into_iter().flatten().map(|(label, ..)| *label);
             let tag = self.likeliest_tag(start).filter(|_| end == start + 1);
             // With one word, the root may be the tag itself.
-            let is_root = |tag: &Label| words == 1 && network.shown[network.start as usize] == Some(*tag);
+            let is_root = |tag: &Label| words == 1 && grammar.shown[grammar.start as usize] == Some(*tag);
             for label in phrases.chain(tag.filter(|tag| !is_root(tag))) {
-                growth.open(label);
+                builder.open(label);
                 pending.push(None);
             }
             match best[start][end - start].1 {
                 split if split < end => pending.extend([Some((split, end)), Some((start, split))]),
-                _ => growth.next_word(),
+                _ => builder.next_word(),
             }
         }
-        growth.finish()
+        builder.finish()
     }
 
     /// For each span, its labels above the threshold from the top down, without the root.
-    fn likely_labels(&self, network: &Network, threshold: f64) -> BTreeMap<(usize, usize), Vec<Candidate>> {
+    fn likely_labels(
+        &self,
+        grammar: &BinarizedGrammar,
+        threshold: f64,
+    ) -> BTreeMap<(usize, usize), Vec<Candidate>> {
         let mut labels = BTreeMap::<_, Vec<Candidate>>::new();
         for (span, item, count) in &self.nodes {
-            let Some(label) = network.shown[*item as usize] else { continue };
-            let count = count - f64::from(*item == network.start && span.len() == self.tags.len());
+            let Some(label) = grammar.shown[*item as usize] else { continue };
+            let count = count - f64::from(*item == grammar.start && span.len() == self.tags.len());
             let known = labels.entry((span.start, span.end)).or_default();
-            match known.iter_mut().find(|(own, ..)| *own == label) {
+            match known.iter_mut().find(|(listed, ..)| *listed == label) {
                 Some((_, sum, most)) => {
                     (*sum, *most) = (*sum + count, if count > most.0 { (count, *item) } else { *most })
                 }
@@ -67,7 +78,7 @@ impl Posteriors {
         }
         for known in labels.values_mut() {
             known.retain(|(_, count, _)| count.min(1.0) > threshold);
-            // A unary rule's left side has the higher number.
+            // A unary rule's parent has the higher number, and `!` reverses the order.
             known.sort_by_key(|(.., (_, item))| !item);
         }
         labels
@@ -76,11 +87,12 @@ impl Posteriors {
     /// None, if the word more likely shares its parent.
     fn likeliest_tag(&self, word: usize) -> Option<Label> {
         let tags = &self.tags[word];
-        let share =
-            |tag: Label| tags.iter().filter(|(own, _)| *own == tag).map(|(_, count)| count).sum::<f64>();
+        let share = |tag: Label| {
+            tags.iter().filter(|(listed, _)| *listed == tag).map(|(_, count)| count).sum::<f64>()
+        };
         let untagged = 1.0 - tags.iter().map(|(_, count)| count).sum::<f64>();
         let likeliest =
-            tags.iter().map(|(tag, _)| *tag).max_by(|&one, &other| share(one).total_cmp(&share(other)));
+            tags.iter().map(|(tag, _)| *tag).max_by(|&first, &second| share(first).total_cmp(&share(second)));
         likeliest.filter(|&tag| share(tag) >= untagged)
     }
 }

@@ -1,7 +1,8 @@
-//! The values of the spans that end at one word.
+//! A column of the chart: the values of the spans that end at one word.
 
 use super::Semiring;
 
+/// The starts in one chunk. Eight `f64` fill a cache line.
 pub(super) const LANES: usize = 8;
 
 /// The values at the starts `LANES · n..LANES · (n + 1)`.
@@ -10,7 +11,7 @@ pub(super) const LANES: usize = 8;
 pub(super) struct Chunk<S>(pub(super) [S; LANES]);
 
 impl<S: Semiring> Chunk<S> {
-    pub(super) const NOTHING: Self = Self([S::NOTHING; LANES]);
+    pub(super) const ZERO: Self = Self([S::ZERO; LANES]);
 
     #[inline(always)]
     pub(super) fn times(self, other: Self) -> Self {
@@ -20,9 +21,10 @@ impl<S: Semiring> Chunk<S> {
     /// Without an early exit, so that it runs on SIMD.
     #[inline(always)]
     pub(super) fn has_value(&self) -> bool {
-        self.0.iter().fold(false, |any, &value| any | (value != S::NOTHING))
+        self.0.iter().fold(false, |any, &value| any | (value != S::ZERO))
     }
 
+    /// Adds in a fixed tree order, so the result is the same with any vector instructions.
     #[inline(always)]
     pub(super) fn sum(self) -> S {
         let [a, b, c, d, e, f, g, h] = self.0;
@@ -30,44 +32,45 @@ impl<S: Semiring> Chunk<S> {
     }
 }
 
-/// A run of chunks for each of some items.
+/// A row for each item that is present. A row has a value for each start, in chunks.
 pub(super) struct Column<S> {
-    /// Of each item's run in `chunks`. The other items share the empty run at 0.
+    /// Where each item's row begins in `chunks`. Absent items share the row of zeros at 0, so a read needs no
+    /// branch.
     pub(super) offsets: Vec<u32>,
-    /// The items that have a run, with its offset.
+    /// The items that have a row, each with its offset.
     pub(super) live: Vec<(u32, u32)>,
-    /// In a finished column, the sums of its [`Moves`](super::moves::Moves) follow the runs.
+    /// In a finished column, the sums of its [`SplitPlan`](super::split::Moves) follow the rows.
     pub(super) chunks: Vec<Chunk<S>>,
-    /// The chunks in a run.
+    /// The chunks in a row.
     pub(super) width: usize,
 }
 
 impl<S: Semiring> Column<S> {
-    /// For the spans that stop at `end`, with room for so many `chunks`.
+    /// For the spans that stop at `end`, with capacity for so many `chunks`.
     pub(super) fn new(symbols: usize, end: usize, chunks: usize) -> Self {
         let (width, mut chunks) = (end.div_ceil(LANES), Vec::with_capacity(chunks));
-        chunks.resize(width, Chunk::NOTHING);
+        chunks.resize(width, Chunk::ZERO);
         Self { offsets: vec![0; symbols], live: Vec::new(), chunks, width }
     }
 
-    /// The offset of the item's run, which is added if need be.
+    /// The offset of the item's row, which is added if need be.
     #[inline(always)]
-    pub(super) fn claim(&mut self, item: u32) -> u32 {
+    pub(super) fn row_of(&mut self, item: u32) -> u32 {
         if self.offsets[item as usize] == 0 {
-            self.add_run(item, std::iter::repeat_n(Chunk::NOTHING, self.width));
+            self.add_row(item, std::iter::repeat_n(Chunk::ZERO, self.width));
         }
         self.offsets[item as usize]
     }
 
     #[inline(always)]
-    pub(super) fn add_run(&mut self, item: u32, run: impl Iterator<Item = Chunk<S>>) {
+    pub(super) fn add_row(&mut self, item: u32, row: impl Iterator<Item = Chunk<S>>) {
         let offset = self.chunks.len() as u32;
         self.offsets[item as usize] = offset;
         self.live.push((item, offset));
-        run.for_each(|chunk| self.chunks.push(chunk));
+        row.for_each(|chunk| self.chunks.push(chunk));
     }
 
-    /// Gives back the spare room of a finished column, if that is worth a copy.
+    /// Gives back the spare capacity of a finished column, if that is worth a copy.
     pub(super) fn compact(&mut self) {
         if self.chunks.capacity() > 1 << 12 {
             self.chunks = self.chunks.clone();
@@ -91,7 +94,7 @@ impl<S: Semiring> Column<S> {
     }
 }
 
-/// The cell for `start` in the run at `offset`.
+/// The cell for `start` in the row at `offset`.
 #[inline(always)]
 pub(super) fn cell<S>(chunks: &mut [Chunk<S>], offset: u32, start: usize) -> &mut S {
     &mut chunks[offset as usize + start / LANES].0[start % LANES]

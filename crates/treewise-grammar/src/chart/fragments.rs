@@ -1,14 +1,14 @@
-//! What can be said of a sentence that has no parse.
+//! A partial parse, for a sentence that has no full one.
 
-use super::{Best, Chart, Semiring};
+use super::{Chart, Semiring, Viterbi};
 
-impl Chart<'_, Best> {
+impl Chart<'_, Viterbi> {
     /// The fewest, and then the best, phrases that cover the sentence, each as the rules of its
     /// derivation; `None` is a word that stands alone.
     pub(crate) fn fragments(&self) -> Vec<Option<Vec<usize>>> {
-        let (network, words) = (self.network, self.tokens.len());
+        let (grammar, words) = (self.grammar, self.tokens.len());
         let is_phrase = |item: u32| {
-            item < network.word && network.shown[item as usize].is_some() && item != network.start
+            item < grammar.word && grammar.shown[item as usize].is_some() && item != grammar.start
         };
         // From each start on: the number of pieces, their cost, and the first one's item and end.
         let mut covers = vec![(0usize, 0.0, None, words); words + 1];
@@ -21,7 +21,7 @@ impl Chart<'_, Best> {
                 for &(item, offset) in column.live.iter().filter(|(item, _)| is_phrase(*item)) {
                     let score = column.at(offset, start);
                     let (pieces, cost) = (covers[end].0 + 1, covers[end].1 - score.0);
-                    if score != Best::NOTHING && (pieces, cost) < (covers[start].0, covers[start].1) {
+                    if score != Viterbi::ZERO && (pieces, cost) < (covers[start].0, covers[start].1) {
                         covers[start] = (pieces, cost, Some(item), end);
                     }
                 }

@@ -1,173 +1,188 @@
-//! Filling the chart.
+//! The inside pass: CKY, a column at a time.
 
 use pulp::{Arch, Simd, WithSimd};
 
 use super::column::{Chunk, Column, LANES, cell};
 use super::factors::Factors;
-use super::lifts::Agenda;
-use super::moves::{Join, Moves};
-use super::outline::{Outline, WINDOW};
-use super::{Network, Semiring, Weights};
+use super::reachability::{ReachabilityFilter, WINDOW};
+use super::split::{Join, SplitPlan};
+use super::unary::Agenda;
+use super::{BinarizedGrammar, Semiring, Weights};
 use crate::scores::SpanScores;
 
 /// Why a chart was not finished.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Halt {
+    /// It would pass the memory limit.
     TooLarge,
+    /// A cycle of unary or ε-rules did not converge.
     Cycle,
 }
 
 /// The inside value of each item over each span.
 ///
-/// An item that is only ever a left child may fall short where nothing can follow it.
+/// The value of an active item may be too low where the reachability filter found that nothing can follow it.
 pub(crate) struct Chart<'a, S> {
-    pub(super) network: &'a Network,
+    pub(super) grammar: &'a BinarizedGrammar,
     pub(super) weights: &'a Weights<S>,
     pub(super) spans: Option<&'a SpanScores>,
     pub(super) tokens: &'a [Option<u32>],
     /// By end, from the first word to the last.
-    columns: Vec<(Column<S>, Moves)>,
-    /// Where each column is made. An item keeps its run here for the whole sentence, so that a join can name
-    /// its target's chunk. The runs of the items that are of no use to a column collect rubbish.
-    pub(super) bench: Column<S>,
+    columns: Vec<(Column<S>, SplitPlan)>,
+    /// The column in which each new one is computed, before its non-zero rows are copied out. An item keeps
+    /// its row here for the whole sentence, so a join can name its target chunk in advance. Joins also write
+    /// to the rows of items that the filter rules out for a column. Those are never read, and are cleared
+    /// before their next use.
+    pub(super) scratch: Column<S>,
 }
 
-/// The working memory of the filling.
-struct Scratch<S> {
-    bench: Column<S>,
+/// The working memory of the inside pass.
+struct Workspace<S> {
+    scratch: Column<S>,
     agenda: Agenda<S>,
-    /// Of the items and the word, over the span at hand.
+    /// The values of the passive items and of the word, over the current span.
     values: Vec<S>,
 }
 
-/// To be compiled for each set of vector instructions.
+/// The computation of one column, as a type that pulp compiles for each set of vector instructions.
 struct NextColumn<'a, S> {
     chart: &'a Chart<'a, S>,
-    outline: &'a Outline,
-    scratch: &'a mut Scratch<S>,
+    filter: &'a ReachabilityFilter,
+    workspace: &'a mut Workspace<S>,
 }
 
 impl<S: Semiring> WithSimd for NextColumn<'_, S> {
-    type Output = Result<(Column<S>, Moves), Halt>;
+    type Output = Result<(Column<S>, SplitPlan), Halt>;
 
     #[inline(always)]
     fn with_simd<V: Simd>(self, simd: V) -> Self::Output {
-        let Self { chart, outline, scratch } = self;
-        let (network, end) = (chart.network, chart.columns.len() + 1);
-        let room = chart.columns.last().map_or(0, |(column, _)| 2 * column.chunks.len());
-        let mut column = Column::new(network.word as usize + 1, end, room);
-        let runs = chart.clear_runs(outline.items(end), end, &mut scratch.bench);
-        chart.fill_runs(simd, end, &runs, scratch)?;
-        column.live.reserve(runs.len());
-        for (item, offset) in runs {
-            let run = &scratch.bench.chunks[offset as usize..][..column.width];
-            if run.iter().fold(false, |any, chunk| any | chunk.has_value()) {
-                column.add_run(item, run.iter().copied());
+        let Self { chart, filter, workspace } = self;
+        let (grammar, end) = (chart.grammar, chart.columns.len() + 1);
+        let capacity = chart.columns.last().map_or(0, |(column, _)| 2 * column.chunks.len());
+        let mut column = Column::new(grammar.word as usize + 1, end, capacity);
+        let rows = chart.clear_rows(filter.items(end), end, &mut workspace.scratch);
+        chart.fill_rows(simd, end, &rows, workspace)?;
+        column.live.reserve(rows.len());
+        for (item, offset) in rows {
+            let row = &workspace.scratch.chunks[offset as usize..][..column.width];
+            if row.iter().fold(false, |any, chunk| any | chunk.has_value()) {
+                column.add_row(item, row.iter().copied());
             }
         }
-        let moves = Moves::plan(simd, chart, outline.steps(end), &mut column, &mut scratch.bench);
+        let plan = SplitPlan::new(simd, chart, filter.steps(end), &mut column, &mut workspace.scratch);
         column.compact();
-        Ok((column, moves))
+        Ok((column, plan))
     }
 }
 
 impl<'a, S: Semiring> Chart<'a, S> {
     /// `tokens` are the sentence's terminals, where the grammar has them; `memory` is in bytes.
     pub(crate) fn fill(
-        network: &'a Network,
+        grammar: &'a BinarizedGrammar,
         weights: &'a Weights<S>,
         spans: Option<&'a SpanScores>,
         tokens: &'a [Option<u32>],
         mut memory: usize,
     ) -> Result<Self, Halt> {
-        let symbols = network.word as usize + 1;
-        // The chart gets the bench at the end, since a column reads the one while it writes the other.
+        let symbols = grammar.word as usize + 1;
+        // The chart takes the scratch column only at the end, since it is borrowed while that is written.
         let mut chart =
-            Self { network, weights, spans, tokens, columns: Vec::new(), bench: Column::new(0, 0, 0) };
-        let bench = Column::new(symbols, tokens.len(), 0);
-        let mut scratch = Scratch { bench, agenda: Agenda::new(symbols), values: vec![S::NOTHING; symbols] };
-        let (arch, mut runs) = (Arch::new(), 0);
+            Self { grammar, weights, spans, tokens, columns: Vec::new(), scratch: Column::new(0, 0, 0) };
+        let scratch = Column::new(symbols, tokens.len(), 0);
+        let mut workspace =
+            Workspace { scratch, agenda: Agenda::new(symbols), values: vec![S::ZERO; symbols] };
+        let (arch, mut rows) = (Arch::new(), 0);
         for base in (0..tokens.len()).step_by(WINDOW) {
-            let outline = &Outline::new(network, tokens, base);
+            let filter = &ReachabilityFilter::new(grammar, tokens, base);
             for done in base..tokens.len().min(base + WINDOW) {
-                // So that a hopeless sentence fails early, each column to come counts half the runs of the mean one.
+                // So that a hopeless sentence fails early, the columns to come are charged for half the mean
+                // number of rows so far.
                 let to_come = (tokens.len().pow(2) - done.pow(2)) / (2 * LANES) * size_of::<Chunk<S>>();
                 memory
-                    .checked_sub(to_come.saturating_mul((runs / (2 * done + 1)).max(1)))
+                    .checked_sub(to_come.saturating_mul((rows / (2 * done + 1)).max(1)))
                     .ok_or(Halt::TooLarge)?;
-                let (column, moves) =
-                    arch.dispatch(NextColumn { chart: &chart, outline, scratch: &mut scratch })?;
-                memory = memory.checked_sub(column.bytes() + moves.bytes()).ok_or(Halt::TooLarge)?;
-                memory.checked_sub(scratch.bench.bytes()).ok_or(Halt::TooLarge)?;
-                runs += column.chunks.len() / column.width;
-                chart.columns.push((column, moves));
+                let (column, plan) =
+                    arch.dispatch(NextColumn { chart: &chart, filter, workspace: &mut workspace })?;
+                memory = memory.checked_sub(column.bytes() + plan.bytes()).ok_or(Halt::TooLarge)?;
+                memory.checked_sub(workspace.scratch.bytes()).ok_or(Halt::TooLarge)?;
+                rows += column.chunks.len() / column.width;
+                chart.columns.push((column, plan));
             }
         }
-        Ok(Self { bench: scratch.bench, ..chart })
+        Ok(Self { scratch: workspace.scratch, ..chart })
     }
 
-    /// Empties the runs of `items`, of the word before `end` and of what that is lifted to, and lists them.
+    /// Zeroes the scratch rows of `items`, of the word before `end` and of its tags, and lists them with
+    /// their offsets.
     #[inline(always)]
-    fn clear_runs(&self, items: &[u32], end: usize, bench: &mut Column<S>) -> Vec<(u32, u32)> {
-        let lifts = self.tokens[end - 1].map_or(&[][..], |terminal| self.network.lifts.get(terminal));
-        let mut others: Vec<u32> = lifts.iter().map(|lift| lift.target).chain([self.network.word]).collect();
-        others.sort_unstable();
-        others.dedup();
-        others.retain(|item| items.binary_search(item).is_err());
-        let mut runs = Vec::with_capacity(items.len() + others.len());
-        for &item in items.iter().chain(&others) {
-            let offset = bench.claim(item);
-            bench.chunks[offset as usize..][..end.div_ceil(LANES)].fill(Chunk::NOTHING);
-            runs.push((item, offset));
+    fn clear_rows(&self, items: &[u32], end: usize, scratch: &mut Column<S>) -> Vec<(u32, u32)> {
+        let unary_steps =
+            self.tokens[end - 1].map_or(&[][..], |terminal| self.grammar.unary_steps.get(terminal));
+        let mut unlisted: Vec<u32> =
+            unary_steps.iter().map(|unary| unary.parent).chain([self.grammar.word]).collect();
+        unlisted.sort_unstable();
+        unlisted.dedup();
+        unlisted.retain(|item| items.binary_search(item).is_err());
+        let mut rows = Vec::with_capacity(items.len() + unlisted.len());
+        for &item in items.iter().chain(&unlisted) {
+            let offset = scratch.row_of(item);
+            scratch.chunks[offset as usize..][..end.div_ceil(LANES)].fill(Chunk::ZERO);
+            rows.push((item, offset));
         }
-        runs
+        rows
     }
 
-    /// Computes the spans that stop at `end`, from the shortest.
+    /// Computes the spans that stop at `end`, from the shortest. Once a span's unary closure is taken its
+    /// values are final, and it is joined as a right child into all the longer spans.
     #[inline(always)]
-    fn fill_runs(
+    fn fill_rows(
         &self,
         simd: impl Simd,
         end: usize,
-        runs: &[(u32, u32)],
-        scratch: &mut Scratch<S>,
+        rows: &[(u32, u32)],
+        workspace: &mut Workspace<S>,
     ) -> Result<(), Halt> {
-        let (network, Scratch { bench, agenda, values }) = (self.network, scratch);
+        let (grammar, Workspace { scratch, agenda, values }) = (self.grammar, workspace);
         let Some(terminal) = self.tokens[end - 1] else { return Ok(()) };
         let (factors, values, chunks) =
-            (Factors::new(self.spans, end), &mut values[..], &mut bench.chunks[..]);
-        *cell(chunks, bench.offsets[network.word as usize], end - 1) = self.weights.word;
-        for lift in network.lifts.get(terminal) {
-            let gain = self.lift_weight(lift, &factors, end - 1).times(self.weights.word);
-            cell(chunks, bench.offsets[lift.target as usize], end - 1).absorb(gain);
+            (Factors::new(self.spans, end), &mut values[..], &mut scratch.chunks[..]);
+        *cell(chunks, scratch.offsets[grammar.word as usize], end - 1) = self.weights.word;
+        for unary in grammar.unary_steps.get(terminal) {
+            let gain = self.unary_weight(unary, &factors, end - 1).times(self.weights.word);
+            cell(chunks, scratch.offsets[unary.parent as usize], end - 1).accumulate(gain);
         }
-        let mut finals = self.finals(runs);
-        finals.extend(
-            runs.iter().filter(|&&(item, _)| network.is_part(item) && network.is_lifted[item as usize]),
+        // The rows that take part in the unary closure, and the items among them that have unary parents.
+        let mut closing = self.passive_rows(rows);
+        closing.extend(
+            rows.iter()
+                .filter(|&&(item, _)| grammar.is_active(item) && grammar.has_unary_child[item as usize]),
         );
-        let lifting: Vec<u32> =
-            finals.iter().map(|own| own.0).filter(|&item| !network.lifts.get(item).is_empty()).collect();
+        let children: Vec<u32> = closing
+            .iter()
+            .map(|row| row.0)
+            .filter(|&item| !grammar.unary_steps.get(item).is_empty())
+            .collect();
         for start in (0..end).rev() {
-            finals.iter().for_each(|&(item, offset)| values[item as usize] = *cell(chunks, offset, start));
-            lifting.iter().for_each(|&item| agenda.add(item, values[item as usize]));
-            self.lift_all(values, start, &factors, agenda)?;
-            finals.iter().for_each(|&(item, offset)| *cell(chunks, offset, start) = values[item as usize]);
+            closing.iter().for_each(|&(item, offset)| values[item as usize] = *cell(chunks, offset, start));
+            children.iter().for_each(|&item| agenda.add(item, values[item as usize]));
+            self.unary_closure(values, start, &factors, agenda)?;
+            closing.iter().for_each(|&(item, offset)| *cell(chunks, offset, start) = values[item as usize]);
             if start > 0 {
                 let lefts = &self.column(start).chunks[..];
-                for (right, joins) in self.moves(start).by_right(end - start) {
-                    if values[right as usize] != S::NOTHING {
+                for (right, joins) in self.plan(start).by_right(end - start) {
+                    if values[right as usize] != S::ZERO {
                         join_all(simd, joins, lefts, factors.of_joins(), values[right as usize], chunks);
                     }
                 }
             }
         }
-        finals.iter().for_each(|&(item, _)| values[item as usize] = S::NOTHING);
+        closing.iter().for_each(|&(item, _)| values[item as usize] = S::ZERO);
         Ok(())
     }
 
-    /// The runs of the final items and of the word.
-    pub(super) fn finals(&self, runs: &[(u32, u32)]) -> Vec<(u32, u32)> {
-        runs.iter().copied().filter(|&(item, _)| !self.network.is_part(item)).collect()
+    /// The rows of the passive items and of the word.
+    pub(super) fn passive_rows(&self, rows: &[(u32, u32)]) -> Vec<(u32, u32)> {
+        rows.iter().copied().filter(|&(item, _)| !self.grammar.is_active(item)).collect()
     }
 
     #[inline(always)]
@@ -176,24 +191,24 @@ impl<'a, S: Semiring> Chart<'a, S> {
     }
 
     #[inline(always)]
-    pub(super) fn moves(&self, position: usize) -> &Moves {
+    pub(super) fn plan(&self, position: usize) -> &SplitPlan {
         &self.columns[position - 1].1
     }
 
-    /// Of an item or a terminal, over any span, even an empty one.
+    /// The inside value of an item or a terminal over any span, even an empty one.
     #[inline]
     pub(super) fn value(&self, symbol: u32, start: usize, end: usize) -> S {
         match symbol {
             _ if start == end => self.weights.of_empty(symbol),
-            _ if symbol < self.network.word => self.column(end).get(symbol, start),
+            _ if symbol < self.grammar.word => self.column(end).get(symbol, start),
             _ if end == start + 1 && self.tokens[start] == Some(symbol) => self.weights.word,
-            _ => S::NOTHING,
+            _ => S::ZERO,
         }
     }
 
-    /// Of the start symbol over the whole sentence.
+    /// The inside value of the start symbol over the whole sentence.
     pub(crate) fn total(&self) -> S {
-        self.value(self.network.start, 0, self.tokens.len())
+        self.value(self.grammar.start, 0, self.tokens.len())
     }
 }
 

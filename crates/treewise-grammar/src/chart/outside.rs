@@ -1,4 +1,5 @@
-//! Expected counts, by running the filling of the chart backwards.
+//! The outside pass, and from it the expected counts. It is reverse-mode differentiation of the inside pass:
+//! each stage of that has its adjoint here, and they run in the opposite order.
 
 use std::ops::Range;
 
@@ -8,10 +9,10 @@ use treewise_core::tree::Label;
 use super::column::{Chunk, cell};
 use super::factors::Factors;
 use super::weights::MAX_PASSES;
-use super::{Chart, Halt, NONE, Network, Summing};
+use super::{BinarizedGrammar, Chart, Halt, NONE, SumProduct};
 
 /// Nodes that are less likely are not listed.
-const FAINT: f64 = 1e-6;
+const MIN_POSTERIOR: f64 = 1e-6;
 
 /// Expected counts over all the derivations of a sentence.
 #[derive(Default)]
@@ -19,207 +20,211 @@ pub(crate) struct Posteriors {
     pub(crate) rules: Vec<f64>,
     /// The largest inside or outside value; infinite if one is undefined.
     pub(crate) peak: f64,
-    /// Of each shown item over each span of words; a word's tag is not among them.
+    /// A span, a shown item, and its expected count there. A word's tag is not among them.
     pub(super) nodes: Vec<(Range<usize>, u32, f64)>,
-    /// For each word, of the labels that it is the only child of.
+    /// For each word, the labels that it may be the only child of, with their probabilities.
     pub(super) tags: Vec<Vec<(Label, f64)>>,
 }
 
-struct Backward<'a, S> {
+struct OutsidePass<'a, S> {
     chart: &'a Chart<'a, S>,
-    network: &'a Network,
-    /// Each cell's outside value, divided by the sentence's; laid out as the columns' chunks.
+    grammar: &'a BinarizedGrammar,
+    /// Each cell's outside value, divided by the sentence's probability; laid out as the columns' chunks.
     outside: Vec<Vec<Chunk<S>>>,
     /// The same for each item where it covers no word, summed over the positions.
     empty_outside: Vec<S>,
-    /// Of the final items and the word, over the span at hand.
+    /// The inside values of the passive items and of the word, over the current span.
     values: Vec<S>,
-    /// Those of the column at hand, laid out as the chart's bench.
-    bench: Vec<Chunk<S>>,
+    /// The outside values of the current column, laid out as the chart's scratch column.
+    scratch: Vec<Chunk<S>>,
     found: Posteriors,
 }
 
-/// To be compiled for each set of vector instructions.
-struct UndoColumn<'a, 'b, S> {
-    backward: &'b mut Backward<'a, S>,
+/// The outside pass over one column, as a type that pulp compiles for each set of vector instructions.
+struct BackwardColumn<'a, 'b, S> {
+    pass: &'b mut OutsidePass<'a, S>,
     end: usize,
 }
 
-impl<S: Summing> WithSimd for UndoColumn<'_, '_, S> {
+impl<S: SumProduct> WithSimd for BackwardColumn<'_, '_, S> {
     type Output = Result<(), Halt>;
 
     #[inline(always)]
     fn with_simd<V: Simd>(self, simd: V) -> Self::Output {
-        let Self { backward, end } = self;
-        let chart = backward.chart;
+        let Self { pass, end } = self;
+        let chart = pass.chart;
         let (column, factors) = (chart.column(end), Factors::new(chart.spans, end));
-        let finals = chart.finals(&column.live);
-        backward.undo_sums(simd, end);
-        backward.swap_with_bench(end);
+        let passive = chart.passive_rows(&column.live);
+        pass.backward_sums(simd, end);
+        pass.swap_with_scratch(end);
         for start in 0..end {
-            finals
-                .iter()
-                .for_each(|&(item, offset)| backward.values[item as usize] = column.at(offset, start));
+            passive.iter().for_each(|&(item, offset)| pass.values[item as usize] = column.at(offset, start));
             if start > 0 {
-                backward.undo_joins(simd, start..end, &factors);
+                pass.backward_joins(simd, start..end, &factors);
             }
-            backward.undo_lifts(start..end, &finals, &factors)?;
+            pass.backward_unary(start..end, &passive, &factors)?;
         }
-        backward.swap_with_bench(end);
-        finals.iter().for_each(|&(item, _)| backward.values[item as usize] = S::NOTHING);
+        pass.swap_with_scratch(end);
+        passive.iter().for_each(|&(item, _)| pass.values[item as usize] = S::ZERO);
         Ok(())
     }
 }
 
-impl<S: Summing> Chart<'_, S> {
+impl<S: SumProduct> Chart<'_, S> {
     /// The sentence must have a parse.
     pub(crate) fn posteriors(&self) -> Result<Posteriors, Halt> {
-        let (network, words) = (self.network, self.tokens.len());
+        let (grammar, words) = (self.grammar, self.tokens.len());
         let rules = vec![0.0; self.weights.rules.len()];
-        let mut backward = Backward {
+        let mut pass = OutsidePass {
             chart: self,
-            network,
-            outside: (1..=words).map(|end| vec![Chunk::NOTHING; self.column(end).chunks.len()]).collect(),
-            empty_outside: vec![S::NOTHING; network.word as usize],
-            values: vec![S::NOTHING; network.word as usize + 1],
-            bench: vec![Chunk::NOTHING; self.bench.chunks.len()],
+            grammar,
+            outside: (1..=words).map(|end| vec![Chunk::ZERO; self.column(end).chunks.len()]).collect(),
+            empty_outside: vec![S::ZERO; grammar.word as usize],
+            values: vec![S::ZERO; grammar.word as usize + 1],
+            scratch: vec![Chunk::ZERO; self.scratch.chunks.len()],
             found: Posteriors { rules, peak: 0.0, nodes: Vec::new(), tags: vec![Vec::new(); words] },
         };
         match words {
-            0 => backward.empty_outside[network.start as usize] = self.total().reciprocal(),
+            0 => pass.empty_outside[grammar.start as usize] = self.total().reciprocal(),
             _ => {
-                let offset = self.column(words).offsets[network.start as usize];
-                *cell(&mut backward.outside[words - 1], offset, 0) = self.total().reciprocal();
+                let offset = self.column(words).offsets[grammar.start as usize];
+                *cell(&mut pass.outside[words - 1], offset, 0) = self.total().reciprocal();
             }
         }
         let arch = Arch::new();
         for end in (1..=words).rev() {
-            arch.dispatch(UndoColumn { backward: &mut backward, end })?;
+            arch.dispatch(BackwardColumn { pass: &mut pass, end })?;
         }
-        backward.undo_empty()?;
-        backward.found.rules.pop();
+        pass.backward_empty()?;
+        pass.found.rules.pop();
         let chunks =
-            (1..=words).flat_map(|end| &self.column(end).chunks).chain(backward.outside.iter().flatten());
+            (1..=words).flat_map(|end| &self.column(end).chunks).chain(pass.outside.iter().flatten());
         let sums = chunks.map(|chunk| chunk.sum().narrow());
-        backward.found.peak =
+        pass.found.peak =
             sums.fold(0.0, |peak, sum| if sum.is_nan() { f64::INFINITY } else { sum.max(peak) });
-        Ok(backward.found)
+        Ok(pass.found)
     }
 }
 
-impl<S: Summing> Backward<'_, S> {
-    /// Of the column at hand.
+impl<S: SumProduct> OutsidePass<'_, S> {
+    /// An outside value in the current column.
     #[inline(always)]
     fn cell(&mut self, item: u32, start: usize) -> &mut S {
-        cell(&mut self.bench, self.chart.bench.offsets[item as usize], start)
+        cell(&mut self.scratch, self.chart.scratch.offsets[item as usize], start)
     }
 
-    /// Brings a column to the bench, which is empty, or takes it back.
+    /// Moves a column's outside values into the scratch column, which must be all zeros, or moves them back.
     #[inline(always)]
-    fn swap_with_bench(&mut self, end: usize) {
+    fn swap_with_scratch(&mut self, end: usize) {
         let column = self.chart.column(end);
         for &(item, offset) in &column.live {
-            let on_bench =
-                &mut self.bench[self.chart.bench.offsets[item as usize] as usize..][..column.width];
-            on_bench.swap_with_slice(&mut self.outside[end - 1][offset as usize..][..column.width]);
+            let in_scratch =
+                &mut self.scratch[self.chart.scratch.offsets[item as usize] as usize..][..column.width];
+            in_scratch.swap_with_slice(&mut self.outside[end - 1][offset as usize..][..column.width]);
         }
     }
 
+    /// Passes the outside values of a split's sums to the left children, and counts their binary rules.
     #[inline(always)]
-    fn undo_sums(&mut self, simd: impl Simd, end: usize) {
-        let (column, moves) = (self.chart.column(end), self.chart.moves(end));
-        let (of_runs, of_sums) = self.outside[end - 1].split_at_mut(column.chunks.len() - moves.sums.len());
-        for (sum, above) in moves.sums.iter().zip(&*of_sums) {
-            for summand in &moves.summands[sum.summands.start as usize..sum.summands.end as usize] {
+    fn backward_sums(&mut self, simd: impl Simd, end: usize) {
+        let (column, plan) = (self.chart.column(end), self.chart.plan(end));
+        let (of_rows, of_sums) = self.outside[end - 1].split_at_mut(column.chunks.len() - plan.sums.len());
+        for (sum, above) in plan.sums.iter().zip(&*of_sums) {
+            for summand in &plan.summands[sum.summands.start as usize..sum.summands.end as usize] {
                 let (weight, left) =
                     (self.chart.weights.rules[summand.rule as usize], (summand.left + sum.chunk) as usize);
                 self.found.rules[summand.rule as usize] +=
                     above.times(column.chunks[left]).sum().times(weight).narrow();
-                // Where the left child is absent, this lands beside an inside value of nothing.
-                S::add_scaled(simd, &mut of_runs[left].0, &above.0, weight);
+                // At a start where the left child is absent, this is harmless: its inside value is zero.
+                S::add_scaled(simd, &mut of_rows[left].0, &above.0, weight);
             }
         }
     }
 
+    /// Passes the parents' outside values to the right children over `span`, and to the sums of their left
+    /// siblings.
     #[inline(always)]
-    fn undo_joins(&mut self, simd: impl Simd, span: Range<usize>, factors: &Factors<'_, S>) {
+    fn backward_joins(&mut self, simd: impl Simd, span: Range<usize>, factors: &Factors<'_, S>) {
         let (chart, start, factors) = (self.chart, span.start, factors.of_joins());
         let (lefts, of_lefts) = (&chart.column(start).chunks[..], &mut self.outside[start - 1][..]);
-        for (right, joins) in chart.moves(start).by_right(span.len()) {
-            let (value, mut of_right) = (self.values[right as usize], Chunk::NOTHING);
-            if value == S::NOTHING {
+        for (right, joins) in chart.plan(start).by_right(span.len()) {
+            let (value, mut of_right) = (self.values[right as usize], Chunk::ZERO);
+            if value == S::ZERO {
                 continue;
             }
             for join in joins {
-                let (target, source) = (self.bench[join.target as usize], join.source as usize);
+                let (target, source) = (self.scratch[join.target as usize], join.source as usize);
                 let above = factors.map_or(target, |factors| target.times(factors[join.factors as usize]));
-                S::add_scaled(simd, &mut of_right.0, &above.times(lefts[source]).0, S::CERTAIN);
+                S::add_scaled(simd, &mut of_right.0, &above.times(lefts[source]).0, S::ONE);
                 S::add_scaled(simd, &mut of_lefts[source].0, &above.0, value);
             }
-            cell(&mut self.bench, chart.bench.offsets[right as usize], start).absorb(of_right.sum());
+            cell(&mut self.scratch, chart.scratch.offsets[right as usize], start).accumulate(of_right.sum());
         }
     }
 
-    fn undo_lifts(
+    /// Completes the outside values over `span` by the unary closure, and counts its unary rules, tags and
+    /// nodes.
+    fn backward_unary(
         &mut self,
         span: Range<usize>,
-        finals: &[(u32, u32)],
+        passive: &[(u32, u32)],
         factors: &Factors<'_, S>,
     ) -> Result<(), Halt> {
         let Range { start, end } = span;
-        let (chart, network, column) = (self.chart, self.network, self.chart.column(end));
-        let items = || finals.iter().copied().filter(|&(item, _)| item < network.word);
+        let (chart, grammar, column) = (self.chart, self.grammar, self.chart.column(end));
+        let items = || passive.iter().copied().filter(|&(item, _)| item < grammar.word);
         let mut present: Vec<(u32, S, S)> = items()
             .map(|(item, offset)| (item, column.at(offset, start)))
-            .filter(|(_, value)| *value != S::NOTHING)
+            .filter(|(_, value)| *value != S::ZERO)
             .map(|(item, value)| (item, value, *self.cell(item, start)))
             .collect();
-        // Those that others are lifted to come first, from the top down.
-        present.sort_unstable_by_key(|&(item, ..)| (!network.is_lifted[item as usize], !item));
-        let lifted = present.partition_point(|&(item, ..)| network.is_lifted[item as usize]);
+        // Only items with a unary child can be on a cycle. They come first, parents before children (`!item`
+        // reverses the order), and are iterated to a fixed point. The rest need one pass.
+        present.sort_unstable_by_key(|&(item, ..)| (!grammar.has_unary_child[item as usize], !item));
+        let cyclic = present.partition_point(|&(item, ..)| grammar.has_unary_child[item as usize]);
         let mut pull = |items: &[(u32, S, S)]| {
             let mut has_changed = false;
-            for &(item, _, from_moves) in items {
-                let through = network.lifts.get(item).iter().map(|lift| {
-                    chart.lift_weight(lift, factors, start).times(*self.cell(lift.target, start))
+            for &(item, _, from_binary) in items {
+                let through = grammar.unary_steps.get(item).iter().map(|unary| {
+                    chart.unary_weight(unary, factors, start).times(*self.cell(unary.parent, start))
                 });
-                let outside = through.fold(from_moves, S::plus);
+                let outside = through.fold(from_binary, S::plus);
                 has_changed |=
                     std::mem::replace(self.cell(item, start), outside) != outside && !outside.is_undefined();
             }
             has_changed
         };
-        (0..MAX_PASSES).find(|_| !pull(&present[..lifted])).ok_or(Halt::Cycle)?;
-        pull(&present[lifted..]);
+        (0..MAX_PASSES).find(|_| !pull(&present[..cyclic])).ok_or(Halt::Cycle)?;
+        pull(&present[cyclic..]);
 
         let terminal = chart.tokens[start].filter(|_| end == start + 1);
         let mut as_tags = Vec::new();
         for (child, value) in present
             .iter()
             .map(|&(item, value, _)| (item, value))
-            .chain(terminal.map(|own| (own, chart.weights.word)))
+            .chain(terminal.map(|word| (word, chart.weights.word)))
         {
-            for lift in network.lifts.get(child) {
+            for unary in grammar.unary_steps.get(child) {
                 let around =
-                    self.cell(lift.target, start).times(value).times(factors.of_rule(lift.rule, start));
-                let count = around.times(chart.weights.of_lift(lift)).narrow();
-                self.found.rules[lift.rule as usize] += count;
-                if lift.empty_sibling != NONE {
-                    let gain = around.times(chart.weights.rules[lift.rule as usize]);
-                    self.empty_outside[lift.empty_sibling as usize].absorb(gain);
+                    self.cell(unary.parent, start).times(value).times(factors.of_rule(unary.rule, start));
+                let count = around.times(chart.weights.of_unary(unary)).narrow();
+                self.found.rules[unary.rule as usize] += count;
+                if unary.empty_sibling != NONE {
+                    let gain = around.times(chart.weights.rules[unary.rule as usize]);
+                    self.empty_outside[unary.empty_sibling as usize].accumulate(gain);
                 }
-                if let Some(tag) = network.shown[lift.target as usize].filter(|_| child > network.word) {
+                if let Some(tag) = grammar.shown[unary.parent as usize].filter(|_| child > grammar.word) {
                     self.found.tags[start].push((tag, count));
-                    as_tags.push((lift.target, count));
+                    as_tags.push((unary.parent, count));
                 }
             }
         }
         for (item, offset) in items() {
-            if network.shown[item as usize].is_some() {
+            if grammar.shown[item as usize].is_some() {
                 let count = column.at(offset, start).times(*self.cell(item, start)).narrow();
                 let as_tag: f64 =
                     as_tags.iter().filter(|(tag, _)| *tag == item).map(|(_, count)| count).sum();
-                if count - as_tag > FAINT {
+                if count - as_tag > MIN_POSTERIOR {
                     self.found.nodes.push((start..end, item, count - as_tag));
                 }
             }
@@ -227,26 +232,27 @@ impl<S: Summing> Backward<'_, S> {
         Ok(())
     }
 
-    fn undo_empty(&mut self) -> Result<(), Halt> {
-        let (weights, steps) = (self.chart.weights, &self.network.empty_steps);
+    /// Counts the rules that are used within empty spans.
+    fn backward_empty(&mut self) -> Result<(), Halt> {
+        let (weights, steps) = (self.chart.weights, &self.grammar.empty_steps);
         let mut outside = self.empty_outside.clone();
         let mut settle = || {
             let mut next = self.empty_outside.clone();
             for step in steps {
-                let above = outside[step.target as usize].times(weights.rules[step.rule as usize]);
+                let above = outside[step.parent as usize].times(weights.rules[step.rule as usize]);
                 for (child, sibling) in [(step.left, step.right), (step.right, step.left)] {
-                    if let Some(own) = next.get_mut(child as usize) {
-                        own.absorb(above.times(weights.of_empty(sibling)));
+                    if let Some(of_child) = next.get_mut(child as usize) {
+                        of_child.accumulate(above.times(weights.of_empty(sibling)));
                     }
                 }
             }
             let before = std::mem::replace(&mut outside, next);
-            before == outside || outside.iter().any(|own| own.is_undefined())
+            before == outside || outside.iter().any(|value| value.is_undefined())
         };
         (0..MAX_PASSES).find(|_| settle()).ok_or(Halt::Cycle)?;
         for step in steps {
             let below = weights.of_empty(step.left).times(weights.of_empty(step.right));
-            let above = outside[step.target as usize].times(weights.rules[step.rule as usize]);
+            let above = outside[step.parent as usize].times(weights.rules[step.rule as usize]);
             self.found.rules[step.rule as usize] += above.times(below).narrow();
         }
         Ok(())

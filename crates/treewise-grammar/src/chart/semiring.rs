@@ -1,4 +1,5 @@
-//! The kinds of number that a chart is filled with.
+//! The semirings that a chart is filled in: Viterbi (max, +) on logarithms, and inside (+, ×) on `f64` or on
+//! numbers with a wider exponent.
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use pulp::Simd;
@@ -7,8 +8,8 @@ use treewise_core::numeric::{Real, Wide};
 use super::column::LANES;
 
 pub(crate) trait Semiring: Copy + PartialEq + Send + Sync {
-    const NOTHING: Self;
-    const CERTAIN: Self;
+    const ZERO: Self;
+    const ONE: Self;
 
     fn from_weight(weight: f64) -> Self;
     fn from_log(log: f64) -> Self;
@@ -19,36 +20,38 @@ pub(crate) trait Semiring: Copy + PartialEq + Send + Sync {
     /// Adds `factor` times `source` to `target`.
     #[inline(always)]
     fn add_scaled<V: Simd>(_: V, target: &mut [Self; LANES], source: &[Self; LANES], factor: Self) {
-        target.iter_mut().zip(source).for_each(|(own, more)| *own = own.plus(more.times(factor)));
+        target.iter_mut().zip(source).for_each(|(sum, term)| *sum = sum.plus(term.times(factor)));
     }
 
-    /// Adds `more`, and tells whether that changed anything.
+    /// Adds `term`, and tells whether that changed anything.
     #[inline(always)]
-    fn absorb(&mut self, more: Self) -> bool {
-        let before = std::mem::replace(self, self.plus(more));
+    fn accumulate(&mut self, term: Self) -> bool {
+        let before = std::mem::replace(self, self.plus(term));
         *self != before && !self.is_undefined()
     }
 
+    /// Whether it is NaN, which never equals itself and so would keep an iteration from converging.
     #[inline(always)]
     fn is_undefined(self) -> bool {
         false
     }
 }
 
-/// Sums over derivations.
-pub(crate) trait Summing: Semiring {
+/// A semiring that sums over derivations, as the outside pass needs.
+pub(crate) trait SumProduct: Semiring {
     fn reciprocal(self) -> Self;
+    /// The value as an `f64`.
     fn narrow(self) -> f64;
 }
 
 /// The log probability of the best derivation.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Best(pub(super) f64);
+pub(crate) struct Viterbi(pub(super) f64);
 
-impl Semiring for Best {
-    const NOTHING: Self = Self(f64::NEG_INFINITY);
-    const CERTAIN: Self = Self(0.0);
+impl Semiring for Viterbi {
+    const ZERO: Self = Self(f64::NEG_INFINITY);
+    const ONE: Self = Self(0.0);
 
     fn from_weight(weight: f64) -> Self {
         Self(weight.ln())
@@ -85,8 +88,8 @@ impl Semiring for Best {
 }
 
 impl Semiring for f64 {
-    const NOTHING: Self = 0.0;
-    const CERTAIN: Self = 1.0;
+    const ZERO: Self = 0.0;
+    const ONE: Self = 1.0;
 
     fn from_weight(weight: f64) -> Self {
         weight
@@ -124,7 +127,7 @@ impl Semiring for f64 {
     }
 }
 
-impl Summing for f64 {
+impl SumProduct for f64 {
     fn reciprocal(self) -> Self {
         self.recip()
     }
@@ -135,8 +138,8 @@ impl Summing for f64 {
 }
 
 impl Semiring for Wide {
-    const NOTHING: Self = <Self as Real>::ZERO;
-    const CERTAIN: Self = <Self as Real>::ONE;
+    const ZERO: Self = <Self as Real>::ZERO;
+    const ONE: Self = <Self as Real>::ONE;
 
     fn from_weight(weight: f64) -> Self {
         weight.into()
@@ -161,7 +164,7 @@ impl Semiring for Wide {
     }
 }
 
-impl Summing for Wide {
+impl SumProduct for Wide {
     fn reciprocal(self) -> Self {
         self.recip()
     }

@@ -1,52 +1,49 @@
-//! What the rules, and the empty string, weigh in a semiring.
+//! The weights of the rules, and of deriving ε, in a semiring.
 
-use super::network::Lift;
-use super::{NONE, Network, Semiring};
+use super::binarized::UnaryStep;
+use super::{BinarizedGrammar, NONE, Semiring};
 
 /// Sums over cycles are found by iteration. Only a cycle of weight near 1, or above, needs more.
 pub(super) const MAX_PASSES: usize = 1_000_000;
 
 #[derive(Clone)]
 pub(crate) struct Weights<S> {
-    /// For each rule, and last for no rule.
+    /// For each rule, and last a 1 for the steps that only extend a prefix.
     pub(super) rules: Vec<S>,
-    /// For each item, the weight of its deriving no word.
+    /// For each item, its inside value over an empty span.
     pub(super) empty: Vec<S>,
     /// A factor for every word, which keeps a long sentence within range.
     pub(crate) word: S,
 }
 
 impl<S: Semiring> Weights<S> {
-    pub(crate) fn new(network: &Network, weights: impl Iterator<Item = f64>) -> Self {
-        let rules: Vec<S> = weights.map(S::from_weight).chain([S::CERTAIN]).collect();
-        let mut own = Self { rules, empty: vec![S::NOTHING; network.word as usize], word: S::CERTAIN };
+    pub(crate) fn new(grammar: &BinarizedGrammar, of_rules: impl Iterator<Item = f64>) -> Self {
+        let rules: Vec<S> = of_rules.map(S::from_weight).chain([S::ONE]).collect();
+        let mut weights = Self { rules, empty: vec![S::ZERO; grammar.word as usize], word: S::ONE };
+        // The values of empty spans depend on one another, so iterate to a fixed point.
         for _ in 0..MAX_PASSES {
-            let mut next = vec![S::NOTHING; own.empty.len()];
-            for step in &network.empty_steps {
-                let children = own.of_empty(step.left).times(own.of_empty(step.right));
-                next[step.target as usize].absorb(own.rules[step.rule as usize].times(children));
+            let mut next = vec![S::ZERO; weights.empty.len()];
+            for step in &grammar.empty_steps {
+                let children = weights.of_empty(step.left).times(weights.of_empty(step.right));
+                next[step.parent as usize].accumulate(weights.rules[step.rule as usize].times(children));
             }
-            if next == own.empty {
+            if next == weights.empty {
                 break;
             }
-            own.empty = next;
+            weights.empty = next;
         }
-        own
+        weights
     }
 
-    /// Of an item, or of no child.
+    /// The inside value of `symbol` over an empty span; 1 for no child.
     #[inline(always)]
     pub(super) fn of_empty(&self, symbol: u32) -> S {
-        if symbol == NONE {
-            S::CERTAIN
-        } else {
-            self.empty.get(symbol as usize).copied().unwrap_or(S::NOTHING)
-        }
+        if symbol == NONE { S::ONE } else { self.empty.get(symbol as usize).copied().unwrap_or(S::ZERO) }
     }
 
     #[inline(always)]
-    pub(super) fn of_lift(&self, lift: &Lift) -> S {
-        let weight = self.rules[lift.rule as usize];
-        if lift.empty_sibling == NONE { weight } else { weight.times(self.of_empty(lift.empty_sibling)) }
+    pub(super) fn of_unary(&self, unary: &UnaryStep) -> S {
+        let weight = self.rules[unary.rule as usize];
+        if unary.empty_sibling == NONE { weight } else { weight.times(self.of_empty(unary.empty_sibling)) }
     }
 }

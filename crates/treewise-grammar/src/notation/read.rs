@@ -102,7 +102,8 @@ fn with_weights<'a>(lines: &[Line<'a>]) -> std::result::Result<Placed<'a>, Mista
         }
         let right: Vec<&str> = if right == "ε" { Vec::new() } else { words(right).collect() };
         let is_quoted = |word: &str| {
-            word.len() > 2 && ['\'', '"'].iter().any(|&own| word.starts_with(own) && word.ends_with(own))
+            word.len() > 2
+                && ['\'', '"'].iter().any(|&quote| word.starts_with(quote) && word.ends_with(quote))
         };
         // A rule with a weight comes from a treebank, where # is a tag and 'n' is a word.
         let is_foreign = |word: &&&str| {

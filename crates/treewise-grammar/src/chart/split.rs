@@ -1,32 +1,35 @@
-//! The steps that can be taken at one position.
+//! The binary steps whose children can meet at one split point.
 //!
-//! Many rules differ only in their left child. So the left children's runs are summed once, when their
-//! column is complete, and each later span that starts there only joins the sums.
+//! Many rules `A -> B C` differ only in `B`. By distributivity, the sum over `B` of weight × inside(`B`) can
+//! be taken once, when the column that ends at the split is complete. Each later span that starts there then
+//! costs one multiply-add for each pair of `A` and `C`, however many rules they have.
 
 use std::ops::Range;
 
 use pulp::Simd;
 
 use super::column::{Chunk, Column};
-use super::factors::place;
+use super::factors::factor_index;
 use super::{Chart, Semiring};
 
-/// A step whose left child is present, at this offset in the column.
+/// A step whose left child is present.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Summand {
+    /// The offset of the left child's row.
     pub(super) left: u32,
     pub(super) rule: u32,
-    /// The target, the right child and the group of factors, which the summands of a sum share.
+    /// The parent, the right child and the group of span factors, which the summands of a sum share.
     key: [u32; 3],
 }
 
-/// One chunk of the summands' runs, each times its rule's weight.
+/// One chunk of the summands' rows, each times its rule's weight.
 pub(super) struct Sum {
     pub(super) summands: Range<u32>,
     pub(super) chunk: u32,
 }
 
-/// A chunk of this column, times a right child that starts here, is added to a chunk of the bench.
+/// One multiply-add: the chunk `source` of the column that ends here, times the value of a right child that
+/// starts here, goes to the chunk `target` of the scratch column.
 #[derive(Clone, Copy)]
 pub(super) struct Join {
     pub(super) source: u32,
@@ -35,42 +38,43 @@ pub(super) struct Join {
     pub(super) factors: u32,
 }
 
-pub(super) struct Moves {
+/// All that a span which starts at this split point has to do as a right child.
+pub(super) struct SplitPlan {
     pub(super) summands: Vec<Summand>,
     /// These are the last chunks of the column.
     pub(super) sums: Vec<Sum>,
     joins: Vec<Join>,
     /// Each right child, with its first join; and at last the end of the joins.
     rights: Vec<(u32, u32)>,
-    /// So many right children come first that can be longer than a word.
+    /// How many of the `rights`, from the first, can cover more than one word.
     long_rights: usize,
 }
 
-impl Moves {
-    /// Of `steps`, after a `column` that is complete but for the sums, which this adds.
+impl SplitPlan {
+    /// Plans the `steps` that may split where `column` ends, and appends their sums to that column.
     #[inline(always)]
-    pub(super) fn plan<S: Semiring>(
+    pub(super) fn new<S: Semiring>(
         simd: impl Simd,
         chart: &Chart<'_, S>,
         steps: &[u32],
         column: &mut Column<S>,
-        bench: &mut Column<S>,
+        scratch: &mut Column<S>,
     ) -> Self {
         let (summands, weights) = (summands(chart, steps, &column.offsets), &chart.weights.rules[..]);
         let (mut sums, mut joins) = (Vec::with_capacity(steps.len()), Vec::with_capacity(2 * steps.len()));
         let (mut rights, mut first) = (Vec::<(u32, u32)>::with_capacity(64), 0);
-        for alike in summands.chunk_by(|one, other| one.key == other.key) {
-            let Summand { left, rule, key: [target, right, _] } = alike[0];
+        for group in summands.chunk_by(|first, second| first.key == second.key) {
+            let Summand { left, rule, key: [parent, right, _] } = group[0];
             if rights.last().is_none_or(|last| last.0 != right) {
                 rights.push((right, joins.len() as u32));
             }
-            let (target, range) = (bench.claim(target), first..first + alike.len() as u32);
+            let (target, range) = (scratch.row_of(parent), first..first + group.len() as u32);
             for chunk in 0..column.width as u32 {
                 let mut source = left + chunk;
                 // A step that only extends a prefix has no weight, and needs no sum.
                 if rule as usize + 1 < weights.len() {
-                    let mut sum = Chunk::NOTHING;
-                    for summand in alike {
+                    let mut sum = Chunk::ZERO;
+                    for summand in group {
                         let left = &column.chunks[(summand.left + chunk) as usize];
                         S::add_scaled(simd, &mut sum.0, &left.0, weights[summand.rule as usize]);
                     }
@@ -83,12 +87,12 @@ impl Moves {
                 } else if !column.chunks[source as usize].has_value() {
                     continue;
                 }
-                let factors = place(chart.spans, rule, chunk as usize) as u32;
+                let factors = factor_index(chart.spans, rule, chunk as usize) as u32;
                 joins.push(Join { source, target: target + chunk, factors });
             }
             first = range.end;
         }
-        let long_rights = rights.partition_point(|&(right, _)| !chart.network.is_one_word[right as usize]);
+        let long_rights = rights.partition_point(|&(right, _)| !chart.grammar.is_one_word[right as usize]);
         rights.push((0, joins.len() as u32));
         Self { summands, sums, joins, rights, long_rights }
     }
@@ -97,7 +101,7 @@ impl Moves {
     #[inline(always)]
     pub(super) fn by_right(&self, words: usize) -> impl Iterator<Item = (u32, &[Join])> {
         let rights = if words == 1 { &self.rights } else { &self.rights[..=self.long_rights] };
-        rights.windows(2).map(|two| (two[0].0, &self.joins[two[0].1 as usize..two[1].1 as usize]))
+        rights.windows(2).map(|pair| (pair[0].0, &self.joins[pair[0].1 as usize..pair[1].1 as usize]))
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -107,15 +111,16 @@ impl Moves {
     }
 }
 
-/// Whether a left child is present is hard to predict, so the loop does not branch on it.
+/// The `steps` whose left child is present. That is hard to predict, so the loop writes every step and only
+/// counts those that it keeps.
 #[inline(always)]
 fn summands<S: Semiring>(chart: &Chart<'_, S>, steps: &[u32], offsets: &[u32]) -> Vec<Summand> {
-    let (binary, word, spans) = (&chart.network.binary[..], chart.network.word, chart.spans);
+    let (binary, word, spans) = (&chart.grammar.binary[..], chart.grammar.word, chart.spans);
     let (mut summands, mut count) = (vec![Summand::default(); steps.len()], 0);
     for &number in steps {
         let step = &binary[number as usize];
         let left = offsets[step.left.min(word) as usize];
-        let key = [step.target, step.right.min(word), place(spans, step.rule, 0) as u32];
+        let key = [step.parent, step.right.min(word), factor_index(spans, step.rule, 0) as u32];
         summands[count] = Summand { left, rule: step.rule, key };
         count += usize::from(left != 0);
     }

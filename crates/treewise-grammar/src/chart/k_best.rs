@@ -1,8 +1,8 @@
-//! The best derivations, from a chart of best scores.
+//! The k best derivations, by top-down A* search with the Viterbi chart as an exact heuristic.
 //!
-//! The chart tells exactly what each choice loses against the best one. So a derivation is grown from
-//! the top by always taking the best choice, and the next best at each point waits in a queue, ranked
-//! by the loss so far. Cycles and empty rules need no special care.
+//! The chart tells exactly what each choice loses against the best one. So a derivation is completed by
+//! always taking the best choice, and the next best at each point waits in a queue, ranked by the loss so
+//! far. Cycles and ε-rules need no special care.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,8 +10,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::network::Step;
-use super::{Best, Chart, Halt, NONE, Semiring};
+use super::binarized::Step;
+use super::{Chart, Halt, NONE, Semiring, Viterbi};
 use crate::scores::SpanScores;
 
 /// Losses are counted in these units, so that choices which differ only by rounding tie. A tie goes
@@ -23,6 +23,7 @@ const MAX_STEPS_PER_WORD: usize = 10_000;
 /// An item that is to cover the words from a start to an end.
 type Goal = (u32, usize, usize);
 
+/// A step and a split point for a goal, and how far their log score falls short of the best.
 #[derive(Clone, Copy)]
 struct Choice {
     loss: u64,
@@ -45,54 +46,61 @@ impl<T> Lists<T> {
 
 /// A derivation in the making, which is to take the choice of this `rank` for its first goal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Draft {
+struct PartialDerivation {
     loss: u64,
     /// Of two that tie, the later one is closer to its end.
     made: Reverse<usize>,
+    /// Lists of the goals that are left, and of the steps that were taken.
     goals: u32,
     rules: u32,
     rank: usize,
 }
 
-impl Chart<'_, Best> {
+impl Chart<'_, Viterbi> {
     /// Up to `count` derivations of the sentence, from the best.
     pub(crate) fn best(&self, count: usize) -> Result<Vec<Derivation>, Halt> {
-        self.best_of((self.network.start, 0, self.tokens.len()), count)
+        self.best_of((self.grammar.start, 0, self.tokens.len()), count)
     }
 
     pub(super) fn best_of(&self, top: Goal, count: usize) -> Result<Vec<Derivation>, Halt> {
         let (mut goals, mut rules) = (Lists::<Goal>(Vec::new()), Lists::<(u32, f64)>(Vec::new()));
         let mut known = FxHashMap::<Goal, Rc<[Choice]>>::default();
-        let first = Draft { loss: 0, made: Reverse(0), goals: goals.push(top, NONE), rules: NONE, rank: 0 };
+        let first = PartialDerivation {
+            loss: 0,
+            made: Reverse(0),
+            goals: goals.push(top, NONE),
+            rules: NONE,
+            rank: 0,
+        };
         let (mut queue, mut found) = (BinaryHeap::from([Reverse(first)]), Vec::new());
-        while let Some(Reverse(mut draft)) = queue.pop().filter(|_| found.len() < count) {
-            let most_links = goals.0.len() + MAX_STEPS_PER_WORD * (self.tokens.len() + 1);
-            while let Some(&(goal @ (_, start, end), later)) = goals.0.get(draft.goals as usize) {
+        while let Some(Reverse(mut partial)) = queue.pop().filter(|_| found.len() < count) {
+            let max_links = goals.0.len() + MAX_STEPS_PER_WORD * (self.tokens.len() + 1);
+            while let Some(&(goal @ (_, start, end), later)) = goals.0.get(partial.goals as usize) {
                 let choices = known.entry(goal).or_insert_with(|| self.choices(goal, count == 1).into());
-                let Some(&Choice { loss, step, split }) = choices.get(draft.rank) else { return Ok(found) };
-                if let Some(next) = choices.get(draft.rank + 1) {
-                    let loss = draft.loss.saturating_add(next.loss - loss);
-                    queue.push(Reverse(Draft {
+                let Some(&Choice { loss, step, split }) = choices.get(partial.rank) else { return Ok(found) };
+                if let Some(next) = choices.get(partial.rank + 1) {
+                    let loss = partial.loss.saturating_add(next.loss - loss);
+                    queue.push(Reverse(PartialDerivation {
                         loss,
                         made: Reverse(rules.0.len()),
-                        rank: draft.rank + 1,
-                        ..draft
+                        rank: partial.rank + 1,
+                        ..partial
                     }));
                 }
-                draft.rules = rules.push((step.rule, self.step_score(&step, start, end)), draft.rules);
-                (draft.goals, draft.rank) = (later, 0);
+                partial.rules = rules.push((step.rule, self.step_score(&step, start, end)), partial.rules);
+                (partial.goals, partial.rank) = (later, 0);
                 for child in [(step.right, split, end), (step.left, start, split)] {
-                    if child.0 < self.network.word {
-                        draft.goals = goals.push(child, draft.goals);
+                    if child.0 < self.grammar.word {
+                        partial.goals = goals.push(child, partial.goals);
                     }
                 }
-                if goals.0.len() > most_links {
+                if goals.0.len() > max_links {
                     return Err(Halt::Cycle);
                 }
             }
             let link = |list: u32| rules.0.get(list as usize);
             let mut steps: Vec<_> =
-                std::iter::successors(link(draft.rules), |(_, tail)| link(*tail)).collect();
+                std::iter::successors(link(partial.rules), |(_, tail)| link(*tail)).collect();
             steps.reverse();
             let numbers = steps.iter().map(|((rule, _), _)| *rule as usize);
             let score = steps.iter().map(|((_, score), _)| score).sum();
@@ -110,19 +118,19 @@ impl Chart<'_, Best> {
     /// The ways to meet a goal, from the best.
     fn choices(&self, (item, start, end): Goal, only_best: bool) -> Vec<Choice> {
         let (best, mut choices) = (self.value(item, start, end).0, Vec::new());
-        let least = if only_best { best - UNIT / 2.0 - best.abs() * 1e-14 } else { f64::NEG_INFINITY };
-        for &step in self.network.by_target.get(item) {
+        let min_score = if only_best { best - UNIT / 2.0 - best.abs() * 1e-14 } else { f64::NEG_INFINITY };
+        for &step in self.grammar.by_parent.get(item) {
             for split in self.splits(&step, start, end) {
                 let below = match (step.left, step.right) {
-                    (NONE, _) => Best::CERTAIN,
+                    (NONE, _) => Viterbi::ONE,
                     (only, NONE) => self.value(only, start, end),
                     (left, right) => self.value(left, start, split).times(self.value(right, split, end)),
                 };
-                if below == Best::NOTHING {
+                if below == Viterbi::ZERO {
                     continue;
                 }
                 let score = below.0 + self.step_score(&step, start, end);
-                if score > least {
+                if score > min_score {
                     choices.push(Choice { loss: ((best - score) / UNIT).round() as u64, step, split });
                     if only_best {
                         return choices;
@@ -136,7 +144,7 @@ impl Chart<'_, Best> {
 
     /// Where the left child of `step` might end.
     fn splits(&self, step: &Step, start: usize, end: usize) -> std::ops::Range<usize> {
-        let word = self.network.word;
+        let word = self.grammar.word;
         match (step.left, step.right) {
             (NONE, _) if start < end => 0..0,
             (_, NONE) => end..end + 1,
