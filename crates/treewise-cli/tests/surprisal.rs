@@ -69,8 +69,8 @@ fn a_word_has_a_flag_if_any_token_has_and_the_frequency_of_its_letters() {
 fn the_old_columns_keep_their_places_and_the_help_lists_all() {
     let table = read_with("surprisal", "Yes");
     let header: Vec<&str> = table.lines().next().unwrap().split('\t').collect();
-    let released = "sentence position word surprisal syntactic lexical entropy open_nodes nodes_built revised \
-                    unknown fallback log_frequency length";
+    let released = "sentence position word surprisal syntactic lexical entropy open_nodes nodes_built \
+                    revised unknown fallback log_frequency length";
     assert_eq!(header[..14].join(" "), released);
     let help = with_parser("").succeeds("surprisal --help").out;
     let listed = help.lines().skip_while(|line| !line.starts_with("Columns")).skip(1);

@@ -125,7 +125,8 @@ impl Induction {
         Grammar::checked(start, rules, conventions).map_err(|flaw| Error::Data(flaw.cause))
     }
 
-    /// The productions that derive `tree` in a grammar that was induced in this way, whether or not it has them.
+    /// The productions that derive `tree` in a grammar that was induced in this way, whether or not it has
+    /// them.
     pub fn productions(&self, parser: &Parser, tree: &Tree) -> Result<Vec<Production>> {
         let terminal = |token: Label| parser.terminal_for(token).unwrap_or(token);
         self.productions_under(&parser.grammar().conventions, tree, terminal)

@@ -19,10 +19,11 @@ type ShortKey = [u64; 2];
 type Recent = Cell<Option<(ShortKey, Label)>>;
 
 thread_local! {
-    /// Most labels come again and again, and the shared table takes a lock for each.
+    /// A direct-mapped cache. Most labels come again and again, and the shared table takes a lock for each.
     static RECENT: Box<[Recent]> = vec![Cell::new(None); 1 << RECENT_BITS].into();
 }
 
+/// Packs the bytes and their number into two integers, which compare faster than a string.
 fn short_key(text: &str) -> Option<ShortKey> {
     let pack = |bytes: &[u8]| bytes.iter().fold(0, |key, &byte| key << 8 | u64::from(byte));
     let (head, tail) = text.as_bytes().split_at(text.len().min(8));
@@ -41,6 +42,7 @@ impl Label {
     pub fn new(text: &str) -> Self {
         let intern = || Self(TEXTS.get_or_intern(text));
         let Some(key) = short_key(text) else { return intern() };
+        // Fibonacci hashing: the top bits of a product with 2⁶⁴ divided by the golden ratio.
         let slot =
             (key[0] ^ key[1].rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS);
         let recall = |recent: &[Recent]| match recent[slot as usize].get() {

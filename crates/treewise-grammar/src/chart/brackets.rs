@@ -24,7 +24,8 @@ impl Posteriors {
         let labels = self.likely_labels(grammar, threshold);
         let gains =
             |span| labels.get(&span).into_iter().flatten().map(|(_, count, _)| count.min(1.0) - threshold);
-        // CKY without a grammar. For each start and length: the gain within the span, and the split that reaches it.
+        // CKY without a grammar. For each start and length: the gain within the span, and the split that
+        // reaches it.
         let mut best = vec![vec![(0.0, 0)]; words];
         for (start, end) in
             (0..words).rev().flat_map(|start| (start + 1..=words).map(move |end| (start, end)))

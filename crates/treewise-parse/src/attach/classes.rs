@@ -89,7 +89,7 @@ impl WordClasses {
         }
         if !classes.iter().any(|class| class.lists("*")) {
             match classes.iter_mut().find(|class| class.name == "Other") {
-                Some(other) => other.tags.push("*".into()),
+                Some(remainder) => remainder.tags.push("*".into()),
                 None => classes.push(Class { name: "Other".into(), tags: vec!["*".into()] }),
             }
         }

@@ -121,7 +121,7 @@ fn add_chains(foot: &Foot, choices: &[Choice], forest: &mut Forest, nodes: &mut 
     let tag = forest.leaf(foot.chains[0].label);
     nodes.clear();
     nodes.resize(foot.chains.len(), None);
-    // The tag marks the chains in use, until each gets its own node.
+    // The tag is a placeholder that marks the chains in use, until each gets its own node.
     for choice in choices {
         let mut chain = choice.chain;
         while nodes[chain].replace(tag).is_none() {

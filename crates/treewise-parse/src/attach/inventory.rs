@@ -17,7 +17,8 @@ pub struct Inventory {
 /// The paths that end in one tag.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Foot {
-    /// The downward chains, short ones first. The first is the foot alone.
+    /// The downward chains, as a trie that grows up from the foot, short ones first. The first is the foot
+    /// alone.
     pub(super) chains: Vec<Chain>,
     by_anchor: FxHashMap<Label, Vec<Entry>>,
 }

@@ -64,7 +64,11 @@ impl Model {
                 prefixes.tree(prefix)
             };
             mistakes.push(Mistake {
-                sentence: corpus.sentences.iter().take_while(|own| !std::ptr::eq(&***own, sentence)).count(),
+                sentence: corpus
+                    .sentences
+                    .iter()
+                    .take_while(|&earlier| !std::ptr::eq(&**earlier, sentence))
+                    .count(),
                 words: sentence.tokens.iter().map(|&(word, _)| word).collect(),
                 position: word.context.words as usize,
                 class: self.settings.classes.names().nth(outcome.class).unwrap_or_default().into(),

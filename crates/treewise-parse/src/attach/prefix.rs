@@ -1,5 +1,5 @@
-//! Incremental trees. Each shares all but a few nodes with the one before it, and none is changed
-//! once made, so every word's left context stays at hand.
+//! Incremental trees, as a persistent data structure. Each shares all but a few nodes with the one before it,
+//! so every word's left context stays at hand.
 
 use treewise_core::lexical::KeyWordScan;
 use treewise_core::tree::{Forest, Label, NodeId, Tree};
@@ -34,7 +34,7 @@ impl Open {
     }
 }
 
-/// One incremental tree.
+/// The incremental tree over a prefix of the sentence.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Prefix {
     lowest: Option<u32>,
@@ -42,6 +42,7 @@ pub(super) struct Prefix {
     pub(super) words: u32,
 }
 
+/// The arena of nodes for all the incremental trees of one sentence.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Prefixes {
     closed: Vec<Closed>,
@@ -102,8 +103,8 @@ impl Prefixes {
         }
     }
 
-    /// Adds to `forest` the phrase `open` without its last child. If `reduce`, its other children
-    /// are leaves.
+    /// Adds to `forest` the phrase `open` without its last child, which is the prefix of its binarised node.
+    /// If `reduce`, its other children are leaves.
     pub(super) fn copy_prefix(
         &self,
         open: Open,

@@ -3,25 +3,26 @@
 use super::frontier::{Frontiers, MAX_CHILDREN, Position, State};
 use super::moves::{NO_SYMBOL, Symbol};
 
-/// How many words it sees, and how many labels.
+/// How many words it sees. Each has a role, such as "the parent's key word", with its own projection.
 pub(super) const ROLES: usize = 8;
+/// How many labels it sees, each as a one-hot feature.
 const SLOTS: usize = 24;
 
-/// The numbers of words at which a phrase counts as longer.
+/// The bounds of the buckets for a phrase's length in words.
 const LENGTHS: [Position; 9] = [1, 2, 3, 4, 6, 9, 13, 19, 28];
 const DEPTHS: usize = 8;
 const EARLIER_BITS: usize = 128;
 
 /// The words that matter for the word at `position`.
 pub(super) fn words(frontiers: &Frontiers, state: &State, position: Position) -> [Position; ROLES] {
-    let (own, parent) = (&state.phrase, frontiers.parent(&state.phrase));
+    let (phrase, parent) = (&state.phrase, frontiers.parent(&state.phrase));
     let grandparent = frontiers.parent(parent);
     [
         position - 1,
         position.saturating_sub(2),
-        own.key,
-        own.recent[0].key,
-        own.recent[1].key,
+        phrase.key,
+        phrase.recent[0].key,
+        phrase.recent[1].key,
         parent.key,
         if parent.recent[0].key == parent.key { 0 } else { parent.recent[0].key },
         grandparent.key,
@@ -42,16 +43,16 @@ pub(super) fn list(
     symbols: usize,
     mut add: impl FnMut(usize),
 ) {
-    let (own, parent) = (&state.phrase, frontiers.parent(&state.phrase));
+    let (phrase, parent) = (&state.phrase, frontiers.parent(&state.phrase));
     let grandparent = frontiers.parent(parent);
     let above = frontiers.parent(grandparent);
-    let [last, before] = own.recent;
+    let [last, before] = phrase.recent;
     let labels: [Symbol; SLOTS] = [
-        own.label,
+        phrase.label,
         parent.label,
-        own.first,
-        own.key_tag,
-        own.third,
+        phrase.first,
+        phrase.key_tag,
+        phrase.third,
         last.label,
         last.first,
         last.last,
@@ -79,18 +80,19 @@ pub(super) fn list(
         }
     }
     let mut first = SLOTS * (symbols + 1);
-    for mut bits in own.earlier.into_iter().chain(parent.earlier) {
+    // A feature for each label in the two bit sets. `bits & (bits - 1)` clears the lowest 1 bit.
+    for mut bits in phrase.earlier.into_iter().chain(parent.earlier) {
         while bits != 0 {
             add(first + bits.trailing_zeros() as usize);
             bits &= bits - 1;
         }
         first += 64;
     }
-    let length = LENGTHS.partition_point(|&least| least <= position - own.start);
+    let length = LENGTHS.partition_point(|&bound| bound <= position - phrase.start);
     let counts = [
-        (own.children.into(), usize::from(MAX_CHILDREN) + 1),
+        (phrase.children.into(), usize::from(MAX_CHILDREN) + 1),
         (length, LENGTHS.len() + 1),
-        (own.depth as usize, DEPTHS),
+        (phrase.depth as usize, DEPTHS),
     ];
     for (value, values) in counts {
         add(first + value.min(values - 1));

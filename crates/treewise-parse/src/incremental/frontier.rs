@@ -1,6 +1,6 @@
 //! What the model remembers of an incremental tree: a summary of each phrase on its right frontier.
 //!
-//! Trees with equal summaries have the same future, so the beam keeps them as one.
+//! Trees with equal summaries have the same future, so the beam merges them, as in a graph-structured stack.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -36,7 +36,8 @@ pub(super) struct Phrase {
     pub(super) key: Position,
     pub(super) key_tag: Symbol,
     key_scan: KeyWordScan,
-    /// A bit for each label among the children before the last two; labels beyond 128 share bits.
+    /// A 128-bit set of the labels of the children before the last two. A label has the bit of its number
+    /// modulo 128.
     pub(super) earlier: [u64; 2],
     pub(super) start: Position,
     /// The number of open phrases from the root down to this one.
@@ -54,7 +55,7 @@ pub(super) struct State {
     pub(super) tags: [Symbol; 2],
 }
 
-/// The phrases above those in focus. Equal ones are stored once, so states compare in constant time.
+/// The phrases above those in focus. They are hash-consed, so states compare in constant time.
 #[derive(Default)]
 pub(super) struct Frontiers {
     phrases: IndexSet<Phrase, FxBuildHasher>,
@@ -85,6 +86,7 @@ impl Phrase {
         self.parent.is_none()
     }
 
+    /// The phrase with one more finished child.
     fn with(mut self, child: Child) -> Self {
         if self.children == 0 {
             self.first = child.label;
@@ -144,6 +146,7 @@ impl Frontiers {
         State { phrase: lowest.with(tag), tags: [path.tag, state.tags[0]] }
     }
 
+    /// Opens a chain of phrases under `top`, and returns the lowest.
     fn open_below(&mut self, top: Phrase, labels: &[Symbol], start: Position) -> Phrase {
         labels.iter().fold(top, |above, &label| {
             // The start of the sentence is no phrase.

@@ -1,4 +1,4 @@
-//! The labels and connection paths of a parser, by number.
+//! A parser's actions: its labels and connection paths, by number.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -32,7 +32,7 @@ pub(super) struct Path {
     pub(super) tag: Symbol,
     needs_root: bool,
     pub(super) shape: u32,
-    /// In training. A path with none is there so that any tag can join any phrase.
+    /// How often training saw it. Paths with a count of 0 are added so that any tag can join any phrase.
     pub(super) count: u32,
 }
 
@@ -58,7 +58,8 @@ pub(super) struct Move {
 pub(super) struct Moves {
     pub(super) counts: MoveCounts,
     pub(super) paths: Vec<Path>,
-    /// For each shape, a number for what it inserts and the top of its way down.
+    /// For each shape, a number that it shares with those that insert the same phrases and go down through
+    /// the same first one. The network ties their weights.
     pub(super) tops: Vec<u32>,
     /// For each anchor and tag: where its paths start, where those that need the root start, and the end.
     rivals: Vec<[u32; 3]>,
@@ -79,7 +80,8 @@ impl Moves {
             return Err(Error::Data(cause));
         }
         let (tags, phrases) = (Vec::from_iter(tags), Vec::from_iter(phrases));
-        let place = |labels: &[Label], label: Label| labels.partition_point(|&other| other < label) as Symbol;
+        let place =
+            |labels: &[Label], label: Label| labels.partition_point(|&listed| listed < label) as Symbol;
         let phrase = |&label: &Label| tags.len() as Symbol + place(&phrases, label);
         let shape = |step: &Step<'_>| Shape {
             inserted: step.inserted.iter().map(phrase).collect(),
@@ -88,8 +90,8 @@ impl Moves {
         let shapes: BTreeSet<Shape> = counts.keys().map(shape).chain([Shape::default()]).collect();
         let shapes = Vec::from_iter(shapes);
         let key = |step: &Step<'_>| {
-            let (anchor, own) = (step.anchor.as_ref().map_or(labels as Symbol, phrase), shape(step));
-            (anchor, place(&tags, step.tag), shapes.partition_point(|other| *other < own) as u32)
+            let (anchor, wanted) = (step.anchor.as_ref().map_or(labels as Symbol, phrase), shape(step));
+            (anchor, place(&tags, step.tag), shapes.partition_point(|listed| *listed < wanted) as u32)
         };
         let keys: FxHashMap<_, _> = counts.keys().map(|step| (*step, key(step))).collect();
         let mut paths: Vec<_> =
@@ -111,12 +113,12 @@ impl Moves {
             let anchored = |shape| is_phrase(&anchor) || (usize::from(anchor) == start && starts(shape));
             usize::from(tag) < tag_count && shapes.get(shape as usize).is_some_and(anchored)
         };
-        let sound = start <= MAX_LABELS
+        let is_valid = start <= MAX_LABELS
             && shapes.first() == Some(&Shape::default())
             && shapes.iter().all(|shape| shape.inserted.iter().chain(&shape.down).all(is_phrase))
             && seen.iter().all(fits);
         let first = seen.iter().filter(|path| usize::from(path.0) == start).max_by_key(|path| path.3);
-        let &(_, _, first_shape, _) = first.filter(|_| sound).ok_or("its paths do not fit its labels")?;
+        let &(_, _, first_shape, _) = first.filter(|_| is_valid).ok_or("its paths do not fit its labels")?;
 
         let path = |&(anchor, tag, shape, count): &(Symbol, Symbol, u32, u32)| {
             let inserted = &shapes[shape as usize].inserted;
@@ -131,11 +133,12 @@ impl Moves {
         paths.dedup_by_key(|path| Path { count: 0, ..*path });
 
         let mut end = 0;
-        let rivals =
-            paths.chunk_by(|one, other| (one.anchor, one.tag) == (other.anchor, other.tag)).map(|own| {
+        let rivals = paths
+            .chunk_by(|first, second| (first.anchor, first.tag) == (second.anchor, second.tag))
+            .map(|group| {
                 let first = end;
-                end = first + own.len() as u32;
-                [first, first + own.partition_point(|path| !path.needs_root) as u32, end]
+                end = first + group.len() as u32;
+                [first, first + group.partition_point(|path| !path.needs_root) as u32, end]
             });
         let rivals = rivals.collect();
         let mut numbers = BTreeMap::new();

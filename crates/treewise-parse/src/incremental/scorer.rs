@@ -11,8 +11,8 @@ use super::network::{Model, Pass, Words};
 
 /// The probabilities of the moves in one sentence.
 ///
-/// For each word the search visits many states, and asks about the tags and paths of each before it visits the
-/// next. The word is the costly part, so it is scored last, and only for the best moves.
+/// For each word the search visits many states, and asks about the tags and paths of each before it visits
+/// the next. The word is the costly part, so it is scored last, and only for the best moves.
 pub(super) struct Scorer<'a> {
     model: &'a Model,
     words: Words,
@@ -26,7 +26,8 @@ impl<'a> Scorer<'a> {
         Self { model, words: Words::of(model, tokens), pass: Pass::default(), contexts: Vec::new() }
     }
 
-    /// Runs the network on a state before the word at `position`. Returns the probability of closing its phrase.
+    /// Runs the network on a state before the word at `position`. Returns the probability of closing its
+    /// phrase.
     pub(super) fn visit(&mut self, frontiers: &Frontiers, state: &State, position: Position) -> f32 {
         self.pass.read(self.model, frontiers, state, position);
         self.pass.sum(self.model, &self.words.projected);
@@ -45,7 +46,8 @@ impl<'a> Scorer<'a> {
         self.pass.choose_path(self.model, paths)
     }
 
-    /// Keeps the visited state for [`word_probability`](Self::word_probability). Those kept are numbered from 0.
+    /// Keeps the visited state for [`word_probability`](Self::word_probability). Those kept are numbered from
+    /// 0.
     pub(super) fn keep_state(&mut self) {
         self.contexts.extend(&self.pass.outputs[..self.model.layout.embeddings.width]);
     }

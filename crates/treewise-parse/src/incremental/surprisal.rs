@@ -61,7 +61,8 @@ impl WordRow {
     }
 }
 
-/// Whether `token` has no letter or digit, as the writer spelt it. Only parentheses are escaped on the way here.
+/// Whether `token` has no letter or digit, as the writer spelt it. Only parentheses are escaped on the way
+/// here.
 fn is_punctuation(token: &str) -> bool {
     !token.contains(char::is_alphanumeric) || matches!(unescape_bracket(token), "(" | ")")
 }

@@ -14,7 +14,7 @@ pub struct TrainingTrees {
     in_background: Vec<bool>,
 }
 
-/// A tree, taken apart.
+/// A training tree as its words and its derivation.
 pub(super) struct Sample {
     pub(super) words: Vec<Label>,
     pub(super) derivation: Derivation,

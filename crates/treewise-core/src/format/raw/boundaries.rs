@@ -1,9 +1,9 @@
-//! Where the sentences of running text end.
+//! Sentence boundary detection.
 //!
-//! A cut is placed when the word after it arrives, from that word and those before it. So it never
-//! changes the tokens, or the sentence, of an earlier word.
+//! A cut is placed when the word after it arrives, from that word and those before it. So it never changes
+//! the tokens, or the sentence, of an earlier word.
 
-use super::english::{leads_on, opens_sentences};
+use super::english::{is_leading_abbreviation, opens_sentences};
 use crate::lexical::{looks_like_escaped_bracket, unescape_bracket};
 
 const FINAL_MARKS: [char; 12] = ['.', '?', '!', '。', '？', '！', '؟', '۔', '।', '॥', '։', '።'];
@@ -16,7 +16,7 @@ enum Ending {
     Open,
     Final,
     /// An ellipsis, or a final mark inside quotes or brackets, as in `"Why?" she asked`.
-    Doubtful,
+    Ambiguous,
     Abbreviation,
 }
 
@@ -41,7 +41,7 @@ impl Boundaries {
             && match self.ending {
                 Ending::Open => false,
                 Ending::Final => true,
-                Ending::Doubtful => !first_word.is_some_and(|word| word.starts_with(char::is_lowercase)),
+                Ending::Ambiguous => !first_word.is_some_and(|word| word.starts_with(char::is_lowercase)),
                 Ending::Abbreviation => first_word.is_some_and(|word| opens_sentences(word)),
             };
         self.has_letters &= !cuts;
@@ -55,11 +55,11 @@ impl Boundaries {
 
     fn pass(&mut self, token: &str) {
         self.ending = match token.strip_suffix('.') {
-            _ if self.closes(token) && self.ending == Ending::Final => Ending::Doubtful,
+            _ if self.closes(token) && self.ending == Ending::Final => Ending::Ambiguous,
             _ if self.closes(token) => self.ending,
-            _ if token == "…" || token.starts_with("..") => Ending::Doubtful,
+            _ if token == "…" || token.starts_with("..") => Ending::Ambiguous,
             _ if is_final(token) => Ending::Final,
-            Some(stem) if !leads_on(stem) => Ending::Abbreviation,
+            Some(stem) if !is_leading_abbreviation(stem) => Ending::Abbreviation,
             _ => Ending::Open,
         };
         self.has_letters |= !looks_like_escaped_bracket(token) && token.contains(char::is_alphabetic);

@@ -24,11 +24,11 @@ const FUSED: &str = "cannot gimme gonna gotta lemme wanna";
 pub(super) const APOSTROPHES: [char; 3] = ['\'', '’', '`'];
 
 fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|own| own == word)
+    list.split(' ').any(|listed| listed == word)
 }
 
 fn lists_in_any_case(list: &str, word: &str) -> bool {
-    list.split(' ').any(|own| own.eq_ignore_ascii_case(word))
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// `stem` lacks its last full stop, here and below.
@@ -38,10 +38,11 @@ pub(super) fn is_abbreviation(stem: &str) -> bool {
     let is_dotted = stem.contains('.')
         && stem.split('.').all(is_short)
         && stem.split('.').any(|part| part.chars().count() == 1);
-    is_dotted || leads_on(stem) || lists(OTHER, stem)
+    is_dotted || is_leading_abbreviation(stem) || lists(OTHER, stem)
 }
 
-pub(super) fn leads_on(stem: &str) -> bool {
+/// Whether it is an initial, a title or another abbreviation that cannot end a sentence.
+pub(super) fn is_leading_abbreviation(stem: &str) -> bool {
     let is_initial = stem != "I" && stem.chars().count() == 1 && stem.chars().all(char::is_uppercase);
     is_initial || lists(LEADING, stem)
 }
@@ -65,9 +66,9 @@ pub(super) fn clitic_start(word: &str) -> Option<usize> {
     let start_of = |clitic: &str| {
         let mut letters = word.char_indices().rev();
         clitic.chars().rev().try_fold(0, |_, wanted| {
-            let (offset, own) = letters.next()?;
-            let is_apostrophe = wanted == '\'' && APOSTROPHES.contains(&own);
-            (is_apostrophe || own.eq_ignore_ascii_case(&wanted)).then_some(offset)
+            let (offset, letter) = letters.next()?;
+            let is_apostrophe = wanted == '\'' && APOSTROPHES.contains(&letter);
+            (is_apostrophe || letter.eq_ignore_ascii_case(&wanted)).then_some(offset)
         })
     };
     let fused = || lists_in_any_case(FUSED, word).then_some(3);

@@ -27,7 +27,7 @@ impl<'a> Tokenizer<'a> {
 
     /// The tokens of `word`, which holds no white space. Only an empty word has none.
     pub fn split(&self, word: &str) -> Vec<String> {
-        let visible: String = word.chars().filter_map(usual_form).nfc().collect();
+        let visible: String = word.chars().filter_map(canonical_form).nfc().collect();
         let pieces = self.pieces(if visible.is_empty() { word } else { &visible });
         let is_word = |piece: &&str| piece.contains(char::is_alphanumeric);
         let first_word = pieces.iter().position(is_word);
@@ -47,7 +47,7 @@ impl<'a> Tokenizer<'a> {
 
     /// Whether `word` is nothing but soft hyphens, zero-width spaces and their like.
     pub fn is_invisible(word: &str) -> bool {
-        word.chars().all(|character| usual_form(character).is_none())
+        word.chars().all(|character| canonical_form(character).is_none())
     }
 
     fn pieces<'w>(&self, word: &'w str) -> Vec<&'w str> {
@@ -128,12 +128,12 @@ impl<'a> Tokenizer<'a> {
 
 /// Hyphens and apostrophes have look-alikes. Soft hyphens, zero-width spaces and marks of direction
 /// are not seen at all.
-fn usual_form(character: char) -> Option<char> {
+fn canonical_form(character: char) -> Option<char> {
     match character {
         '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}' => None,
         '\u{2010}' | '\u{2011}' => Some('-'),
         'ʼ' | '´' => Some('\''),
-        other => Some(other),
+        _ => Some(character),
     }
 }
 
@@ -189,7 +189,7 @@ fn treebank_token_length(text: &str) -> Option<usize> {
 
 /// A web address runs to the end of the word, but for the punctuation of the sentence around it.
 fn address_length(text: &str) -> Option<usize> {
-    let starts = |start: &&&str| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+    let starts = |start: &&&str| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start));
     let shortest = ADDRESS_STARTS.iter().find(starts)?.len();
     let mut depth = 0_usize;
     let mut length = shortest;

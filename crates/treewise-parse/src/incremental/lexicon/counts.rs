@@ -7,7 +7,7 @@ use treewise_core::format::container::{Container, Damage};
 use treewise_core::lexical::{fold_token, spelling_classes};
 use treewise_core::tree::Label;
 
-use super::spelling::{Case, Setting};
+use super::case::{Case, CaseContext};
 use crate::incremental::moves::Symbol;
 use crate::incremental::trees::Sample;
 
@@ -22,7 +22,7 @@ pub(super) struct Pair {
     pub(super) word: u32,
     pub(super) tag: Symbol,
     pub(super) count: u32,
-    /// The count, with less for the background.
+    /// The count, in which a token of the background trees weighs less.
     pub(super) weight: f32,
     /// The counts of its patterns of capitals within a sentence.
     pub(super) cases: [u16; Case::PATTERNS],
@@ -33,7 +33,8 @@ pub(in crate::incremental) struct WordCounts {
     pub(super) words: Vec<String>,
     /// For each word, its narrowest spelling class.
     pub(super) word_classes: Vec<u32>,
-    /// Each with the next wider one, which comes before it. The first holds all words.
+    /// Each spelling class with the wider one that it backs off to, which comes before it. The first holds
+    /// all words.
     pub(super) classes: Vec<(Label, u32)>,
     /// In the order of their words.
     pub(super) pairs: Vec<Pair>,
@@ -47,21 +48,21 @@ impl WordCounts {
         let mut found = FxHashMap::<String, BTreeMap<Symbol, Pair>>::default();
         let mut openings = [1.0; 2];
         for sample in samples {
-            let (mut setting, weight) =
-                (Setting::Opening, if sample.in_background { background_weight } else { 1.0 });
+            let (mut case_context, weight) =
+                (CaseContext::Opening, if sample.in_background { background_weight } else { 1.0 });
             for (token, tag) in sample.words.iter().zip(sample.tags()) {
                 let word = fold_token(token.as_str());
-                let (case, next) = (Case::of(token.as_str(), &word), setting.after(&word));
+                let (case, next) = (Case::of(token.as_str(), &word), case_context.after(&word));
                 let pair = found.entry(word).or_default().entry(numbers[&tag]).or_default();
                 pair.count += 1;
                 pair.weight += weight;
-                match std::mem::replace(&mut setting, next) {
+                match std::mem::replace(&mut case_context, next) {
                     _ if case.letters == 0 => {}
-                    Setting::Opening => openings[usize::from(case.first)] += weight,
-                    Setting::Within => {
+                    CaseContext::Opening => openings[usize::from(case.first)] += weight,
+                    CaseContext::Within => {
                         pair.cases[case.pattern()] = pair.cases[case.pattern()].saturating_add(1)
                     }
-                    Setting::Either => {}
+                    CaseContext::Either => {}
                 }
             }
         }
@@ -77,7 +78,7 @@ impl WordCounts {
 
     /// The pairs of each word.
     pub(super) fn by_word(&self) -> impl Iterator<Item = &[Pair]> {
-        self.pairs.chunk_by(|one, other| one.word == other.word)
+        self.pairs.chunk_by(|first, second| first.word == second.word)
     }
 
     /// Whether more hyphens are tokens than are inside words.
@@ -90,6 +91,7 @@ impl WordCounts {
         balance.sum::<i64>() > 0
     }
 
+    /// Gives each word the narrowest of its spelling classes that enough rare words share.
     fn find_classes(&mut self) {
         let chains: Vec<Vec<Label>> = self.words.iter().map(|word| spelling_classes(word)).collect();
         let mut sizes = FxHashMap::<Label, u32>::default();
@@ -102,9 +104,9 @@ impl WordCounts {
                 depth == 0 || sizes.get(class).is_some_and(|&size| size >= MIN_CLASS)
             };
             let narrowest =
-                chain.iter().rev().enumerate().take_while(is_large).fold(0, |wider, (_, &class)| {
+                chain.iter().rev().enumerate().take_while(is_large).fold(0, |backoff, (_, &class)| {
                     *numbers.entry(class).or_insert_with(|| {
-                        self.classes.push((class, wider));
+                        self.classes.push((class, backoff));
                         self.classes.len() as u32 - 1
                     })
                 });
@@ -118,6 +120,7 @@ impl WordCounts {
         container.put_tensor("word_classes", &[self.words.len()], &self.word_classes);
         let row = |pair: &Pair| {
             let [lower, capital, inner, upper] = pair.cases.map(u32::from);
+            // Two 16-bit counts share each of the last two numbers.
             [pair.word, pair.tag.into(), pair.count, lower | capital << 16, inner | upper << 16]
         };
         let rows: Vec<[u32; 5]> = self.pairs.iter().map(row).collect();
@@ -141,19 +144,19 @@ impl WordCounts {
             opening_capitals: container.field("opening_capitals")?,
         };
         let Self { words, word_classes, classes, pairs, opening_capitals } = &counts;
-        let is_sound = |pair: &Pair| {
+        let is_valid_pair = |pair: &Pair| {
             usize::from(pair.tag) < tags
                 && pair.count > 0
                 && (1e-6..=pair.count as f32).contains(&pair.weight)
         };
-        let sound = word_classes.len() == words.len()
+        let is_valid = word_classes.len() == words.len()
             && !words.is_empty()
             && word_classes.iter().all(|&class| (class as usize) < classes.len())
-            && classes.iter().zip(0..).all(|(&(_, wider), own)| wider < own.max(1))
+            && classes.iter().zip(0..).all(|(&(_, backoff), class)| backoff < class.max(1))
             && counts.by_word().map(|pairs| pairs[0].word as usize).eq(0..words.len())
-            && pairs.iter().all(is_sound)
+            && pairs.iter().all(is_valid_pair)
             && (1e-9..1.0).contains(opening_capitals);
-        sound.then_some(counts).ok_or_else(|| "its words do not fit their tags and classes".into())
+        is_valid.then_some(counts).ok_or_else(|| "its words do not fit their tags and classes".into())
     }
 }
 

@@ -3,20 +3,20 @@
 //!
 //! A model file holds only the counts, so saved models depend on all that is derived from them here.
 
+mod case;
 mod counts;
 mod escape;
 mod factored_softmax;
-mod spelling;
 
 use std::ops::Range;
 
+use case::{Case, CaseContext};
 pub(super) use counts::WordCounts;
 use counts::{Pair, RARE, total};
 use escape::{DISCOUNT, Escapes};
 use factored_softmax::is_listed;
 pub(super) use factored_softmax::{FactoredSoftmax, Route};
 use rustc_hash::FxHashMap;
-use spelling::{Case, Setting};
 use treewise_core::lexical::{fold_token, spelling_classes};
 use treewise_core::tree::Label;
 
@@ -28,21 +28,23 @@ pub(super) struct Token {
     pub(super) word: Option<u32>,
     class: u32,
     case: Case,
-    setting: Setting,
+    case_context: CaseContext,
 }
 
-/// A token under one tag.
+/// A token under one tag, with what the counts say of it.
 #[derive(Clone, Debug)]
 pub(super) struct Reading<'a> {
     pub(super) tag: Symbol,
     /// Whether training saw the word with this tag.
     pub(super) is_attested: bool,
+    /// Its entries in the softmax, if it is listed.
     pub(super) route: Option<&'a Route>,
     /// The probability of the word after an escape.
     pub(super) escaped: f32,
     /// The probability of its capitals.
     pub(super) case: f32,
-    /// The probability of the token given the tag alone.
+    /// The probability of the token given the tag alone, by which moves are ranked before the network scores
+    /// the word.
     pub(super) estimate: f32,
 }
 
@@ -64,16 +66,16 @@ pub(super) struct Lexicon {
 
 impl Lexicon {
     pub(super) fn new(counts: WordCounts, tags: usize) -> Self {
-        let mut taken = (Case::PATTERNS + counts.classes.len()) as u32;
+        let mut next_embedding = (Case::PATTERNS + counts.classes.len()) as u32;
         let (mut pairs, mut embeddings, mut end) = (Vec::new(), Vec::new(), 0);
         let (mut tag_weights, mut tag_cases) = (vec![1e-6; tags], vec![[1.0, 0.1, 0.01, 0.03]; tags]);
-        for own in counts.by_word() {
-            pairs.push(end..end + own.len() as u32);
-            end += own.len() as u32;
-            let has_embedding = total(own) > 1;
-            embeddings.push(has_embedding.then_some(taken));
-            taken += u32::from(has_embedding);
-            for pair in own {
+        for of_word in counts.by_word() {
+            pairs.push(end..end + of_word.len() as u32);
+            end += of_word.len() as u32;
+            let has_embedding = total(of_word) > 1;
+            embeddings.push(has_embedding.then_some(next_embedding));
+            next_embedding += u32::from(has_embedding);
+            for pair in of_word {
                 tag_weights[usize::from(pair.tag)] += pair.weight;
                 let share = if pair.count <= RARE { pair.weight / pair.count.pow(2) as f32 } else { 0.0 };
                 let cases = tag_cases[usize::from(pair.tag)].iter_mut().zip(pair.cases);
@@ -86,7 +88,7 @@ impl Lexicon {
         }
         let escapes = Escapes::new(&counts, tags, is_listed);
         Self {
-            softmax: FactoredSoftmax::new(&counts, &embeddings, taken as usize, &escapes.rates),
+            softmax: FactoredSoftmax::new(&counts, &embeddings, next_embedding as usize, &escapes.rates),
             splits_hyphens: counts.splits_hyphens(),
             words: counts.words.iter().cloned().zip(0..).collect(),
             classes: counts.classes.iter().map(|&(class, _)| class).zip(0..).collect(),
@@ -100,7 +102,7 @@ impl Lexicon {
     }
 
     pub(super) fn tokens<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Vec<Token> {
-        let mut setting = Setting::Opening;
+        let mut case_context = CaseContext::Opening;
         let token = |text: &str| {
             let plain = fold_token(text);
             let word = self.words.get(&plain).copied();
@@ -111,8 +113,8 @@ impl Lexicon {
                     .find_map(|class| self.classes.get(class))
                     .map_or(0, |&class| class),
             };
-            let token = Token { word, class, case: Case::of(text, &plain), setting };
-            setting = setting.after(&plain);
+            let token = Token { word, class, case: Case::of(text, &plain), case_context };
+            case_context = case_context.after(&plain);
             token
         };
         texts.into_iter().map(token).collect()
@@ -136,8 +138,8 @@ impl Lexicon {
 
     /// The decimal logarithm of the word's weighted count, plus one, in a million tokens.
     pub(super) fn log_frequency(&self, token: &Token) -> f64 {
-        let own: f32 = self.pairs_of(token).0.iter().map(|pair| pair.weight).sum();
-        (1e6 * (f64::from(own) + 1.0) / f64::from(self.tag_weights.iter().sum::<f32>())).log10()
+        let count: f32 = self.pairs_of(token).0.iter().map(|pair| pair.weight).sum();
+        (1e6 * (f64::from(count) + 1.0) / f64::from(self.tag_weights.iter().sum::<f32>())).log10()
     }
 
     /// The embeddings whose sum the network reads: of the capitals, the class and the word.
@@ -170,10 +172,12 @@ impl Lexicon {
             Reading { tag: tag as Symbol, is_attested: pair.is_some(), route, escaped, case, estimate }
         }));
         let joint = |reading: &Reading<'_>| reading.estimate * self.tag_weights[usize::from(reading.tag)];
-        let least = ratio * readings.iter().map(joint).fold(0.0, f32::max);
-        readings.retain(|reading| joint(reading) >= least);
+        let min_joint = ratio * readings.iter().map(joint).fold(0.0, f32::max);
+        readings.retain(|reading| joint(reading) >= min_joint);
     }
 
+    /// The probability of the token's capitals: the pair's own counts, smoothed by those of the tag's rare
+    /// words.
     fn case_probability(&self, token: &Token, tag: usize, pair: Option<&Pair>) -> f32 {
         let Case { letters, first, later } = token.case;
         if letters == 0 {
@@ -187,12 +191,13 @@ impl Lexicon {
             1 => share(first) + share(first + 2),
             _ => share(first + 2 * usize::from(later)),
         });
-        let raised = self.counts.opening_capitals
-            * match token.setting {
-                Setting::Opening => 1.0,
-                Setting::Either => 0.4,
-                Setting::Within => 0.002,
+        // The chance that its place in the sentence capitalises a word.
+        let forced = self.counts.opening_capitals
+            * match token.case_context {
+                CaseContext::Opening => 1.0,
+                CaseContext::Either => 0.4,
+                CaseContext::Within => 0.002,
             };
-        if first { capital + raised * small } else { (1.0 - raised) * small }
+        if first { capital + forced * small } else { (1.0 - forced) * small }
     }
 }

@@ -30,7 +30,7 @@ impl Beam {
         self.width
     }
 
-    /// How many times as likely as the best an analysis must be.
+    /// The pruning threshold: the least probability of an analysis, relative to the best.
     pub(super) fn ratio(self) -> f64 {
         0.25 / (self.width as f64).powi(2)
     }

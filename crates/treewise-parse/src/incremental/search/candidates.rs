@@ -9,17 +9,17 @@ use crate::incremental::frontier::State;
 use crate::incremental::lexicon::Token;
 use crate::incremental::moves::Move;
 
-/// For each place in the beam. Some merge, and the word changes their order.
-const CANDIDATES_PER_PLACE: usize = 2;
-/// The bar for a word's tags, as a multiple of the beam's ratio.
+/// More candidates are scored than the beam has slots, since some merge and the word changes their order.
+const CANDIDATES_PER_SLOT: usize = 2;
+/// The pruning threshold for a word's tags, as a multiple of the beam's ratio.
 const TAG_RATIO: f64 = 0.3;
-/// What a phrase that is not yet looked at is expected to give a tag and a path, at best. It is far
-/// below the true bound of 1, but costs no measurable accuracy and halves the work.
-const HOPE: f64 = 0.03;
+/// A heuristic bound on the probability of a tag and a path, by which a higher phrase is pruned before the
+/// network runs on it. Only 1 would be admissible, but this costs no measurable accuracy and halves the work.
+const OPTIMISTIC_MOVE: f64 = 0.03;
 
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
-    /// Places in the search's lists of the same names.
+    /// Indices into the search's `analyses`, `anchors` and `readings`.
     pub(super) analysis: u32,
     pub(super) anchor: u32,
     pub(super) reading: u32,
@@ -30,51 +30,54 @@ pub(super) struct Candidate {
     pub(super) score: f64,
 }
 
-fn best_first(one: &Candidate, other: &Candidate) -> Ordering {
-    other.score.total_cmp(&one.score)
+fn best_first(first: &Candidate, second: &Candidate) -> Ordering {
+    second.score.total_cmp(&first.score)
 }
 
 impl Search<'_> {
     /// Lists the moves that are promising by an estimate of the word's probability; at least one.
     pub(super) fn propose(&mut self, token: &Token) {
         self.model.lexicon.readings(token, (self.beam.ratio() * TAG_RATIO) as f32, &mut self.readings);
-        let hope = HOPE * self.readings.iter().map(|reading| f64::from(reading.estimate)).fold(0.0, f64::max);
-        let (most, mut bar) = (CANDIDATES_PER_PLACE * self.beam.width(), 0.0_f64);
+        let heuristic = OPTIMISTIC_MOVE
+            * self.readings.iter().map(|reading| f64::from(reading.estimate)).fold(0.0, f64::max);
+        let (max_count, mut threshold) = (CANDIDATES_PER_SLOT * self.beam.width(), 0.0_f64);
         self.candidates.clear();
         self.anchors.clear();
         self.scorer.forget_states();
         for analysis in 0..self.analyses.len() {
             let Analysis { state, log_share, .. } = self.analyses[analysis];
             let (mut open, mut reach, mut level) = (Some(state), log_share.exp(), 0);
-            while let Some(state) = open.filter(|_| reach * hope >= bar) {
+            while let Some(state) = open.filter(|_| reach * heuristic >= threshold) {
                 let closing = self.visit(&state);
-                self.propose_at(analysis, &state, level, reach, &mut bar);
+                self.propose_at(analysis, &state, level, reach, &mut threshold);
                 (open, reach, level) = (self.frontiers.close(&state), reach * closing, level + 1);
             }
-            if self.candidates.len() > most + most / 4 {
-                bar = bar.max(self.candidates.select_nth_unstable_by(most - 1, best_first).1.score);
-                self.candidates.truncate(most);
+            if self.candidates.len() > max_count + max_count / 4 {
+                threshold =
+                    threshold.max(self.candidates.select_nth_unstable_by(max_count - 1, best_first).1.score);
+                self.candidates.truncate(max_count);
             }
         }
-        self.candidates.retain(|candidate| candidate.score >= bar);
+        self.candidates.retain(|candidate| candidate.score >= threshold);
         self.candidates.sort_by(best_first);
-        self.candidates.truncate(most);
+        self.candidates.truncate(max_count);
     }
 
-    /// Lists the moves at the state of the last pass, which is reached with the probability `reach`.
-    fn propose_at(&mut self, analysis: usize, state: &State, level: u32, reach: f64, bar: &mut f64) {
+    /// Lists the moves at the state that the scorer visited last, which is reached with the probability
+    /// `reach`.
+    fn propose_at(&mut self, analysis: usize, state: &State, level: u32, reach: f64, threshold: &mut f64) {
         let (model, before) = (self.model, self.candidates.len());
         for (reading, number) in self.readings.iter().zip(0..) {
             let estimate = f64::from(reading.estimate);
-            let promise = reach * f64::from(self.scorer.tag_probability(reading.tag)) * estimate;
-            if promise < *bar {
+            let before_path = reach * f64::from(self.scorer.tag_probability(reading.tag)) * estimate;
+            if before_path < *threshold {
                 continue;
             }
             let paths = model.moves.between(state.phrase.label, reading.tag, state.phrase.is_root());
             for (&share, path) in self.scorer.path_probabilities(paths.clone()).iter().zip(paths) {
-                let score = promise * f64::from(share);
-                if score >= *bar {
-                    *bar = bar.max(score * self.beam.ratio());
+                let score = before_path * f64::from(share);
+                if score >= *threshold {
+                    *threshold = threshold.max(score * self.beam.ratio());
                     self.candidates.push(Candidate {
                         analysis: analysis as u32,
                         anchor: self.anchors.len() as u32,
@@ -92,7 +95,7 @@ impl Search<'_> {
         }
     }
 
-    /// Replaces the estimates by the word's probability in each context, and takes logarithms.
+    /// Replaces the estimates by the word's probability after each move, and takes logarithms.
     pub(super) fn score_word(&mut self) {
         for candidate in &mut self.candidates {
             let reading = &self.readings[candidate.reading as usize];

@@ -1,4 +1,4 @@
-//! Every derivation that the beam has kept, and the best of them.
+//! The lattice of the derivations that the beam has kept, and its k best paths.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -11,8 +11,8 @@ struct Edge {
     from: u32,
     step: Move,
     log_probability: f64,
-    /// The node's next edge.
-    rival: Option<u32>,
+    /// The next edge into the same node.
+    next: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,15 +41,15 @@ impl Lattice {
     }
 
     pub(super) fn add_edge(&mut self, from: u32, to: u32, step: Move, log_probability: f64) {
-        let (score, own) = (self.best(from) + log_probability, Some(self.edges.len() as u32));
+        let (score, added) = (self.best(from) + log_probability, Some(self.edges.len() as u32));
         let node = &mut self.nodes[to as usize];
-        let rival = match node.edge {
+        let next = match node.edge {
             Some(first) if score <= node.best => {
-                std::mem::replace(&mut self.edges[first as usize].rival, own)
+                std::mem::replace(&mut self.edges[first as usize].next, added)
             }
-            _ => std::mem::replace(node, Node { best: score, edge: own }).edge,
+            _ => std::mem::replace(node, Node { best: score, edge: added }).edge,
         };
-        self.edges.push(Edge { from, step, log_probability, rival });
+        self.edges.push(Edge { from, step, log_probability, next });
     }
 
     pub(super) fn best(&self, node: u32) -> f64 {
@@ -75,20 +75,21 @@ impl Lattice {
 
     /// The derivations of a node with their log probabilities, from the best down.
     ///
-    /// Each is an earlier one with one more detour, further left than its others, from which it
-    /// follows the best edges back to the start.
+    /// As in Eppstein's k shortest paths, each is an earlier one with one more sidetrack: an edge that is not
+    /// the best into its node, left of the earlier sidetracks. From there it follows the best edges to the
+    /// start.
     pub(in crate::incremental) fn derivations(&self, node: u32) -> impl Iterator<Item = (Vec<Move>, f64)> {
         let mut found: Vec<Vec<Move>> = Vec::new();
         let mut queue =
-            BinaryHeap::from([Detour { score: self.best(node), node, step: None, base: 0, kept: 0 }]);
+            BinaryHeap::from([Sidetrack { score: self.best(node), node, step: None, base: 0, kept: 0 }]);
         std::iter::from_fn(move || {
-            let Detour { score, mut node, step, base, kept } = queue.pop()?;
-            // From the right.
+            let Sidetrack { score, mut node, step, base, kept } = queue.pop()?;
+            // The moves are collected from the last word back.
             let mut moves: Vec<Move> = found.get(base).map_or(Vec::new(), |moves| moves[..kept].to_vec());
             moves.extend(step);
             while let Some(best) = self.best_edge(node) {
-                let next = |edge: &Edge| edge.rival.map(|rival| &self.edges[rival as usize]);
-                queue.extend(std::iter::successors(next(best), |edge| next(edge)).map(|edge| Detour {
+                let next = |edge: &Edge| edge.next.map(|index| &self.edges[index as usize]);
+                queue.extend(std::iter::successors(next(best), |edge| next(edge)).map(|edge| Sidetrack {
                     score: score + (self.best(edge.from) + edge.log_probability - self.best(node)),
                     node: edge.from,
                     step: Some(edge.step),
@@ -106,7 +107,7 @@ impl Lattice {
 }
 
 /// The last `kept` moves of the derivation `base`, then `step`, which leads back to `node`.
-struct Detour {
+struct Sidetrack {
     score: f64,
     node: u32,
     step: Option<Move>,
@@ -114,22 +115,22 @@ struct Detour {
     kept: usize,
 }
 
-impl Ord for Detour {
+impl Ord for Sidetrack {
     fn cmp(&self, other: &Self) -> Ordering {
         self.score.total_cmp(&other.score)
     }
 }
 
-impl PartialOrd for Detour {
+impl PartialOrd for Sidetrack {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Detour {
+impl PartialEq for Sidetrack {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Detour {}
+impl Eq for Sidetrack {}

@@ -20,7 +20,10 @@ use crate::incremental::network::Model;
 /// name: type, how tokens combine, how the report shows it, |beam| its value;
 /// ```
 macro_rules! measures {
-    ($($(#[doc = $about:literal])+ $name:ident: $type:ty, $combination:ident, $report:expr, $value:expr;)+) => {
+    ($(
+        $(#[doc = $about:literal])+
+        $name:ident: $type:ty, $combination:ident, $report:expr, $value:expr;
+    )+) => {
         /// The figures for a token, a word, or the end of a sentence. None depends on a later token.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
         #[non_exhaustive]

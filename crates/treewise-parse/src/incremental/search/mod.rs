@@ -1,4 +1,6 @@
-//! The word-synchronous beam search. All scores are natural logarithms of probabilities.
+//! The word-synchronous beam search. For each word it proposes moves by a cheap estimate, scores the word for
+//! the best of them, and merges those that lead to the same state. Scores are natural logarithms of
+//! probabilities.
 
 mod beam;
 mod candidates;
@@ -39,15 +41,17 @@ pub(super) struct Search<'a> {
     /// Of the next word.
     position: Position,
 
-    // What the last step found.
+    /// Of the last word given those before it. The fields from here on describe the last step.
     log_probability: f64,
+    /// The best node before that word.
     best_before: u32,
     readings: Vec<Reading<'a>>,
     /// From the best down.
     candidates: Vec<Candidate>,
-    /// The states that have candidates, and the context that each gives the word.
+    /// The states that have candidates, in the order in which the scorer kept them.
     anchors: Vec<State>,
-    places: FxHashMap<State, usize>,
+    /// Where each state is in the next beam.
+    slots: FxHashMap<State, usize>,
 }
 
 impl<'a> Search<'a> {
@@ -69,7 +73,7 @@ impl<'a> Search<'a> {
             readings: Vec::new(),
             candidates: Vec::new(),
             anchors: Vec::new(),
-            places: FxHashMap::default(),
+            slots: FxHashMap::default(),
         }
     }
 
@@ -77,7 +81,7 @@ impl<'a> Search<'a> {
     pub(super) fn best_node(&self) -> u32 {
         let nodes = self.analyses.iter().rev().map(|analysis| analysis.node);
         nodes
-            .max_by(|&one, &other| self.lattice.best(one).total_cmp(&self.lattice.best(other)))
+            .max_by(|&first, &second| self.lattice.best(first).total_cmp(&self.lattice.best(second)))
             .unwrap_or(Lattice::START)
     }
 
@@ -95,36 +99,36 @@ impl<'a> Search<'a> {
         self.scorer.visit(&self.frontiers, state, self.position).into()
     }
 
-    /// Makes the next beam from the best candidates.
+    /// Makes the next beam from the best candidates. Those that reach the same state pool their probability.
     fn merge(&mut self) {
         let moves = &self.model.moves;
         let mut next: Vec<Analysis> = Vec::new();
-        let (peak, bar) = (self.candidates[0].score, self.beam.ratio().ln());
-        self.places.clear();
-        for candidate in self.candidates.iter().take_while(|candidate| candidate.score - peak >= bar) {
+        let (peak, threshold) = (self.candidates[0].score, self.beam.ratio().ln());
+        self.slots.clear();
+        for candidate in self.candidates.iter().take_while(|candidate| candidate.score - peak >= threshold) {
             let (anchor, path) =
                 (&self.anchors[candidate.anchor as usize], &moves.paths[candidate.step.path as usize]);
             let state = self.frontiers.attach(anchor, moves, path, self.position);
-            let place = *self.places.entry(state).or_insert(next.len().min(self.beam.width()));
-            if place == self.beam.width() {
+            let slot = *self.slots.entry(state).or_insert(next.len().min(self.beam.width()));
+            if slot == self.beam.width() {
                 continue;
             }
-            if place == next.len() {
+            if slot == next.len() {
                 next.push(Analysis { state, log_share: 0.0, node: self.lattice.add_node() });
             }
             // A plain sum until all are in.
-            next[place].log_share += (candidate.score - peak).exp();
+            next[slot].log_share += (candidate.score - peak).exp();
             let from = &self.analyses[candidate.analysis as usize];
             self.lattice.add_edge(
                 from.node,
-                next[place].node,
+                next[slot].node,
                 candidate.step,
                 candidate.score - from.log_share,
             );
         }
         let sum: f64 = next.iter().map(|analysis| analysis.log_share).sum();
         next.iter_mut().for_each(|analysis| analysis.log_share = (analysis.log_share / sum).ln());
-        next.sort_by(|one, other| other.log_share.total_cmp(&one.log_share));
+        next.sort_by(|first, second| second.log_share.total_cmp(&first.log_share));
         self.analyses = next;
     }
 
@@ -134,15 +138,15 @@ impl<'a> Search<'a> {
         self.best_before = self.best_node();
         self.candidates.clear();
         let end = self.lattice.add_node();
-        let (mut bar, mut ended) = (f64::NEG_INFINITY, Vec::new());
+        let (mut threshold, mut ended) = (f64::NEG_INFINITY, Vec::new());
         for analysis in std::mem::take(&mut self.analyses) {
             let (mut open, mut score) = (Some(analysis.state), analysis.log_share);
-            while let Some(state) = open.filter(|_| score >= bar) {
+            while let Some(state) = open.filter(|_| score >= threshold) {
                 score += self.visit(&state).ln();
                 open = self.frontiers.close(&state);
             }
-            if score >= bar {
-                bar = bar.max(score + self.beam.ratio().ln());
+            if score >= threshold {
+                threshold = threshold.max(score + self.beam.ratio().ln());
                 let (node, closing) = (self.lattice.add_node(), score - analysis.log_share);
                 self.lattice.add_edge(analysis.node, node, Move::default(), closing);
                 self.lattice.add_edge(analysis.node, end, Move::default(), closing);

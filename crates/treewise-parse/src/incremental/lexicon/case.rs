@@ -1,10 +1,11 @@
-//! A token as a plain word in lower case, and its capitals. Saved models depend on both.
+//! A token's capitals, which the model predicts apart from the word. Saved models depend on this file.
 
 /// Where a token has capitals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Case {
     /// How many of its letters have a case, up to 2.
     pub(super) letters: u8,
+    /// Whether the first of them is a capital, and whether a later one is.
     pub(super) first: bool,
     pub(super) later: bool,
 }
@@ -20,14 +21,15 @@ impl Case {
         Self { letters, first, later: capitals.any(|capital| capital) && letters > 1 }
     }
 
+    /// 0 for `word`, 1 for `Word`, 2 for `wOrd` and 3 for `WORD`.
     pub(super) fn pattern(self) -> usize {
         usize::from(self.first) + 2 * usize::from(self.later)
     }
 }
 
-/// How likely the place of a word makes a capital.
+/// Whether a word may open a sentence, and so be capitalised for that reason alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Setting {
+pub(super) enum CaseContext {
     /// No word came before it.
     Opening,
     /// After a colon or a quote, which may open a sentence.
@@ -35,8 +37,8 @@ pub(super) enum Setting {
     Within,
 }
 
-impl Setting {
-    /// The setting of the word after this one.
+impl CaseContext {
+    /// The context of the word after this one.
     pub(super) fn after(self, folded: &str) -> Self {
         match folded {
             _ if self == Self::Opening && !folded.chars().any(char::is_alphanumeric) => Self::Opening,
