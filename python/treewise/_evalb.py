@@ -19,6 +19,7 @@ def evalb(
     against: Parses | None = None,
     samples: int = 10_000,
     seed: int = 0,
+    encoding: str | None = None,
     n_jobs: int | None = None,
 ) -> dict[str, Any]:
     """Scores parses against gold trees, as EVALB does.
@@ -43,15 +44,15 @@ def evalb(
     """
     is_collins = params == "collins"
     return _native.evalb(
-        tree_source(gold, "gold"),
-        _parses(test, "test"),
-        None if against is None else _parses(against, "against"),
-        None if is_collins else params,
+        tree_source(gold, "gold", encoding),
+        _parses(test, "test", encoding),
+        None if against is None else _parses(against, "against", encoding),
+        None if is_collins or params is None else (params, encoding),
         {"collins": is_collins, "cutoff": cutoff, "max_errors": max_errors, "samples": samples, "seed": seed},
         (n_jobs, False),
     )
 
 
-def _parses(parses: Parses, name: str) -> Source:
-    _, paths, trees = tree_source(parses, name)
+def _parses(parses: Parses, name: str, encoding: str | None) -> Source:
+    _, paths, trees = tree_source(parses, name, encoding)
     return name, paths, ["" if tree is None else tree for tree in trees]

@@ -57,6 +57,7 @@ class Grammar:
         terminals: Terminals = "words",
         rare: int = 1,
         cleaning: Cleaning = "full",
+        encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
     ) -> Self:
@@ -72,13 +73,13 @@ class Grammar:
             "cleaning": cleaning,
         }
         return cls._of(
-            _native.Grammar.induce(tree_source(trees, "trees"), settings, skip_bad, (n_jobs, False))
+            _native.Grammar.induce(tree_source(trees, "trees", encoding), settings, skip_bad, (n_jobs, False))
         )
 
     @classmethod
-    def load(cls, path: StrPath) -> Self:
+    def load(cls, path: StrPath, *, encoding: str | None = None) -> Self:
         """Reads a grammar file."""
-        return cls._of(_native.Grammar.load(path))
+        return cls._of(_native.Grammar.load((path, encoding)))
 
     def save(self, path: StrPath) -> None:
         """Writes a file for ``load`` and for the command."""

@@ -23,7 +23,9 @@ StrPath: TypeAlias = str | os.PathLike[str]
 Treebank: TypeAlias = StrPath | Iterable[os.PathLike[str]] | Iterable[TreeLike]
 Sentence: TypeAlias = TreeLike | Iterable[str] | Iterable[tuple[str, str]]
 Table: TypeAlias = Iterable[Any]
-Source: TypeAlias = tuple[str, list[Any], list[Any]]
+TextFile: TypeAlias = tuple[StrPath, str | None]
+"""A path and its encoding."""
+Source: TypeAlias = tuple[str, list[TextFile], list[Any]]
 Items: TypeAlias = tuple[str, int | None, list[Any]]
 """An argument's name, the position in it of the first of some items (none for a lone item), and those."""
 
@@ -72,21 +74,21 @@ def items_of(values: Any, name: str) -> list[Any]:
     return list(values)
 
 
-def tree_source(trees: StrPath | Iterable[Any], name: str) -> Source:
+def tree_source(trees: StrPath | Iterable[Any], name: str, encoding: str | None) -> Source:
     """A lone string is a path, and strings in a list are trees."""
     if isinstance(trees, str | os.PathLike):
         if isinstance(trees, str) and trees.lstrip().startswith("(") and not os.path.exists(trees):
             raise InputTypeError(
                 "expected a path or several trees, not a single tree; put it in a list", name
             )
-        return name, [trees], []
+        return name, [(trees, encoding)], []
     items = items_of(trees, name)
     are_paths = all(isinstance(item, os.PathLike) for item in items)
-    return (name, items, []) if are_paths else (name, [], items)
+    return (name, [(path, encoding) for path in items], []) if are_paths else (name, [], items)
 
 
-def optional_source(trees: Treebank | None, name: str) -> Source | None:
-    return None if trees is None else tree_source(trees, name)
+def optional_source(trees: Treebank | None, name: str, encoding: str | None) -> Source | None:
+    return None if trees is None else tree_source(trees, name, encoding)
 
 
 def named_items(values: object, name: str) -> Items:

@@ -4,7 +4,7 @@ from typing import Any, Self, TypeAlias, final, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from ._inputs import Items, PictureFormat, Progress, Source, StrPath, TreeLike
+from ._inputs import Items, PictureFormat, Progress, Source, StrPath, TextFile, TreeLike
 
 _Job: TypeAlias = tuple[int | None, Progress]
 _Settings: TypeAlias = dict[str, Any]
@@ -105,7 +105,7 @@ class Grammar:
     def __getnewargs__(self) -> tuple[str]: ...
     def __len__(self) -> int: ...
     @staticmethod
-    def load(path: StrPath) -> Grammar: ...
+    def load(path: TextFile) -> Grammar: ...
     def save(self, path: StrPath) -> None: ...
     @staticmethod
     def induce(trees: Source, settings: _Settings, skip_bad: bool, job: _Job) -> Grammar: ...
@@ -191,7 +191,7 @@ def surprisal(
     job: _Job,
 ) -> tuple[dict[str, list[Any]], list[int]]: ...
 def evalb(
-    gold: Source, test: Source, against: Source | None, file: StrPath | None, settings: _Settings, job: _Job
+    gold: Source, test: Source, against: Source | None, file: TextFile | None, settings: _Settings, job: _Job
 ) -> _Figures: ...
 def gram(
     rows: Examples, columns: Examples | None, settings: _Settings, warns: bool, job: _Job
@@ -202,7 +202,7 @@ def nystroem_transform(
     examples: Examples, components: Examples, kernel: str, normalization: _Matrix, job: _Job
 ) -> _Matrix: ...
 def read_examples(
-    paths: list[StrPath], columns: _Settings, skip_bad: bool, job: _Job
+    paths: list[TextFile], columns: _Settings, skip_bad: bool, job: _Job
 ) -> list[tuple[dict[str, Any], str | None, str | None, str | None]]: ...
 def read_trees(
     source: Source | None, view: str | None, clean: bool, skip_bad: bool, job: _Job

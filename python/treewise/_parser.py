@@ -72,6 +72,7 @@ class Parser:
         dropout: float | None = None,
         strip_lemmas: bool = False,
         seed: int = 0,
+        encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
         progress: Progress = False,
@@ -80,7 +81,7 @@ class Parser:
         sizes = {"epochs": epochs, "hidden": hidden, "embedding": embedding, "dropout": dropout}
         data = {"background_weight": background_weight, "strip_lemmas": strip_lemmas}
         settings = sizes | data | {"seed": seed}
-        sources = tree_source(trees, "trees"), optional_source(background, "background")
+        sources = tree_source(trees, "trees", encoding), optional_source(background, "background", encoding)
         return cls._of(_native.Parser.fit(*sources, settings, skip_bad, (n_jobs, progress)))
 
     @classmethod

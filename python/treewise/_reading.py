@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from . import _native
-from ._inputs import StrPath
+from ._inputs import StrPath, TextFile
 from ._native import Tree
 from .errors import InputTypeError
 
@@ -21,11 +21,11 @@ class Dataset(NamedTuple):
     ids: list[Any] | None
 
 
-def _paths(path: StrPath | Iterable[StrPath]) -> list[StrPath]:
+def _files(path: StrPath | Iterable[StrPath], encoding: str | None) -> list[TextFile]:
     paths = list(path) if isinstance(path, Iterable) and not isinstance(path, str) else [path]
-    if not paths or not all(isinstance(own, str | os.PathLike) for own in paths):
+    if not paths or not all(isinstance(item, str | os.PathLike) for item in paths):
         raise InputTypeError("expected a path, or a list of one or more", "path")
-    return paths
+    return [(item, encoding) for item in paths]
 
 
 def read_trees(
@@ -33,15 +33,17 @@ def read_trees(
     *,
     clean: bool = False,
     view: str | None = None,
+    encoding: str | None = None,
     skip_bad: bool = False,
     n_jobs: int | None = None,
 ) -> list[Tree]:
     """The trees of files or folders, plain or compressed, in any dialect that the command reads.
 
-    ``clean`` applies ``Tree.cleaned``. ``view`` names the view to take from a file of examples. With
-    ``skip_bad``, a malformed tree gives a warning instead of an ``InputError``.
+    ``clean`` applies ``Tree.cleaned``. ``view`` names the view to take from a file of examples.
+    ``encoding`` is that of files without a byte-order mark, if it is not UTF-8. With ``skip_bad``, a
+    malformed tree gives a warning instead of an ``InputError``.
     """
-    return _native.read_trees(("path", _paths(path), []), view, clean, skip_bad, (n_jobs, False))
+    return _native.read_trees(("path", _files(path, encoding), []), view, clean, skip_bad, (n_jobs, False))
 
 
 def sample_trees(*, clean: bool = False) -> list[Tree]:
@@ -55,6 +57,7 @@ def read_examples(
     label: str | None = None,
     query: str | None = None,
     id: str | None = None,
+    encoding: str | None = None,
     skip_bad: bool = False,
     n_jobs: int | None = None,
 ) -> Dataset:
@@ -63,7 +66,7 @@ def read_examples(
     ``label``, ``query`` and ``id`` name the columns that hold them, where the names are not usual ones.
     """
     columns = {"label": label, "query": query, "id": id}
-    rows = _native.read_examples(_paths(path), columns, skip_bad, (n_jobs, False))
+    rows = _native.read_examples(_files(path, encoding), columns, skip_bad, (n_jobs, False))
 
     def column(position: int) -> list[Any] | None:
         values = [row[position] for row in rows]

@@ -40,6 +40,7 @@ class Reranker:
         beam: int | None = None,
         parser: Mapping[str, float] | None = None,
         seed: int = 0,
+        encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
         progress: Progress = False,
@@ -51,7 +52,7 @@ class Reranker:
         """
         learning = {"learner": learner, "voters": voters, "epochs": epochs, "decay": decay, "units": units}
         lists = {"folds": folds, "k_best": k_best, "beam": beam, "seed": seed, **(parser or {})}
-        source, job = tree_source(trees, "trees"), (n_jobs, progress)
+        source, job = tree_source(trees, "trees", encoding), (n_jobs, progress)
         return cls._of(*_native.Reranker.fit(source, learning | {"seed": seed}, lists, skip_bad, job))
 
     @classmethod

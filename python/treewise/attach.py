@@ -26,6 +26,7 @@ def compare(
     dev: Treebank | None = None,
     test: Treebank | None = None,
     report: StrPath | None = None,
+    encoding: str | None = None,
     skip_bad: bool = False,
     n_jobs: int | None = None,
     progress: Progress = False,
@@ -42,7 +43,11 @@ def compare(
     >>> [(run["model"], run["sentences"]) for run in result["runs"]]
     [('frequency', 100), ('perceptron', 100)]
     """
-    sources = tree_source(train, "train"), optional_source(dev, "dev"), optional_source(test, "test")
+    sources = (
+        tree_source(train, "train", encoding),
+        optional_source(dev, "dev", encoding),
+        optional_source(test, "test", encoding),
+    )
     experiment = _native.AttachExperiment(*sources, for_rust(grid), skip_bad, (n_jobs, False))
     return experiment.run(report, (n_jobs, progress))
 
@@ -68,13 +73,14 @@ class Model:
         *,
         dev: Treebank | None = None,
         model: Learner = "perceptron",
+        encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
         progress: Progress = False,
         **settings: Unpack[Settings],
     ) -> Self:
         """Trains one model. The network stops early on ``dev``, or else on a tenth of ``trees``."""
-        sources = tree_source(trees, "trees"), optional_source(dev, "dev")
+        sources = tree_source(trees, "trees", encoding), optional_source(dev, "dev", encoding)
         return cls._of(
             _native.AttachModel.fit(
                 *sources, {"model": model, **for_rust(settings)}, skip_bad, (n_jobs, progress)
@@ -94,12 +100,13 @@ class Model:
         self,
         trees: Treebank,
         *,
+        encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
         progress: Progress = False,
     ) -> dict[str, Any]:
         """Attaches each word to its gold left context: ``accuracy``, ``by_class``, ``coverage`` and more."""
-        return self._model.evaluate(tree_source(trees, "trees"), skip_bad, (n_jobs, progress))
+        return self._model.evaluate(tree_source(trees, "trees", encoding), skip_bad, (n_jobs, progress))
 
     def __repr__(self) -> str:
         return f"<attach.Model: {self._model.learner()}>"

@@ -95,6 +95,7 @@ def compare(
     *,
     dev: Treebank | None = None,
     test: Treebank | None = None,
+    encoding: str | None = None,
     skip_bad: bool = False,
     n_jobs: int = 1,
     **grid: Unpack[Grid],
@@ -102,7 +103,11 @@ def compare(
     """``treewise.attach.compare``, with a task for each model, size and split."""
 
     def read(trees: Treebank, name: str) -> Source:
-        return name, [], _native.read_trees(tree_source(trees, name), None, False, skip_bad, (None, False))
+        return (
+            name,
+            [],
+            _native.read_trees(tree_source(trees, name, encoding), None, False, skip_bad, (None, False)),
+        )
 
     sources = [None if own is None else read(own, name) for own, name in [(dev, "dev"), (test, "test")]]
     # A generator would be spent by its first use, and cannot be sent.

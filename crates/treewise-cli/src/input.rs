@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use treewise_core::example::{Example, view_names};
-use treewise_core::format::{Columns, Dataset, KBestLists, OnMalformed, Pairs, Treebank};
+use treewise_core::format::{Columns, Dataset, Encoding, Input, KBestLists, OnMalformed, Pairs, Treebank};
 use treewise_core::tree::Tree;
 use treewise_core::{Error, Fault};
 use treewise_grammar::Induction;
@@ -32,11 +32,31 @@ impl TreeInput {
     }
 }
 
+// How to read text files. Every command that reads one has these flags.
+#[derive(Args)]
+pub(crate) struct FileFlags {
+    /// The encoding of all text files without a byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) encoding: Option<Encoding>,
+}
+
+impl FileFlags {
+    pub(crate) fn input(&self, path: &Path) -> Input {
+        Input::new(path).with_encoding(self.encoding)
+    }
+
+    pub(crate) fn inputs(&self, paths: &[PathBuf]) -> Vec<Input> {
+        paths.iter().map(|path| self.input(path)).collect()
+    }
+}
+
 #[derive(Args)]
 pub(crate) struct Reading {
     /// Report each malformed tree or example and go on, instead of stopping at the first
     #[arg(long)]
     skip_bad: bool,
+    #[command(flatten)]
+    pub(crate) files: FileFlags,
 }
 
 impl Reading {
@@ -45,19 +65,19 @@ impl Reading {
     }
 
     fn treebank_of_view(&self, paths: &[PathBuf], view: Option<&str>) -> Outcome<Treebank> {
-        let treebank =
-            Treebank::read_view(paths, view, self.on_malformed()).map_err(|error| self.explain(error))?;
+        let treebank = Treebank::read_view(&self.files.inputs(paths), view, self.on_malformed())
+            .map_err(|error| self.explain(error))?;
         report_reading(&treebank.notes, &treebank.skipped);
         Ok(treebank)
     }
 
     /// Refuses a file without any.
     pub(crate) fn examples(&self, paths: &[PathBuf], columns: &Columns) -> Outcome<Vec<Example>> {
-        self.accept(paths, Dataset::read(paths, columns, self.on_malformed()))
+        self.accept(paths, Dataset::read(&self.files.inputs(paths), columns, self.on_malformed()))
     }
 
     pub(crate) fn examples_for(&self, paths: &[PathBuf], model: &Predictor) -> Outcome<Vec<Example>> {
-        self.accept(paths, model.read_examples(paths, self.on_malformed()))
+        self.accept(paths, model.read_examples(&self.files.inputs(paths), self.on_malformed()))
     }
 
     /// Reports on what was read from `paths`.
@@ -127,14 +147,15 @@ impl Reading {
     }
 
     pub(crate) fn lists(&self, path: &Path) -> Outcome<KBestLists> {
-        let lists = KBestLists::read(path, self.on_malformed()).map_err(|error| self.explain(error))?;
+        let lists = KBestLists::read(self.files.input(path), self.on_malformed())
+            .map_err(|error| self.explain(error))?;
         report_reading(&lists.notes, &lists.skipped);
         Ok(lists)
     }
 
     pub(crate) fn pairs(&self, paths: &[PathBuf], has_header: bool) -> Outcome<Vec<(String, String)>> {
-        let read =
-            Pairs::read(paths, has_header, self.on_malformed()).map_err(|error| self.explain(error))?;
+        let read = Pairs::read(&self.files.inputs(paths), has_header, self.on_malformed())
+            .map_err(|error| self.explain(error))?;
         report_reading(&read.notes, &read.skipped);
         Ok(read.pairs)
     }

@@ -4,6 +4,7 @@ mod attach;
 mod common;
 mod compare;
 mod draw;
+mod encodings;
 mod evalb;
 mod examples;
 mod faults;

@@ -46,7 +46,10 @@ impl<'a> Trainer<'a> {
             let inputs = trees.iter().map(|tree| input(&Sentence::of_tree(tree), induction.terminals));
             let inputs = inputs.collect::<Result<Vec<_>>>()?;
             let width = outputs.rules.len() + settings.output_kernel.as_ref().map_or(0, |_| trees.len());
-            let basis = settings.output_kernel.as_ref().map(|kernel| OutputSpace::basis(kernel, trees));
+            let basis = settings
+                .output_kernel
+                .as_ref()
+                .map(|kernel| OutputSpace::basis(&settings.estimation.kernel_settings(kernel), trees));
             Shared::Counts {
                 inputs: Embedding::new(
                     &inputs,

@@ -15,9 +15,9 @@ pub(super) struct OutputSpace {
 }
 
 impl OutputSpace {
-    pub(super) fn basis(expression: &str, trees: &[Tree]) -> Result<Basis> {
+    pub(super) fn basis(kernel: &KernelSettings, trees: &[Tree]) -> Result<Basis> {
         let examples: Vec<Example> = trees.iter().map(example).collect();
-        Basis::new(&KernelSettings::new(expression).build(&examples)?, examples)
+        Basis::new(&kernel.build(&examples)?, examples)
     }
 
     /// Kernel ridge regression onto the identity matrix gives each training tree's weight.

@@ -1,6 +1,7 @@
 //! What can be chosen about the two stages.
 
 use serde::{Deserialize, Serialize};
+use treewise_core::format::Encoding;
 use treewise_core::settings::{DEFAULT_SEED, Declared, Range};
 use treewise_core::{Error, Result};
 use treewise_core::{choices, settings};
@@ -63,10 +64,23 @@ settings! {
         /// Decides the generated data, the folds and the order of training.
         #[setting(keyword("random_state"))]
         pub seed: u64 = DEFAULT_SEED,
+        /// The encoding of the word vectors that a kernel names, if it is not UTF-8.
+        #[serde(skip)]
+        pub encoding: Option<Encoding> = None,
     }
 }
 
 impl Estimation {
+    pub(super) fn kernel_settings(&self, expression: &str) -> KernelSettings {
+        let mut settings = KernelSettings::new(expression);
+        settings.encoding = self.encoding;
+        settings
+    }
+
+    pub(super) fn check_kernel(&self, expression: Option<&str>) -> Result<()> {
+        expression.map_or(Ok(()), |expression| self.kernel_settings(expression).check())
+    }
+
     /// What stands in for the Gram matrix of so many `examples`, if anything does.
     pub(super) fn approximation(&self, examples: usize) -> Option<String> {
         (examples > self.rank && self.estimator != Estimator::Anchored).then(|| {
@@ -114,8 +128,8 @@ impl Settings {
     /// An error if a value is out of range, or does not suit the estimator.
     pub fn check(&self) -> Result<()> {
         self.check_values()?;
-        check_kernel(self.estimation.kernel.as_deref())?;
-        check_kernel(self.output_kernel.as_deref())
+        self.estimation.check_kernel(self.estimation.kernel.as_deref())?;
+        self.estimation.check_kernel(self.output_kernel.as_deref())
     }
 
     /// All but the kernels, whose files of word vectors a trained model no longer needs.
@@ -134,8 +148,4 @@ impl Settings {
             _ => Ok(()),
         }
     }
-}
-
-pub(super) fn check_kernel(expression: Option<&str>) -> Result<()> {
-    expression.map_or(Ok(()), |expression| KernelSettings::new(expression).check())
 }

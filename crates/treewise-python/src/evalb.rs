@@ -1,16 +1,16 @@
 //! Bracket scores, as `treewise evalb --json` gives them.
 
-use std::path::PathBuf;
-
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::json;
 use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
+use treewise_core::format::ToInput;
 use treewise_core::score::{BracketRules, LabelTotals, SentenceScore, paired_bootstrap};
 use treewise_core::{Error, Fault, Result};
 
 use crate::job::{Context, Job};
 use crate::options::{Options, figures};
+use crate::text_file::TextFile;
 use crate::tree_input::{Given, TreeSource};
 
 /// Text stays as it was given, since EVALB has its own way with broken trees. Line n is tree n − 1.
@@ -21,7 +21,7 @@ fn file_of(source: &TreeSource, name: &str, context: &Context) -> Result<Sentenc
         Given::Tree(tree) => format!("{tree}\n"),
     };
     let file = match source {
-        TreeSource::Paths(paths) if paths.len() == 1 => SentenceFile::read(&paths[0])?,
+        TreeSource::Paths(paths) if paths.len() == 1 => SentenceFile::read(paths[0].to_input())?,
         TreeSource::Paths(_) => return Err(Error::Data(format!("{name} must be one file, or trees"))),
         TreeSource::Trees(trees) => SentenceFile::from_text(name, trees.iter().map(line).collect::<String>()),
     };
@@ -68,7 +68,7 @@ pub(crate) fn evalb<'py>(
     gold: TreeSource,
     test: TreeSource,
     against: Option<TreeSource>,
-    file: Option<PathBuf>,
+    file: Option<TextFile>,
     settings: &Bound<'py, PyDict>,
     job: Job<'py>,
 ) -> PyResult<Bound<'py, PyAny>> {
@@ -83,7 +83,7 @@ pub(crate) fn evalb<'py>(
     })?;
     let result = job.run("", move |context| {
         if let Some(path) = file {
-            context.warn(parameters.apply_file(&path)?);
+            context.warn(parameters.apply_file(path)?);
         }
         parameters.cutoff = cutoff.unwrap_or(parameters.cutoff);
         parameters.max_errors = max_errors.unwrap_or(parameters.max_errors);

@@ -13,6 +13,7 @@ use treewise_grammar::{Induction, Parser, Reestimation, RuleScores, Sampler};
 use crate::job::{Context, Job};
 use crate::options::Options;
 use crate::sentences::{Parses, Sentences};
+use crate::text_file::TextFile;
 use crate::tree::PyTree;
 use crate::tree_input::{TreeSource, on_malformed};
 
@@ -78,10 +79,10 @@ impl Grammar {
     }
 
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+    fn load(py: Python<'_>, path: TextFile) -> PyResult<Self> {
         Job::quiet(py).run("", move |context| {
-            let (grammar, guess) = treewise_grammar::Grammar::read(&path)?;
-            context.warn(guess);
+            let (grammar, notes) = treewise_grammar::Grammar::read(path)?;
+            context.warn(notes);
             Ok(grammar.into())
         })
     }

@@ -19,6 +19,7 @@ mod reading;
 mod rerank;
 mod sentences;
 mod surprisal;
+mod text_file;
 mod tree;
 mod tree_input;
 

@@ -1,18 +1,17 @@
 //! Files of trees and of examples, as Python values.
 
-use std::path::PathBuf;
-
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 use rayon::prelude::*;
 use treewise_core::Fault;
 use treewise_core::example::{Example, Item};
-use treewise_core::format::{Columns, Dataset, Treebank};
+use treewise_core::format::{Columns, Dataset, PlacedTree, Treebank};
 
 use crate::errors::exception;
 use crate::job::Job;
 use crate::options::Options;
+use crate::text_file::TextFile;
 use crate::tree::PyTree;
 use crate::tree_input::{TreeSource, on_malformed};
 
@@ -30,7 +29,7 @@ pub(crate) fn read_trees(
         let placed = source.map_or_else(Treebank::sample, read)?.trees;
         let kept = placed
             .par_iter()
-            .filter_map(|own| if clean { own.tree.cleaned() } else { Some(own.tree.clone()) });
+            .filter_map(|PlacedTree { tree, .. }| if clean { tree.cleaned() } else { Some(tree.clone()) });
         let trees: Vec<PyTree> = kept.map(PyTree).collect();
         let wordless = placed.len() - trees.len();
         context
@@ -44,7 +43,7 @@ type Row<'py> = (Bound<'py, PyDict>, Option<String>, Option<String>, Option<Stri
 
 #[pyfunction]
 pub(crate) fn read_examples<'py>(
-    paths: Vec<PathBuf>,
+    paths: Vec<TextFile>,
     columns: &Bound<'py, PyDict>,
     skip_bad: bool,
     job: Job<'py>,

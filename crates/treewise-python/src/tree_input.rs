@@ -1,7 +1,6 @@
 //! Whatever Python gives as a tree or a treebank.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
@@ -14,6 +13,7 @@ use treewise_core::{Error, Fault, Place, Result};
 
 use crate::errors::{bad_input, wrong_type};
 use crate::job::Context;
+use crate::text_file::TextFile;
 use crate::tree::PyTree;
 
 pub(crate) const A_TREE: &str = "a tree: a string in brackets, a treewise.Tree, an nltk.Tree or an ast node";
@@ -129,7 +129,7 @@ pub(crate) fn tree_from_preorder(nodes: Vec<(String, usize)>) -> PyResult<PyTree
 
 /// Files of trees, or trees with the name of the argument that holds them.
 pub(crate) enum TreeSource {
-    Paths(Vec<PathBuf>),
+    Paths(Vec<TextFile>),
     Trees(Vec<(String, Given)>),
 }
 
@@ -138,7 +138,7 @@ impl<'py> FromPyObject<'_, 'py> for TreeSource {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let (name, paths, trees): (String, Vec<PathBuf>, Vec<Bound<'py, PyAny>>) = value.extract()?;
+        let (name, paths, trees): (String, Vec<TextFile>, Vec<Bound<'py, PyAny>>) = value.extract()?;
         if !paths.is_empty() {
             return Ok(Self::Paths(paths));
         }

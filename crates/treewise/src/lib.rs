@@ -88,9 +88,21 @@ pub mod example {
 }
 
 /// Reading treebanks, examples, sentences and k-best lists.
+///
+/// Text is UTF-8, or what its byte-order mark says. For any other encoding, give a reader an
+/// [`Input`](format::Input) in place of the path:
+///
+/// ```no_run
+/// use treewise::format::{Encoding, Input, OnMalformed, Treebank};
+///
+/// let input = Input::new("negra.mrg").with_encoding("windows-1252".parse::<Encoding>()?);
+/// let treebank = Treebank::read(&[input], OnMalformed::Stop)?;
+/// # Ok::<(), treewise::Error>(())
+/// ```
 pub mod format {
     pub use treewise_core::format::{
-        Columns, Dataset, KBestLists, OnMalformed, PlacedTree, ScoredTree, Sentence, Stimuli, Treebank,
+        Columns, Dataset, Encoding, Input, KBestLists, OnMalformed, PlacedTree, ScoredTree, Sentence,
+        Stimuli, ToInput, Treebank,
     };
 }
 

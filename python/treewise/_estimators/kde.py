@@ -23,8 +23,12 @@ from .._native import Tree
 from .base import Seed, TreeEstimator
 
 
-def _sentences_and_trees(X: Any, y: Treebank | None) -> tuple[Items | None, Source]:
-    return (None, tree_source(X, "X")) if y is None else (named_items(X, "X"), tree_source(y, "y"))
+def _sentences_and_trees(X: Any, y: Treebank | None, encoding: str | None) -> tuple[Items | None, Source]:
+    return (
+        (None, tree_source(X, "X", encoding))
+        if y is None
+        else (named_items(X, "X"), tree_source(y, "y", encoding))
+    )
 
 
 class KDEParser(TreeEstimator):
@@ -88,11 +92,19 @@ class KDEParser(TreeEstimator):
         return hasattr(self, "_model")
 
     def fit(
-        self, X: Treebank | Iterable[Sentence], y: Treebank | None = None, *, dev: Treebank | None = None
+        self,
+        X: Treebank | Iterable[Sentence],
+        y: Treebank | None = None,
+        *,
+        dev: Treebank | None = None,
+        encoding: str | None = None,
     ) -> Self:
         """Learns from trees, and chooses its settings on the trees ``dev`` if there are any."""
         self._model, self.selection_ = _native.KdeModel.fit(
-            *_sentences_and_trees(X, y), optional_source(dev, "dev"), self._settings(), self._job
+            *_sentences_and_trees(X, y, encoding),
+            optional_source(dev, "dev", encoding),
+            self._settings(),
+            self._job,
         )
         return self
 
@@ -106,10 +118,12 @@ class KDEParser(TreeEstimator):
         check_is_fitted(self)
         return best_trees(self._model.parse(sentences, (n_jobs, progress)))
 
-    def score(self, X: Treebank | Iterable[Sentence], y: Treebank | None = None) -> float:
+    def score(
+        self, X: Treebank | Iterable[Sentence], y: Treebank | None = None, *, encoding: str | None = None
+    ) -> float:
         """Labelled bracket F1 from 0 to 1, under Collins's parameters. A failed parse counts against it."""
         check_is_fitted(self)
-        return self._model.f1(*_sentences_and_trees(X, y), self._job) / 100
+        return self._model.f1(*_sentences_and_trees(X, y, encoding), self._job) / 100
 
     def save(self, path: StrPath) -> None:
         """Writes a file for ``load`` and for ``treewise kde parse``."""

@@ -64,7 +64,7 @@ struct Figures {
 impl Compare {
     pub(super) fn run(self) -> Outcome {
         let mut experiment = Experiment::default();
-        experiment.settings = self.learning.settings(&self.models)?;
+        experiment.settings = self.learning.settings(&self.models, &self.data.reading.files)?;
         let data = self.splits_of_data()?;
         experiment.learners.clone_from(&self.models);
         experiment.sizes = self.sizes_for(data.train.sentence_count());

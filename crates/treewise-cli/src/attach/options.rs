@@ -9,7 +9,7 @@ use treewise_learn::learn::{PerceptronSettings, Recipe};
 use treewise_parse::attach::{ContextualSettings, Corpus, Learner, Settings, WordClasses};
 
 use crate::failure::{Outcome, caution, note};
-use crate::input::Reading;
+use crate::input::{FileFlags, Reading};
 use crate::learner_flags::{NETWORK, NetworkFlags, PERCEPTRON, UpdateName};
 
 const CONTEXTUAL: &str = "Contextual model";
@@ -110,7 +110,7 @@ pub(super) struct Learning {
 }
 
 impl Learning {
-    pub(super) fn settings(&self, learners: &[Learner]) -> Outcome<Settings> {
+    pub(super) fn settings(&self, learners: &[Learner], files: &FileFlags) -> Outcome<Settings> {
         let mut settings = Settings::default();
         settings.pooled = self.pooled;
         settings.reduce = !self.no_reduction;
@@ -122,7 +122,7 @@ impl Learning {
             (self.tags_only, self.contextual_epochs, self.seed);
         settings.check()?;
         if let Some(path) = &self.classes {
-            settings.classes = WordClasses::read(path)?;
+            settings.classes = WordClasses::read(files.input(path))?;
         }
         self.warn_of_idle_flags(&settings, learners);
         Ok(settings)

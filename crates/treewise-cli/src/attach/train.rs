@@ -42,7 +42,7 @@ struct Figures {
 
 impl Train {
     pub(super) fn run(self) -> Outcome {
-        let settings = self.learning.settings(&[self.model])?;
+        let settings = self.learning.settings(&[self.model], &self.data.reading.files)?;
         let mut train = self.data.training_corpus()?;
         // Only the network has to give up training sentences for a dev set.
         let tenth = tenth_of(&train);

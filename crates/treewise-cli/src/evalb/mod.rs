@@ -15,6 +15,7 @@ use treewise_core::Error;
 use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
 
 use crate::failure::{Outcome, caution, note, say, warn};
+use crate::input::FileFlags;
 use crate::output::Destination;
 use crate::output_flags::Json;
 use crate::values::count_in;
@@ -45,13 +46,15 @@ pub(crate) struct Evalb {
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
     #[command(flatten)]
+    files: FileFlags,
+    #[command(flatten)]
     json: Json,
 }
 
 impl Evalb {
     pub(crate) fn run(self) -> Outcome {
-        let parameters = self.options.parameters()?;
-        let (gold, test) = (read(&self.gold)?, read(&self.test)?);
+        let parameters = self.options.parameters(&self.files)?;
+        let (gold, test) = (read(&self.gold, &self.files)?, read(&self.test, &self.files)?);
         let evaluation = Evaluation::new(&parameters, &gold, &test);
         if parameters.debug {
             evaluation.differences().for_each(say);
@@ -78,7 +81,7 @@ impl Evalb {
         gold: &SentenceFile,
         test: &Evaluation,
     ) -> Outcome<Comparison> {
-        let other = Evaluation::new(parameters, gold, &read(path)?);
+        let other = Evaluation::new(parameters, gold, &read(path, &self.files)?);
         check(&other)?;
         for warning in other.warnings() {
             caution(format_args!("{}: {warning}", path.display()));
@@ -87,13 +90,13 @@ impl Evalb {
     }
 }
 
-fn read(path: &Path) -> Outcome<SentenceFile> {
+fn read(path: &Path, files: &FileFlags) -> Outcome<SentenceFile> {
     if path.is_dir() {
         let cause =
             "is a folder, but sentences are paired by their order; join its files with `trees convert`";
         return Err(Error::file(path, cause).into());
     }
-    let file = SentenceFile::read(path)?;
+    let file = SentenceFile::read(files.input(path))?;
     file.notes().iter().for_each(note);
     Ok(file)
 }

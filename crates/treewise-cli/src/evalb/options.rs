@@ -7,6 +7,7 @@ use treewise_core::evalb::Parameters;
 use treewise_core::score::BracketRules;
 
 use crate::failure::{Outcome, warn};
+use crate::input::FileFlags;
 
 #[derive(Args)]
 struct Flags {
@@ -35,14 +36,14 @@ enum Step {
 pub(super) struct Options(Vec<Step>);
 
 impl Options {
-    pub(super) fn parameters(&self) -> Outcome<Parameters> {
+    pub(super) fn parameters(&self, files: &FileFlags) -> Outcome<Parameters> {
         let mut parameters = Parameters::default();
         for step in &self.0 {
             match step {
                 Step::File(name) if name.as_os_str() == "collins" => {
                     parameters.rules = BracketRules::collins()
                 }
-                Step::File(path) => parameters.apply_file(path)?.iter().for_each(warn),
+                Step::File(path) => parameters.apply_file(files.input(path))?.iter().for_each(warn),
                 Step::Cutoff(length) => parameters.cutoff = *length,
                 Step::MaxErrors(count) => parameters.max_errors = *count,
                 Step::Debug => parameters.debug = true,

@@ -8,6 +8,7 @@ use treewise_core::format::{Columns, read_word_list};
 use treewise_learn::kernel::{CompositeKernel, KernelSettings};
 
 use crate::failure::{Outcome, caution};
+use crate::input::FileFlags;
 use crate::values::parse_size;
 
 pub(super) const KERNEL: &str = "Kernel";
@@ -113,10 +114,11 @@ pub(super) struct MarkingFlags {
 }
 
 impl MarkingFlags {
-    pub(super) fn columns(&self) -> Outcome<Columns> {
+    pub(super) fn columns(&self, files: &FileFlags) -> Outcome<Columns> {
         let (mut columns, mut marking) = (Columns::default(), Marking::new(self.mark.clone()));
         marking.levels = self.mark_levels.map_or(marking.levels, Into::into);
-        marking.stop_words = self.stop_words.as_deref().map(read_word_list).transpose()?.unwrap_or_default();
+        let stop_words = self.stop_words.as_deref().map(|path| read_word_list(files.input(path)));
+        marking.stop_words = stop_words.transpose()?.unwrap_or_default();
         columns.marking = (!self.mark.is_empty()).then_some(marking);
         Ok(columns)
     }

@@ -63,15 +63,21 @@ struct Figures {
 
 impl Gram {
     pub(crate) fn run(self) -> Outcome {
-        let (settings, format) = (self.flags.settings(&self.kernel, self.lambda, self.mu), self.format()?);
+        let (mut settings, format) =
+            (self.flags.settings(&self.kernel, self.lambda, self.mu), self.format()?);
+        settings.encoding = self.reading.files.encoding;
         settings.check()?;
         self.json.check_apart_from(&self.output)?;
         let is_binary = matches!(format, MatrixFormat::Npy);
         refuse_if(is_binary && self.output.is_terminal(), "npy is not for a terminal; give -o a file")?;
-        let (columns, on_malformed) = (self.marking.columns()?, self.reading.on_malformed());
+        let (columns, on_malformed) =
+            (self.marking.columns(&self.reading.files)?, self.reading.on_malformed());
         let paths: Vec<&[PathBuf]> =
             [&self.rows].into_iter().chain(&self.columns).map(slice::from_ref).collect();
-        let read: Vec<_> = paths.par_iter().map(|path| Dataset::read(path, &columns, on_malformed)).collect();
+        let read: Vec<_> = paths
+            .par_iter()
+            .map(|path| Dataset::read(&self.reading.files.inputs(path), &columns, on_malformed))
+            .collect();
         let sets = paths
             .iter()
             .zip(read)

@@ -129,7 +129,7 @@ impl Train {
     }
 
     fn columns(&self) -> Outcome<Columns> {
-        let mut columns = self.marking.columns()?;
+        let mut columns = self.marking.columns(&self.reading.files)?;
         (columns.label, columns.query) = (self.label.clone(), self.query.clone());
         (columns.id, columns.base_score) = (self.id.clone(), self.base_score.clone());
         Ok(columns)
@@ -156,7 +156,8 @@ impl Train {
         if !idle.is_empty() {
             caution(format_args!("without effect when {learner} learns to {task}: {}", idle.join(", ")));
         }
-        let settings = self.learning.settings(task, learner);
+        let mut settings = self.learning.settings(task, learner);
+        settings.kernel.encoding = self.reading.files.encoding;
         settings.check()?;
         if learner != Learner::Recursive {
             self.learning.warn_of_idle_kernel_flags(&settings, examples);

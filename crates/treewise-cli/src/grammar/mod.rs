@@ -8,12 +8,11 @@ mod reestimate;
 mod sample;
 mod sentences;
 
-use std::path::Path;
-
 use clap::Subcommand;
 pub(crate) use flags::InductionFlags;
 pub(crate) use parses::{Analysis, ParseOutput};
 pub(crate) use sentences::SentenceInput;
+use treewise_core::format::Input;
 use treewise_grammar::Grammar;
 
 use crate::failure::{Outcome, note};
@@ -37,8 +36,8 @@ impl Command {
     }
 }
 
-pub(crate) fn read_grammar(path: &Path) -> Outcome<Grammar> {
-    let (grammar, guess) = Grammar::read(path)?;
-    guess.iter().for_each(note);
+pub(crate) fn read_grammar(input: Input) -> Outcome<Grammar> {
+    let (grammar, notes) = Grammar::read(input)?;
+    notes.iter().for_each(note);
     Ok(grammar)
 }

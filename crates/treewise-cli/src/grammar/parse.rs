@@ -45,7 +45,7 @@ impl Parse {
         if self.threshold.is_some_and(|own| self.decode != Decoding::Brackets || !(0.0..1.0).contains(&own)) {
             return Err(Failure::Usage("--threshold is for --decode brackets, from 0 and below 1".into()));
         }
-        let mut parser = Parser::new(read_grammar(&self.grammar)?);
+        let mut parser = Parser::new(read_grammar(self.input.reading.files.input(&self.grammar))?);
         parser.set_memory(self.output.memory);
         let sentences = self.input.read(parser.grammar().terminals())?;
         let (scores, count) = (RuleScores::default(), self.k_best.unwrap_or(1));

@@ -44,7 +44,7 @@ struct Figures {
 impl Reestimate {
     pub(super) fn run(self) -> Outcome {
         self.json.check_apart_from(&self.output)?;
-        let grammar = read_grammar(&self.grammar)?;
+        let grammar = read_grammar(self.input.reading.files.input(&self.grammar))?;
         let read = self.input.read(grammar.terminals())?.into_iter();
         let (sentences, places): (Vec<_>, Vec<_>) = read.unzip();
         let mut settings = Reestimation::default();

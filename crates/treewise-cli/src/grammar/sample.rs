@@ -8,6 +8,7 @@ use treewise_grammar::Sampler;
 
 use super::read_grammar;
 use crate::failure::Outcome;
+use crate::input::FileFlags;
 use crate::output_flags::Output;
 use crate::trees::sentence;
 use crate::values::count_in;
@@ -33,6 +34,8 @@ pub(crate) struct Sample {
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
     #[command(flatten)]
+    files: FileFlags,
+    #[command(flatten)]
     output: Output,
 }
 
@@ -44,7 +47,7 @@ enum Target {
 
 impl Sample {
     pub(super) fn run(self) -> Outcome {
-        let grammar = read_grammar(&self.grammar)?;
+        let grammar = read_grammar(self.files.input(&self.grammar))?;
         let mut sampler = Sampler::new(&grammar, self.max_words, self.seed)?;
         self.output.write(|out| {
             (0..self.count).try_for_each(|_| match (sampler.draw().map_err(io::Error::other)?, self.to) {

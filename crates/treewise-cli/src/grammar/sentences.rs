@@ -46,9 +46,10 @@ impl SentenceInput {
                     .into(),
             ));
         }
+        let inputs = reading.files.inputs(&self.paths);
         let read = match self.input {
-            Some(Kind::Trees) => Sentences::read_trees(&self.paths, reading.on_malformed()),
-            _ => Sentences::read(&self.paths, is_tagged, reading.on_malformed()),
+            Some(Kind::Trees) => Sentences::read_trees(&inputs, reading.on_malformed()),
+            _ => Sentences::read(&inputs, is_tagged, reading.on_malformed()),
         };
         let read = read.map_err(|error| reading.explain(error))?;
         report_reading(&read.notes, &read.skipped);

@@ -92,6 +92,7 @@ impl Compare {
         experiment.systems.clone_from(&self.models);
         experiment.details = self.report.is_wanted();
         self.estimation.apply(&mut experiment.settings.estimation);
+        experiment.settings.estimation.encoding = self.reading.files.encoding;
         self.trees.apply(&mut experiment.settings)?;
         let is_cleaned = experiment.settings.induction.cleaning != Cleaning::None;
         refuse_if(
@@ -116,7 +117,7 @@ impl Compare {
 
     fn on_generated(&self, experiment: &Experiment) -> Outcome<Comparison> {
         let mut generator = match &self.grammar {
-            Some(path) => Generator::new(read_grammar(path)?),
+            Some(path) => Generator::new(read_grammar(self.reading.files.input(path))?),
             None => Generator::of_paper()?,
         };
         generator.renamed.splice(..0, self.rename.iter().copied());

@@ -88,7 +88,7 @@ impl Parse {
                 "this model predicts strings, and takes no --pre-image, --k-best, --candidates, --input or --scores".into(),
             ));
         }
-        let (inputs, notes) = read_lines(&self.input.paths)?;
+        let (inputs, notes) = read_lines(&self.input.reading.files.inputs(&self.input.paths))?;
         notes.iter().for_each(note);
         if inputs.iter().any(|line| line.contains('\t')) {
             caution("the input holds tabs; each whole line is taken as one string");

@@ -118,6 +118,7 @@ impl Train {
     fn train_on_trees(&self) -> Outcome<(Estimator, usize, Selection)> {
         let mut settings = Settings::default();
         self.estimation.apply(&mut settings.estimation);
+        settings.estimation.encoding = self.reading.files.encoding;
         self.trees.apply(&mut settings)?;
         if self.estimation.need_kernel()
             || self.trees.need_kernel()
@@ -146,6 +147,7 @@ impl Train {
     fn train_on_strings(&self) -> Outcome<(Estimator, usize, Selection)> {
         let mut settings = StringSettings::default();
         self.estimation.apply(&mut settings.estimation);
+        settings.estimation.encoding = self.reading.files.encoding;
         (settings.unit, settings.order) =
             (self.unit.unwrap_or(settings.unit), self.order.unwrap_or(settings.order));
         settings.check()?;

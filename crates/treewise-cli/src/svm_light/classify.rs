@@ -9,6 +9,7 @@ use treewise_core::score::Classification;
 use treewise_learn::svm_light::{Model, label_of};
 
 use crate::failure::{Failure, Outcome, note};
+use crate::input::FileFlags;
 use crate::output::Destination;
 use crate::output_flags::Json;
 use crate::progress::watch;
@@ -31,6 +32,8 @@ pub(crate) struct Classify {
     #[arg(short, default_value_t = 1, value_name = "N")]
     format: u8,
     #[command(flatten)]
+    files: FileFlags,
+    #[command(flatten)]
     json: Json,
 }
 
@@ -49,7 +52,7 @@ impl Classify {
         }
         self.json.check_apart_from(&self.output)?;
         let model = Model::load(&self.model)?;
-        let examples = super::read(&self.data, model.options())?;
+        let examples = super::read(self.files.input(&self.data), model.options())?;
         let scores = watch("classifying", |progress| model.scores(&examples, progress))?;
         self.output.write_lines(scores.iter().map(|score| format!("{score:?}")))?;
 

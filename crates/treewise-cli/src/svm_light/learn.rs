@@ -8,6 +8,7 @@ use treewise_core::example::Example;
 use treewise_learn::svm_light::{Options, label_of};
 
 use crate::failure::{Outcome, caution};
+use crate::input::FileFlags;
 use crate::output::OutputFile;
 use crate::output_flags::Json;
 use crate::progress::watch;
@@ -42,6 +43,8 @@ pub(crate) struct Learn {
     /// Where to save the model
     #[arg(default_value = "svm_model")]
     model: OutputFile,
+    #[command(flatten)]
+    files: FileFlags,
     #[command(flatten)]
     json: Json,
     /// Print help
@@ -94,7 +97,7 @@ impl Learn {
     pub(crate) fn run(self) -> Outcome {
         let mut options = Options::default();
         self.letters.0.iter().try_for_each(|(flag, value)| options.set(*flag, value))?;
-        let examples = super::read(&self.data, &options)?;
+        let examples = super::read(self.files.input(&self.data), &options)?;
         let classifies = self.letters.0.iter().all(|(flag, value)| *flag != 'z' || value == "c");
         let is_odd =
             |example: &&Example| label_of(example).is_ok_and(|label| label != 0.0 && label.abs() != 1.0);

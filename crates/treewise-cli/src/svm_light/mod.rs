@@ -3,18 +3,17 @@
 mod classify;
 mod learn;
 
-use std::path::Path;
-
 pub(crate) use classify::Classify;
 pub(crate) use learn::Learn;
 use treewise_core::example::Example;
+use treewise_core::format::Input;
 use treewise_learn::svm_light::{Options, read_examples};
 
 use crate::failure::{Outcome, caution, note};
 
-fn read(path: &Path, options: &Options) -> Outcome<Vec<Example>> {
-    let (examples, guess) = read_examples(path)?;
-    guess.into_iter().for_each(note);
+fn read(input: Input, options: &Options) -> Outcome<Vec<Example>> {
+    let (examples, notes) = read_examples(input)?;
+    notes.into_iter().for_each(note);
     options.warnings(&examples).into_iter().for_each(caution);
     Ok(examples)
 }

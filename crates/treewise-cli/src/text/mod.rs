@@ -12,6 +12,7 @@ use treewise_core::format::Stimuli;
 use treewise_parse::incremental::{Parser, TextSettings};
 
 use crate::failure::{Outcome, caution, note};
+use crate::input::FileFlags;
 use crate::output_flags::Output;
 
 #[derive(Args)]
@@ -29,6 +30,8 @@ struct TextFlags {
     #[arg(long)]
     split_sentences: bool,
     #[command(flatten)]
+    files: FileFlags,
+    #[command(flatten)]
     output: Output,
 }
 
@@ -45,7 +48,7 @@ impl TextFlags {
 
     fn read(&self) -> Outcome<Stimuli> {
         let read = if self.split_sentences { Stimuli::read_paragraphs } else { Stimuli::read_lines };
-        let stimuli = read(&self.paths)?;
+        let stimuli = read(&self.files.inputs(&self.paths))?;
         stimuli.notes.iter().for_each(note);
         self.settings().warnings(&stimuli).iter().for_each(caution);
         let is_table = |path: &&PathBuf| {

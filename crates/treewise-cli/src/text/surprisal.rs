@@ -94,7 +94,7 @@ impl Surprisal {
 
 impl StudyFlags {
     fn read(&self, text: &TextFlags, column: &str) -> Outcome<Stimuli> {
-        let stimuli = Stimuli::read_study(&text.paths, column, &self.item)?;
+        let stimuli = Stimuli::read_study(&text.files.inputs(&text.paths), column, &self.item)?;
         stimuli.notes.iter().for_each(note);
         text.settings().warnings(&stimuli).iter().for_each(caution);
         let has_one_word_a_row = stimuli.rows.iter().all(|row| !row.text.contains(char::is_whitespace));

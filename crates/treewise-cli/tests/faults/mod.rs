@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod commands;
+mod encodings;
 mod keys;
 mod outputs;
 mod signals;

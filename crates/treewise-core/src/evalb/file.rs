@@ -1,12 +1,11 @@
 //! A file of gold trees or of parses.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::layout::{Extent, Layout};
 use super::reading::{Backslash, Reading, read};
 use crate::format::locate::Locator;
-use crate::format::read_text;
+use crate::format::{ToInput, read_text_bytewise};
 use crate::{Fault, Place, Result};
 
 /// A text divided into sentences. Their trees are read, and found wrong, only as they are scored.
@@ -22,8 +21,8 @@ crate::opaque_debug!(SentenceFile);
 
 impl SentenceFile {
     /// Reads a file, which may be compressed, or standard input for `-`.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let text = read_text(path.as_ref())?;
+    pub fn read(path: impl ToInput) -> Result<Self> {
+        let text = read_text_bytewise(path)?;
         let mut file = Self::from_text(&text.name, text.content);
         file.notes.extend(text.note);
         Ok(file)
@@ -39,7 +38,7 @@ impl SentenceFile {
         Self { name: name.into(), text, backslash, layout, notes }
     }
 
-    /// The guesses about the file's encoding and layout that its user should know of.
+    /// What its user should know about the file's text and layout.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

@@ -1,11 +1,10 @@
 //! Parameter files: one `KEY value` on each line.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use super::is_space;
 use crate::format::locate::Locator;
-use crate::format::read_text;
+use crate::format::{ToInput, read_text_bytewise};
 use crate::score::BracketRules;
 use crate::{Fault, Place, Result};
 
@@ -35,8 +34,8 @@ type Doubt = Option<String>;
 impl Parameters {
     /// Applies a parameter file on top of these settings, and returns a warning for each line that
     /// may not do what its writer meant.
-    pub fn apply_file(&mut self, path: impl AsRef<Path>) -> Result<Vec<Fault>> {
-        let text = read_text(path.as_ref())?;
+    pub fn apply_file(&mut self, path: impl ToInput) -> Result<Vec<Fault>> {
+        let text = read_text_bytewise(path)?;
         let mut locator = Locator::new(&text.content, Place::new(text.name, 1));
         let lines = text.content.lines().map(|line| line.trim_end_matches(is_space));
         let settings = lines.filter(|line| !line.is_empty() && !line.trim_start().starts_with('#'));

@@ -4,7 +4,7 @@ mod atomic;
 mod brackets;
 pub mod container;
 pub mod examples;
-mod files;
+mod input;
 mod json;
 mod k_best;
 pub mod locate;
@@ -15,13 +15,13 @@ mod recognize;
 mod sentences;
 mod spreadsheet;
 mod stimuli;
-mod text;
 mod treebank;
+mod word_list;
 mod word_vectors;
 
 pub use atomic::{abandon_writes, check_writable, write_atomically, write_durably};
 pub use examples::{Columns, Dataset, Pairs};
-pub use files::is_read_through;
+pub use input::{Encoding, Input, Text, ToInput, is_blank, is_read_through, read_text, read_text_bytewise};
 pub use json::tree_to_json;
 pub use k_best::{KBestLists, ScoredTree};
 pub use matrix::MatrixFormat;
@@ -30,8 +30,8 @@ pub use raw::{Boundaries, Tokenizer};
 pub use sentences::{Sentence, Sentences, read_lines, tokens_in};
 pub use spreadsheet::inert_cell;
 pub use stimuli::{Stimuli, Stimulus};
-pub use text::{is_blank, read_text, read_word_list};
 pub use treebank::{OnMalformed, PlacedTree, Treebank};
+pub use word_list::read_word_list;
 pub use word_vectors::WordVectors;
 
 /// The most nodes in a tree that is read, which keeps one tree within the memory of a small machine.

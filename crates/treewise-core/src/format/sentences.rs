@@ -1,8 +1,6 @@
 //! Sentences to parse: lines of tokens, or the words of trees.
 
-use std::path::Path;
-
-use super::files::read_each;
+use super::input::{ToInput, read_each};
 use super::locate::Locator;
 use super::{OnMalformed, PlacedTree, Treebank};
 use crate::format::is_blank;
@@ -59,13 +57,13 @@ pub struct Sentences {
     pub sentences: Vec<(Sentence, Place)>,
     /// The malformed ones. Each leaves an empty sentence, so that later ones keep their numbers.
     pub skipped: Vec<Fault>,
-    /// Files that were left out, and encodings that were guessed.
+    /// Files that were left out, and what their user should know about the others.
     pub notes: Vec<String>,
 }
 
 impl Sentences {
     /// Reads tokens between spaces or tabs. If `tagged`, each is a word, a slash and a tag.
-    pub fn read(paths: &[impl AsRef<Path>], tagged: bool, on_malformed: OnMalformed) -> Result<Self> {
+    pub fn read(paths: &[impl ToInput], tagged: bool, on_malformed: OnMalformed) -> Result<Self> {
         let mut whole = Self::default();
         let parts = read_each(paths, &mut whole.notes, |text, name| {
             let mut locator = Locator::new(text, Place::new(name, 1));
@@ -88,7 +86,7 @@ impl Sentences {
     }
 
     /// Reads trees, as [`Treebank::read`] does, and takes their words and tags after clean-up.
-    pub fn read_trees(paths: &[impl AsRef<Path>], on_malformed: OnMalformed) -> Result<Self> {
+    pub fn read_trees(paths: &[impl ToInput], on_malformed: OnMalformed) -> Result<Self> {
         let Treebank { trees, skipped, notes, skipped_after } = Treebank::read(paths, on_malformed)?;
         let words = |own: PlacedTree| {
             (own.tree.cleaned().as_ref().map_or_else(Sentence::blank, Sentence::of_tree), own.place)
@@ -106,7 +104,7 @@ impl Sentences {
 
 /// The lines of files or folders without the blanks around them, and notes on what was passed over.
 #[doc(hidden)]
-pub fn read_lines(paths: &[impl AsRef<Path>]) -> Result<(Vec<String>, Vec<String>)> {
+pub fn read_lines(paths: &[impl ToInput]) -> Result<(Vec<String>, Vec<String>)> {
     let mut notes = Vec::new();
     let lines =
         |text: &str, _: &str| Ok(text.lines().map(|line| trimmed(line).to_owned()).collect::<Vec<_>>());

@@ -1,13 +1,12 @@
 //! Text to be read word by word: lines, paragraphs, or the rows of a study file.
 
 use std::ops::Range;
-use std::path::Path;
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::examples::{StudyRow, study_rows};
-use super::files::read_each;
+use super::input::{ToInput, read_each};
 use super::{is_blank, read_lines};
 use crate::{Error, Fault, Result};
 
@@ -43,13 +42,13 @@ impl Stimuli {
     }
 
     /// Each line of the files is an item, a blank one too.
-    pub fn read_lines(paths: &[impl AsRef<Path>]) -> Result<Self> {
+    pub fn read_lines(paths: &[impl ToInput]) -> Result<Self> {
         let (lines, notes) = read_lines(paths)?;
         Ok(Self { notes, ..Self::new(lines) })
     }
 
     /// Reads running text, in which an item ends at a blank line and at the end of a file.
-    pub fn read_paragraphs(paths: &[impl AsRef<Path>]) -> Result<Self> {
+    pub fn read_paragraphs(paths: &[impl ToInput]) -> Result<Self> {
         let mut notes = Vec::new();
         let files = read_each(paths, &mut notes, |text, _| {
             let lines: Vec<&str> = text.lines().collect();
@@ -62,7 +61,7 @@ impl Stimuli {
     /// Reads CSV, TSV or JSON Lines with the text in `column`. Neighbouring rows that agree in all
     /// `item_columns` make one item; without such columns each row is one.
     pub fn read_study(
-        paths: &[impl AsRef<Path>],
+        paths: &[impl ToInput],
         column: &str,
         item_columns: &[impl AsRef<str>],
     ) -> Result<Self> {

@@ -1,10 +1,8 @@
 //! The trees of many files.
 
-use std::path::Path;
-
 use super::brackets::Scanner;
 use super::examples::{Columns, Dataset};
-use super::files::read_each;
+use super::input::{ToInput, read_each};
 use super::recognize::Format;
 use crate::example::{Item, listed, view_names};
 use crate::tree::Tree;
@@ -82,7 +80,7 @@ pub struct Treebank {
     pub trees: Vec<PlacedTree>,
     /// The malformed trees.
     pub skipped: Vec<Fault>,
-    /// Files that were left out, and encodings that were guessed.
+    /// Files that were left out, and what their user should know about the others.
     pub notes: Vec<String>,
     /// For each malformed tree, how many trees came before it.
     pub(super) skipped_after: Vec<usize>,
@@ -91,16 +89,12 @@ pub struct Treebank {
 impl Treebank {
     /// Reads files, folders or `-` for standard input; plain, gzip or zstd. From a file of examples,
     /// it takes the first view that holds trees.
-    pub fn read(paths: &[impl AsRef<Path>], on_malformed: OnMalformed) -> Result<Self> {
+    pub fn read(paths: &[impl ToInput], on_malformed: OnMalformed) -> Result<Self> {
         Self::read_view(paths, None, on_malformed)
     }
 
     /// Like [`read`](Self::read), and takes this view from a file of examples.
-    pub fn read_view(
-        paths: &[impl AsRef<Path>],
-        view: Option<&str>,
-        on_malformed: OnMalformed,
-    ) -> Result<Self> {
+    pub fn read_view(paths: &[impl ToInput], view: Option<&str>, on_malformed: OnMalformed) -> Result<Self> {
         let mut whole = Self::default();
         let parts = read_each(paths, &mut whole.notes, |text, name| {
             let mut part = match (Format::of(text), view) {

@@ -5,19 +5,18 @@ mod read;
 mod spelling;
 
 use std::fmt;
-use std::path::Path;
 use std::str::FromStr;
 
 use spelling::{Name, Quoted};
-use treewise_core::format::read_text;
+use treewise_core::format::{ToInput, read_text};
 use treewise_core::{Error, Result};
 
 use super::{Grammar, Rule, Symbol, Terminals};
 
 impl Grammar {
-    /// Reads a file, or standard input for `-`. The notes are about an encoding that was guessed.
-    pub fn read(path: impl AsRef<Path>) -> Result<(Self, Vec<String>)> {
-        let text = read_text(path.as_ref())?;
+    /// Reads a file, or standard input for `-`. The notes are for its user.
+    pub fn read(path: impl ToInput) -> Result<(Self, Vec<String>)> {
+        let text = read_text(path)?;
         Ok((read::grammar(&text.content, &text.name)?, Vec::from_iter(text.note)))
     }
 }

@@ -9,7 +9,6 @@ use rand::seq::SliceRandom;
 use treewise_core::example::Example;
 use treewise_core::numeric::seeded;
 use treewise_core::{Error, Progress, Result};
-use treewise_learn::kernel::KernelSettings;
 
 use super::{Basis, Regressor, Targets};
 use crate::Estimation;
@@ -47,7 +46,7 @@ impl Embedding {
             )));
         }
         let kernel =
-            KernelSettings::new(settings.kernel.as_deref().unwrap_or(default_kernel)).build(inputs)?;
+            settings.kernel_settings(settings.kernel.as_deref().unwrap_or(default_kernel)).build(inputs)?;
         let mut chosen: Vec<usize> = (0..inputs.len()).collect();
         chosen.shuffle(&mut seeded(settings.seed));
         chosen.truncate(rank);

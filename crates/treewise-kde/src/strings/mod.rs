@@ -17,7 +17,6 @@ use treewise_core::{Error, Place, Progress, Result};
 use treewise_core::{choices, settings};
 
 use super::regression::{Basis, Embedding, Regressor, Targets};
-use super::settings::check_kernel;
 use super::store::container;
 use super::{Choice, Estimation, Estimator, Selection, Trial};
 
@@ -87,7 +86,7 @@ impl StringSettings {
     /// An error if a value is out of range, or the estimator does not suit strings.
     pub fn check(&self) -> Result<()> {
         self.check_values()?;
-        check_kernel(self.estimation.kernel.as_deref())
+        self.estimation.check_kernel(self.estimation.kernel.as_deref())
     }
 
     fn check_values(&self) -> Result<()> {

@@ -4,12 +4,14 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use treewise_core::format::WordVectors;
+use treewise_core::format::{Encoding, WordVectors};
 use treewise_core::settings::DECAY;
 use treewise_core::{Error, Result};
 
 pub(super) const NUMBER: &str = "a number";
 pub(super) const COUNT: &str = "a whole number";
+
+type LoadVectors<'a> = &'a dyn Fn(&str, Option<Encoding>) -> Result<Arc<WordVectors>>;
 
 /// What stands in a kernel's brackets, such as `lambda=0.3`.
 ///
@@ -19,7 +21,7 @@ pub struct Arguments<'a> {
     kernel: &'a str,
     given: Vec<(String, String)>,
     defaults: Vec<(&'static str, String)>,
-    load: &'a dyn Fn(&str) -> Result<Arc<WordVectors>>,
+    load: LoadVectors<'a>,
     asked: Vec<&'static str>,
     resolved: Resolved,
 }
@@ -41,7 +43,7 @@ impl<'a> Arguments<'a> {
         kernel: &'a str,
         given: Vec<(String, String)>,
         defaults: Vec<(&'static str, String)>,
-        load: &'a dyn Fn(&str) -> Result<Arc<WordVectors>>,
+        load: LoadVectors<'a>,
     ) -> Self {
         Self { kernel, given, defaults, load, asked: Vec::new(), resolved: Resolved::default() }
     }
@@ -63,12 +65,12 @@ impl<'a> Arguments<'a> {
         self.optional(name, COUNT, None)
     }
 
-    /// The file that `vectors` names. A saved model holds a copy of it.
+    /// The file that `vectors` names, in its `encoding`. A saved model holds a copy of it.
     pub(super) fn word_vectors(&mut self) -> Result<Arc<WordVectors>> {
         let name = self.kernel;
         let missing = || refusal(format!("{name} needs word vectors, as in {name}(vectors=glove.txt)"));
         let path: String = self.optional("vectors", "", None)?.ok_or_else(missing)?;
-        let vectors = (self.load)(&path)?;
+        let vectors = (self.load)(&path, self.take("encoding", "the name of an encoding")?)?;
         self.resolved.word_vectors = Some((path, vectors.clone()));
         Ok(vectors)
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use treewise_core::example::{Example, listed, view_names};
+use treewise_core::format::Encoding;
 use treewise_core::settings::DECAY;
 use treewise_core::{Error, Result};
 
@@ -93,7 +94,8 @@ impl KernelSettings {
     }
 
     fn term(&self, Call { name, view, arguments }: Call) -> Result<Term> {
-        let load = |path: &str| self.resources.load(path);
+        let load =
+            |path: &str, encoding: Option<Encoding>| self.resources.load(path, encoding.or(self.encoding));
         let mut arguments = Arguments::new(&name, arguments, self.defaults(), &load);
         let base = construct(&name, &mut arguments, &self.resources.kernels)?;
         let lists = match (arguments.take::<String>("lists", "")?.as_deref(), arguments.take("slot", COUNT)?)

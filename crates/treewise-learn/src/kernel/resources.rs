@@ -1,10 +1,9 @@
 //! What an expression can refer to beside the built-in kernels: a program's own, and files of word vectors.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
-use treewise_core::format::WordVectors;
+use treewise_core::format::{Encoding, Input, WordVectors};
 use treewise_core::{Error, Result};
 
 use super::table::Defined;
@@ -25,11 +24,12 @@ impl Resources {
         self.word_vectors.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn load(&self, path: &str) -> Result<Arc<WordVectors>> {
+    pub(super) fn load(&self, path: &str, encoding: Option<Encoding>) -> Result<Arc<WordVectors>> {
         // Not locked while reading, which uses the thread pool.
         let known = self.word_vectors().get(path).cloned();
         Error::check(known.is_some() || !self.is_sealed, "word_vectors", "in the model", path)?;
-        let vectors = known.map_or_else(|| WordVectors::read(Path::new(path)).map(Arc::new), Ok)?;
+        let read = || WordVectors::read(Input::new(path).with_encoding(encoding)).map(Arc::new);
+        let vectors = known.map_or_else(read, Ok)?;
         self.word_vectors().insert(path.into(), vectors.clone());
         Ok(vectors)
     }

@@ -1,5 +1,6 @@
 //! A kernel expression and its defaults.
 
+use treewise_core::format::Encoding;
 use treewise_core::settings;
 use treewise_core::settings::DECAY;
 
@@ -34,6 +35,8 @@ settings! {
         /// For spt: a file of word2vec (text or binary), GloVe or fastText.
         #[setting(file())]
         pub word_vectors: Option<String> = None,
+        /// The encoding of that file, if it is not UTF-8.
+        pub encoding: Option<Encoding> = None,
         /// For spt: the cosine below which two words are unlike.
         #[setting]
         pub threshold: f64 = 0.0,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use treewise_core::example::parse_number;
 use treewise_core::format::examples::write_svm_light;
-use treewise_core::format::{read_text, write_durably};
+use treewise_core::format::{read_text_bytewise, write_durably};
 use treewise_core::{Error, Fault, Place, Result};
 
 use super::{Options, examples_in, label_of};
@@ -77,7 +77,7 @@ impl Model {
     /// Reads a model of version 1.5 or 1.2.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let text = read_text(path).map_err(|error| match error {
+        let text = read_text_bytewise(path).map_err(|error| match error {
             Error::File { cause, .. } if cause.contains("a model file") => {
                 Error::file(path, "this is not a model of SVM-Light-TK; one from `train` is for `predict`")
             }

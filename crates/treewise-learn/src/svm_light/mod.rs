@@ -3,13 +3,11 @@
 mod file;
 mod options;
 
-use std::path::Path;
-
 pub use file::Model;
 pub use options::Options;
 use treewise_core::example::{Example, Item, parse_number};
 use treewise_core::format::examples::{TREES, VECTORS, read_svm_light};
-use treewise_core::format::{OnMalformed, read_text};
+use treewise_core::format::{OnMalformed, ToInput, read_text_bytewise};
 use treewise_core::score::mean;
 use treewise_core::{Error, Place, Progress, Result};
 
@@ -17,13 +15,13 @@ use crate::kernel::{Gram, GramMatrix};
 use crate::learn::dual::{KernelMachine, Rows};
 use crate::learn::{ClassWeights, Learner, Order, PredictorSettings, Targets, Task};
 
-/// Reads a file of examples, each with a number as its label. Also returns any guess that was made.
-pub fn read_examples(path: impl AsRef<Path>) -> Result<(Vec<Example>, Vec<String>)> {
-    let path = path.as_ref();
-    let text = read_text(path)?;
+/// Reads a file of examples, each with a number as its label. Also returns any note for the user.
+pub fn read_examples(path: impl ToInput) -> Result<(Vec<Example>, Vec<String>)> {
+    let input = path.to_input();
+    let text = read_text_bytewise(&input)?;
     let examples = examples_in(&text.content, &Place::new(text.name, 1))?;
     if examples.is_empty() {
-        return Err(Error::file(path, "this file holds no examples"));
+        return Err(Error::file(&input.path, "this file holds no examples"));
     }
     Ok((examples, Vec::from_iter(text.note)))
 }

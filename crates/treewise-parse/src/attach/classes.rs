@@ -1,9 +1,7 @@
 //! Word classes: groups of tags that get a model each.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
-use treewise_core::format::read_text;
+use treewise_core::format::{ToInput, read_text};
 use treewise_core::tree::Label;
 use treewise_core::{Error, Fault, Place, Result};
 
@@ -37,8 +35,8 @@ impl Default for WordClasses {
 
 impl WordClasses {
     /// Reads a file of classes.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let text = read_text(path.as_ref())?;
+    pub fn read(path: impl ToInput) -> Result<Self> {
+        let text = read_text(path)?;
         Self::parse(&text.content, &text.name)
     }
 
@@ -85,7 +83,7 @@ impl WordClasses {
             classes.push(class);
         }
         if classes.is_empty() {
-            return Err(Error::file(Path::new(name), "this file holds no word classes"));
+            return Err(Error::file(name.as_ref(), "this file holds no word classes"));
         }
         if !classes.iter().any(|class| class.lists("*")) {
             match classes.iter_mut().find(|class| class.name == "Other") {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use treewise_core::format::{Pairs, Sentences, Stimuli, Tokenizer, read_lines};
+use treewise_core::format::{Encoding, Input, Pairs, Sentences, Stimuli, Tokenizer, read_lines};
 use treewise_parse::incremental::{Parser, TextSettings};
 use unicode_normalization::UnicodeNormalization;
 
@@ -50,7 +50,19 @@ fn visible(text: &str) -> Vec<char> {
 
 pub(super) fn decoding(bytes: &[u8]) {
     let lines_in = |bytes: &[u8]| read_lines(&[file_of(bytes)]).map(|(lines, _)| lines);
+    let in_encoding = |bytes: &[u8], name: &str| {
+        let (file, encoding) = (file_of(bytes), name.parse::<Encoding>().unwrap());
+        read_lines(&[Input::new(file.path()).with_encoding(encoding)]).map(|(lines, _)| lines)
+    };
+    // Neither compressed nor marked.
+    let is_plain = bytes.first().is_some_and(|&byte| byte.is_ascii_alphanumeric()) && !bytes.contains(&0x18);
+    // No decoder may put a replacement character in the place of bytes that it cannot read.
+    for name in ["windows-1252", "iso-8859-7", "shift_jis", "iso-2022-jp"] {
+        let lines = in_encoding(bytes, name).unwrap_or_default();
+        assert!(!is_plain || lines.iter().all(|line| !line.contains('\u{fffd}')));
+    }
     let Ok(lines) = lines_in(bytes) else { return };
+    assert!(!is_plain || str::from_utf8(bytes).is_ok());
     assert!(lines.iter().all(|line| !line.contains(['\0', '\r', '\n'])));
     // A few compressed bytes can stand for far more text than is worth writing seven times.
     if lines.len() + lines.iter().map(String::len).sum::<usize>() > 1 << 16 {
@@ -69,5 +81,6 @@ pub(super) fn decoding(bytes: &[u8]) {
         zstd::bulk::compress(text.as_bytes(), 1).unwrap(),
     ] {
         assert_eq!(lines_in(&saved).unwrap(), lines);
+        assert_eq!(in_encoding(&saved, "windows-1252").unwrap(), lines);
     }
 }

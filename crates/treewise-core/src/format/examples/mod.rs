@@ -13,8 +13,6 @@ mod study;
 mod svm_light;
 mod table;
 
-use std::path::Path;
-
 pub(super) use cells::looks_like_tree;
 pub use columns::Columns;
 pub(super) use columns::plain;
@@ -27,7 +25,7 @@ pub(super) use study::{StudyRow, study_rows};
 pub use svm_light::{TREES, VECTORS, read_svm_light, write_svm_light};
 
 use super::brackets::Scanner;
-use super::files::read_each;
+use super::input::{ToInput, read_each};
 use super::recognize::Format;
 use super::{OnMalformed, PlacedTree};
 use crate::example::{Example, Item};
@@ -50,7 +48,7 @@ pub struct Dataset {
 impl Dataset {
     /// Reads files, folders or `-`, and recognises each file's format: SVM-Light-TK, KeLP, CSV, TSV,
     /// JSON Lines, CoNLL-U, or bare trees.
-    pub fn read(paths: &[impl AsRef<Path>], columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
+    pub fn read(paths: &[impl ToInput], columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
         let mut whole = Self::default();
         for part in
             read_each(paths, &mut whole.notes, |text, name| Self::parse(text, name, columns, on_malformed))?

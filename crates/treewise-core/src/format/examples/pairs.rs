@@ -1,7 +1,5 @@
 //! Tables of two columns: a string, and the string to predict from it.
 
-use std::path::Path;
-
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -9,7 +7,7 @@ use super::Parsed;
 use super::json_rows::{json_rows, starts_as_json, with_nan_as_null};
 use super::layout::{Record, TableLayout, take_header};
 use crate::format::OnMalformed;
-use crate::format::files::read_each;
+use crate::format::input::{ToInput, read_each};
 use crate::format::locate::Locator;
 use crate::{Fault, Place, Result};
 
@@ -35,7 +33,7 @@ pub struct Pairs {
 impl Pairs {
     /// Reads CSV, TSV or JSON Lines. Columns with names such as `input` and `output` may stand among
     /// others. Otherwise there must be two, under a header only if `has_header`.
-    pub fn read(paths: &[impl AsRef<Path>], has_header: bool, on_malformed: OnMalformed) -> Result<Self> {
+    pub fn read(paths: &[impl ToInput], has_header: bool, on_malformed: OnMalformed) -> Result<Self> {
         let mut whole = Self::default();
         let parts = read_each(paths, &mut whole.notes, |text, name| {
             let (mut locator, mut notes) = (Locator::new(text, Place::new(name, 1)), Vec::new());

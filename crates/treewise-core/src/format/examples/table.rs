@@ -9,8 +9,8 @@ use super::cells::{Cell, Row, examples_of, looks_like_tree};
 use super::layout::{Record, TableLayout, take_header};
 use super::{Parsed, TREES};
 use crate::example::parse_number;
+use crate::format::input::{OUT_OF_MEMORY, Reservation};
 use crate::format::locate::Locator;
-use crate::format::text::{NO_ROOM, Room};
 use crate::tree::Label;
 use crate::{Error, Fault, Place, Result};
 
@@ -21,9 +21,10 @@ pub(super) const MISSING: [&str; 8] = ["", "NA", "NaN", "nan", "N/A", "n/a", "#N
 
 pub(super) fn read(text: &str, start: &Place, notes: &mut Vec<String>) -> Result<Vec<Parsed>> {
     let Some(layout) = TableLayout::find(text) else { return Ok(Vec::new()) };
-    if !Room::default().holds(BYTES_PER_CELL * text.bytes().filter(|&byte| byte == layout.separator).count())
+    if !Reservation::default()
+        .grows_to(BYTES_PER_CELL * text.bytes().filter(|&byte| byte == layout.separator).count())
     {
-        return Err(Error::file(Path::new(&*start.source), NO_ROOM));
+        return Err(Error::file(Path::new(&*start.source), OUT_OF_MEMORY));
     }
     let mut locator = Locator::new(text, start.clone());
     let mut rows: Vec<Record> = layout.records(text).collect();

@@ -7,7 +7,7 @@ use layouts::{Draft, drafts};
 use rayon::prelude::*;
 
 use super::brackets::Scanner;
-use super::{OnMalformed, is_blank, read_text};
+use super::{OnMalformed, ToInput, is_blank, read_text};
 use crate::tree::Tree;
 use crate::{Error, Fault, Place, Result};
 
@@ -44,7 +44,7 @@ pub struct KBestLists {
     /// The malformed, empty and missing lists. Each stays as an empty one, so that the later ones
     /// keep their numbers.
     pub skipped: Vec<Fault>,
-    /// An encoding that was guessed.
+    /// What their user should know about the file.
     pub notes: Vec<String>,
 }
 
@@ -57,8 +57,8 @@ impl From<Vec<Vec<ScoredTree>>> for KBestLists {
 impl KBestLists {
     /// Reads a file, or standard input for `-`; plain, gzip or zstd. It may hold the table that
     /// [`write`](Self::write) writes, or the output of the BLLIP (Charniak), Berkeley or Roark parser.
-    pub fn read(path: impl AsRef<Path>, on_malformed: OnMalformed) -> Result<Self> {
-        let text = read_text(path.as_ref())?;
+    pub fn read(path: impl ToInput, on_malformed: OnMalformed) -> Result<Self> {
+        let text = read_text(path)?;
         let lists = Self::parse(&text.content, &text.name, on_malformed)?;
         Ok(Self { notes: text.note.into_iter().collect(), ..lists })
     }

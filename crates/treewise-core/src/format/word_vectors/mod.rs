@@ -2,14 +2,9 @@
 
 mod read;
 
-use std::path::Path;
-
-use read::Reader;
 use rustc_hash::FxHashMap;
 
 use super::container::{Container, Damage};
-use super::text::Source;
-use crate::Result;
 use crate::example::{WORD_PREFIX, bare_word};
 
 /// A direction for each word, for the smoothed partial tree kernel.
@@ -29,22 +24,6 @@ impl std::fmt::Debug for WordVectors {
 }
 
 impl WordVectors {
-    /// Reads a file with a word and its numbers on each line, after word2vec's header or none; or
-    /// word2vec's binary format.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let mut source = Source::open(path.as_ref())?;
-        let mut reader = Reader::new(&source.name);
-        reader.read(&mut source)?;
-        reader.finish()
-    }
-
-    /// Reads the vectors in `text`, which faults call `name`. Of two for one word, the first counts.
-    pub fn parse(text: &str, name: &str) -> Result<Self> {
-        let mut reader = Reader::new(name);
-        reader.add_lines(text)?;
-        reader.finish()
-    }
-
     pub fn dimensions(&self) -> usize {
         self.dimensions
     }
@@ -71,7 +50,7 @@ impl WordVectors {
         container.put_tensor(&format!("{prefix}.values"), &[words.len(), self.dimensions], &self.values);
     }
 
-    pub fn restore(container: &Container, prefix: &str) -> std::result::Result<Self, Damage> {
+    pub fn restore(container: &Container, prefix: &str) -> Result<Self, Damage> {
         let words: Vec<String> = container.json(&format!("{prefix}.words"))?;
         let values: Vec<f32> = container.tensor(&format!("{prefix}.values"))?;
         let (count, dimensions) = (words.len(), values.len() / words.len().max(1));

@@ -1,23 +1,47 @@
-//! Reading word vectors a piece at a time, as their text is larger than that of any other file.
+//! Reading word vectors a chunk at a time, as their text is larger than that of any other file.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
+use encoding_rs::UTF_8;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::WordVectors;
+use crate::format::input::{Encoding, Reservation, Source, ToInput};
 use crate::format::locate::Locator;
-use crate::format::text::{Room, Source, decode, is_utf16};
 use crate::{Error, Fault, Place, Result};
 
-const PIECE: usize = 8 << 20;
+const CHUNK: usize = 8 << 20;
 const MAX_LINES: usize = 10_000_000;
 const MAX_DIMENSIONS: usize = 100_000;
 const MAX_NUMBERS: usize = 1 << 30;
 const MAX_WORD_BYTES: usize = 10_000;
 
-pub(super) struct Reader {
+impl WordVectors {
+    /// Reads a file with a word and its numbers on each line, after word2vec's header or none; or
+    /// word2vec's binary format.
+    pub fn read(path: impl ToInput) -> Result<Self> {
+        let mut source = Source::open(&path.to_input())?;
+        let mut reader = Reader::new(&source.name);
+        if is_binary(&source.head) {
+            reader.read_binary(&mut source)
+        } else {
+            reader.read_text(&mut source)
+        }?;
+        reader.finish()
+    }
+
+    /// Reads the vectors in `text`, which faults call `name`. Of two for one word, the first counts.
+    pub fn parse(text: &str, name: &str) -> Result<Self> {
+        let mut reader = Reader::new(name);
+        reader.add_lines(text)?;
+        reader.finish()
+    }
+}
+
+struct Reader {
     vectors: WordVectors,
     /// Of the next line.
     place: Place,
@@ -28,27 +52,19 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    pub(super) fn new(name: &str) -> Self {
+    fn new(name: &str) -> Self {
         let vectors = WordVectors { rows: FxHashMap::default(), dimensions: 0, values: Vec::new() };
         Self { vectors, place: Place::new(name, 1), promised: None, found: 0 }
     }
 
-    pub(super) fn read(&mut self, source: &mut Source) -> Result<()> {
-        if is_binary(&source.head) {
-            return self.read_binary(source);
+    fn read_text(&mut self, source: &mut Source) -> Result<()> {
+        while let Some(lines) = source.read_text(CHUNK, &self.place)? {
+            self.add_lines(&lines)?;
         }
-        // A byte of UTF-16 that looks like a line end need not be one.
-        let piece = if is_utf16(&source.head) { usize::MAX } else { PIECE };
-        loop {
-            let bytes = source.read_lines(piece)?;
-            if bytes.is_empty() {
-                return Ok(());
-            }
-            self.add_lines(&decode(bytes, &self.place)?.content)?;
-        }
+        Ok(())
     }
 
-    pub(super) fn add_lines(&mut self, text: &str) -> Result<()> {
+    fn add_lines(&mut self, text: &str) -> Result<()> {
         let first = self.place.line;
         self.place.line += text.lines().count();
         self.check(self.place.line - 1 <= MAX_LINES, "10,000,000 lines")?;
@@ -87,12 +103,28 @@ impl Reader {
                 _ => source.failure(&cause),
             })?;
             let values: Vec<f32> = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
-            let word = String::from_utf8_lossy(word.trim_ascii());
+            let Some(word) = self.decode_word(word.trim_ascii(), source.encoding)? else {
+                self.found += 1;
+                continue;
+            };
             if !values.iter().all(|value| value.is_finite()) {
                 return Err(self.refusal(format!("the vector of {word:?} holds a number that is not finite")));
             }
             self.add(&word, &values)?;
         }
+    }
+
+    /// `None` for a word that word2vec has cut off within a character, and that so matches no label.
+    fn decode_word<'a>(&self, bytes: &'a [u8], declared: Option<Encoding>) -> Result<Option<Cow<'a, str>>> {
+        let encoding = declared.map_or(UTF_8, |encoding| encoding.0.output_encoding());
+        let word = encoding.decode_without_bom_handling_and_without_replacement(bytes);
+        let is_cut =
+            || encoding == UTF_8 && str::from_utf8(bytes).is_err_and(|error| error.error_len().is_none());
+        if word.is_some() || is_cut() {
+            return Ok(word);
+        }
+        let what = format!("word {}, \"{}\",", self.found + 1, bytes.escape_ascii());
+        Err(self.refusal(Encoding::mismatch(declared, &what)))
     }
 
     fn set_dimensions(&mut self, dimensions: usize) -> Result<()> {
@@ -118,9 +150,9 @@ impl Reader {
             Some(words @ 2..) => words * values.len(),
             _ => values.len().max(all.len() / 2),
         };
-        // What the next piece takes while it is parsed must fit too.
-        let has_room = || more < PIECE || Room::default().holds(32 * PIECE);
-        if all.try_reserve_exact(more).is_err() || rows.try_reserve(1).is_err() || !has_room() {
+        // What the next chunk takes while it is parsed must fit too.
+        let has_memory = || more < CHUNK || Reservation::default().grows_to(32 * CHUNK);
+        if all.try_reserve_exact(more).is_err() || rows.try_reserve(1).is_err() || !has_memory() {
             let cause =
                 "these vectors pass the limit on this process's memory; keep only the more frequent words";
             return Err(self.refusal(cause));
@@ -130,7 +162,7 @@ impl Reader {
         Ok(())
     }
 
-    pub(super) fn finish(self) -> Result<WordVectors> {
+    fn finish(self) -> Result<WordVectors> {
         match self.promised {
             Some(words) if words != self.found => Err(self.refusal(format!(
                 "its header promises {words} words, and it holds {}; if it was cut on purpose, remove the header",

@@ -1,11 +1,10 @@
 //! Training a predictor, and using it.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use treewise_core::example::{Example, adopt_only_trees};
-use treewise_core::format::{Columns, Dataset, OnMalformed};
+use treewise_core::format::{Columns, Dataset, OnMalformed, ToInput};
 use treewise_core::{Error, Progress, Result};
 
 use super::header::Header;
@@ -129,7 +128,7 @@ impl Predictor {
 
     /// Reads examples as it read those of its training. If it has a single view, it takes their only
     /// trees for that, whatever their name.
-    pub fn read_examples(&self, paths: &[impl AsRef<Path>], on_malformed: OnMalformed) -> Result<Dataset> {
+    pub fn read_examples(&self, paths: &[impl ToInput], on_malformed: OnMalformed) -> Result<Dataset> {
         let mut dataset = Dataset::read(paths, self.columns(), on_malformed)?;
         if let [view] = self.views()[..]
             && let Some(found) = adopt_only_trees(&mut dataset.examples, view)

@@ -6,8 +6,10 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::encoding::{Encoding, decode};
 use super::foreign;
-use crate::{Error, Result};
+use super::path::Input;
+use crate::{Error, Place, Result};
 
 /// Keeps node indices within 32 bits, and stops a compressed file that expands without end.
 const MAX_BYTES: usize = 1 << 30;
@@ -21,14 +23,16 @@ pub(in crate::format) struct Source {
     /// Its first bytes, which are still to be read.
     pub(in crate::format) head: Vec<u8>,
     pub(in crate::format) reader: BufReader<Box<dyn Read>>,
-    packing: Option<&'static str>,
+    /// By its byte-order mark, or else by its user.
+    pub(in crate::format) encoding: Option<Encoding>,
+    compression: Option<&'static str>,
     /// Known only for a plain file.
     size: usize,
 }
 
 impl Source {
-    /// Opens `path`, or standard input for `-`.
-    pub(in crate::format) fn open(path: &Path) -> Result<Self> {
+    /// Opens a file, or standard input for `-`.
+    pub(in crate::format) fn open(Input { path, encoding }: &Input) -> Result<Self> {
         let source = if path == Path::new("-") {
             Self::new("<stdin>".into(), Box::new(io::stdin()), None, 0)?
         } else {
@@ -36,31 +40,38 @@ impl Source {
                 return Err(Error::file(path, "this is a folder, where one file is expected"));
             }
             let file = File::open(path).map_err(|cause| Error::file(path, cause))?;
-            let size = file.metadata().map_or(0, |facts| facts.len().try_into().unwrap_or(usize::MAX));
+            let size = file.metadata().map_or(0, |metadata| metadata.len().try_into().unwrap_or(usize::MAX));
             Self::new(path.display().to_string().into(), Box::new(file), None, size)?
         };
         let source = source.unpacked()?;
         match foreign::refusal(&source.head) {
             Some(cause) => Err(source.refusal(cause)),
-            None => Ok(source),
+            None => Ok(Self { encoding: Encoding::of_byte_order_mark(&source.head).or(*encoding), ..source }),
         }
     }
 
     fn new(
         name: Arc<str>,
         mut rest: Box<dyn Read>,
-        packing: Option<&'static str>,
+        compression: Option<&'static str>,
         size: usize,
     ) -> Result<Self> {
         let mut head = Vec::new();
         rest.by_ref()
             .take(BLOCK as u64)
             .read_to_end(&mut head)
-            .map_err(|cause| failure(&name, packing, &cause))?;
+            .map_err(|cause| failure(&name, compression, &cause))?;
         // A terminal would wait for a second end of input.
         let rest = if head.len() < BLOCK { Box::new(io::empty()) } else { rest };
         let whole: Box<dyn Read> = Box::new(Cursor::new(head.clone()).chain(rest));
-        Ok(Self { name, head, reader: BufReader::with_capacity(BLOCK, whole), packing, size })
+        Ok(Self {
+            name,
+            head,
+            reader: BufReader::with_capacity(BLOCK, whole),
+            encoding: None,
+            compression,
+            size,
+        })
     }
 
     fn unpacked(self) -> Result<Self> {
@@ -83,16 +94,24 @@ impl Source {
     }
 
     pub(in crate::format) fn failure(&self, cause: &io::Error) -> Error {
-        failure(&self.name, self.packing, cause)
+        failure(&self.name, self.compression, cause)
     }
 
-    pub(in crate::format) fn read_all(&mut self) -> Result<Vec<u8>> {
+    pub(super) fn read_all(&mut self) -> Result<Vec<u8>> {
         if self.size > MAX_BYTES {
             return Err(self.refusal(TOO_LONG));
         }
         let mut bytes = self.read_lines(usize::MAX)?;
         bytes.shrink_to_fit();
         Ok(bytes)
+    }
+
+    /// The text of at least `enough` bytes in whole lines, of which the first is at `start`; `None` at the end.
+    pub(in crate::format) fn read_text(&mut self, enough: usize, start: &Place) -> Result<Option<String>> {
+        // In UTF-16, a byte that looks like a line end need not be one.
+        let splits_at_lines = self.encoding.is_none_or(|encoding| encoding.0.is_ascii_compatible());
+        let bytes = self.read_lines(if splits_at_lines { enough } else { usize::MAX })?;
+        (!bytes.is_empty()).then(|| decode(bytes, self.encoding, start)).transpose()
     }
 
     /// More memory would not help a text that goes on for more than `allowed` bytes.
@@ -139,8 +158,8 @@ impl Source {
     }
 }
 
-fn failure(name: &str, packing: Option<&str>, cause: &io::Error) -> Error {
-    let cause = match packing {
+fn failure(name: &str, compression: Option<&str>, cause: &io::Error) -> Error {
+    let cause = match compression {
         None => cause.to_string(),
         Some("zstd") if cause.to_string().contains("too much memory") => {
             "its zstd window passes the limit of 128 MiB; unpack it first, or pack it without --long".into()

@@ -7,7 +7,7 @@ const REPACK: &str = "unpack it first, or use gzip or zstd";
 
 /// Why a file that starts with `head` cannot be read, if it is of a well-known other kind.
 pub(super) fn refusal(head: &[u8]) -> Option<String> {
-    let mentions = |part: &[u8]| head.windows(part.len()).any(|own| own == part);
+    let mentions = |part: &[u8]| head.windows(part.len()).any(|window| window == part);
     let is_zip = head.starts_with(b"PK\x03\x04");
     let (kind, remedy) = match head {
         _ if is_zip && (mentions(b"xl/workbook") || mentions(b"xl/worksheets") || mentions(b"xl/_rels")) => {

@@ -1,12 +1,13 @@
 //! Which files a list of paths stands for.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::read_text;
+use super::path::{Input, ToInput};
+use super::text::read_text;
 use crate::{Error, Result};
 
 const DOCUMENT_NAMES: [&str; 10] = [
@@ -27,13 +28,13 @@ const DATA_EXTENSIONS: [&str; 14] = [
 ];
 
 /// Gives `parse` the text and the name of each data file under `paths`, on all threads.
-pub(super) fn read_each<T: Send>(
-    paths: &[impl AsRef<Path>],
+pub(in crate::format) fn read_each<T: Send>(
+    paths: &[impl ToInput],
     notes: &mut Vec<String>,
     parse: impl Fn(&str, &str) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let first_failed = AtomicUsize::new(usize::MAX);
-    let read = |(position, path): (usize, &PathBuf)| {
+    let read = |(position, path): (usize, &Input)| {
         (position < first_failed.load(Ordering::Relaxed)).then(|| {
             let part = read_text(path).and_then(|text| Ok((parse(&text.content, &text.name)?, text.note)));
             part.inspect_err(|_| _ = first_failed.fetch_min(position, Ordering::Relaxed))
@@ -49,20 +50,20 @@ pub(super) fn read_each<T: Send>(
 }
 
 /// Whether reading `input` would read `file`, which is a canonical path.
-#[doc(hidden)]
 pub fn is_read_through(input: &Path, file: &Path) -> bool {
     let input = if input == "-" { Path::new("/dev/stdin") } else { input };
     // A folder that cannot be walked fails the run before anything is written.
     let files = data_files(&[input], &mut Vec::new()).unwrap_or_default();
-    files.iter().any(|own| own.canonicalize().is_ok_and(|real| real == file))
+    files.iter().any(|input| input.path.canonicalize().is_ok_and(|real| real == file))
 }
 
 /// The data files under `paths`, each folder's in name order. A file named outright is always kept.
-fn data_files(paths: &[impl AsRef<Path>], notes: &mut Vec<String>) -> Result<Vec<PathBuf>> {
+fn data_files(paths: &[impl ToInput], notes: &mut Vec<String>) -> Result<Vec<Input>> {
     let mut files = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
+    for input in paths.iter().map(ToInput::to_input) {
+        let path = &input.path;
         if !path.is_dir() {
-            files.push(path.to_owned());
+            files.push(input);
             continue;
         }
         let found_before = files.len();
@@ -75,7 +76,7 @@ fn data_files(paths: &[impl AsRef<Path>], notes: &mut Vec<String>) -> Result<Vec
             if is_document(entry.path()) {
                 notes.push(format!("{}: passed over as documentation", entry.path().display()));
             } else {
-                files.push(entry.into_path());
+                files.push(Input { path: entry.into_path(), ..input.clone() });
             }
         }
         if files.len() == found_before {

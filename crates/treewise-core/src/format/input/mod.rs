@@ -1,0 +1,17 @@
+//! From paths to text: folders, compression, encodings and size limits. Every reader starts here.
+
+mod encoding;
+mod files;
+mod foreign;
+mod memory;
+mod path;
+mod source;
+mod text;
+
+pub use encoding::Encoding;
+pub use files::is_read_through;
+pub(super) use files::read_each;
+pub(super) use memory::{OUT_OF_MEMORY, Reservation};
+pub use path::{Input, ToInput};
+pub(super) use source::Source;
+pub use text::{Text, is_blank, read_text, read_text_bytewise};
