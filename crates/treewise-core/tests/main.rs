@@ -9,6 +9,7 @@ mod files;
 mod k_best;
 mod lexical;
 mod measures;
+mod parallel;
 mod settings;
 mod significance;
 mod tokenizer;

@@ -1,14 +1,12 @@
 //! A grammar from the trees of a treebank.
 
 use indexmap::{IndexMap, IndexSet};
-use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
 use treewise_core::lexical::{ANY_WORD, spelling_classes};
 use treewise_core::tree::{Label, Node, Tree, TreeBuilder, Visit, is_wrapper};
-use treewise_core::{Error, Fault, Result};
-use treewise_core::{choices, settings};
+use treewise_core::{Error, Fault, Result, choices, parallel, settings};
 
 use super::rules::{Conventions, normalize};
 use super::{Grammar, Parser, Rule, Symbol, Terminals};
@@ -68,7 +66,7 @@ impl Induction {
     /// without words are left out.
     pub fn prepare(&self, treebank: &Treebank, on_malformed: OnMalformed) -> Result<(Vec<Tree>, Vec<Fault>)> {
         let mut skipped = Vec::new();
-        let prepared: Vec<_> = treebank.trees.par_iter().map(|placed| self.prepare_one(placed)).collect();
+        let prepared = parallel::map(&treebank.trees, |placed| self.prepare_one(placed));
         let mut trees: Vec<Tree> = on_malformed.sift(prepared, &mut skipped)?.into_iter().flatten().collect();
         let roots: FxHashSet<Label> = trees.iter().map(|tree| tree.root().label()).collect();
         if roots.len() > 1 || roots.contains(&Label::new("")) {
@@ -104,8 +102,8 @@ impl Induction {
 
         let mut counts = IndexMap::<Production, f64, FxBuildHasher>::default();
         for chunk in trees.chunks(4096) {
-            let each = chunk.par_iter().map(|tree| self.productions_under(&conventions, tree, terminal));
-            for (left, right) in each.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+            let each = parallel::try_map(chunk, |tree| self.productions_under(&conventions, tree, terminal));
+            for (left, right) in each?.into_iter().flatten() {
                 if matches!(right[..], [only] if classes.contains(&only)) {
                     let any_word = vec![Symbol::Terminal(Label::new(ANY_WORD))];
                     *counts.entry((left, any_word)).or_default() += SHARE_FOR_ANY_WORD;

@@ -2,9 +2,8 @@
 
 use treewise_core::format::Sentence;
 use treewise_core::parallel::in_order;
-use treewise_core::settings;
 use treewise_core::settings::Declared;
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, settings};
 
 use super::rules::normalize;
 use super::{Grammar, Parser, RuleScores, Unparsed};

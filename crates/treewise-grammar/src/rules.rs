@@ -2,9 +2,8 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
-use treewise_core::choices;
 use treewise_core::tree::Label;
-use treewise_core::{Error, Result};
+use treewise_core::{Error, Result, choices};
 
 /// How far from 1 a symbol's probabilities may sum, as in NLTK.
 const SUM_TOLERANCE: f64 = 0.01 + 1e-9;

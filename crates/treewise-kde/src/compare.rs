@@ -2,13 +2,11 @@
 
 use std::time::Instant;
 
-use rayon::prelude::*;
 use serde::Serialize;
 use treewise_core::score::{BracketTotals, PairedBootstrap, SentenceScore, paired_bootstrap};
 use treewise_core::settings::DEFAULT_SAMPLES;
 use treewise_core::tree::Tree;
-use treewise_core::{Error, Progress, Result};
-use treewise_core::{choices, settings};
+use treewise_core::{Error, Progress, Result, choices, parallel, settings};
 use treewise_grammar::{Cleaning, Induction};
 
 use super::details::{Details, Scored, learning_curve};
@@ -150,7 +148,7 @@ impl Experiment {
             })
         };
         let mut whole = Comparison::default();
-        for part in filters.par_iter().map(compare).collect::<Result<Vec<_>>>()? {
+        for part in parallel::try_map(filters.iter(), compare)? {
             whole.runs.extend(part.runs);
             whole.contrasts.extend(part.contrasts);
         }

@@ -2,10 +2,9 @@
 
 use rand::seq::SliceRandom;
 use rustc_hash::{FxHashMap, FxHashSet};
-use treewise_core::choices;
 use treewise_core::numeric::seeded;
 use treewise_core::tree::{Label, Node, Tree};
-use treewise_core::{Error, Result};
+use treewise_core::{Error, Result, choices};
 use treewise_grammar::{Grammar, Sampler};
 
 /// Whether a phrase P belongs to the verb or to its object depends on the verb, 5 or 4.

@@ -1,13 +1,12 @@
 //! Choosing settings on held-out trees.
 
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use treewise_core::format::Sentence;
 use treewise_core::numeric::seeded;
 use treewise_core::score::{BracketRules, BracketTotals, SentenceScore};
 use treewise_core::tree::{Node, Tree};
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, parallel};
 use treewise_grammar::Cleaning;
 
 use super::details::{Attempt, Scored};
@@ -183,7 +182,7 @@ impl Model {
             let score = rules.score(gold, &chosen).with_failure_counted();
             progress.advance(1).map(|()| (score, Attempt { gold: gold.clone(), chosen, is_parsed }))
         };
-        gold.par_iter().with_max_len(1).map(score).collect()
+        parallel::try_map(gold, score)
     }
 }
 

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 use treewise_core::format::Encoding;
 use treewise_core::settings::{DEFAULT_SEED, Declared, Range};
-use treewise_core::{Error, Result};
-use treewise_core::{choices, settings};
+use treewise_core::{Error, Result, choices, settings};
 use treewise_grammar::Induction;
 use treewise_learn::kernel::KernelSettings;
 

@@ -14,9 +14,8 @@ use layout::Layout;
 pub use lettering::{Xml, pixels, shortened};
 pub use marks::{Mark, Tone};
 
-use crate::choices;
 use crate::tree::Tree;
-use crate::{Error, Fault, Place, Result};
+use crate::{Error, Fault, Place, Result, choices};
 
 choices! {
     /// A kind of picture.

@@ -1,12 +1,10 @@
 //! A run over two files, up to the end of the shorter or to one error too many.
 
-use rayon::prelude::*;
-
 use super::layout::Extent;
 use super::{Parameters, SentenceFile};
-use crate::Fault;
 use crate::score::brackets::Mismatch;
 use crate::score::{BracketTotals, SentenceScore, SentenceStatus};
+use crate::{Fault, parallel};
 
 /// Sentences scored at a time, so that a run that ends early does little work in vain.
 const BATCH: usize = 4096;
@@ -74,8 +72,7 @@ impl Evaluation {
 impl Run<'_> {
     fn score_all(&mut self, gold: &[&Extent], test: &[&Extent]) -> Result<(), Fault> {
         for (gold, test) in gold.chunks(BATCH).zip(test.chunks(BATCH)) {
-            let batch: Vec<_> =
-                gold.par_iter().zip(test).map(|(gold, test)| self.score(gold, test)).collect();
+            let batch = parallel::map(gold.iter().zip(test), |(gold, test)| self.score(gold, test));
             batch.into_iter().try_for_each(|scored| self.record(scored?))?;
         }
         let paired = self.scores.len();

@@ -1,7 +1,9 @@
 //! Long runs on several threads: sharing out the jobs, and watching or stopping them.
 
 mod jobs;
+mod map;
 mod progress;
 
 pub use jobs::{in_order, map_in_pools};
+pub use map::{map, try_map};
 pub use progress::Progress;

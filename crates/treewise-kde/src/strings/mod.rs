@@ -7,14 +7,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use euler::{Gram, GramCounts};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use treewise_core::example::{Example, Item};
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::settings::Declared;
 use treewise_core::tree::Label;
-use treewise_core::{Error, Place, Progress, Result};
-use treewise_core::{choices, settings};
+use treewise_core::{Error, Place, Progress, Result, choices, parallel, settings};
 
 use super::regression::{Basis, Embedding, Regressor, Targets};
 use super::store::container;
@@ -114,9 +112,7 @@ impl StringSettings {
         let mut tallies = vec![[0; 3]; choices.len()];
         for (train, held_out) in &splits {
             for (model, tally) in self.models(train, &choices, progress)?.iter().zip(&mut tallies) {
-                for counts in
-                    held_out.par_iter().map(|pair| model.agreement(pair)).collect::<Result<Vec<_>>>()?
-                {
+                for counts in parallel::try_map(held_out.iter(), |pair| model.agreement(pair))? {
                     *tally = std::array::from_fn(|index| tally[index] + counts[index]);
                 }
             }

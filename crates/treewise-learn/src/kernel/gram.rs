@@ -4,11 +4,10 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use treewise_core::example::Example;
 use treewise_core::format::MatrixFormat;
 use treewise_core::parallel::in_order;
-use treewise_core::{Progress, Result};
+use treewise_core::{Progress, Result, parallel};
 
 use super::index::KernelIndex;
 use super::prepared::Prepared;
@@ -84,13 +83,11 @@ impl GramMatrix {
         let (height, width) = self.shape();
         progress.plan(height);
         let mut values = vec![0.0; height * width];
-        values.par_chunks_mut(ROWS_AT_ONCE * width.max(1)).enumerate().with_max_len(1).try_for_each(
-            |(chunk, rows)| {
-                let first = chunk * ROWS_AT_ONCE;
-                self.fill(first..first + rows.len() / width, if self.is_square { first } else { 0 }, rows)?;
-                progress.advance(rows.len() / width)
-            },
-        )?;
+        parallel::try_map(values.chunks_mut(ROWS_AT_ONCE * width.max(1)).enumerate(), |(chunk, rows)| {
+            let first = chunk * ROWS_AT_ONCE;
+            self.fill(first..first + rows.len() / width, if self.is_square { first } else { 0 }, rows)?;
+            progress.advance(rows.len() / width)
+        })?;
         if self.is_square {
             mirror(&mut values, width);
         }

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-use treewise_core::Result;
+use treewise_core::{Result, parallel};
 
 use super::formula::{Formula, Operands};
 use super::items::{ItemIndex, all_finite};
@@ -63,7 +62,7 @@ impl KernelIndex {
                 normalizers: members.iter().map(|example| example.normalizers.clone()).collect(),
             }
         };
-        Self { kernel: kernel.clone(), blocks: ranges.into_par_iter().map(block).collect() }
+        Self { kernel: kernel.clone(), blocks: parallel::map(ranges, block) }
     }
 
     pub(crate) fn width(&self) -> usize {
@@ -85,7 +84,8 @@ impl KernelIndex {
     pub(crate) fn fill_row(&self, formula: &Formula, query: &Prepared, mut row: &mut [f64]) -> Result<()> {
         let cut = |block: &Block| row.split_off_mut(..block.columns.len()).unwrap_or_default();
         let parts: Vec<&mut [f64]> = self.blocks.iter().map(cut).collect();
-        self.blocks.par_iter().zip(parts).try_for_each(|(block, part)| block.fill(formula, query, part))
+        parallel::try_map(self.blocks.iter().zip(parts), |(block, part)| block.fill(formula, query, part))
+            .map(drop)
     }
 }
 

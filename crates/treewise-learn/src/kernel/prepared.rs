@@ -1,12 +1,11 @@
 //! An example in the form that a kernel computes on: its items, each with its normalising factor.
 
-use rayon::prelude::*;
 use treewise_core::example::{
     Example, Item, Vector, bare_word, parse_vector, without_repeats, word_positions,
 };
 use treewise_core::numeric::{Real, Wide};
 use treewise_core::tree::Label;
-use treewise_core::{Error, Fault, Result};
+use treewise_core::{Error, Fault, Result, parallel};
 
 use super::CompositeKernel;
 use super::features::{spectrum, square};
@@ -36,9 +35,7 @@ impl Prepared {
 
 impl CompositeKernel {
     pub fn prepare_all(&self, examples: &[Example]) -> Result<Vec<Prepared>> {
-        // Collected first, so that the error is the earliest one whatever the threads do.
-        let prepared: Vec<_> = examples.par_iter().map(|example| self.prepare(example)).collect();
-        Ok(prepared.into_iter().collect::<std::result::Result<_, _>>()?)
+        Ok(parallel::try_map(examples, |example| self.prepare(example))?)
     }
 
     pub fn prepare(&self, example: &Example) -> std::result::Result<Prepared, Fault> {

@@ -1,9 +1,8 @@
 //! What all preference learners share: forests in, a utility out.
 
-use rayon::prelude::*;
 use treewise_core::score::{Standing, Tally};
 use treewise_core::tree::Forest;
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, parallel};
 
 /// A list of forests that need not all be in memory.
 pub trait Forests: Sync {
@@ -73,7 +72,7 @@ pub fn accuracy(utility: &impl Utility, forests: &dyn Forests, progress: &Progre
         }
         Ok(tally)
     };
-    (0..forests.count().div_ceil(CHUNK)).into_par_iter().map(count_chunk).sum()
+    Ok(parallel::try_map(0..forests.count().div_ceil(CHUNK), count_chunk)?.into_iter().sum())
 }
 
 /// The gold candidate of an informative forest, which is one that also holds a rival.

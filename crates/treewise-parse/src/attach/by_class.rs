@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::score::Tally;
-use treewise_core::{Progress, Result};
+use treewise_core::{Progress, Result, parallel};
 use treewise_learn::learn::{
     Fitted, Forests, Learn, Loaded, Perceptron, RecursiveNetwork, Shape, Trained, Utility,
 };
@@ -117,8 +117,7 @@ where
     ByClass<M>: Scorer + 'static,
 {
     let count = if settings.pooled { 1 } else { settings.classes.names().len() };
-    let models = (0..count).into_par_iter().map(|class| restore(&prefix(class)));
-    Ok(Arc::new(ByClass(models.collect::<std::result::Result<_, _>>()?)))
+    Ok(Arc::new(ByClass(parallel::try_map(0..count, |class| restore(&prefix(class)))?)))
 }
 
 fn prefix(class: usize) -> String {

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use treewise_core::parallel::map_in_pools;
 use treewise_core::score::mean;
 use treewise_core::settings::{DEFAULT_SEED, Declared};
-use treewise_core::{Error, Progress, Result};
-use treewise_core::{choices, settings};
+use treewise_core::{Error, Progress, Result, choices, settings};
 
 use super::contrast::contrasts;
 use super::{Contrast, Corpus, Evaluation, History, Inventory, Learner, Settings, Splits};

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
 use treewise_core::numeric::seeded;
 use treewise_core::tree::Label;
-use treewise_core::{Error, Fault, Result};
+use treewise_core::{Error, Fault, Result, parallel};
 
 use super::prefix::{Prefix, Prefixes};
 use super::{ConnectionPath, Derivation};
@@ -61,7 +60,8 @@ impl Corpus {
         let mut paths = FxHashSet::default();
         // In chunks, since a derivation takes far more memory than the sentence made from it.
         for chunk in treebank.trees.chunks(4096) {
-            let derived: Vec<_> = chunk.par_iter().filter_map(|tree| derive(tree).transpose()).collect();
+            let derived: Vec<_> =
+                parallel::map(chunk, derive).into_iter().filter_map(|tree| tree.transpose()).collect();
             for (derivation, tokens) in on_malformed.sift(derived, &mut skipped)? {
                 sentences.push(Arc::new(Sentence::new(derivation, tokens, &mut paths)));
             }

@@ -2,8 +2,7 @@
 
 use std::str::FromStr;
 
-use treewise_core::choices;
-use treewise_core::{Error, Result};
+use treewise_core::{Error, Result, choices};
 
 choices! {
     /// A way to choose among attachments.

@@ -2,8 +2,7 @@
 
 use treewise_core::format::Stimuli;
 use treewise_core::lexical::unescape_bracket;
-use treewise_core::settings;
-use treewise_core::{Error, Progress};
+use treewise_core::{Error, Progress, settings};
 use unicode_normalization::UnicodeNormalization;
 
 use super::text::{Segmenter, Word};

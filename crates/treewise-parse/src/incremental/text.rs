@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use treewise_core::format::{Boundaries, Stimuli, Tokenizer, is_blank, tokens_in};
-use treewise_core::settings;
+use treewise_core::{parallel, settings};
 
 use super::Parser;
 
@@ -51,8 +50,10 @@ impl<'a> Segmenter<'a> {
 
     /// Each item gives at least one.
     pub(super) fn sentences<'t>(&self, stimuli: &'t Stimuli) -> Vec<Vec<Word<'t>>> {
-        let items: Vec<Range<usize>> = stimuli.items().collect();
-        items.into_par_iter().flat_map_iter(|rows| self.sentences_of_item(stimuli, rows)).collect()
+        parallel::map(stimuli.items(), |rows| self.sentences_of_item(stimuli, rows))
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     fn sentences_of_item<'t>(&self, stimuli: &'t Stimuli, rows: Range<usize>) -> Vec<Vec<Word<'t>>> {
@@ -85,6 +86,6 @@ impl Parser {
     pub fn tokenize(&self, stimuli: &Stimuli, settings: TextSettings) -> Vec<Vec<String>> {
         let segmenter = Segmenter::new(self, settings);
         let tokens = |words: Vec<Word<'_>>| words.iter().flat_map(|word| segmenter.tokens(word)).collect();
-        segmenter.sentences(stimuli).into_par_iter().map(tokens).collect()
+        parallel::map(segmenter.sentences(stimuli), tokens)
     }
 }

@@ -1,9 +1,8 @@
 //! The trees that a parser learns from.
 
-use rayon::prelude::*;
 use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
 use treewise_core::tree::{Label, Node, Tree, TreeBuilder, Visit};
-use treewise_core::{Fault, Result};
+use treewise_core::{Fault, Result, parallel};
 
 use crate::attach::Derivation;
 
@@ -34,7 +33,7 @@ impl TrainingTrees {
     /// A tree with an untagged word is malformed; under [`OnMalformed::Skip`] its fault is returned
     /// beside the rest.
     pub fn new(treebank: &Treebank, on_malformed: OnMalformed) -> Result<(Self, Vec<Fault>)> {
-        let checked: Vec<_> = treebank.trees.par_iter().filter_map(checked).collect();
+        let checked: Vec<_> = parallel::map(&treebank.trees, checked).into_iter().flatten().collect();
         let mut skipped = Vec::new();
         let trees = on_malformed.sift(checked, &mut skipped)?;
         Ok((Self { in_background: vec![false; trees.len()], trees }, skipped))
@@ -85,7 +84,7 @@ impl TrainingTrees {
             let derivation = Derivation::new(&tree.without_words()?);
             Ok(Sample { words: tree.leaves().collect(), derivation, in_background })
         };
-        self.trees.par_iter().zip(&self.in_background).map(sample).collect()
+        parallel::try_map(self.trees.iter().zip(&self.in_background), sample)
     }
 }
 

@@ -1,13 +1,12 @@
 //! Lists of parses against gold trees.
 
-use rayon::prelude::*;
 use serde::Serialize;
 use treewise_core::format::{KBestLists, ScoredTree, is_blank};
 use treewise_core::lexical::fold_token;
 use treewise_core::score::brackets::f1;
 use treewise_core::score::{BracketRules, BracketTotals, PairedBootstrap, SentenceScore, paired_bootstrap};
 use treewise_core::tree::{Label, Node, Tree, TreeBuilder};
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, parallel};
 use treewise_learn::learn::first_highest;
 
 use super::Reranker;
@@ -60,11 +59,7 @@ impl Reranker {
                     .get(choice(index))
                     .map_or_else(|| Ok(gold.missed()), |parse| gold.score(parse))
             };
-            (0..gold.len())
-                .into_par_iter()
-                .map(score)
-                .collect::<std::result::Result<Vec<_>, _>>()
-                .map_err(Error::Data)
+            parallel::try_map(0..gold.len(), score).map_err(Error::Data)
         };
         let (base, reranked) = (scores(&|_| 0)?, scores(&|index| choices[index].unwrap_or(0))?);
         Ok(Evaluation {

@@ -1,10 +1,9 @@
 //! Training lists from the word-by-word parser, by cross-validation.
 
 use treewise_core::format::{KBestLists, ScoredTree};
-use treewise_core::settings;
 use treewise_core::settings::Declared;
 use treewise_core::tree::Label;
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, settings};
 
 use crate::incremental::{Beam, Parse, ParserSettings, Training, TrainingTrees};
 

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use treewise_core::format::container::Container;
-use treewise_core::{Progress, Result};
+use treewise_core::{Progress, Result, parallel};
 use treewise_learn::learn::{
     CandidateList, Fitted, Learn, Loaded, Perceptron, Problem, RecursiveNetwork, Shape,
 };
@@ -107,9 +106,9 @@ fn fit_voters<V: Send + Sync>(
             .filter(|&(index, list)| held_out_by(index) != voter && list.is_informative());
         fit(voter as u64, &seen.map(|(_, list)| list).collect::<Vec<_>>())
     };
-    let voters: Vec<V> = (0..count).into_par_iter().map(train).collect::<Result<_>>()?;
+    let voters: Vec<V> = parallel::try_map(0..count, train)?;
     let held_out = |(index, list)| utilities(&voters[held_out_by(index)], list);
-    let held_out = lists.par_iter().enumerate().map(held_out).collect::<Result<_>>()?;
+    let held_out = parallel::try_map(lists.iter().enumerate(), held_out)?;
     Ok((voters, held_out))
 }
 

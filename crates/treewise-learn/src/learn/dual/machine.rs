@@ -1,8 +1,7 @@
 //! A trained kernel model: its support examples, merged into one index, and its decisions over them.
 
-use rayon::prelude::*;
 use treewise_core::example::{Example, Item};
-use treewise_core::{Progress, Result};
+use treewise_core::{Progress, Result, parallel};
 
 use super::Decision;
 use crate::kernel::{CompositeKernel, KernelIndex, Prepared, ROWS_AT_ONCE, finite};
@@ -61,10 +60,8 @@ impl KernelMachine {
             };
             (0..examples.len())
                 .map(|example| self.decisions.iter().map(|decision| score(example, decision)).collect())
-                .collect()
+                .collect::<Result<Vec<_>>>()
         };
-        // Collected first, so that the error is the earliest one whatever the threads do.
-        let chunks: Vec<Result<Vec<Vec<f64>>>> = examples.par_chunks(ROWS_AT_ONCE).map(score_chunk).collect();
-        Ok(chunks.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        Ok(parallel::try_map(examples.chunks(ROWS_AT_ONCE), score_chunk)?.into_iter().flatten().collect())
     }
 }

@@ -4,8 +4,7 @@ use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
 use faer::linalg::cholesky::lblt::{factor, solve};
 use faer::{Mat, MatMut, Par};
-use rayon::prelude::*;
-use treewise_core::{Error, Result};
+use treewise_core::{Error, Result, parallel};
 
 use super::rows::megabytes;
 use super::{Decision, Rows};
@@ -52,17 +51,16 @@ impl Ridge<'_> {
         let mut system = Mat::zeros(size, size);
         let columns = system.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
         let mut columns: Vec<&mut [f64]> = columns.map(|column| column.as_slice_mut()).collect();
-        self.items.par_chunks(ROWS_AT_ONCE).zip(columns.par_chunks_mut(ROWS_AT_ONCE)).try_for_each(
-            |(items, columns)| {
-                let mut whole_rows = vec![0.0; items.len() * rows.size()];
-                rows.fill_exact(items, &mut whole_rows)?;
-                for (column, whole) in columns.iter_mut().zip(whole_rows.chunks(rows.size())) {
-                    column.iter_mut().zip(self.items).for_each(|(value, &item)| *value = whole[item]);
-                    self.center(column);
-                }
-                Ok::<_, Error>(())
-            },
-        )?;
+        let chunks = self.items.chunks(ROWS_AT_ONCE).zip(columns.chunks_mut(ROWS_AT_ONCE));
+        parallel::try_map(chunks, |(items, columns)| {
+            let mut whole_rows = vec![0.0; items.len() * rows.size()];
+            rows.fill_exact(items, &mut whole_rows)?;
+            for (column, whole) in columns.iter_mut().zip(whole_rows.chunks(rows.size())) {
+                column.iter_mut().zip(self.items).for_each(|(value, &item)| *value = whole[item]);
+                self.center(column);
+            }
+            Ok::<_, Error>(())
+        })?;
         let mut rest = &mut columns[..];
         for &length in &self.queries {
             let query = rest.split_off_mut(..length).unwrap_or_default();

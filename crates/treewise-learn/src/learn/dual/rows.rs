@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rayon::prelude::*;
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, parallel};
 
 use crate::kernel::{Gram, OVERFLOW, ROWS_AT_ONCE};
 
@@ -88,8 +87,8 @@ impl<'a> Rows<'a> {
         let bytes = 8 * self.size() * self.size();
         if 2 * bytes <= self.budget {
             let (items, mut exact): (Vec<usize>, _) = ((0..self.size()).collect(), vec![0.0; bytes / 8]);
-            let chunks = items.par_chunks(ROWS_AT_ONCE).zip(exact.par_chunks_mut(ROWS_AT_ONCE * self.size()));
-            chunks.try_for_each(|(items, rows)| self.fill_exact(items, rows))?;
+            let chunks = items.chunks(ROWS_AT_ONCE).zip(exact.chunks_mut(ROWS_AT_ONCE * self.size()));
+            parallel::try_map(chunks, |(items, rows)| self.fill_exact(items, rows))?;
             (self.exact, self.budget) = (Some(exact), self.budget - bytes);
         }
         Ok(())
@@ -174,14 +173,10 @@ impl<'a> Rows<'a> {
                     sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += weight * value);
                 }
             }
-            Ok(sums)
+            Ok::<_, Error>(sums)
         };
         self.progress.plan(changes.len());
-        for part in changes
-            .par_chunks(changes.len().div_ceil(PARTS).max(1))
-            .map(sum_of)
-            .collect::<Result<Vec<_>>>()?
-        {
+        for part in parallel::try_map(changes.chunks(changes.len().div_ceil(PARTS).max(1)), sum_of)? {
             sums.iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
         }
         Ok(())

@@ -6,8 +6,7 @@ use treewise_core::numeric::seeded;
 use treewise_core::score::{Standing, tie_margin};
 use treewise_core::settings::{DECAY, DEFAULT_SEED, Declared};
 use treewise_core::tree::Forest;
-use treewise_core::{Progress, Result};
-use treewise_core::{choices, settings};
+use treewise_core::{Progress, Result, choices, settings};
 
 use super::hyperplane::{Hyperplane, Vote, Weight};
 use super::{DualPerceptron, Perceptron};

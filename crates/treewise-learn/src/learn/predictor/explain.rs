@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
 use treewise_core::example::Example;
 use treewise_core::tree::Tree;
-use treewise_core::{Progress, Result};
+use treewise_core::{Progress, Result, parallel};
 
 use super::explanation::unexplainable;
 use super::fragments::FragmentSearch;
@@ -48,15 +47,14 @@ pub(super) fn explain_model(
         };
         summands.iter().map(of_summand).collect()
     };
-    let part_scores: Vec<Vec<Vec<f64>>> =
-        machine.prepared.par_iter().map(part_scores).collect::<Result<_>>()?;
+    let part_scores: Vec<Vec<Vec<f64>>> = parallel::try_map(&machine.prepared, part_scores)?;
     let explain = |(class, score): (usize, &Linear<'_>)| {
         let square = |summand: usize| {
             score.weigh(&part_scores.iter().map(|scores| scores[summand][class]).collect::<Vec<_>>())
         };
         score.explanation((0..summands.len()).map(square).collect(), &score.coefficients, None, top)
     };
-    scores.par_iter().enumerate().map(explain).map(if_finite).collect()
+    parallel::try_map(scores.iter().enumerate(), |class| if_finite(explain(class)))
 }
 
 pub(super) fn explain_predictions(
@@ -90,7 +88,7 @@ pub(super) fn explain_predictions(
             ..score.explanation(parts, &support, Some(&example), top)
         })
     };
-    examples.par_iter().map(explain).collect::<Vec<_>>().into_iter().collect()
+    parallel::try_map(examples, explain)
 }
 
 fn row(machine: &KernelMachine, formula: &Formula, example: &Prepared) -> Result<Vec<f64>> {

@@ -1,9 +1,8 @@
 //! The network's loss for each task.
 
-use rayon::prelude::*;
 use treewise_core::score::mean;
 use treewise_core::tree::Forest;
-use treewise_core::{Progress, Result};
+use treewise_core::{Progress, Result, parallel};
 use treewise_nn::softmax::softmax;
 
 use super::header::Scale;
@@ -116,7 +115,7 @@ impl Objective for Supervised<'_> {
                     network.scores(forest)?.into_iter().map(|score| score as f32).collect();
                 progress.advance(1).map(|()| lessons.differentiate(group, &mut outputs))
             };
-            all = forests.par_iter().enumerate().map(judge).collect::<Result<_>>()?;
+            all = parallel::try_map(forests.iter().enumerate(), judge)?;
         }
         Ok(Shortfall {
             loss: mean(all.iter().map(|one| one.loss)),

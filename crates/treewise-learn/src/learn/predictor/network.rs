@@ -8,7 +8,7 @@ use treewise_core::example::{Example, GraphNode, Item, listed, view_names};
 use treewise_core::format::container::Container;
 use treewise_core::score::Regression;
 use treewise_core::tree::{Forest, KnownNodes, Label, NodeId};
-use treewise_core::{Error, Fault, Progress, Result};
+use treewise_core::{Error, Fault, Progress, Result, parallel};
 
 use super::explanation::unexplainable;
 use super::header::Scale;
@@ -156,9 +156,7 @@ impl Encoding {
     }
 
     fn forests(&self, examples: &[Example], groups: &[Vec<usize>]) -> Result<Vec<Forest>> {
-        let forests: Vec<_> =
-            groups.par_iter().map(|group| self.forest(group.iter().map(|&item| &examples[item]))).collect();
-        Ok(forests.into_iter().collect::<std::result::Result<_, _>>()?)
+        Ok(parallel::try_map(groups.iter(), |group| self.forest(group.iter().map(|&item| &examples[item])))?)
     }
 
     /// An example with several trees gets one node above them.

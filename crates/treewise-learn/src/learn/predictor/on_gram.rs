@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use treewise_core::example::Example;
 use treewise_core::format::container::Container;
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, parallel};
 
 use super::explain::{explain_model, explain_predictions};
 use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
@@ -129,9 +128,7 @@ impl PredictorSettings {
     pub(crate) fn decide(&self, targets: &Targets, rows: &Rows<'_>) -> Result<Vec<Decision>> {
         let classes = decided_classes(targets.classes.len());
         match self.learner {
-            Learner::Svm => {
-                classes.into_par_iter().with_max_len(1).map(|class| self.svm(targets, class, rows)).collect()
-            }
+            Learner::Svm => parallel::try_map(classes, |class| self.svm(targets, class, rows)),
             Learner::Perceptron => self.train_perceptrons(
                 classes.map(|_| Decision::perceptron(self.vote == Vote::Sign)).collect(),
                 0,
@@ -156,11 +153,10 @@ impl PredictorSettings {
             epochs: epochs_done..epochs_done + self.epochs,
             seed: self.seed,
         };
-        let each = decisions.into_par_iter().zip(decided_classes(targets.classes.len()));
-        each.map(|(decision, class)| {
+        let each = decisions.into_iter().zip(decided_classes(targets.classes.len()));
+        parallel::try_map(each, |(decision, class)| {
             perceptron.train(decision, &self.constraints_by_group(targets, class, 1.0, rows)?, rows)
         })
-        .collect()
     }
 
     fn svm(&self, targets: &Targets, class: usize, rows: &Rows<'_>) -> Result<Decision> {

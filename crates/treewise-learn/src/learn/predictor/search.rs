@@ -1,10 +1,9 @@
 //! Choosing settings by cross-validation.
 
-use rayon::prelude::*;
 use serde::Serialize;
 use treewise_core::example::Example;
 use treewise_core::score::Unanswered;
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, parallel};
 
 use super::header::Header;
 use super::scorer::TrainingSet;
@@ -166,7 +165,7 @@ impl Search {
                 let row = rows.transient_row(item)?;
                 Ok((item, decisions.iter().map(|decision| decision.score(&row)).collect()))
             };
-            test.items().collect::<Vec<_>>().into_par_iter().map(score).collect::<Result<HeldOut>>()
+            parallel::try_map(test.items(), score)
         };
 
         let counted = |number: usize| {
@@ -174,7 +173,7 @@ impl Search {
         };
         // Otherwise each fold needs all the memory for itself.
         if rows.can_hold_all() && settings.learner != Learner::Ridge {
-            (0..self.folds).into_par_iter().map(counted).collect()
+            parallel::try_map(0..self.folds, counted)
         } else {
             (0..self.folds).map(counted).collect()
         }
@@ -196,7 +195,7 @@ impl Search {
             let held_out: Vec<Example> = test.items().map(|item| examples[item].clone()).collect();
             Ok(test.items().zip(model.scores(&held_out, progress)?).collect())
         };
-        (0..self.folds).into_par_iter().map(fold).collect()
+        parallel::try_map(0..self.folds, fold)
     }
 }
 

@@ -2,8 +2,7 @@
 
 use treewise_core::format::Columns;
 use treewise_core::settings::{DEFAULT_SEED, Declared, POSITIVE};
-use treewise_core::{Error, Result};
-use treewise_core::{choices, settings};
+use treewise_core::{Error, Result, choices, settings};
 
 use super::Learner;
 use crate::kernel::KernelSettings;

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use treewise_core::settings::{DEFAULT_SEED, Declared};
-use treewise_core::{Error, Result};
-use treewise_core::{choices, settings};
+use treewise_core::{Error, Result, choices, settings};
 
 const BY_RECIPE: &str = "the recipe's";
 

@@ -2,11 +2,10 @@
 
 use rand::Rng;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use treewise_core::numeric::seeded;
 use treewise_core::tree::{Forest, Label};
-use treewise_core::{Progress, Result};
+use treewise_core::{Progress, Result, parallel};
 use treewise_nn::EarlyStopping;
 use treewise_nn::simd::{Tile, add_scaled};
 
@@ -105,13 +104,16 @@ impl RecursiveSettings {
 
 /// Sorted, so that a model does not depend on the order in which its labels were met.
 fn labels_of(forests: &dyn Forests) -> Vec<Label> {
-    let gather = |(mut buffer, mut labels): (Forest, FxHashSet<Label>), index| {
-        let nodes = forests.forest(index, &mut buffer).nodes();
-        labels.extend(nodes.iter().filter(|node| node.arity == 0).map(|node| node.label));
-        (buffer, labels)
+    const RUN: usize = 4096;
+    let gather = |start: usize| {
+        let (mut buffer, mut labels) = (Forest::new(), FxHashSet::default());
+        for index in start..forests.count().min(start + RUN) {
+            let nodes = forests.forest(index, &mut buffer).nodes();
+            labels.extend(nodes.iter().filter(|node| node.arity == 0).map(|node| node.label));
+        }
+        Vec::from_iter(labels)
     };
-    let parts = (0..forests.count()).into_par_iter().fold(Default::default, gather);
-    let mut labels: Vec<Label> = parts.flat_map_iter(|(_, labels)| labels).collect();
+    let mut labels = parallel::map((0..forests.count()).step_by(RUN), gather).concat();
     labels.sort_unstable();
     labels.dedup();
     labels
@@ -157,7 +159,7 @@ impl<'a> Trainer<'a> {
         for batch in self.order.chunks(self.batch_size) {
             self.descent.latest.transpose(&mut self.transposed);
             let part_size = batch.len().div_ceil(self.parts.len());
-            self.parts.par_iter_mut().enumerate().for_each(|(part, (buffer, gradient))| {
+            parallel::map(self.parts.iter_mut().enumerate(), |(part, (buffer, gradient))| {
                 gradient.total.fill(Tile::ZERO);
                 for &index in batch.iter().skip(part * part_size).take(part_size) {
                     let forest = self.forests.forest(index, buffer);

@@ -8,10 +8,9 @@ mod settings;
 use gradient::{Example, Gradient};
 use half::f16;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 pub use settings::ParserSettings;
 use treewise_core::numeric::seeded;
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, parallel};
 use treewise_nn::AdamW;
 use treewise_nn::hashing::hash;
 use treewise_nn::optimizer::{Adam, Floor};
@@ -76,12 +75,12 @@ impl Training {
         let (moves, derivations) = Moves::of(&samples)?;
         let counts = WordCounts::of(&samples, moves.tags(), settings.background_weight);
         let lexicon = Lexicon::new(counts, moves.tags().len());
-        let examples = samples.par_iter().zip(derivations).map(|(sample, moves)| Example {
+        let mut examples = parallel::map(samples.iter().zip(derivations), |(sample, moves)| Example {
             tokens: lexicon.tokens(sample.words.iter().map(|word| word.as_str())),
             moves,
             in_background: sample.in_background,
         });
-        let mut examples: Vec<Example> = examples.collect();
+
         examples.sort_by_key(|example| example.in_background);
         let sizes = Sizes { hidden: settings.hidden, embedding: settings.embedding };
         let model = initialize::untrained(moves, lexicon, sizes, settings.seed);

@@ -1,9 +1,8 @@
 //! How a parser is trained.
 
 use serde::{Deserialize, Serialize};
-use treewise_core::Result;
-use treewise_core::settings;
 use treewise_core::settings::{DEFAULT_SEED, Declared, Range};
+use treewise_core::{Result, settings};
 use treewise_nn::simd::TILE;
 
 /// The vector loops take whole tiles.
