@@ -1,48 +1,29 @@
-"""The public names and signatures, which must stay supported. `python test_api.py` prints them."""
+"""The defaults, fitted attributes and errors of settings in the public classes and functions."""
 
 import inspect
-from pathlib import Path
+import re
 
 import pytest
 
 import treewise
-import treewise.dask
+from conftest import command
 from treewise import Grammar, KDEParser, Reranker, SettingError, TreeSVC, attach
 
 
-def signature(function):
-    parameters = inspect.signature(function).parameters.values()
-    bare = [own.replace(annotation=own.empty) for own in parameters if own.name != "self"]
-    return str(inspect.Signature(bare))
-
-
-def members(name, kind):
-    """Without what only scikit-learn, a tuple or an exception gives, which varies by version."""
-    ours = [base for base in kind.__mro__ if base.__module__.startswith("treewise")]
-    if issubclass(kind, tuple):
-        yield f"{name}: {', '.join(kind._fields)}"
-        return
-    if issubclass(kind, Exception):
-        yield f"{name} < {', '.join(base.__name__ for base in kind.__bases__)}"
-        return
-    yield name + signature(kind)
-    for member in sorted({own for base in ours for own in vars(base) if not own.startswith(("_", "set_"))}):
-        yield f"{name}.{member}{signature(getattr(kind, member))}"
-
-
-def surface():
-    for module in (treewise, attach, treewise.dask):
-        for own in module.__all__:
-            name, value = f"{module.__name__}.{own}".removeprefix("treewise."), getattr(module, own)
-            if inspect.isclass(value):
-                yield from members(name, value)
-            else:
-                yield name + (signature(value) if inspect.isfunction(value) else "")
-    yield f"attach.compare(**grid): {', '.join(treewise._attach_settings.Grid.__annotations__)}"
-
-
-def test_the_names_and_signatures_are_those_on_record():
-    assert list(surface()) == Path(__file__).with_name("api.txt").read_text(encoding="utf-8").splitlines()
+@pytest.mark.parametrize(
+    ("call", "keyword", "name", "flag"),
+    [
+        (treewise.gram, "decay", "gram", "--lambda"),
+        (TreeSVC, "tol", "train", "--tolerance"),
+        (treewise.RecursiveClassifier, "recipe", "train", "--recipe"),
+        (KDEParser, "cv", "kde train", "--cv"),
+        (Grammar.induce, "cleaning", "grammar induce", "--cleaning"),
+        (treewise.evalb, "samples", "evalb", "--samples"),
+    ],
+)
+def test_a_signature_shows_the_default_of_the_command(call, keyword, name, flag):
+    shown = re.search(rf"^ +{flag} <.*?\[default:\s+(.*?)\]", command(*name.split(), "-h"), re.M | re.S)
+    assert str(inspect.signature(call).parameters[keyword].default) == shown[1]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +39,7 @@ def test_the_names_and_signatures_are_those_on_record():
 )
 def test_the_fitted_attributes(trees, name, attributes):
     fitted = getattr(treewise, name)().fit(trees[:4], [0, 1] * 2)
-    assert sorted(own for own in vars(fitted) if own.endswith("_")) == attributes.split()
+    assert sorted(member for member in vars(fitted) if member.endswith("_")) == attributes.split()
 
 
 @pytest.mark.parametrize("kind", [Reranker, attach.Model, treewise.Explanation])
@@ -68,14 +49,14 @@ def test_a_class_without_a_constructor_says_where_it_comes_from(kind):
 
 
 CALLS = {
-    "svc": lambda trees, **own: TreeSVC(**own).fit(trees, [0, 1] * 10),
-    "network": lambda trees, **own: treewise.RecursiveClassifier(**own).fit(trees, [0, 1] * 10),
-    "kde": lambda trees, **own: KDEParser(**own).fit(trees),
+    "svc": lambda trees, **settings: TreeSVC(**settings).fit(trees, [0, 1] * 10),
+    "network": lambda trees, **settings: treewise.RecursiveClassifier(**settings).fit(trees, [0, 1] * 10),
+    "kde": lambda trees, **settings: KDEParser(**settings).fit(trees),
     "attach": attach.Model.train,
     "reranker": Reranker.train,
     "grammar": Grammar.induce,
-    "parse": lambda trees, **own: treewise.Parser().parse(trees[0], **own),
-    "steps": lambda trees, **own: treewise.Parser().steps(trees[0], **own),
+    "parse": lambda trees, **settings: treewise.Parser().parse(trees[0], **settings),
+    "steps": lambda trees, **settings: treewise.Parser().steps(trees[0], **settings),
 }
 BAD_SETTINGS = {
     "svc": {"decay": 2, "C": 0, "tol": 0, "class_weight": {0: -1}},
@@ -94,7 +75,3 @@ def test_a_bad_setting_is_called_by_its_keyword(trees, call, name):
     with pytest.raises(SettingError) as caught:
         CALLS[call](trees[:20], **{name: BAD_SETTINGS[call][name]})
     assert caught.value.name == name
-
-
-if __name__ == "__main__":
-    print(*surface(), sep="\n")

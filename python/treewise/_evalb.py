@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from . import _native
+from ._defaults import ARGUMENTS
 from ._inputs import Source, StrPath, Treebank, TreeLike, tree_source
 
 Parses: TypeAlias = StrPath | Iterable[TreeLike | None]
@@ -17,8 +18,8 @@ def evalb(
     cutoff: int | None = None,
     max_errors: int | None = None,
     against: Parses | None = None,
-    samples: int = 10_000,
-    seed: int = 0,
+    samples: int = ARGUMENTS.samples,
+    seed: int = ARGUMENTS.seed,
     encoding: str | None = None,
     n_jobs: int | None = None,
 ) -> dict[str, Any]:

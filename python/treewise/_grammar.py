@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, Self, TypeAlias
 
 from . import _native
+from ._defaults import ARGUMENTS, INDUCTION, KDE, REESTIMATION
 from ._inputs import (
     Items,
     Parse,
@@ -16,12 +17,22 @@ from ._inputs import (
     one_sentence,
     tree_source,
 )
+from ._keywords import parameters
 from ._native import Tree
 from .errors import InputTypeError, SettingError
 
-Terminals: TypeAlias = Literal["words", "tags"]
 Decoding: TypeAlias = Literal["viterbi", "brackets"]
-Cleaning: TypeAlias = Literal["full", "keep-repeats", "none"]
+
+
+@parameters
+class InductionParameters:
+    """The keywords of ``Grammar.induce``, with the defaults of ``KDEParser``."""
+
+    parent_annotation: bool = KDE.parent_annotation
+    horizontal_markov: int | None = KDE.horizontal_markov
+    terminals: str = KDE.terminals
+    rare: int = KDE.rare
+    cleaning: str = KDE.cleaning
 
 
 class Grammar:
@@ -52,18 +63,19 @@ class Grammar:
         cls,
         trees: Treebank,
         *,
-        parent_annotation: bool = False,
-        horizontal_markov: int | None = None,
-        terminals: Terminals = "words",
-        rare: int = 1,
-        cleaning: Cleaning = "full",
+        parent_annotation: bool = INDUCTION.parent_annotation,
+        horizontal_markov: int | None = INDUCTION.horizontal_markov,
+        terminals: str = INDUCTION.terminals,
+        rare: int = INDUCTION.rare,
+        cleaning: str = INDUCTION.cleaning,
         encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
     ) -> Self:
         """The grammar of the relative frequencies in a treebank, as by ``treewise grammar induce``.
 
-        Words that occur at most ``rare`` times count as a class of their spelling.
+        Words that occur at most ``rare`` times count as a class of their spelling. ``terminals`` are
+        ``"words"`` or ``"tags"``, and ``cleaning`` is ``"full"``, ``"keep-repeats"`` or ``"none"``.
         """
         settings = {
             "parent_annotation": parent_annotation,
@@ -85,12 +97,14 @@ class Grammar:
         """Writes a file for ``load`` and for the command."""
         self._model.save(path)
 
-    def sample(self, count: int = 10, *, max_words: int | None = None, seed: int = 0) -> list[Tree]:
+    def sample(
+        self, count: int = ARGUMENTS.draws, *, max_words: int | None = None, seed: int = ARGUMENTS.seed
+    ) -> list[Tree]:
         """Random trees; one of more than ``max_words`` is drawn again."""
         return self._model.sample({"count": count, "max_words": max_words, "seed": seed}, (1, False))
 
     def parse(
-        self, sentence: Sentence, *, decode: Decoding = "viterbi", threshold: float = 0.4
+        self, sentence: Sentence, *, decode: Decoding = "viterbi", threshold: float = ARGUMENTS.threshold
     ) -> Tree | None:
         """The parse of one sentence; see ``parse_many``."""
         return self._parse_shard(one_sentence(sentence), 1, decode=decode, threshold=threshold)[0]
@@ -100,7 +114,7 @@ class Grammar:
         sentences: Iterable[Sentence],
         *,
         decode: Decoding = "viterbi",
-        threshold: float = 0.4,
+        threshold: float = ARGUMENTS.threshold,
         n_jobs: int | None = None,
         progress: Progress = False,
     ) -> list[Tree | None]:
@@ -118,7 +132,7 @@ class Grammar:
         progress: Progress = False,
         *,
         decode: str = "viterbi",
-        threshold: float = 0.4,
+        threshold: float = ARGUMENTS.threshold,
     ) -> list[Tree | None]:
         if decode not in ("viterbi", "brackets"):
             raise SettingError(f"must be viterbi or brackets, not {decode!r}", "decode")
@@ -140,8 +154,8 @@ class Grammar:
         self,
         sentences: Iterable[Sentence],
         *,
-        iterations: int = 20,
-        tolerance: float = 1e-6,
+        iterations: int = REESTIMATION.iterations,
+        tolerance: float = REESTIMATION.tolerance,
         n_jobs: int | None = None,
         progress: Progress = False,
     ) -> tuple[Self, list[float]]:

@@ -4,7 +4,7 @@ import ast
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Set
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ._native import Tree
 from .errors import InputTypeError
@@ -18,7 +18,6 @@ TreeLike: TypeAlias = str | Tree | _NltkTree | ast.AST
 """A string in brackets, a ``Tree``, an ``nltk.Tree`` or a node of Python's syntax."""
 Progress: TypeAlias = bool | Callable[[str, int, int], object]
 """``True`` for a line on standard error, or a function of the stage, the work done and the total."""
-PictureFormat: TypeAlias = Literal["text", "svg", "tikz"]
 StrPath: TypeAlias = str | os.PathLike[str]
 Treebank: TypeAlias = StrPath | Iterable[os.PathLike[str]] | Iterable[TreeLike]
 Sentence: TypeAlias = TreeLike | Iterable[str] | Iterable[tuple[str, str]]
@@ -50,7 +49,7 @@ def is_data_frame(value: object) -> bool:
 
 
 def items_of(values: Any, name: str) -> list[Any]:
-    """The items of one column. A lone string or ``nltk.Tree`` would fall apart into its own."""
+    """The items of one column. A lone string or ``nltk.Tree`` would fall apart into its parts."""
     if isinstance(values, str | Tree | ast.AST) or is_nltk_tree(values):
         raise InputTypeError("expected several items, not a single one; put it in a list", name)
     if is_data_frame(values):
@@ -105,6 +104,6 @@ def one_sentence(sentence: Any) -> Items:
         and not is_nltk_tree(sentence)
     ):
         sentence = list(sentence)
-        if any(isinstance(own, str) and re.search(r"\s", own, re.ASCII) for own in sentence):
+        if any(isinstance(token, str) and re.search(r"\s", token, re.ASCII) for token in sentence):
             raise InputTypeError("a token holds a space; for several sentences, use parse_many", "sentence")
     return "sentence", None, [sentence]

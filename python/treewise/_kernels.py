@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import _native
+from ._defaults import KERNEL
 from ._inputs import Progress, Table
 from ._tables import Columns
 from .errors import DataError
@@ -21,10 +22,10 @@ def gram(
     X: Table,
     Y: Table | None = None,
     *,
-    kernel: str = "sst",
-    decay: float = 0.4,
-    mu: float = 0.4,
-    normalize: bool = True,
+    kernel: str = KERNEL.kernel,
+    decay: float = KERNEL.decay,
+    mu: float = KERNEL.mu,
+    normalize: bool = KERNEL.normalize,
     n_jobs: int | None = None,
     progress: Progress = False,
 ) -> NDArray[np.float64]:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple, Self
 
 from . import _native
+from ._defaults import ARGUMENTS, SURPRISAL, TEXT
 from ._inputs import (
     Items,
     Parse,
@@ -71,7 +72,7 @@ class Parser:
         embedding: int | None = None,
         dropout: float | None = None,
         strip_lemmas: bool = False,
-        seed: int = 0,
+        seed: int = ARGUMENTS.seed,
         encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
@@ -103,7 +104,7 @@ class Parser:
         self,
         sentence: Sentence,
         *,
-        tokenized: bool = False,
+        tokenized: bool = TEXT.tokenized,
         beam: int | None = None,
         reranker: Reranker | None = None,
     ) -> Tree | None:
@@ -116,7 +117,7 @@ class Parser:
         self,
         sentences: Iterable[Sentence],
         *,
-        tokenized: bool = False,
+        tokenized: bool = TEXT.tokenized,
         beam: int | None = None,
         reranker: Reranker | None = None,
         n_jobs: int | None = None,
@@ -132,7 +133,7 @@ class Parser:
         n_jobs: int | None,
         progress: Progress = False,
         *,
-        tokenized: bool = False,
+        tokenized: bool = TEXT.tokenized,
         beam: int | None = None,
         reranker: Reranker | None = None,
     ) -> list[Tree | None]:
@@ -144,14 +145,19 @@ class Parser:
         return best_trees(self._model.parse(sentences, settings, (n_jobs, progress)))
 
     def k_best(
-        self, sentence: Sentence, k: int, *, tokenized: bool = False, beam: int | None = None
+        self, sentence: Sentence, k: int, *, tokenized: bool = TEXT.tokenized, beam: int | None = None
     ) -> list[Parse]:
         """Up to ``k`` different parses of one sentence, from the most probable."""
         settings = {"k": k, "tokenized": tokenized, "beam": beam}
         return [Parse(*parse) for parse in self._model.parse(one_sentence(sentence), settings, (1, False))[0]]
 
     def steps(
-        self, sentence: Sentence, *, rivals: int = 2, tokenized: bool = False, beam: int | None = None
+        self,
+        sentence: Sentence,
+        *,
+        rivals: int = ARGUMENTS.rivals,
+        tokenized: bool = TEXT.tokenized,
+        beam: int | None = None,
     ) -> list[list[Analysis]]:
         """After each token, the best partial tree and then up to so many ``rivals``."""
         settings = {
@@ -168,9 +174,9 @@ class Parser:
         *,
         column: str | int | None = None,
         item: str | int | Iterable[str | int] | None = None,
-        regions: bool = False,
-        end_rows: bool = False,
-        tokenized: bool = False,
+        regions: bool = SURPRISAL.regions,
+        end_rows: bool = SURPRISAL.end_rows,
+        tokenized: bool = TEXT.tokenized,
         split_sentences: bool | None = None,
         beam: int | None = None,
         report: StrPath | None = None,

@@ -1,9 +1,10 @@
 """Choosing among the k best parses."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from . import _native
+from ._defaults import ARGUMENTS, RERANKER
 from ._inputs import Parse, Progress, StrPath, Treebank, TreeLike, tree_source
 
 
@@ -30,7 +31,7 @@ class Reranker:
         cls,
         trees: Treebank,
         *,
-        learner: Literal["perceptron", "recursive"] = "perceptron",
+        learner: str = RERANKER.learner,
         voters: int | None = None,
         epochs: int | None = None,
         decay: float | None = None,
@@ -39,7 +40,7 @@ class Reranker:
         k_best: int | None = None,
         beam: int | None = None,
         parser: Mapping[str, float] | None = None,
-        seed: int = 0,
+        seed: int = ARGUMENTS.seed,
         encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
@@ -48,7 +49,8 @@ class Reranker:
         """Trains a parser for each fold of the trees, and learns from its parses of those that it left out.
 
         ``parser`` has the settings of ``Parser.train`` for them, which should be those of the parser to be
-        reranked. The others are the flags of ``treewise rerank train``.
+        reranked. ``learner`` is ``"perceptron"`` or ``"recursive"``. The others are the flags of
+        ``treewise rerank train``.
         """
         learning = {"learner": learner, "voters": voters, "epochs": epochs, "decay": decay, "units": units}
         lists = {"folds": folds, "k_best": k_best, "beam": beam, "seed": seed, **(parser or {})}
@@ -66,4 +68,4 @@ class Reranker:
 
     def rerank(self, parses: Iterable[tuple[TreeLike, float]]) -> list[Parse]:
         """One sentence's parses, from any parser and with its log scores, in a new order."""
-        return [Parse(*own) for own in self._model.rerank([(tree, score) for tree, score in parses])]
+        return [Parse(*parse) for parse in self._model.rerank([(tree, score) for tree, score in parses])]

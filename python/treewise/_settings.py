@@ -25,16 +25,16 @@ def as_json(name: str, value: object) -> str:
         raise SettingError(f"cannot be {value!r}", name) from None
 
 
-def whole_number(name: str, value: object, least: int = 1, most: int | None = None) -> int:
+def whole_number(name: str, value: object, minimum: int = 1, maximum: int | None = None) -> int:
     number = json.loads(as_json(name, value))
-    if type(number) is not int or not least <= number <= (most or 2**62):
-        limit = f" to {most}" if most else ""
-        raise SettingError(f"must be a whole number from {least}{limit}, not {value!r}", name)
+    if type(number) is not int or not minimum <= number <= (maximum or 2**62):
+        limit = f" to {maximum}" if maximum else ""
+        raise SettingError(f"must be a whole number from {minimum}{limit}, not {value!r}", name)
     return number
 
 
 def column_names(names: object) -> list[str]:
-    """Of one column or several. A table's own names count as text too."""
+    """Of one column or several. They become text, as a table's column names do."""
     if isinstance(names, Iterable) and not isinstance(names, str):
         return [str(name) for name in names]
     return [] if names is None else [str(names)]

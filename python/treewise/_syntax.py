@@ -68,11 +68,11 @@ def _lambda_of(compiled: CodeType) -> ast.Lambda:
     """Its lines may hold more, or be no statement. It is the innermost whose body has its instructions."""
     module = _parse("".join(inspect.findsource(compiled)[0]))
     found = [
-        own
-        for own in ast.walk(module)
-        if isinstance(own, ast.Lambda) and own.lineno == compiled.co_firstlineno
+        node
+        for node in ast.walk(module)
+        if isinstance(node, ast.Lambda) and node.lineno == compiled.co_firstlineno
     ]
-    spans = [own for own in compiled.co_positions() if None not in own and own[2:] != (0, 0)]
+    spans = [span for span in compiled.co_positions() if None not in span and span[2:] != (0, 0)]
 
     def holds(body: ast.expr, span: tuple[Any, ...]) -> bool:
         line, last_line, column, last_column = span
@@ -80,10 +80,10 @@ def _lambda_of(compiled: CodeType) -> ast.Lambda:
         return starts_inside and (last_line, last_column) <= (body.end_lineno, body.end_col_offset)
 
     if len(found) > 1 and spans:
-        found = [own for own in found if any(holds(own.body, span) for span in spans)]
+        found = [node for node in found if any(holds(node.body, span) for span in spans)]
     elif len(found) > 1:
         # Python 3.12 gives no positions for a body that is a constant.
-        found = [own for own in found if _essence(_compiled(own)) == _essence(compiled)]
+        found = [node for node in found if _essence(_compiled(node)) == _essence(compiled)]
         found = found if len(set(map(ast.dump, found))) == 1 else []
     if not found:
         raise InputError("this lambda cannot be found in its source code", "code")
@@ -92,7 +92,7 @@ def _lambda_of(compiled: CodeType) -> ast.Lambda:
 
 def _compiled(node: ast.Lambda) -> CodeType:
     constants = compile(ast.Expression(node), "<lambda>", "eval").co_consts
-    return [own for own in constants if isinstance(own, CodeType)][-1]
+    return [constant for constant in constants if isinstance(constant, CodeType)][-1]
 
 
 def _essence(compiled: CodeType) -> object:
@@ -112,7 +112,7 @@ def _children(node: ast.AST, names: bool) -> Iterator[object]:
         return
     for field, value in ast.iter_fields(node):
         values = value if isinstance(value, list) else [] if value is None else [value]
-        values = [own for own in values if names or not isinstance(own, str)]
+        values = [item for item in values if names or not isinstance(item, str)]
         if field in IDLE_FIELDS or not values:
             continue
         is_optional = getattr(type(node), field, ...) is None

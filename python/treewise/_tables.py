@@ -30,8 +30,10 @@ class Columns(NamedTuple):
         if rows and all(isinstance(row, Mapping) for row in rows):
             keys = list(dict.fromkeys(key for row in rows for key in row))
             return cls(name, {str(key): _cells(row.get(key) for row in rows) for key in keys}, True)
-        own = getattr(X, "name", None)
-        return cls(name, {own if isinstance(own, str) and own else DEFAULT_VIEW: rows}, False)
+        series_name = getattr(X, "name", None)
+        return cls(
+            name, {series_name if isinstance(series_name, str) and series_name else DEFAULT_VIEW: rows}, False
+        )
 
     def for_kernel(
         self, kernel: str | None, n_jobs: int | None, also: Collection[str] = ()
@@ -82,7 +84,7 @@ def _cells(values: Iterable[Any]) -> list[Any]:
 
 def _is_among(column: str, views: Iterable[str]) -> bool:
     """As a kernel finds them: in any letter case, and joined by ``+``."""
-    return any(column.lower() == own.strip().lower() for view in views for own in (view, *view.split("+")))
+    return any(column.lower() == part.strip().lower() for view in views for part in (view, *view.split("+")))
 
 
 def _raise_among(faults: list[tuple[str, Exception]], views: Collection[str]) -> None:

@@ -8,14 +8,15 @@ and ``classes`` (the tags of each class of words, by its name); for the perceptr
 ``normalize``, ``epochs`` and ``update``; for the network ``units``, ``positions``, ``recipe``,
 ``learning_rate``, ``batch_size``, ``max_epochs``, ``patience`` and ``pretrain``; for the contextual model
 ``tags_only`` and ``contextual_epochs``. ``compare`` adds ``models``, ``sizes``, ``splits`` and
-``paths_from``.
+``paths_from``. The command's ``--help`` lists the choices of each.
 """
 
 from typing import Any, Self, Unpack
 
 from . import _native
-from ._attach_settings import Grid, Learner, Settings, for_rust
+from ._defaults import ARGUMENTS
 from ._inputs import Progress, StrPath, Treebank, optional_source, tree_source
+from ._keywords import Grid, Settings, for_rust
 
 __all__ = ["Model", "compare"]
 
@@ -62,9 +63,9 @@ class Model:
 
     @classmethod
     def _of(cls, model: _native.AttachModel) -> Self:
-        own = cls.__new__(cls)
-        own._model = model
-        return own
+        wrapper = cls.__new__(cls)
+        wrapper._model = model
+        return wrapper
 
     @classmethod
     def train(
@@ -72,7 +73,7 @@ class Model:
         trees: Treebank,
         *,
         dev: Treebank | None = None,
-        model: Learner = "perceptron",
+        model: str = ARGUMENTS.attach_model,
         encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,

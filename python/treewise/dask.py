@@ -22,10 +22,11 @@ except ImportError as missing:
     raise ImportError("treewise.dask needs Dask: pip install 'treewise[dask]'") from missing
 
 from . import _native
-from ._attach_settings import Grid, for_rust
+from ._defaults import KERNEL
 from ._grammar import Grammar
 from ._inputs import Sentence, Source, Table, Treebank, items_of, tree_source
 from ._kernels import rows_and_columns
+from ._keywords import Grid, for_rust
 from ._native import Tree
 from ._parser import Parser
 from ._settings import as_json, whole_number
@@ -43,10 +44,10 @@ def gram(
     X: Table,
     Y: Table | None = None,
     *,
-    kernel: str = "sst",
-    decay: float = 0.4,
-    mu: float = 0.4,
-    normalize: bool = True,
+    kernel: str = KERNEL.kernel,
+    decay: float = KERNEL.decay,
+    mu: float = KERNEL.mu,
+    normalize: bool = KERNEL.normalize,
     chunks: int = 2000,
     n_jobs: int = 1,
 ) -> dask.array.Array:
@@ -77,8 +78,8 @@ def gram(
             if columns is None and column < row:
                 graph[name, row, column] = (np.transpose, (name, column, row))
             else:
-                other = None if column_key == row_key else column_key
-                graph[name, row, column] = (_gram_block, row_key, other, text, n_jobs)
+                columns_or_none = None if column_key == row_key else column_key
+                graph[name, row, column] = (_gram_block, row_key, columns_or_none, text, n_jobs)
     sizes = tuple(tuple(len(graph[key]) for key in keys) for keys in (row_keys, column_keys))
     return dask.array.Array(graph, name, sizes, meta=np.empty((0, 0)))
 
@@ -109,7 +110,7 @@ def compare(
             _native.read_trees(tree_source(trees, name, encoding), None, False, skip_bad, (None, False)),
         )
 
-    sources = [None if own is None else read(own, name) for own, name in [(dev, "dev"), (test, "test")]]
+    sources = [None if trees is None else read(trees, name) for trees, name in [(dev, "dev"), (test, "test")]]
     # A generator would be spent by its first use, and cannot be sent.
     settings = {name: json.loads(as_json(name, value)) for name, value in for_rust(grid).items()}
     arguments = (read(train, "train"), sources[0], sources[1], settings, skip_bad)

@@ -43,9 +43,9 @@ fn as_stand_in(mut line: Vec<OsString>) -> Vec<OsString> {
     if let Some(command @ ("svm-learn" | "svm-classify" | "evalb")) = line.first().and_then(name).as_deref() {
         line.splice(..1, ["treewise".into(), command.into()]);
     }
-    // SVM-Light's own -h takes a value.
+    // SVM-Light's -h takes a value.
     if let [_, command, .., last] = &mut line[..]
-        && name(command).as_deref() == Some("svm-learn")
+        && command == "svm-learn"
         && last == "-h"
     {
         *last = "--help".into();

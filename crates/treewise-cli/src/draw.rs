@@ -10,7 +10,7 @@ use treewise_core::format::PlacedTree;
 use crate::failure::{Failure, Outcome};
 use crate::input::{TreeInput, report_wordless};
 use crate::output_flags::Output;
-use crate::values::picture_formats;
+use crate::values::choice;
 
 /// Draw trees as text, SVG or TikZ
 #[derive(Args)]
@@ -19,7 +19,7 @@ pub(crate) struct Draw {
     #[command(flatten)]
     input: TreeInput,
     /// The kind of picture [default: by the ending of --output, .txt, .svg, .tex or .tikz; or else text]
-    #[arg(long, value_name = "FORMAT", value_parser = picture_formats())]
+    #[arg(long, value_name = "FORMAT", value_parser = choice::<Format>(false))]
     to: Option<Format>,
     /// Only the trees with these numbers, from 1 [default: all, one below another]
     #[arg(long, value_delimiter = ',', value_name = "N,...")]

@@ -2,12 +2,12 @@
 
 use std::ffi::OsString;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use treewise_core::{Error, Fault};
 
-use crate::progress::above_bar;
+use crate::stderr::say;
 
 const FAILED: u8 = 1;
 pub(crate) const BAD_USAGE: u8 = 2;
@@ -101,11 +101,6 @@ pub(crate) fn caution(message: impl Display) {
 
 pub(crate) fn warn(fault: &Fault) {
     say(render(Level::WARNING, fault));
-}
-
-/// Unlike `eprintln!`, it does not panic when standard error is closed.
-pub(crate) fn say(message: impl Display) {
-    above_bar(|| drop(writeln!(io::stderr(), "{message}")));
 }
 
 fn render(level: Level<'_>, fault: &Fault) -> String {

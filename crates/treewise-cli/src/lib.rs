@@ -17,8 +17,10 @@ mod parser;
 mod paths;
 mod progress;
 mod rerank;
+mod settings;
 #[cfg(unix)]
 mod signals;
+mod stderr;
 mod svm_light;
 mod table;
 mod text;
@@ -29,6 +31,7 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 use failure::{Failure, Outcome};
+use treewise_core::settings::MAX_THREADS;
 
 /// Machine learning on trees: tree kernels, recursive networks, grammars, parsers and surprisal
 #[derive(Parser)]
@@ -44,7 +47,7 @@ Examples:
 struct Arguments {
     /// How many threads to use; results do not depend on it [default: one for each core]
     #[arg(long, global = true, value_name = "N", display_order = 900)]
-    #[arg(value_parser = values::count_in(1..=1024))]
+    #[arg(value_parser = values::count_in(1..=MAX_THREADS))]
     threads: Option<usize>,
     #[command(subcommand)]
     command: Command,
@@ -77,9 +80,7 @@ enum Command {
     Train(Box<examples::Train>),
     Predict(examples::Predict),
     Explain(examples::Explain),
-    #[command(alias = "svm_learn")]
     SvmLearn(svm_light::Learn),
-    #[command(alias = "svm_classify")]
     SvmClassify(svm_light::Classify),
     Evalb(evalb::Evalb),
     Completions(completions::Completions),

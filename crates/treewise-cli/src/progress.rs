@@ -1,38 +1,18 @@
 //! Progress and the time left, on standard error.
 
-use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use treewise_core::Progress;
 
-use crate::failure::say;
+use crate::stderr::{say, set_bar};
 
 const TICK: Duration = Duration::from_millis(200);
 /// Where there is no terminal for a bar, such as in a log: the wait for the first line, and for
 /// each later one.
 const FIRST_LINE: Duration = Duration::from_secs(3);
 const NEXT_LINE: Duration = Duration::from_secs(15);
-
-/// The bar that is on the screen.
-static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
-
-fn current_bar() -> Option<ProgressBar> {
-    BAR.lock().ok()?.clone()
-}
-
-/// Lets `print` write whole lines to standard error, without tearing the bar.
-pub(crate) fn above_bar(print: impl FnOnce()) {
-    match current_bar() {
-        Some(bar) => bar.suspend(print),
-        None => print(),
-    }
-}
-
-pub(crate) fn clear_bar() {
-    current_bar().iter().for_each(ProgressBar::finish_and_clear);
-}
 
 /// Runs `work` while another thread shows how far it is. `title` serves until it names a stage.
 pub(crate) fn watch<T>(title: &str, work: impl FnOnce(&Progress) -> T) -> T {
@@ -66,7 +46,7 @@ fn show(title: &str, progress: &Progress, ended: &Receiver<()>) {
         let name = if stage.is_empty() { title } else { &stage };
         let message = format!("{name}: {}%, up to {left} left", 100 * done / planned);
         if !bar.is_hidden() {
-            let _ = BAR.lock().map(|mut shown| *shown = Some(bar.clone()));
+            set_bar(Some(bar.clone()));
             bar.set_length(planned);
             bar.set_position(done);
             bar.set_message(message);
@@ -76,5 +56,5 @@ fn show(title: &str, progress: &Progress, ended: &Receiver<()>) {
         }
     }
     bar.finish_and_clear();
-    let _ = BAR.lock().map(|mut shown| shown.take());
+    set_bar(None);
 }

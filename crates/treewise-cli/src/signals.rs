@@ -7,9 +7,9 @@ use signal_hook::iterator::Signals;
 use signal_hook::low_level;
 use treewise_core::format::abandon_writes;
 
-use crate::progress::clear_bar;
+use crate::stderr::clear_bar;
 
-/// A thread of its own ends the process, so no computation has to poll for a signal.
+/// A dedicated thread ends the process, so no computation has to poll for a signal.
 pub(crate) fn end_tidily_on_signals() {
     // Without the thread, the signals keep their usual effect.
     let (ready, is_ready) = std::sync::mpsc::channel::<()>();

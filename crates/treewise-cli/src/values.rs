@@ -2,25 +2,42 @@
 
 use std::ops::RangeInclusive;
 
-use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use serde::de::DeserializeOwned;
-use treewise_core::draw::Format;
+use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use treewise_core::settings::{Choice, Value};
 
-/// One of `names`, as the library's settings are spelt in JSON.
-pub(crate) fn named<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
-where
-    T: DeserializeOwned + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+pub(crate) fn choice_names(choices: &[Choice], explained: bool) -> PossibleValuesParser {
+    let value = |choice: &Choice| match PossibleValue::new(choice.name) {
+        value if explained => value.help(choice.help()),
+        value => value,
+    };
+    PossibleValuesParser::new(choices.iter().map(value))
 }
 
-/// For a count that decides how much time or memory is asked for, and has no bound in the library.
-pub(crate) fn count_in(range: RangeInclusive<u64>) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(range)
+/// One of the library's choices, by its name. With `explained`, `--help` describes each.
+pub(crate) fn choice<T: Value + Clone + Send + Sync + 'static>(
+    explained: bool,
+) -> impl TypedValueParser<Value = T> {
+    choice_names(T::KIND.choices(), explained).try_map(|name| serde_json::from_value(name.into()))
 }
 
-pub(crate) fn picture_formats() -> impl TypedValueParser<Value = Format> {
-    named(&["text", "svg", "tikz"])
+/// Clap takes only static names and defaults, and a process defines its flags once or twice.
+pub(crate) fn leaked(text: String) -> &'static str {
+    text.leak()
+}
+
+/// A default for [`parse_size`] to read back.
+pub(crate) fn size_text(bytes: usize) -> &'static str {
+    let megabytes = bytes / 1_000_000;
+    leaked(if megabytes.is_multiple_of(1000) {
+        format!("{}GB", megabytes / 1000)
+    } else {
+        format!("{megabytes}MB")
+    })
+}
+
+/// For a count that decides how much time or memory is asked for.
+pub(crate) fn count_in(range: RangeInclusive<usize>) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(*range.start() as u64..=*range.end() as u64)
 }
 
 pub(crate) fn parse_finite(text: &str) -> Result<f64, &'static str> {

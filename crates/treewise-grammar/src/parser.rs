@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use treewise_core::format::Sentence;
 use treewise_core::lexical::{escape, spelling_classes};
 use treewise_core::numeric::Wide;
+use treewise_core::settings::Range;
 use treewise_core::tree::{Label, Tree};
 
 use super::chart::{BinarizedGrammar, Chart, Halt, Posteriors, Semiring, SumProduct, Viterbi, Weights};
 use super::derivation::ParseBuilder;
 use super::{Grammar, RuleScores, Terminals};
 
-const DEFAULT_MEMORY: usize = 1_600_000_000;
 /// Between these, what underflows or overflows in `f64` does not reach the result.
 const SAFE_TOTALS: std::ops::Range<f64> = 1e-250..1e250;
 /// While no value passes this, none that underflows can matter.
@@ -75,6 +75,12 @@ type Parsed<T> = Result<T, Unparsed>;
 impl Parser {
     /// A threshold for [`expected_brackets`](Self::expected_brackets). F1 is highest near half of itself.
     pub const DEFAULT_THRESHOLD: f64 = 0.4;
+    /// The thresholds that make sense.
+    #[doc(hidden)]
+    pub const THRESHOLDS: Range =
+        Range::Rule("from 0 and below 1", |threshold| (0.0..1.0).contains(&threshold));
+    /// The bytes that one sentence's chart may take, until [`set_memory`](Self::set_memory).
+    pub const DEFAULT_MEMORY: usize = 1_600_000_000;
 
     /// Binarises the grammar.
     pub fn new(grammar: Grammar) -> Self {
@@ -82,10 +88,10 @@ impl Parser {
         let probabilities = || grammar.rules.iter().map(|rule| rule.probability);
         let (best, sums) =
             (Weights::new(&binarized, probabilities()), Weights::new(&binarized, probabilities()));
-        Self { grammar, binarized, best, sums, memory: DEFAULT_MEMORY }
+        Self { grammar, binarized, best, sums, memory: Self::DEFAULT_MEMORY }
     }
 
-    /// Sets the bytes that one sentence's chart may take, 1.6 GB by default. A sentence that needs
+    /// Sets the bytes that one sentence's chart may take. A sentence that needs
     /// more is [`Unparsed`].
     pub fn set_memory(&mut self, bytes: usize) {
         self.memory = bytes;

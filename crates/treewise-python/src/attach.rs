@@ -6,56 +6,36 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Value, json};
+use treewise_core::settings::DEFAULT_SEED;
 use treewise_core::{Error, Result};
-use treewise_learn::learn::Recipe;
 use treewise_parse::attach::{
-    Comparison, Corpus, Experiment, Inventory, Learner, Model, PathSource, Run, Settings, Size, Splits,
-    WordClasses,
+    Comparison, Corpus, Experiment, Inventory, Learner, Model, Run, Settings, Size, Splits, WordClasses,
 };
 
-use crate::errors::{exception, with_keywords};
+use crate::errors::exception;
 use crate::job::{Context, Job};
 use crate::options::{Options, figures};
 use crate::pictures::with_report;
 use crate::tree_input::{TreeSource, on_malformed};
 
 fn settings_of(py: Python<'_>, options: &Options<'_>) -> PyResult<Settings> {
-    let (mut settings, seed) = (Settings::default(), options.take("seed")?.unwrap_or(0));
-    options.set("pooled", &mut settings.pooled)?;
-    options.set("reduce", &mut settings.reduce)?;
+    let network = options.network(options.take("seed")?.unwrap_or(DEFAULT_SEED))?;
+    let mut settings = options.over(Settings::with_network(network))?;
+    settings.perceptron = options.over(settings.perceptron)?;
+    settings.contextual = options.over(settings.contextual)?;
     if let Some(text) = options.take::<String>("classes")? {
         settings.classes = WordClasses::parse(&text, "classes").map_err(|error| exception(py, error))?;
     }
-    options.set("decay", &mut settings.perceptron.lambda)?;
-    options.set("max_height", &mut settings.perceptron.max_height)?;
-    options.set("normalize", &mut settings.perceptron.normalize)?;
-    options.set("epochs", &mut settings.perceptron.epochs)?;
-    options.set("update", &mut settings.perceptron.update)?;
-    settings.recursive = options.network(seed)?;
-    settings.pretrain = options.take("pretrain")?.unwrap_or(settings.recursive.recipe != Recipe::Paper);
-    options.set("tags_only", &mut settings.contextual.tags_only)?;
-    options.set("contextual_epochs", &mut settings.contextual.epochs)?;
-    (settings.perceptron.seed, settings.contextual.seed) = (seed, seed);
-    let keywords = &[("lambda", "decay")];
-    settings.check().map(|()| settings).map_err(|error| exception(py, with_keywords(error, keywords)))
+    settings.check().map(|()| settings).map_err(|error| exception(py, error))
 }
 
 fn experiment_of(py: Python<'_>, options: &Options<'_>) -> PyResult<Experiment> {
-    let mut experiment = Experiment::default();
+    let mut experiment = options.over(Experiment::default())?;
     experiment.settings = settings_of(py, options)?;
     experiment.seed = experiment.settings.perceptron.seed;
-    options.set("models", &mut experiment.learners)?;
-    options.set("splits", &mut experiment.splits)?;
     let size = |size: Value| size.as_str().map_or_else(|| size.to_string().parse(), str::parse);
     let sizes = options.take::<Vec<Value>>("sizes")?.unwrap_or_default().into_iter().map(size);
     experiment.sizes = sizes.collect::<Result<_>>().map_err(|error| exception(py, error))?;
-    experiment.paths_from = match options.take::<String>("paths_from")?.as_deref() {
-        None | Some("all") => PathSource::All,
-        Some("subset") => PathSource::Subset,
-        Some(other) => {
-            return Err(options.refuse("paths_from", &format!("must be all or subset, not {other}")));
-        }
-    };
     Ok(experiment)
 }
 
@@ -100,16 +80,16 @@ impl AttachExperiment {
             };
             let (test, dev) = (part(test)?, part(dev)?);
             if experiment.sizes.is_empty() {
-                experiment.sizes = Size::usual(train.sentence_count(), experiment.splits);
+                experiment.sizes = Size::defaults(train.sentence_count(), experiment.splits);
             }
             Ok(Self(Arc::new((experiment, Splits { train, dev, test }))))
         })
     }
 
     fn run<'py>(&self, page: Option<PathBuf>, job: Job<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let own = self.0.clone();
+        let shared = self.0.clone();
         let comparison = job.run("comparing", move |context| {
-            with_report(page, || own.0.run(&own.1, &context.progress), treewise_report::attachment)
+            with_report(page, || shared.0.run(&shared.1, &context.progress), treewise_report::attachment)
         })?;
         self.figures(job.py(), &comparison)
     }
@@ -120,8 +100,9 @@ impl AttachExperiment {
 
     /// As text for `assemble`, with the counts that the tests of significance need.
     fn run_at(&self, position: usize, job: Job<'_>) -> PyResult<String> {
-        let own = self.0.clone();
-        let run = job.run("comparing", move |context| own.0.run_at(position, &own.1, &context.progress))?;
+        let shared = self.0.clone();
+        let run =
+            job.run("comparing", move |context| shared.0.run_at(position, &shared.1, &context.progress))?;
         Ok(json!([run, run.evaluation.correct_by_sentence]).to_string())
     }
 
@@ -152,7 +133,7 @@ impl AttachModel {
         job: Job<'_>,
     ) -> PyResult<Self> {
         let (learner, settings) = Options::read(settings, |options| {
-            Ok((options.take("model")?.unwrap_or(Learner::Perceptron), settings_of(job.py(), options)?))
+            Ok((options.take::<Learner>("model")?.unwrap_or_default(), settings_of(job.py(), options)?))
         })?;
         job.run("training", move |context| {
             let mut train = corpus(&train, skip_bad, context)?;

@@ -6,24 +6,6 @@ use treewise_core::{Error, Fault, Place};
 
 const MODULE: &str = "treewise.errors";
 
-/// The library's name for a setting, and Python's.
-type Keywords = &'static [(&'static str, &'static str)];
-
-/// Those that are the same in every call.
-const KEYWORDS: Keywords = &[("grammar_weight", "grammar_weights"), ("penalty", "penalties")];
-
-fn keyword(name: &'static str, keywords: Keywords) -> &'static str {
-    keywords.iter().find(|(own, _)| *own == name).map_or(name, |(_, keyword)| keyword)
-}
-
-/// For a call with names of its own.
-pub(crate) fn with_keywords(error: Error, keywords: Keywords) -> Error {
-    match error {
-        Error::Setting { name, cause, .. } => Error::setting(keyword(name, keywords), cause),
-        other => other,
-    }
-}
-
 fn raise<'py>(py: Python<'py>, class: &str, arguments: impl PyCallArgs<'py>) -> PyErr {
     let exception = py.import(MODULE).and_then(|module| module.call_method1(class, arguments));
     exception.map_or_else(|failure| failure, PyErr::from_value)
@@ -37,10 +19,10 @@ pub(crate) fn exception(py: Python<'_>, error: Error) -> PyErr {
     match error {
         Error::Input(fault) => raise_fault(py, "InputError", *fault),
         Error::File { path, cause, .. } => raise(py, "_file_error", (cause, path.as_os_str())),
-        Error::Setting { name, cause, .. } => bad_setting(py, keyword(name, KEYWORDS), &cause),
+        Error::Setting { name, cause, .. } => bad_setting(py, name, &cause),
         Error::Overflow(cause) => raise(py, "NumericError", (cause,)),
         Error::Data(cause) => raise(py, "DataError", (cause,)),
-        other => raise(py, "TreewiseError", (other.to_string(),)),
+        error => raise(py, "TreewiseError", (error.to_string(),)),
     }
 }
 

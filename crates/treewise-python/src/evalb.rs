@@ -6,14 +6,15 @@ use serde_json::json;
 use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
 use treewise_core::format::ToInput;
 use treewise_core::score::{BracketRules, LabelTotals, SentenceScore, paired_bootstrap};
-use treewise_core::{Error, Fault, Result};
+use treewise_core::settings::{DEFAULT_SAMPLES, DEFAULT_SEED};
+use treewise_core::{Error, Result};
 
 use crate::job::{Context, Job};
 use crate::options::{Options, figures};
 use crate::text_file::TextFile;
 use crate::tree_input::{Given, TreeSource};
 
-/// Text stays as it was given, since EVALB has its own way with broken trees. Line n is tree n − 1.
+/// Text stays as it was given, since EVALB scores broken trees too. Line n is tree n − 1.
 fn file_of(source: &TreeSource, name: &str, context: &Context) -> Result<SentenceFile> {
     let line = |(_, given): &(String, Given)| match given {
         Given::Text(text) if text.trim().is_empty() => "(())\n".to_owned(),
@@ -23,33 +24,18 @@ fn file_of(source: &TreeSource, name: &str, context: &Context) -> Result<Sentenc
     let file = match source {
         TreeSource::Paths(paths) if paths.len() == 1 => SentenceFile::read(paths[0].to_input())?,
         TreeSource::Paths(_) => return Err(Error::Data(format!("{name} must be one file, or trees"))),
-        TreeSource::Trees(trees) => SentenceFile::from_text(name, trees.iter().map(line).collect::<String>()),
+        TreeSource::Trees(trees) => {
+            SentenceFile::from_text(name, trees.iter().map(line).collect::<String>()).by_item()
+        }
     };
     context.warn(file.notes());
     Ok(file)
-}
-
-/// In the arguments that are `listed`, a place is an item and not a line.
-fn by_item(mut fault: Fault, listed: &[&str]) -> Fault {
-    if listed.contains(&&*fault.place.source) {
-        fault.place.source = format!("{}[{}]", fault.place.source, fault.place.line.saturating_sub(1)).into();
-        fault.place.line = 1;
-    }
-    if listed.contains(&"gold")
-        && let Some((before, rest)) = fault.cause.split_once(", where gold:")
-        && let Some((line, after)) = rest.split_once(' ')
-        && let Ok(line @ 1..) = line.parse::<usize>()
-    {
-        fault.cause = format!("{before}, where gold[{}] {after}", line - 1);
-    }
-    fault
 }
 
 fn evaluate(
     parameters: &Parameters,
     gold: &SentenceFile,
     (test, name): (&TreeSource, &str),
-    listed: &[&str],
     context: &Context,
 ) -> Result<Evaluation> {
     let evaluation = Evaluation::new(parameters, gold, &file_of(test, name, context)?);
@@ -57,8 +43,8 @@ fn evaluate(
         let Evaluation { gold_sentences: gold, test_sentences: test, .. } = evaluation;
         return Err(Error::Data(format!("there are {gold} gold trees and {test} parses in {name}")));
     }
-    context.warn(evaluation.faults.iter().map(|fault| by_item(fault.clone(), listed)));
-    evaluation.stopped.clone().map_or(Ok(()), |fault| Err(by_item(fault, listed)))?;
+    context.warn(evaluation.faults.iter());
+    evaluation.stopped.clone().map_or(Ok(()), Err)?;
     context.warn(evaluation.warnings());
     Ok(evaluation)
 }
@@ -72,14 +58,14 @@ pub(crate) fn evalb<'py>(
     settings: &Bound<'py, PyDict>,
     job: Job<'py>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (mut parameters, mut samples, mut seed) = (Parameters::default(), 0, 0);
-    let (cutoff, max_errors) = Options::read(settings, |options| {
+    let mut parameters = Parameters::default();
+    let (cutoff, max_errors, samples, seed) = Options::read(settings, |options| {
         if options.take("collins")? == Some(true) {
             parameters.rules = BracketRules::collins();
         }
-        options.set("samples", &mut samples)?;
-        options.set("seed", &mut seed)?;
-        Ok((options.take("cutoff")?, options.take("max_errors")?))
+        let samples = options.take("samples")?.unwrap_or(DEFAULT_SAMPLES);
+        let seed = options.take("seed")?.unwrap_or(DEFAULT_SEED);
+        Ok((options.take("cutoff")?, options.take("max_errors")?, samples, seed))
     })?;
     let result = job.run("", move |context| {
         if let Some(path) = file {
@@ -87,26 +73,23 @@ pub(crate) fn evalb<'py>(
         }
         parameters.cutoff = cutoff.unwrap_or(parameters.cutoff);
         parameters.max_errors = max_errors.unwrap_or(parameters.max_errors);
-        let sources = [("gold", Some(&gold)), ("test", Some(&test)), ("against", against.as_ref())];
-        let lists = sources.into_iter().filter(|(_, source)| matches!(source, Some(TreeSource::Trees(_))));
-        let listed: Vec<&str> = lists.map(|(name, _)| name).collect();
         let gold = file_of(&gold, "gold", context)?;
-        let own = evaluate(&parameters, &gold, (&test, "test"), &listed, context)?;
-        let mut result = json!(own.all);
-        result["cutoff"] = json!(own.cutoff);
-        result["short"] = json!(own.short);
-        result["by_label"] = json!(LabelTotals::by_label(&own.sentences));
-        result["by_sentence"] = json!(own.sentences);
-        result["report"] = json!(own.to_string());
-        if let Some(other) = against {
-            let other = evaluate(&parameters, &gold, (&other, "against"), &listed, context)?;
+        let tested = evaluate(&parameters, &gold, (&test, "test"), context)?;
+        let mut result = json!(tested.all);
+        result["cutoff"] = json!(tested.cutoff);
+        result["short"] = json!(tested.short);
+        result["by_label"] = json!(LabelTotals::by_label(&tested.sentences));
+        result["by_sentence"] = json!(tested.sentences);
+        result["report"] = json!(tested.to_string());
+        if let Some(rival) = against {
+            let rival = evaluate(&parameters, &gold, (&rival, "against"), context)?;
             let counted = |run: &Evaluation| {
                 Vec::from_iter(run.sentences.iter().map(SentenceScore::with_failure_counted))
             };
-            result["against"] = json!(paired_bootstrap(&own.sentences, &other.sentences, samples, seed)?);
+            result["against"] = json!(paired_bootstrap(&tested.sentences, &rival.sentences, samples, seed)?);
             result["against"]["with_failures"] =
-                json!(paired_bootstrap(&counted(&own), &counted(&other), samples, seed)?);
-            result["against"]["other"] = json!(other.all);
+                json!(paired_bootstrap(&counted(&tested), &counted(&rival), samples, seed)?);
+            result["against"]["other"] = json!(rival.all);
         }
         Ok(result)
     })?;

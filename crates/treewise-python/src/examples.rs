@@ -196,7 +196,7 @@ impl Examples {
                         note(view, fault);
                         vec![Part::Item(stand_in(value))]
                     }
-                    other => other?,
+                    parts => parts?,
                 };
                 cells.push(Cell { source, parts });
             }

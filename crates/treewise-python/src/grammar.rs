@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use treewise_core::Result;
 use treewise_core::format::write_atomically;
+use treewise_core::settings::{DEFAULT_DRAWS, DEFAULT_SEED, MAX_PARSES};
 use treewise_core::tree::Tree;
 use treewise_grammar::{Induction, Parser, Reestimation, RuleScores, Sampler};
 
@@ -17,8 +18,6 @@ use crate::text_file::TextFile;
 use crate::tree::PyTree;
 use crate::tree_input::{TreeSource, on_malformed};
 
-const MAX_PARSES: usize = 1_000_000;
-
 #[pyclass(module = "treewise._native", frozen)]
 pub(crate) struct Grammar(Arc<Parser>);
 
@@ -28,20 +27,10 @@ impl From<treewise_grammar::Grammar> for Grammar {
     }
 }
 
-pub(crate) fn induction_of(options: &Options<'_>) -> PyResult<Induction> {
-    let mut induction = Induction::default();
-    options.set("parent_annotation", &mut induction.parent_annotation)?;
-    induction.horizontal_markov = options.take("horizontal_markov")?;
-    options.set("terminals", &mut induction.terminals)?;
-    options.set("rare", &mut induction.rare)?;
-    options.set("cleaning", &mut induction.cleaning)?;
-    Ok(induction)
-}
-
 pub(crate) fn count_of_parses(options: &Options<'_>) -> PyResult<usize> {
     match options.take("k")?.unwrap_or(1) {
         count @ 1..=MAX_PARSES => Ok(count),
-        other => Err(options.refuse("k", &format!("must be from 1 to {MAX_PARSES}, not {other}"))),
+        count => Err(options.refuse("k", &format!("must be from 1 to {MAX_PARSES}, not {count}"))),
     }
 }
 
@@ -99,7 +88,7 @@ impl Grammar {
         skip_bad: bool,
         job: Job<'_>,
     ) -> PyResult<Self> {
-        let induction = Options::read(settings, induction_of)?;
+        let induction = Options::read(settings, |options| options.over(Induction::default()))?;
         job.run("", move |context| {
             induction.fit(&trees.prepared(&induction, skip_bad, context)?).map(Self::from)
         })
@@ -107,11 +96,15 @@ impl Grammar {
 
     fn sample(&self, settings: &Bound<'_, PyDict>, job: Job<'_>) -> PyResult<Vec<PyTree>> {
         let (count, max_words, seed) = Options::read(settings, |options| {
-            Ok((options.take("count")?.unwrap_or(1_usize), options.take("max_words")?, options.take("seed")?))
+            Ok((
+                options.take("count")?.unwrap_or(DEFAULT_DRAWS),
+                options.take("max_words")?,
+                options.take("seed")?,
+            ))
         })?;
         let parser = self.0.clone();
         job.run("", move |context| {
-            let mut sampler = Sampler::new(parser.grammar(), max_words, seed.unwrap_or(0))?;
+            let mut sampler = Sampler::new(parser.grammar(), max_words, seed.unwrap_or(DEFAULT_SEED))?;
             (0..count).map(|_| context.progress.check().and_then(|()| sampler.draw()).map(PyTree)).collect()
         })
     }
@@ -123,15 +116,12 @@ impl Grammar {
         settings: &Bound<'_, PyDict>,
         job: Job<'_>,
     ) -> PyResult<Vec<Parses>> {
-        let (count, threshold) =
-            Options::read(settings, |options| match options.take::<f64>("threshold")? {
-                Some(odd) if !(0.0..1.0).contains(&odd) => {
-                    Err(options.refuse("threshold", &format!("must be from 0 and below 1, not {odd}")))
-                }
-                threshold => Ok((count_of_parses(options)?, threshold)),
-            })?;
+        let (count, threshold) = Options::read(settings, |options| {
+            Ok((count_of_parses(options)?, options.take::<f64>("threshold")?))
+        })?;
         let (parser, scores) = (self.0.clone(), RuleScores::default());
         job.run("parsing", move |context| {
+            threshold.map_or(Ok(()), |threshold| Parser::THRESHOLDS.check("threshold", threshold))?;
             sentences.parse_each(context, |sentence| match threshold {
                 Some(threshold) => Ok(vec![parser.expected_brackets(sentence, threshold, &scores)?]),
                 None => {
@@ -159,11 +149,7 @@ impl Grammar {
         settings: &Bound<'_, PyDict>,
         job: Job<'_>,
     ) -> PyResult<(Self, Vec<f64>)> {
-        let mut reestimation = Reestimation::default();
-        Options::read(settings, |options| {
-            options.set("iterations", &mut reestimation.iterations)?;
-            options.set("tolerance", &mut reestimation.tolerance)
-        })?;
+        let reestimation = Options::read(settings, |options| options.over(Reestimation::default()))?;
         let grammar = self.0.grammar().clone();
         job.run("re-estimating", move |context| {
             let outcome = reestimation.fit(grammar, &sentences.all, &context.progress)?;

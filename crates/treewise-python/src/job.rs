@@ -1,6 +1,6 @@
 //! Running work outside the GIL, while the calling thread watches for Ctrl-C and shows progress.
 //!
-//! Each job has threads of its own, which end with it. So `n_jobs` holds for one call, and a forked
+//! Each job starts its threads and ends them. So `n_jobs` holds for one call, and a forked
 //! child inherits no pool whose threads are gone.
 
 use std::fmt::Display;
@@ -13,15 +13,15 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use rayon::ThreadPoolBuilder;
+use treewise_core::settings::MAX_THREADS;
 use treewise_core::{Error, Fault, Progress, Result};
 
 use crate::errors::{bad_setting, exception, warn};
 use crate::fork::Running;
 
 const TICK: Duration = Duration::from_millis(100);
-/// How long an interrupted job gets to stop. After that it winds down on its own.
+/// How long an interrupted job gets to stop. After that it winds down in the background.
 const GRACE: Duration = Duration::from_secs(1);
-const MAX_THREADS: isize = 1024;
 
 /// The pair `(n_jobs, progress)`.
 #[derive(FromPyObject)]
@@ -103,7 +103,7 @@ impl<'py> Job<'py> {
         let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
         match self.0.extract::<Option<isize>>() {
             Ok(None) => Ok(0),
-            Ok(Some(count @ 1..=MAX_THREADS)) => Ok(count.unsigned_abs()),
+            Ok(Some(count @ 1..)) if count.unsigned_abs() <= MAX_THREADS => Ok(count.unsigned_abs()),
             Ok(Some(back @ ..=-1)) => Ok((cores() + 1).saturating_add_signed(back).max(1)),
             _ => {
                 let cause =

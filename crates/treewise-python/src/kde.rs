@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use serde_json::{Map, Value};
 use treewise_core::format::{Sentence, Treebank};
 use treewise_core::{Error, Fault, Place, Result};
 use treewise_kde::{Model, Settings};
 
-use crate::errors::with_keywords;
-use crate::grammar::induction_of;
 use crate::job::Job;
-use crate::options::{Options, figures};
+use crate::options::{Options, figures, keywords_of};
 use crate::sentences::{Parses, Sentences, sentence_of};
 use crate::tree_input::TreeSource;
 
@@ -20,22 +19,16 @@ use crate::tree_input::TreeSource;
 pub(crate) struct KdeModel(Arc<Model>);
 
 fn settings_of(options: &Options<'_>) -> PyResult<Settings> {
-    let mut settings = Settings::default();
-    settings.induction = induction_of(options)?;
-    let estimation = &mut settings.estimation;
-    options.set("estimator", &mut estimation.estimator)?;
-    options.set("kernel", &mut estimation.kernel)?;
-    options.set("penalties", &mut estimation.penalties)?;
-    options.set("rank", &mut estimation.rank)?;
-    options.set("cv", &mut estimation.folds)?;
-    options.set("random_state", &mut estimation.seed)?;
-    options.set("floor", &mut settings.floor)?;
-    options.set("max_rules", &mut settings.max_rules)?;
-    options.set("grammar_weights", &mut settings.grammar_weights)?;
-    options.set("pre_image", &mut settings.pre_image)?;
-    options.set("k_best", &mut settings.k_best)?;
-    options.set("output_kernel", &mut settings.output_kernel)?;
+    let mut settings = options.over(Settings::default())?;
+    settings.induction = options.over(settings.induction)?;
+    settings.estimation = options.over(settings.estimation)?;
     Ok(settings)
+}
+
+/// The parameters of `KDEParser` that give these settings.
+pub(crate) fn kde_keywords(settings: &Settings) -> Map<String, Value> {
+    let nested = [keywords_of(settings.induction.clone()), keywords_of(settings.estimation.clone())];
+    keywords_of(settings.clone()).into_iter().chain(nested.into_iter().flatten()).collect()
 }
 
 /// Training reads only the trees, so sentences that differ from them would be ignored in silence.
@@ -69,8 +62,7 @@ impl KdeModel {
     ) -> PyResult<(Self, Bound<'py, PyAny>)> {
         let settings = Options::read(settings, settings_of)?;
         let (model, selection) = job.run("training", move |context| {
-            let keywords = &[("folds", "cv")];
-            settings.check().map_err(|error| with_keywords(error, keywords))?;
+            settings.check()?;
             if let Some(sentences) = &sentences {
                 check_words(sentences, &train.read(None, false, context)?)?;
             }
@@ -91,14 +83,14 @@ impl KdeModel {
     }
 
     fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        figures(py, self.0.settings())
+        figures(py, &kde_keywords(self.0.settings()))
     }
 
     fn parse(&self, sentences: Sentences, job: Job<'_>) -> PyResult<Vec<Parses>> {
         let model = self.0.clone();
         job.run("parsing", move |context| {
             sentences.parse_each(context, |sentence| {
-                model.parse(sentence).map(|own| vec![(own.tree, own.log_score)])
+                model.parse(sentence).map(|parse| vec![(parse.tree, parse.log_score)])
             })
         })
     }

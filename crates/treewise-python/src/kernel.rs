@@ -9,7 +9,6 @@ use rayon::prelude::*;
 use treewise_core::{Error, Progress};
 use treewise_learn::kernel::{GramMatrix, KernelSettings};
 
-use crate::errors::{exception, with_keywords};
 use crate::examples::Examples;
 use crate::job::Job;
 use crate::options::Options;
@@ -26,16 +25,7 @@ pub(crate) fn matrix(py: Python<'_>, values: Vec<f64>, shape: [usize; 2]) -> PyR
 }
 
 pub(crate) fn kernel_settings(options: &Options<'_>) -> PyResult<KernelSettings> {
-    // `decay` is checked without the expression, whose own is called lambda.
-    let mut settings = KernelSettings::new("sst");
-    options.set("decay", &mut settings.lambda)?;
-    options.set("mu", &mut settings.mu)?;
-    settings
-        .check()
-        .map_err(|error| exception(options.py(), with_keywords(error, &[("lambda", "decay")])))?;
-    options.set("kernel", &mut settings.expression)?;
-    options.set("normalize", &mut settings.normalize)?;
-    Ok(settings)
+    options.over(KernelSettings::default())
 }
 
 /// The expression with every view and value in it, which means the same on any part of the examples; and

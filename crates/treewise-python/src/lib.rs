@@ -3,6 +3,7 @@
 //! Only `Tree` reaches users as it is. The package gives the rest its signatures and documentation.
 
 mod attach;
+mod defaults;
 mod errors;
 mod evalb;
 mod examples;
@@ -22,6 +23,7 @@ mod surprisal;
 mod text_file;
 mod tree;
 mod tree_input;
+mod tree_methods;
 
 use pyo3::prelude::*;
 
@@ -40,6 +42,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         attach::{AttachExperiment, AttachModel},
+        defaults::defaults,
         evalb::evalb,
         examples::Examples,
         fork::{after_fork_in_child, after_fork_in_parent, before_fork},

@@ -44,10 +44,10 @@ impl<'py> FromPyObject<'_, 'py> for Texts {
 
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let (name, first, values): (String, Option<usize>, Vec<Bound<'py, PyAny>>) = value.extract()?;
-        let written = |(number, own): (usize, &Bound<'py, PyAny>)| {
-            own.py().check_signals()?;
-            let tokens = tokens_of(own, &place_of(&name, first, number))?;
-            tokens.map_or_else(|| own.extract().map(Written::Text), |tokens| Ok(Written::Tokens(tokens)))
+        let written = |(number, sentence): (usize, &Bound<'py, PyAny>)| {
+            sentence.py().check_signals()?;
+            let tokens = tokens_of(sentence, &place_of(&name, first, number))?;
+            tokens.map_or_else(|| sentence.extract().map(Written::Text), |tokens| Ok(Written::Tokens(tokens)))
         };
         values.iter().enumerate().map(written).collect::<PyResult<_>>().map(Self)
     }
@@ -55,26 +55,16 @@ impl<'py> FromPyObject<'_, 'py> for Texts {
 
 impl Texts {
     fn tokens(self, parser: &incremental::Parser, settings: TextSettings) -> Vec<Vec<String>> {
-        let texts = self.0.iter().map(|own| if let Written::Text(text) = own { text.as_str() } else { "" });
+        let texts =
+            self.0.iter().map(|sentence| if let Written::Text(text) = sentence { text.as_str() } else { "" });
         let split = parser.tokenize(&Stimuli::new(texts), settings);
-        let choose = |(own, split)| if let Written::Tokens(tokens) = own { tokens } else { split };
+        let choose = |(sentence, split)| if let Written::Tokens(tokens) = sentence { tokens } else { split };
         self.0.into_iter().zip(split).map(choose).collect()
     }
 }
 
-pub(crate) fn beam_of(py: Python<'_>, options: &Options<'_>, usual: Beam) -> PyResult<Beam> {
-    options.take("beam")?.map_or(Ok(usual), Beam::new).map_err(|error| exception(py, error))
-}
-
-pub(crate) fn parser_settings(options: &Options<'_>) -> PyResult<ParserSettings> {
-    let mut settings = ParserSettings::default();
-    options.set("epochs", &mut settings.epochs)?;
-    options.set("hidden", &mut settings.hidden)?;
-    options.set("embedding", &mut settings.embedding)?;
-    options.set("dropout", &mut settings.dropout)?;
-    options.set("background_weight", &mut settings.background_weight)?;
-    options.set("seed", &mut settings.seed)?;
-    Ok(settings)
+pub(crate) fn beam_of(py: Python<'_>, options: &Options<'_>, default: Beam) -> PyResult<Beam> {
+    options.take("beam")?.map_or(Ok(default), Beam::new).map_err(|error| exception(py, error))
 }
 
 impl TreeSource {
@@ -92,14 +82,14 @@ impl Parser {
         &self,
         sentences: Texts,
         settings: &Bound<'_, PyDict>,
-        usual_beam: Beam,
+        default_beam: Beam,
         job: &Job<'_>,
         search: impl Fn(&incremental::Parser, &[String], usize, Beam) -> Result<T> + Send + Sync + 'static,
     ) -> PyResult<Vec<T>> {
-        let (parser, mut text) = (self.0.clone(), TextSettings::default());
-        let (count, beam) = Options::read(settings, |options| {
-            options.set("tokenized", &mut text.tokenized)?;
-            Ok((count_of_parses(options)?, beam_of(job.py(), options, usual_beam)?))
+        let parser = self.0.clone();
+        let (text, count, beam) = Options::read(settings, |options| {
+            let text = options.over(TextSettings::default())?;
+            Ok((text, count_of_parses(options)?, beam_of(job.py(), options, default_beam)?))
         })?;
         job.run("parsing", move |context| {
             let found =
@@ -135,13 +125,13 @@ impl Parser {
         job: Job<'_>,
     ) -> PyResult<Self> {
         let (settings, strip_lemmas) = Options::read(settings, |options| {
-            Ok((parser_settings(options)?, options.take("strip_lemmas")? == Some(true)))
+            Ok((options.over(ParserSettings::default())?, options.take("strip_lemmas")? == Some(true)))
         })?;
         job.run("training", move |context| {
             let prepare = |source: TreeSource| {
                 source
                     .for_parser(skip_bad, context)
-                    .map(|own| if strip_lemmas { own.without_lemmas() } else { own })
+                    .map(|trees| if strip_lemmas { trees.without_lemmas() } else { trees })
             };
             let mut trees = prepare(train)?;
             if let Some(background) = background {
@@ -174,7 +164,7 @@ impl Parser {
         self.search_each(sentences, settings, Beam::PARSING, &job, |parser, tokens, count, beam| {
             let steps = parser.steps(tokens, count, beam).into_iter();
             Ok(steps
-                .map(|step| step.into_iter().map(|own| (PyTree(own.tree), own.share)).collect())
+                .map(|step| step.into_iter().map(|partial| (PyTree(partial.tree), partial.share)).collect())
                 .collect())
         })
     }

@@ -12,8 +12,11 @@ use crate::errors::{bad_setting, exception};
 use crate::options::figures;
 
 pub(crate) fn draw(py: Python<'_>, drawings: &[Drawing], to: &str) -> PyResult<String> {
-    let format: Format = serde_json::from_value(to.into())
-        .map_err(|_| bad_setting(py, "to", &format!("must be text, svg or tikz, not {to:?}")))?;
+    let format: Format = serde_json::from_value(to.into()).map_err(|_| {
+        let mut names: Vec<_> = Format::ALL.iter().map(|format| format.name()).collect();
+        let last = names.pop().unwrap_or_default();
+        bad_setting(py, "to", &format!("must be {} or {last}, not {to:?}", names.join(", ")))
+    })?;
     let mut picture = Vec::new();
     format
         .write(drawings, &mut picture)

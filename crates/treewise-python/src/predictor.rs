@@ -10,9 +10,8 @@ use treewise_core::example::{Example, Marking};
 use treewise_core::format::Columns;
 use treewise_core::score::Unanswered;
 use treewise_core::{Error, Result};
-use treewise_learn::learn::{self, ClassWeights, Learner, PredictorSettings, Task, Training};
+use treewise_learn::learn::{self, ClassWeights, PredictorSettings, Training};
 
-use crate::errors::with_keywords;
 use crate::examples::Examples;
 use crate::job::Job;
 use crate::kernel::{Matrix, kernel_settings, matrix};
@@ -42,23 +41,13 @@ impl Data<'_> {
 }
 
 fn settings_of(options: &Options<'_>) -> PyResult<PredictorSettings> {
-    let task = options.take("task")?.unwrap_or(Task::Classify);
-    let mut settings = PredictorSettings::new(task, options.take("learner")?.unwrap_or(Learner::Svm));
+    let mut settings = options.over(PredictorSettings::default())?;
     settings.kernel = kernel_settings(options)?;
-    options.set("C", &mut settings.cost)?;
     match options.take::<f64>("alpha")? {
         Some(alpha) if alpha > 0.0 => settings.cost = alpha.recip(),
         Some(alpha) => return Err(options.refuse("alpha", &format!("must be above 0, not {alpha}"))),
         None => {}
     }
-    options.set("epsilon", &mut settings.epsilon)?;
-    options.set("tol", &mut settings.tolerance)?;
-    options.set("fit_intercept", &mut settings.bias)?;
-    options.set("epochs", &mut settings.epochs)?;
-    options.set("vote", &mut settings.vote)?;
-    options.set("update", &mut settings.update)?;
-    options.set("order", &mut settings.order)?;
-    options.set("random_state", &mut settings.seed)?;
     settings.recursive = options.network(settings.seed)?;
     settings.memory = options.take::<f64>("memory_mb")?.map_or(settings.memory, |size| (size * 1e6) as usize);
     if let Some(weights) = options.take::<BTreeMap<String, f64>>("class_weight")? {
@@ -68,7 +57,7 @@ fn settings_of(options: &Options<'_>) -> PyResult<PredictorSettings> {
         settings.class_weights = ClassWeights::Balanced;
     }
     let mut marking = Marking::new(options.take("mark")?.unwrap_or_default());
-    options.set("mark_levels", &mut marking.levels)?;
+    marking.levels = options.take("mark_levels")?.unwrap_or(marking.levels);
     let stop_words = options.take::<Vec<String>>("stop_words")?.unwrap_or_default();
     marking.stop_words = stop_words.iter().map(|word| word.to_lowercase()).collect();
     settings.columns.marking = (!marking.views.is_empty()).then_some(marking);
@@ -95,7 +84,7 @@ impl Predictor {
             (Options::read(settings, settings_of)?, earlier.map(|model| model.0.clone()));
         let (train, dev) = (train.deferred(), dev.map(Data::deferred));
         job.run("training", move |context| {
-            settings.check().map_err(|error| with_keywords(error, &[("tolerance", "tol")]))?;
+            settings.check()?;
             let columns = earlier.as_ref().map_or(&settings.columns, |model| model.columns());
             let (train, dev) = (train(columns)?, dev.map(|dev| dev(columns)).transpose()?);
             let (model, training) = match &earlier {
@@ -172,7 +161,7 @@ impl Predictor {
             let examples = examples(model.columns())?;
             let predictions = model.predict(&examples, &context.progress)?;
             context.warn(predictions.warnings());
-            predictions.measure(Unanswered::Skip)
+            predictions.measure(Unanswered::default())
         })?;
         figures(job.py(), &measures)
     }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use treewise_core::format::ScoredTree;
+use treewise_core::settings::{DEFAULT_SEED, Declared};
 use treewise_parse::incremental::Beam;
 use treewise_parse::rerank::{self, CrossValidation, Settings};
 
-use crate::errors::with_keywords;
 use crate::job::Job;
 use crate::options::{Options, figures};
-use crate::parser::{Parser, Texts, beam_of, parser_settings};
+use crate::parser::{Parser, Texts, beam_of};
 use crate::sentences::Parses;
 use crate::tree::PyTree;
 use crate::tree_input::{Given, TreeSource};
@@ -21,21 +21,21 @@ use crate::tree_input::{Given, TreeSource};
 pub(crate) struct Reranker(Arc<rerank::Reranker>);
 
 fn settings_of(options: &Options<'_>) -> PyResult<Settings> {
-    let mut settings = Settings::default();
-    options.set("learner", &mut settings.learner)?;
-    options.set("voters", &mut settings.voters)?;
-    let Settings { learner, perceptron, recursive, .. } = &mut settings;
-    options.set("decay", &mut perceptron.lambda)?;
-    options.set("units", &mut recursive.units)?;
-    options.set("seed", &mut perceptron.seed)?;
-    recursive.seed = perceptron.seed;
-    let is_network = *learner == rerank::Learner::Recursive;
-    options.set("epochs", if is_network { &mut recursive.max_epochs } else { &mut perceptron.epochs })?;
+    let mut settings = options.over(Settings::default())?;
+    // One keyword gives the passes of either learner.
+    if settings.learner == rerank::Learner::Recursive {
+        let passes = settings.recursive.settings().into_iter().find(|setting| setting.name == "max_epochs");
+        passes.map_or(Ok(()), |passes| options.apply("epochs", passes))?;
+    }
+    settings.perceptron = options.over(settings.perceptron)?;
+    settings.recursive = options.over(settings.recursive)?;
+    let seed = options.take("seed")?.unwrap_or(DEFAULT_SEED);
+    (settings.perceptron.seed, settings.recursive.seed) = (seed, seed);
     Ok(settings)
 }
 
 fn first_parses(list: Vec<ScoredTree>, count: usize) -> Parses {
-    list.into_iter().take(count).map(|own| (PyTree(own.tree), own.score)).collect()
+    list.into_iter().take(count).map(|parse| (PyTree(parse.tree), parse.score)).collect()
 }
 
 #[pymethods]
@@ -49,16 +49,15 @@ impl Reranker {
         skip_bad: bool,
         job: Job<'py>,
     ) -> PyResult<(Self, Bound<'py, PyAny>)> {
-        let (settings, mut validation) = (Options::read(settings, settings_of)?, CrossValidation::default());
-        Options::read(folds, |options| {
-            validation.parser = parser_settings(options)?;
+        let settings = Options::read(settings, settings_of)?;
+        let validation = Options::read(folds, |options| {
+            let mut validation = options.over(CrossValidation::default())?;
+            validation.parser = options.over(validation.parser)?;
             validation.beam = beam_of(job.py(), options, validation.beam)?;
-            options.set("folds", &mut validation.folds)?;
-            options.set("k_best", &mut validation.k_best)
+            Ok(validation)
         })?;
         let (model, training) = job.run("training", move |context| {
-            let keywords = &[("lambda", "decay"), ("max_epochs", "epochs")];
-            settings.check().map_err(|error| with_keywords(error, keywords))?;
+            settings.check()?;
             let gold = trees.for_parser(skip_bad, context)?;
             settings.fit(&validation.lists(&gold, &context.progress)?, gold.trees(), &context.progress)
         })?;

@@ -26,9 +26,9 @@ impl<'py> FromPyObject<'_, 'py> for Sentences {
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let (name, first, values): (String, Option<usize>, Vec<Bound<'py, PyAny>>) = value.extract()?;
         let mut sentences = Self { name, first, all: Vec::new() };
-        for (number, own) in values.iter().enumerate() {
+        for (number, item) in values.iter().enumerate() {
             value.py().check_signals()?;
-            sentences.all.push(sentence(own, &sentences.source(number))?);
+            sentences.all.push(sentence(item, &sentences.source(number))?);
         }
         Ok(sentences)
     }
@@ -60,14 +60,14 @@ pub(crate) fn tree_in_raw_text(py: Python<'_>, text: &str, source: &str) -> PyRe
     let inside = inside.trim_start().strip_prefix('(').unwrap_or(inside);
     let label = inside.split_once('(').map_or("", |(label, _)| label.trim_end());
     let is_category = !label.is_empty()
-        && label.bytes().all(|own| own.is_ascii_graphic())
-        && !label.contains(|own: char| own.is_lowercase() || own == ')');
+        && label.bytes().all(|byte| byte.is_ascii_graphic())
+        && !label.contains(|character: char| character.is_lowercase() || character == ')');
     if is_category && text.trim_end().ends_with(')') {
         let tree = Given::Text(text.into()).tree(source).map_err(|error| exception(py, error))?;
         return Ok(Some(tree).filter(|tree| tree.height() > 1));
     }
     let has_tags = |tree: &Tree| {
-        tree.nodes().all(|node| node.children().count() == 1 || node.children().all(|own| !own.is_leaf()))
+        tree.nodes().all(|node| node.children().count() == 1 || node.children().all(|child| !child.is_leaf()))
     };
     Ok(tree_in(text).filter(|tree| tree.leaves().count() > 1 && has_tags(tree)))
 }

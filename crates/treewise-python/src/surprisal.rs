@@ -27,12 +27,10 @@ pub(crate) fn surprisal<'py>(
     job: Job<'py>,
 ) -> PyResult<(Bound<'py, PyDict>, Vec<usize>)> {
     let settings = Options::read(settings, |options| {
-        let mut settings = SurprisalSettings::default();
+        let mut settings = options.over(SurprisalSettings::default())?;
         settings.beam = beam_of(job.py(), options, settings.beam)?;
-        options.set("tokenized", &mut settings.text.tokenized)?;
-        options.set("split_sentences", &mut settings.text.split_sentences)?;
-        options.set("end_rows", &mut settings.end_rows)?;
-        options.set("regions", &mut settings.regions).map(|()| settings)
+        settings.text = options.over(settings.text)?;
+        Ok(settings)
     })?;
     let mut stimuli = Stimuli::new(rows.iter().map(|(text, _)| text));
     stimuli.rows.iter_mut().zip(rows).for_each(|(stimulus, (_, continues))| stimulus.continues = continues);

@@ -14,7 +14,7 @@ use treewise_core::{Error, Fault, Place, Result};
 use crate::errors::{bad_input, wrong_type};
 use crate::job::Context;
 use crate::text_file::TextFile;
-use crate::tree::PyTree;
+use crate::tree::{PyTree, copy_below};
 
 pub(crate) const A_TREE: &str = "a tree: a string in brackets, a treewise.Tree, an nltk.Tree or an ast node";
 
@@ -55,7 +55,7 @@ impl Given {
                 fault.place.source = source.into();
                 Error::Input(fault)
             }
-            other => Fault::at(Place::new(source, 1), other.to_string()).into(),
+            error => Fault::at(Place::new(source, 1), error.to_string()).into(),
         };
         match self {
             Self::Text(text) => text.parse().map_err(relocate),
@@ -101,7 +101,7 @@ pub(crate) fn grow(root: Label, children: &Bound<'_, PyAny>, source: &str) -> Py
         } else if let Ok(tree) = child.cast::<PyTree>() {
             let root = tree.get().0.root();
             builder.open(root.label());
-            crate::tree::copy_below(root, &mut builder);
+            copy_below(root, &mut builder);
             builder.close();
         } else if let Ok((word, tag)) = child.extract::<(String, String)>() {
             builder.open(Label::new(&tag));
@@ -166,7 +166,7 @@ impl TreeSource {
                 for tree in trees.par_iter().map(placed).collect::<Vec<_>>() {
                     match tree {
                         Err(Error::Input(fault)) if skip_bad => treebank.skipped.push(*fault),
-                        other => treebank.trees.push(other?),
+                        tree => treebank.trees.push(tree?),
                     }
                 }
                 treebank

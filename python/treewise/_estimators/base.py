@@ -11,7 +11,9 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _native
+from .._defaults import ARGUMENTS
 from .._inputs import Progress, StrPath, Table, items_of
+from .._keywords import parameters
 from .._settings import whole_number
 from .._tables import DEFAULT_VIEW, Columns
 from ..errors import DataError, FileError, InputError, SettingError
@@ -31,9 +33,10 @@ class Reading(NamedTuple):
     base_score: str | None = None
 
 
+@parameters
 class TreeEstimator(BaseEstimator):
-    n_jobs: int | None
-    progress: Progress
+    n_jobs: int | None = None
+    progress: Progress = False
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -49,7 +52,7 @@ class TreeEstimator(BaseEstimator):
         """The parameters that Rust reads."""
         settings: dict[str, Any] = self.get_params(deep=False)
         del settings["n_jobs"], settings["progress"]
-        seed = settings.get("random_state", 0)
+        seed = settings.get("random_state", ARGUMENTS.seed)
         if not isinstance(seed, Integral):
             try:
                 settings["random_state"] = check_random_state(seed).randint(2**31 - 1)
@@ -83,7 +86,7 @@ class Predictor(TreeEstimator):
     """An estimator whose model is one of ``treewise train``."""
 
     _task: ClassVar[str]
-    # The first is its own. The others have no class for this task, so it loads their files too.
+    # It trains the first. The others have no class for this task, so it loads their files too.
     _learners: ClassVar[tuple[str, ...]]
     _model: _native.Predictor
     _facts: dict[str, Any]
@@ -172,7 +175,7 @@ class KernelPredictor(Predictor):
         self.support_size_: int | None = self._facts["support"]
         return self
 
-    def explain(self, X: Table | None = None, *, top: int = 10) -> list[Explanation]:
+    def explain(self, X: Table | None = None, *, top: int = ARGUMENTS.top) -> list[Explanation]:
         """The ``top`` fragments and training examples behind the prediction for each item of ``X``.
 
         Without ``X``, those that weigh most in the model, for each class.
@@ -182,4 +185,4 @@ class KernelPredictor(Predictor):
     def _explain(self, data: Data | None, top: int) -> list[Explanation]:
         check_is_fitted(self)
         explanations = self._model.explain(data, whole_number("top", top), self._job)
-        return [Explanation._of(own, self._class_named) for own in explanations]
+        return [Explanation._of(explanation, self._class_named) for explanation in explanations]

@@ -98,7 +98,7 @@ class Classifier(ClassifierMixin, Predictor):
         """The accuracy, from 0 to 1. As for the command, ``1``, ``"1"`` and ``"+1"`` are one class."""
         predicted = self._scores(self._new_data(X)).argmax(axis=1)
         texts = texts_of(spelt_as(self.classes_, items_of(y, "y")), "y", len(predicted))
-        right = [-1 if own is None else own for own in map(self._model.class_position, texts)]
+        right = [-1 if position is None else position for position in map(self._model.class_position, texts)]
         if set(right) == {-1}:
             _warn(f"no label of y is among the classes: {', '.join(map(str, self.classes_))}")
         return float(accuracy_score(right, predicted, sample_weight=sample_weight))

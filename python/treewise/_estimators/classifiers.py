@@ -1,20 +1,23 @@
 """Classifiers of trees."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.extmath import softmax
 
 from .. import _native
-from .._inputs import Progress, Table, items_of
+from .._defaults import ARGUMENTS, PREDICTOR
+from .._inputs import Table, items_of
+from .._keywords import KernelLearnerParameters, NetworkParameters, SvmParameters, parameters
 from .._tables import Columns
 from ..errors import DataError
 from .base import KernelPredictor, Reading, Scores, Seed
 from .classifier_base import Classifier, ClassWeight, spelt_as
 
 
-class TreeSVC(Classifier, KernelPredictor):
+@parameters
+class TreeSVC(Classifier, KernelPredictor, SvmParameters):
     """A support vector classifier of trees. More than two classes are learnt one against the rest.
 
     Parameters
@@ -42,27 +45,11 @@ class TreeSVC(Classifier, KernelPredictor):
 
     _learners = ("svm", "ridge")
 
-    def __init__(
-        self,
-        *,
-        kernel: str = "sst",
-        C: float = 1.0,
-        decay: float = 0.4,
-        mu: float = 0.4,
-        normalize: bool = True,
-        class_weight: ClassWeight = None,
-        fit_intercept: bool = True,
-        tol: float = 1e-3,
-        memory_mb: float = 2000,
-        n_jobs: int | None = None,
-        progress: Progress = False,
-    ) -> None:
-        self.kernel, self.decay, self.mu, self.normalize = kernel, decay, mu, normalize
-        self.C, self.class_weight, self.fit_intercept, self.tol = C, class_weight, fit_intercept, tol
-        self.memory_mb, self.n_jobs, self.progress = memory_mb, n_jobs, progress
+    class_weight: ClassWeight = None
 
 
-class VotedPerceptron(Classifier, KernelPredictor):
+@parameters
+class VotedPerceptron(Classifier, KernelPredictor, KernelLearnerParameters):
     """Freund and Schapire's voted perceptron on a tree kernel, one class against the rest.
 
     Parameters
@@ -70,7 +57,8 @@ class VotedPerceptron(Classifier, KernelPredictor):
     epochs, random_state
         The passes over the examples, and what decides their order.
     vote
-        Whether each perceptron of the series votes with its score, which makes a mean, or with its sign.
+        Each perceptron of the series votes with its score (``"identity"``), which makes a mean, or with its
+        ``"sign"``.
     warm_start
         Whether ``fit`` goes on from the last model, with its kernel and classes.
 
@@ -79,26 +67,11 @@ class VotedPerceptron(Classifier, KernelPredictor):
 
     _learners = ("perceptron",)
 
-    def __init__(
-        self,
-        *,
-        kernel: str = "sst",
-        epochs: int = 1,
-        vote: Literal["identity", "sign"] = "identity",
-        decay: float = 0.4,
-        mu: float = 0.4,
-        normalize: bool = True,
-        class_weight: ClassWeight = None,
-        warm_start: bool = False,
-        random_state: Seed = 0,
-        memory_mb: float = 2000,
-        n_jobs: int | None = None,
-        progress: Progress = False,
-    ) -> None:
-        self.kernel, self.decay, self.mu, self.normalize = kernel, decay, mu, normalize
-        self.epochs, self.vote, self.warm_start = epochs, vote, warm_start
-        self.class_weight, self.random_state = class_weight, random_state
-        self.memory_mb, self.n_jobs, self.progress = memory_mb, n_jobs, progress
+    epochs: int = PREDICTOR.epochs
+    vote: str = PREDICTOR.vote
+    class_weight: ClassWeight = None
+    warm_start: bool = False
+    random_state: Seed = ARGUMENTS.seed
 
     def _settings(self) -> dict[str, Any]:
         return {name: value for name, value in super()._settings().items() if name != "warm_start"}
@@ -112,13 +85,14 @@ class VotedPerceptron(Classifier, KernelPredictor):
         return super().fit(X, y)
 
 
-class RecursiveClassifier(Classifier):
+@parameters
+class RecursiveClassifier(Classifier, NetworkParameters):
     """A recursive neural network that classifies trees.
 
     Parameters
     ----------
     units, positions
-        The size of a node's state, and the child positions that have weights of their own.
+        The size of a node's state, and the child positions that have separate weights.
     recipe
         ``"tuned"``, or the ``"paper"`` of Menchetti et al.
     learning_rate, batch_size, max_epochs, patience
@@ -134,26 +108,8 @@ class RecursiveClassifier(Classifier):
 
     _learners = ("recursive",)
 
-    def __init__(
-        self,
-        *,
-        units: int = 25,
-        positions: int = 15,
-        recipe: Literal["tuned", "paper"] = "tuned",
-        learning_rate: float | None = None,
-        batch_size: int | None = None,
-        max_epochs: int | None = None,
-        patience: int | None = None,
-        class_weight: ClassWeight = None,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: Progress = False,
-    ) -> None:
-        self.units, self.positions, self.recipe = units, positions, recipe
-        self.learning_rate, self.batch_size = learning_rate, batch_size
-        self.max_epochs, self.patience = max_epochs, patience
-        self.class_weight, self.random_state = class_weight, random_state
-        self.n_jobs, self.progress = n_jobs, progress
+    class_weight: ClassWeight = None
+    random_state: Seed = ARGUMENTS.seed
 
     def fit(
         self, X: Table, y: Iterable[Any], *, X_val: Table | None = None, y_val: Iterable[Any] | None = None

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from html import escape
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, NamedTuple, Self
 
 from .. import _native
-from .._inputs import PictureFormat
+from .._defaults import ARGUMENTS
 from .._native import Tree
 from ..errors import SettingError, TreewiseError
 
@@ -58,28 +58,33 @@ class Explanation:
         self.score, self.bias, self.parts = figures["score"], figures["bias"], figures["parts"]
         self.complete, self.support = figures["complete"], figures["support"]
         self.fragments = [
-            Fragment(Tree(own["fragment"]), own["contribution"], own["view"], own["slot"])
-            for own in figures["fragments"]
+            Fragment(Tree(found["fragment"]), found["contribution"], found["view"], found["slot"])
+            for found in figures["fragments"]
         ]
         return self
 
-    def draw(self, to: PictureFormat = "text") -> str:
-        """The example's trees with the fragments marked on them, or a model's fragments one by one."""
+    def draw(self, to: str = "text") -> str:
+        """The example's trees with the fragments marked on them, or a model's fragments one by one.
+
+        The picture is ``"text"``, ``"svg"`` or ``"tikz"``.
+        """
         if not isinstance(self._pictures, dict):
             return self._pictures.draw(to)
-        picture = self._pictures.get(to, SettingError(f"must be text, svg or tikz, not {to!r}", "to"))
+        *formats, last = self._pictures
+        refusal = SettingError(f"must be {', '.join(formats)} or {last}, not {to!r}", "to")
+        picture = self._pictures.get(to, refusal)
         if isinstance(picture, TreewiseError):
             raise picture
         return picture
 
     def __getstate__(self) -> dict[str, Any]:
-        def attempt(to: PictureFormat) -> str | TreewiseError:
+        def attempt(to: str) -> str | TreewiseError:
             try:
                 return self.draw(to)
             except TreewiseError as refusal:
                 return refusal
 
-        return vars(self) | {"_pictures": {to: attempt(to) for to in get_args(PictureFormat)}}
+        return vars(self) | {"_pictures": {to: attempt(to) for to in ARGUMENTS.picture_formats}}
 
     def _title(self) -> str:
         facts = [f"class {self.label}"] if self.label is not None else []
@@ -96,8 +101,10 @@ class Explanation:
             )
             return f"<table><tr><th></th><th>{heading}</th></tr>{cells}</table>"
 
-        parts = table("Parts of the kernel", [(own["contribution"], own["kernel"]) for own in self.parts])
-        examples = [(own["contribution"], f"{own['place']}, label {own['label']}") for own in self.support]
+        parts = table("Parts of the kernel", [(part["contribution"], part["kernel"]) for part in self.parts])
+        examples = [
+            (item["contribution"], f"{item['place']}, label {item['label']}") for item in self.support
+        ]
         picture = self.draw("svg") if self.fragments else ""
         # The classes keep a notebook from typesetting the text between two words "$".
         return (

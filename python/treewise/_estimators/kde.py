@@ -1,12 +1,13 @@
 """Predicting trees by kernel dependency estimation."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _native
-from .._grammar import Cleaning, Terminals
+from .._defaults import KDE
+from .._grammar import InductionParameters
 from .._inputs import (
     Items,
     Progress,
@@ -19,6 +20,7 @@ from .._inputs import (
     optional_source,
     tree_source,
 )
+from .._keywords import parameters
 from .._native import Tree
 from .base import Seed, TreeEstimator
 
@@ -31,7 +33,8 @@ def _sentences_and_trees(X: Any, y: Treebank | None, encoding: str | None) -> tu
     )
 
 
-class KDEParser(TreeEstimator):
+@parameters
+class KDEParser(TreeEstimator, InductionParameters):
     """A parser: it predicts what a grammar's rules count for in a sentence, and then parses with that.
 
     ``fit`` and ``score`` take sentences and their trees, or the trees alone. A sentence is a string of tokens
@@ -40,10 +43,11 @@ class KDEParser(TreeEstimator):
     Parameters
     ----------
     estimator
-        ``"anchored"`` takes ``grammar_weights``. The others take ``kernel``, ``penalties``, ``rank``,
-        ``floor`` and ``max_rules``. Each is a flag of ``treewise kde train``, and ``None`` is its default.
+        ``"anchored"`` takes ``grammar_weights``. ``"ridge"``, ``"softmax"`` and ``"max-margin"`` take
+        ``kernel``, ``penalties``, ``rank``, ``floor`` and ``max_rules``. Each is a flag of
+        ``treewise kde train``, and ``None`` is its default.
     pre_image, k_best, output_kernel
-        How the tree is found from the prediction.
+        How the tree is found from the prediction: by ``"viterbi"``, ``"brackets"`` or ``"nearest"``.
     parent_annotation, horizontal_markov, terminals, rare, cleaning
         The grammar, as in ``Grammar.induce``.
     cv
@@ -55,38 +59,18 @@ class KDEParser(TreeEstimator):
         The ``chosen`` setting, and the ``trials``.
     """
 
-    _model: _native.KdeModel
-
-    def __init__(
-        self,
-        *,
-        estimator: Literal["anchored", "ridge", "softmax", "max-margin"] = "anchored",
-        grammar_weights: Iterable[float] | None = None,
-        kernel: str | None = None,
-        penalties: Iterable[float] | None = None,
-        rank: int | None = None,
-        floor: float | None = None,
-        max_rules: int | None = None,
-        pre_image: Literal["viterbi", "brackets", "nearest"] = "viterbi",
-        k_best: int | None = None,
-        output_kernel: str | None = None,
-        parent_annotation: bool = True,
-        horizontal_markov: int | None = 2,
-        terminals: Terminals = "words",
-        rare: int = 1,
-        cleaning: Cleaning = "full",
-        cv: int = 5,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: Progress = False,
-    ) -> None:
-        self.estimator, self.grammar_weights = estimator, grammar_weights
-        self.kernel, self.penalties, self.rank = kernel, penalties, rank
-        self.floor, self.max_rules = floor, max_rules
-        self.pre_image, self.k_best, self.output_kernel = pre_image, k_best, output_kernel
-        self.parent_annotation, self.horizontal_markov = parent_annotation, horizontal_markov
-        self.terminals, self.rare, self.cleaning = terminals, rare, cleaning
-        self.cv, self.random_state, self.n_jobs, self.progress = cv, random_state, n_jobs, progress
+    estimator: str = KDE.estimator
+    grammar_weights: Iterable[float] | None = None
+    kernel: str | None = None
+    penalties: Iterable[float] | None = None
+    rank: int | None = None
+    floor: float | None = None
+    max_rules: int | None = None
+    pre_image: str = KDE.pre_image
+    k_best: int | None = None
+    output_kernel: str | None = None
+    cv: int = KDE.cv
+    random_state: Seed = KDE.random_state
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
@@ -134,8 +118,6 @@ class KDEParser(TreeEstimator):
     def load(cls, path: StrPath) -> Self:
         """Reads a file from ``save`` or from ``treewise kde train``, with the parameters that made it."""
         model = _native.KdeModel.load(path)
-        settings = model.settings()
-        settings |= settings.pop("induction") | settings.pop("estimation")
-        parser = cls(cv=settings.pop("folds"), random_state=settings.pop("seed"), **settings)
+        parser = cls(**model.settings())
         parser._model = model
         return parser

@@ -24,11 +24,11 @@ READERS: dict[str, Callable[[str], Any]] = {
 
 def save(model: _native.Predictor, classes: NDArray[Any], path: StrPath) -> None:
     """Writes the model so that ``load`` gives ``classes`` back."""
-    own = _described(classes)
-    if own["type"] not in READERS:
-        _warn(f"classes of the type {own['type']} are saved as text")
-        own["type"] = "str"
-    model.save_typed(path, None if own == _described(_guessed(model)) else json.dumps(own))
+    description = _described(classes)
+    if description["type"] not in READERS:
+        _warn(f"classes of the type {description['type']} are saved as text")
+        description["type"] = "str"
+    model.save_typed(path, None if description == _described(_guessed(model)) else json.dumps(description))
 
 
 def load(model: _native.Predictor, path: StrPath) -> NDArray[Any]:
@@ -37,8 +37,8 @@ def load(model: _native.Predictor, path: StrPath) -> NDArray[Any]:
     if text is None:
         return _guessed(model)
     try:
-        own = json.loads(text)
-        classes = np.unique([READERS[own["type"]](name) for name in own["names"]])
+        description = json.loads(text)
+        classes = np.unique([READERS[description["type"]](name) for name in description["names"]])
     except (KeyError, TypeError, ValueError):
         classes = np.array([])
     if positions_of(model, classes) is None:
@@ -47,9 +47,9 @@ def load(model: _native.Predictor, path: StrPath) -> NDArray[Any]:
 
 
 def positions_of(model: _native.Predictor, classes: NDArray[Any]) -> list[int] | None:
-    """The model has its classes in an order of its own. ``None`` if they are not these, one for one."""
+    """Where each class stands in the model's order. ``None`` if they are not these, one for one."""
     found = [model.class_position(str(label)) for label in classes]
-    positions = [own for own in found if own is not None]
+    positions = [position for position in found if position is not None]
     is_whole = len(positions) == len(found) and sorted(positions) == [*range(len(model.facts()["classes"]))]
     return positions if is_whole else None
 

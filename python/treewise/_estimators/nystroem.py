@@ -7,8 +7,10 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _native
-from .._inputs import Progress, Table
+from .._defaults import ARGUMENTS
+from .._inputs import Table
 from .._kernels import check_fits
+from .._keywords import KernelParameters, parameters
 from .._settings import whole_number
 from .._tables import Columns
 from ..errors import DataError, SettingError
@@ -18,7 +20,8 @@ from .base import Scores, Seed, TreeEstimator
 MATRICES_IN_FIT = 5
 
 
-class TreeNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TreeEstimator):
+@parameters
+class TreeNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TreeEstimator, KernelParameters):
     """Maps trees to vectors whose inner products approximate a kernel, by Nyström's method.
 
     It compares each tree with ``n_components`` random training trees, so time and memory grow only in
@@ -32,21 +35,8 @@ class TreeNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TreeEstima
         kernel with all its values, and the views in use.
     """
 
-    def __init__(
-        self,
-        *,
-        kernel: str = "sst",
-        n_components: int = 500,
-        decay: float = 0.4,
-        mu: float = 0.4,
-        normalize: bool = True,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: Progress = False,
-    ) -> None:
-        self.kernel, self.decay, self.mu, self.normalize = kernel, decay, mu, normalize
-        self.n_components, self.random_state = n_components, random_state
-        self.n_jobs, self.progress = n_jobs, progress
+    n_components: int = 500
+    random_state: Seed = ARGUMENTS.seed
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Draws the components; with fewer examples than ``n_components``, it takes all and is exact."""

@@ -1,11 +1,13 @@
 """Ranking the candidates of each query."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from sklearn.utils import Tags
 
-from .._inputs import Progress, Table
+from .._defaults import ARGUMENTS, NETWORK, PREDICTOR
+from .._inputs import Table
+from .._keywords import KernelLearnerParameters, parameters
 from .._settings import column_names
 from .._tables import Columns
 from ..errors import DataError
@@ -13,7 +15,8 @@ from .base import Data, KernelPredictor, Reading, Scores, Seed
 from .explanation import Explanation
 
 
-class TreeRanker(KernelPredictor):
+@parameters
+class TreeRanker(KernelPredictor, KernelLearnerParameters):
     """Learns to put the better candidates of each query first. A higher ``y`` is better.
 
     The queries are the argument ``qid``, or else a column of ``X``, which is simpler in a grid search. Give
@@ -25,7 +28,8 @@ class TreeRanker(KernelPredictor):
         ``"svm"`` and ``"ridge"`` take ``C``, ``"perceptron"`` takes ``epochs``, and ``"recursive"`` takes
         ``units`` and no kernel.
     order
-        Whether it learns from the best of each query against the rest, or from every two that differ.
+        It learns from the ``"best"`` of each query against the rest, or with ``"full"`` from every two that
+        differ.
     query, base_score
         The columns with the queries, and with another system's score.
     mark, mark_levels, stop_words
@@ -38,38 +42,17 @@ class TreeRanker(KernelPredictor):
     _task = "rank"
     _learners = ("svm", "perceptron", "ridge", "recursive")
 
-    def __init__(
-        self,
-        *,
-        kernel: str = "sst",
-        learner: Literal["svm", "perceptron", "ridge", "recursive"] = "svm",
-        C: float = 1.0,
-        epochs: int = 1,
-        units: int = 25,
-        order: Literal["best", "full"] = "best",
-        decay: float = 0.4,
-        mu: float = 0.4,
-        normalize: bool = True,
-        query: str | int = "qid",
-        base_score: str | int | None = None,
-        mark: str | Iterable[str | int] | None = None,
-        mark_levels: int = 2,
-        stop_words: Iterable[str] | None = None,
-        random_state: Seed = 0,
-        memory_mb: float = 2000,
-        n_jobs: int | None = None,
-        progress: Progress = False,
-    ) -> None:
-        self.kernel, self.decay, self.mu, self.normalize = kernel, decay, mu, normalize
-        self.learner, self.C, self.epochs, self.units, self.order = learner, C, epochs, units, order
-        self.query, self.base_score = query, base_score
-        self.mark, self.mark_levels, self.stop_words = mark, mark_levels, stop_words
-        self.random_state, self.memory_mb, self.n_jobs, self.progress = (
-            random_state,
-            memory_mb,
-            n_jobs,
-            progress,
-        )
+    learner: str = PREDICTOR.learner
+    C: float = PREDICTOR.C
+    epochs: int = PREDICTOR.epochs
+    units: int = NETWORK.units
+    order: str = PREDICTOR.order
+    query: str | int = "qid"
+    base_score: str | int | None = None
+    mark: str | Iterable[str | int] | None = None
+    mark_levels: int = ARGUMENTS.mark_levels
+    stop_words: Iterable[str] | None = None
+    random_state: Seed = ARGUMENTS.seed
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -110,7 +93,7 @@ class TreeRanker(KernelPredictor):
         return float(self.evaluate(X, y, qid=qid)["map"]) / 100
 
     def explain(
-        self, X: Table | None = None, *, qid: Iterable[Any] | None = None, top: int = 10
+        self, X: Table | None = None, *, qid: Iterable[Any] | None = None, top: int = ARGUMENTS.top
     ) -> list[Explanation]:
         """The ``top`` fragments and training examples behind each score, or without ``X`` in the model."""
         return self._explain(None if X is None else self._new_data(X, None, qid), top)

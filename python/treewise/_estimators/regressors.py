@@ -5,7 +5,9 @@ from typing import Any, Self
 
 from sklearn.base import RegressorMixin
 
-from .._inputs import Progress, Table
+from .._defaults import PREDICTOR
+from .._inputs import Table
+from .._keywords import KernelLearnerParameters, SvmParameters, parameters
 from .base import KernelPredictor, Scores
 
 
@@ -21,7 +23,8 @@ class Regressor(RegressorMixin, KernelPredictor):
         return self._scores(self._new_data(X))[:, 0]
 
 
-class TreeSVR(Regressor):
+@parameters
+class TreeSVR(Regressor, SvmParameters):
     """Support vector regression on trees. ``epsilon`` is the error that does not count.
 
     The other parameters and the attributes are those of ``TreeSVC``.
@@ -29,27 +32,11 @@ class TreeSVR(Regressor):
 
     _learners = ("svm", "recursive")
 
-    def __init__(
-        self,
-        *,
-        kernel: str = "sst",
-        C: float = 1.0,
-        epsilon: float = 0.1,
-        decay: float = 0.4,
-        mu: float = 0.4,
-        normalize: bool = True,
-        fit_intercept: bool = True,
-        tol: float = 1e-3,
-        memory_mb: float = 2000,
-        n_jobs: int | None = None,
-        progress: Progress = False,
-    ) -> None:
-        self.kernel, self.decay, self.mu, self.normalize = kernel, decay, mu, normalize
-        self.C, self.epsilon, self.fit_intercept, self.tol = C, epsilon, fit_intercept, tol
-        self.memory_mb, self.n_jobs, self.progress = memory_mb, n_jobs, progress
+    epsilon: float = PREDICTOR.epsilon
 
 
-class TreeKernelRidge(Regressor):
+@parameters
+class TreeKernelRidge(Regressor, KernelLearnerParameters):
     """Kernel ridge regression on trees, with the penalty ``alpha``.
 
     Like scikit-learn's ``KernelRidge`` it has no bias; the kernel ``"sst + 1"`` gives it one. It needs the
@@ -58,17 +45,4 @@ class TreeKernelRidge(Regressor):
 
     _learners = ("ridge",)
 
-    def __init__(
-        self,
-        *,
-        kernel: str = "sst",
-        alpha: float = 1.0,
-        decay: float = 0.4,
-        mu: float = 0.4,
-        normalize: bool = True,
-        memory_mb: float = 2000,
-        n_jobs: int | None = None,
-        progress: Progress = False,
-    ) -> None:
-        self.kernel, self.decay, self.mu, self.normalize = kernel, decay, mu, normalize
-        self.alpha, self.memory_mb, self.n_jobs, self.progress = alpha, memory_mb, n_jobs, progress
+    alpha: float = 1 / PREDICTOR.C

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde::Serialize;
-use treewise_parse::attach::{Comparison, Experiment, Learner, PathSource, Run, Size, Splits};
+use treewise_parse::attach::{Comparison, Experiment, Run, Size, Splits};
 
-use super::options::{Data, Learning, learner_names, tenth_of};
+use super::options::{Data, Learning, tenth_of};
 use super::tables::write_comparison;
 use crate::failure::{Outcome, caution, note};
 use crate::output_flags::{Json, Report};
 use crate::progress::watch;
+use crate::settings::{Flags, with_default};
 
 /// Train several models at several sizes, and compare them on a test set
 ///
@@ -24,20 +25,10 @@ pub(crate) struct Compare {
     /// Trees to measure on [default: a tenth of the training trees]
     #[arg(long, num_args = 1.., value_name = "PATH", requires = "train")]
     test: Vec<PathBuf>,
-    /// Numbers of training sentences, or "all" [default: 100,500,2000,10000,40000 as far as they
-    /// fit, and all; with --splits, 100]
-    #[arg(long, value_delimiter = ',', value_name = "N,...")]
+    #[arg(long, value_delimiter = ',', value_name = "N,...", help = sizes_help())]
     sizes: Vec<Size>,
-    /// The models to compare
-    #[arg(long, value_delimiter = ',', value_name = "NAME,...", value_parser = learner_names())]
-    #[arg(default_value = "frequency,perceptron,recursive,contextual")]
-    models: Vec<Learner>,
-    /// How many random training sets to draw of each size
-    #[arg(long, default_value_t = 1, value_name = "N")]
-    splits: usize,
-    /// Take the connection paths from all training trees, or from each run's own
-    #[arg(long, value_name = "KIND", value_enum, default_value_t = PathsFrom::All)]
-    paths_from: PathsFrom,
+    #[command(flatten)]
+    experiment: Flags<Experiment>,
     #[command(flatten)]
     json: Json,
     #[command(flatten)]
@@ -46,10 +37,10 @@ pub(crate) struct Compare {
     learning: Learning,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum PathsFrom {
-    All,
-    Subset,
+fn sizes_help() -> String {
+    let sizes = Size::OF_PAPER.map(|size| size.to_string());
+    let default = format!("{} as far as they fit, and all; with --splits, {}", sizes.join(","), sizes[0]);
+    with_default("Numbers of training sentences, or \"all\"", default)
 }
 
 #[derive(Serialize)]
@@ -63,16 +54,13 @@ struct Figures {
 
 impl Compare {
     pub(super) fn run(self) -> Outcome {
-        let mut experiment = Experiment::default();
-        experiment.settings = self.learning.settings(&self.models, &self.data.reading.files)?;
-        let data = self.splits_of_data()?;
-        experiment.learners.clone_from(&self.models);
-        experiment.sizes = self.sizes_for(data.train.sentence_count());
-        experiment.splits = self.splits;
-        experiment.seed = self.learning.seed;
-        experiment.paths_from = match self.paths_from {
-            PathsFrom::All => PathSource::All,
-            PathsFrom::Subset => PathSource::Subset,
+        let mut experiment = self.experiment.settings()?;
+        (experiment.settings, experiment.seed) =
+            (self.learning.settings(&experiment.learners, &self.data.reading.files)?, self.learning.seed);
+        let (data, splits) = (self.splits_of_data()?, experiment.splits);
+        experiment.sizes = match &self.sizes[..] {
+            [] => Size::defaults(data.train.sentence_count(), splits),
+            sizes => sizes.into(),
         };
         let figures = Figures {
             train_sentences: data.train.sentence_count(),
@@ -80,7 +68,7 @@ impl Compare {
             test_sentences: data.test.sentence_count(),
             comparison: watch("comparing", |progress| experiment.run(&data, progress))?,
         };
-        let overlaps = |run: &&Run| run.sentences * self.splits > figures.train_sentences;
+        let overlaps = |run: &&Run| run.sentences * splits > figures.train_sentences;
         if let Some(run) = figures.comparison.runs.iter().find(overlaps) {
             caution(format_args!(
                 "from {} sentences on, the splits overlap, so the t-test over them makes p too small",
@@ -88,14 +76,16 @@ impl Compare {
             ));
         }
         let share_of_other = |run: &Run| run.evaluation.class_shares.get("Other").copied();
-        if !self.learning.pooled && figures.comparison.runs.first().and_then(share_of_other) > Some(50.0) {
+        if !experiment.settings.pooled
+            && figures.comparison.runs.first().and_then(share_of_other) > Some(50.0)
+        {
             note("most words fall in the class Other; give classes for these tags with --classes");
         }
         let printed = self.json.print(&figures, |out| {
             let Figures { train_sentences: train, dev_sentences: dev, test_sentences: test, comparison } =
                 &figures;
             writeln!(out, "Sentences: {train} train, {dev} dev, {test} test")?;
-            write_comparison(comparison, self.splits, out)
+            write_comparison(comparison, splits, out)
         });
         self.report.write_after(printed, || treewise_report::attachment(&figures.comparison))
     }
@@ -106,9 +96,5 @@ impl Compare {
         let test = self.data.read_or_hold_out("test", &self.test, &mut train, tenth)?;
         let dev = self.data.read_or_hold_out("dev", &self.data.dev, &mut train, tenth)?;
         Ok(Splits { train, dev, test })
-    }
-
-    fn sizes_for(&self, available: usize) -> Vec<Size> {
-        if self.sizes.is_empty() { Size::usual(available, self.splits) } else { self.sizes.clone() }
     }
 }

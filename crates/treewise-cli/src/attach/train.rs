@@ -6,11 +6,12 @@ use clap::Args;
 use serde::Serialize;
 use treewise_parse::attach::{History, Inventory, Learner};
 
-use super::options::{Data, Learning, learner_names, tenth_of};
+use super::options::{Data, Learning, tenth_of};
 use crate::failure::Outcome;
 use crate::output_flags::{Json, ModelOutput};
 use crate::progress::watch;
 use crate::table::figure;
+use crate::values::choice;
 
 /// Train a model of attachment and save it
 #[derive(Args)]
@@ -19,7 +20,7 @@ pub(crate) struct Train {
     #[command(flatten)]
     data: Data,
     /// The kind of model to train
-    #[arg(long, value_name = "KIND", visible_alias = "learner", value_parser = learner_names(), default_value = "perceptron")]
+    #[arg(long, value_name = "KIND", visible_alias = "learner", value_parser = choice::<Learner>(false), default_value_t)]
     model: Learner,
     #[command(flatten)]
     output: ModelOutput,

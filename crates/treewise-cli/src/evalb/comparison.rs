@@ -22,22 +22,22 @@ pub(super) struct Comparison {
 }
 
 impl Comparison {
-    pub(super) fn new(test: &Evaluation, other: &Evaluation, samples: usize, seed: u64) -> Outcome<Self> {
-        let shared = test.sentences.len().min(other.sentences.len());
-        if test.sentences.len() != other.sentences.len() {
+    pub(super) fn new(test: &Evaluation, rival: &Evaluation, samples: usize, seed: u64) -> Outcome<Self> {
+        let shared = test.sentences.len().min(rival.sentences.len());
+        if test.sentences.len() != rival.sentences.len() {
             caution(format_args!("the comparison covers only the {shared} sentences that both parsers have"));
         }
-        let sides = [test, other].map(|evaluation| &evaluation.sentences[..shared]);
+        let sides = [test, rival].map(|evaluation| &evaluation.sentences[..shared]);
         let bootstrap = paired_bootstrap(sides[0], sides[1], samples, seed)?;
         caution_if_few(shared);
-        let with_failures = if [test, other].iter().all(|run| run.all.valid == run.all.sentences) {
+        let with_failures = if [test, rival].iter().all(|run| run.all.valid == run.all.sentences) {
             bootstrap
         } else {
             let [first, second] =
                 sides.map(|side| side.iter().map(SentenceScore::with_failure_counted).collect::<Vec<_>>());
             paired_bootstrap(&first, &second, samples, seed)?
         };
-        Ok(Self { bootstrap, seed, with_failures, other: other.all.clone() })
+        Ok(Self { bootstrap, seed, with_failures, other: rival.all.clone() })
     }
 
     pub(super) fn describe(&self, out: &mut dyn Write) -> io::Result<()> {

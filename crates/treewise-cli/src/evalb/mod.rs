@@ -13,11 +13,13 @@ use figures::Figures;
 use options::Options;
 use treewise_core::Error;
 use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
+use treewise_core::settings::{DEFAULT_SAMPLES, DEFAULT_SEED, MAX_SAMPLES};
 
-use crate::failure::{Outcome, caution, note, say, warn};
+use crate::failure::{Outcome, caution, note, warn};
 use crate::input::FileFlags;
 use crate::output::Destination;
 use crate::output_flags::Json;
+use crate::stderr::say;
 use crate::values::count_in;
 
 /// Score parses against gold trees, with the flags, files and report of EVALB
@@ -39,11 +41,11 @@ pub(crate) struct Evalb {
     #[arg(long, value_name = "OTHER")]
     against: Option<PathBuf>,
     /// How many samples the bootstrap draws
-    #[arg(long, default_value_t = 10_000, value_name = "N", requires = "against")]
-    #[arg(value_parser = count_in(1..=10_000_000))]
+    #[arg(long, default_value_t = DEFAULT_SAMPLES, value_name = "N", requires = "against")]
+    #[arg(value_parser = count_in(1..=MAX_SAMPLES))]
     samples: usize,
     /// Decides the samples of the bootstrap
-    #[arg(long, default_value_t = 0, value_name = "N")]
+    #[arg(long, default_value_t = DEFAULT_SEED, value_name = "N")]
     seed: u64,
     #[command(flatten)]
     files: FileFlags,
@@ -81,12 +83,12 @@ impl Evalb {
         gold: &SentenceFile,
         test: &Evaluation,
     ) -> Outcome<Comparison> {
-        let other = Evaluation::new(parameters, gold, &read(path, &self.files)?);
-        check(&other)?;
-        for warning in other.warnings() {
+        let rival = Evaluation::new(parameters, gold, &read(path, &self.files)?);
+        check(&rival)?;
+        for warning in rival.warnings() {
             caution(format_args!("{}: {warning}", path.display()));
         }
-        Comparison::new(test, &other, self.samples, self.seed)
+        Comparison::new(test, &rival, self.samples, self.seed)
     }
 }
 

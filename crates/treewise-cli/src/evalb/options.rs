@@ -1,4 +1,4 @@
-//! EVALB's own flags, which act in the order in which they are given.
+//! EVALB's flags, which act in the order in which they are given.
 
 use std::path::PathBuf;
 
@@ -8,17 +8,21 @@ use treewise_core::score::BracketRules;
 
 use crate::failure::{Outcome, warn};
 use crate::input::FileFlags;
+use crate::settings::with_default;
 
 #[derive(Args)]
 struct Flags {
     /// A parameter file, or `collins` for the usual rules; -p, -c and -e act from left to right
     #[arg(short = 'p', value_name = "FILE")]
     file: Vec<PathBuf>,
-    /// The greatest length of a sentence in the second summary [default: 40]
     #[arg(short = 'c', value_name = "N")]
+    #[arg(help = with_default("The greatest length of a sentence in the second summary", Parameters::default().cutoff))]
     cutoff: Vec<i64>,
-    /// Give up after more than N + 1 faulty sentences, as EVALB does [default: 10]
     #[arg(short = 'e', value_name = "N")]
+    #[arg(help = with_default(
+        "Give up after more than N + 1 faulty sentences, as EVALB does",
+        Parameters::default().max_errors
+    ))]
     max_errors: Vec<i64>,
     /// List the missing and extra brackets on standard error
     #[arg(short = 'd', short_alias = 'D', action = ArgAction::Count)]

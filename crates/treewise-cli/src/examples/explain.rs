@@ -7,6 +7,7 @@ use clap::Args;
 use serde::Serialize;
 use treewise_core::Error;
 use treewise_core::draw::Format;
+use treewise_core::settings::DEFAULT_TOP;
 use treewise_learn::learn::{Explanation, Predictor};
 
 use super::predict::load_model;
@@ -16,7 +17,7 @@ use crate::input::Reading;
 use crate::output::Destination;
 use crate::output_flags::Json;
 use crate::progress::watch;
-use crate::values::{count_in, picture_formats};
+use crate::values::{choice, count_in};
 
 /// Show the fragments, views and training examples that weigh most in a model or a prediction
 #[derive(Args)]
@@ -32,12 +33,12 @@ pub(crate) struct Explain {
     #[arg(long, value_name = "ID", requires = "data")]
     example: Option<String>,
     /// How many fragments and training examples to show
-    #[arg(long, default_value_t = 10, value_name = "N", value_parser = count_in(1..=100_000))]
+    #[arg(long, default_value_t = DEFAULT_TOP, value_name = "N", value_parser = count_in(1..=100_000))]
     top: usize,
     #[command(flatten)]
     json: Json,
     /// Print only pictures: each example's trees with the fragments marked, or a model's fragments
-    #[arg(long, value_name = "FORMAT", value_parser = picture_formats(), conflicts_with = "json")]
+    #[arg(long, value_name = "FORMAT", value_parser = choice::<Format>(false), conflicts_with = "json")]
     draw: Option<Format>,
     #[command(flatten)]
     reading: Reading,

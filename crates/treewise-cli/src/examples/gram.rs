@@ -3,16 +3,18 @@
 use std::path::PathBuf;
 use std::slice;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use rayon::prelude::*;
 use serde::Serialize;
 use treewise_core::format::{Dataset, MatrixFormat};
-use treewise_learn::kernel::{GramMatrix, expression_help};
+use treewise_learn::kernel::{GramMatrix, KernelSettings};
 
-use super::flags::{KERNEL, KernelFlags, MarkingFlags, Memory};
+use super::flags::{KERNEL, MarkingFlags, Memory};
 use crate::failure::{Failure, Outcome, caution, note, refuse_if};
 use crate::input::Reading;
 use crate::output_flags::{Json, Output};
+use crate::settings::Flags;
+use crate::values::choice;
 
 /// Compute a Gram matrix: the kernel between each two trees or examples
 #[derive(Args)]
@@ -25,33 +27,18 @@ pub(crate) struct Gram {
     #[command(flatten)]
     output: Output,
     /// How to write it [default: by the file's name, or else tsv]
-    #[arg(long, value_name = "FORMAT", value_enum)]
-    to: Option<FormatName>,
+    #[arg(long, value_name = "FORMAT", value_parser = choice::<MatrixFormat>(false))]
+    to: Option<MatrixFormat>,
     #[command(flatten)]
     json: Json,
     #[command(flatten)]
     memory: Memory,
     #[command(flatten)]
     reading: Reading,
-    #[arg(long, default_value = "sst", value_name = "KERNEL", help = expression_help(), help_heading = KERNEL)]
-    kernel: String,
-    /// The decay for larger fragments [default: 0.4]
-    #[arg(long, value_name = "X", help_heading = KERNEL)]
-    lambda: Option<f64>,
-    /// The decay for deeper fragments of pt and spt [default: 0.4]
-    #[arg(long, value_name = "X", help_heading = KERNEL)]
-    mu: Option<f64>,
-    #[command(flatten)]
-    flags: KernelFlags,
+    #[command(flatten, next_help_heading = KERNEL)]
+    flags: Flags<KernelSettings>,
     #[command(flatten)]
     marking: MarkingFlags,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum FormatName {
-    Npy,
-    Tsv,
-    Csv,
 }
 
 #[derive(Serialize)]
@@ -63,8 +50,7 @@ struct Figures {
 
 impl Gram {
     pub(crate) fn run(self) -> Outcome {
-        let (mut settings, format) =
-            (self.flags.settings(&self.kernel, self.lambda, self.mu), self.format()?);
+        let (mut settings, format) = (self.flags.settings()?, self.format()?);
         settings.encoding = self.reading.files.encoding;
         settings.check()?;
         self.json.check_apart_from(&self.output)?;
@@ -89,8 +75,7 @@ impl Gram {
         if let Some(flag) = self.flags.unused_by(&kernel) {
             return Err(Failure::Usage(format!("{flag} does not apply to the kernel {text}")));
         }
-        let decays = (self.lambda.is_some(), self.mu.is_some());
-        self.flags.warn_of_idle(&settings, slice::from_ref(&self.kernel), decays, &sets[0]);
+        self.flags.warn_of_idle(&settings, slice::from_ref(&settings.expression), &sets[0]);
         if sets[0][0].views.len() > 1 {
             note(format_args!("the kernel is {text}"));
         }
@@ -113,16 +98,11 @@ impl Gram {
     }
 
     fn format(&self) -> Outcome<MatrixFormat> {
-        let name = match (self.to, self.output.ending().as_deref()) {
-            (Some(name), _) => name,
-            (None, None | Some("txt")) => FormatName::Tsv,
-            (None, Some(ending)) => FormatName::from_str(ending, true)
-                .map_err(|_| Failure::unknown_ending(ending, ".npy, .tsv or .csv"))?,
-        };
-        Ok(match name {
-            FormatName::Npy => MatrixFormat::Npy,
-            FormatName::Csv => MatrixFormat::Csv,
-            FormatName::Tsv => MatrixFormat::Tsv,
-        })
+        match (self.to, self.output.ending().as_deref()) {
+            (Some(format), _) => Ok(format),
+            (None, None | Some("txt")) => Ok(MatrixFormat::Tsv),
+            (None, Some(ending)) => serde_json::from_value(ending.into())
+                .map_err(|_| Failure::unknown_ending(ending, ".npy, .tsv or .csv")),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde::Serialize;
 use treewise_core::example::Example;
 use treewise_core::score::Unanswered;
@@ -16,6 +16,7 @@ use crate::input::Reading;
 use crate::output::Destination;
 use crate::output_flags::Json;
 use crate::progress::watch;
+use crate::values::choice;
 
 /// Apply a model: print its measures if the examples have labels, or else its predictions
 #[derive(Args)]
@@ -34,8 +35,8 @@ pub(crate) struct Predict {
     #[arg(long, value_name = "FILE")]
     trec_run: Option<Destination>,
     /// How a query without a right answer counts in P@1, MRR and MAP
-    #[arg(long, value_name = "KIND", value_enum, default_value_t = UnansweredName::Skip)]
-    unanswered: UnansweredName,
+    #[arg(long, value_name = "KIND", value_parser = choice::<Unanswered>(true), default_value_t)]
+    unanswered: Unanswered,
     /// Test whether this other model does differently on the same examples
     #[arg(long, value_name = "MODEL")]
     against: Option<PathBuf>,
@@ -43,14 +44,6 @@ pub(crate) struct Predict {
     json: Json,
     #[command(flatten)]
     reading: Reading,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum UnansweredName {
-    /// It is left out
-    Skip,
-    /// It scores zero
-    Zero,
 }
 
 #[derive(Serialize)]
@@ -70,7 +63,7 @@ impl Predict {
         let outputs = || self.output.iter().chain(&self.trec_run);
         outputs().try_for_each(|output| self.json.check_apart_from(output))?;
         let model = load_model(&self.model)?;
-        let other = self.against.as_deref().map(load_model).transpose()?;
+        let rival = self.against.as_deref().map(load_model).transpose()?;
         if self.trec_run.is_some() && model.task() != Task::Rank {
             return Err(Failure::Usage("--trec-run needs a model that ranks".into()));
         }
@@ -82,11 +75,11 @@ impl Predict {
         if let Some(example) = unlabelled {
             note(format_args!("{}: this example has no label, so nothing is measured", example.place));
         }
-        let measures = unlabelled.is_none().then(|| predictions.measure(self.unanswered())).transpose()?;
-        let against = other
+        let measures = unlabelled.is_none().then(|| predictions.measure(self.unanswered)).transpose()?;
+        let against = rival
             .as_ref()
             .zip(measures.as_ref())
-            .map(|(other, own)| self.differences(&examples, own, other))
+            .map(|(rival, measures)| self.differences(&examples, measures, rival))
             .transpose()?;
 
         let run = Run::new(&model, &examples, &predictions);
@@ -119,15 +112,13 @@ impl Predict {
         Ok(examples)
     }
 
-    fn unanswered(&self) -> Unanswered {
-        match self.unanswered {
-            UnansweredName::Skip => Unanswered::Skip,
-            UnansweredName::Zero => Unanswered::Zero,
-        }
-    }
-
-    /// The other model reads the data in its own way.
-    fn differences(&self, gold: &[Example], own: &Measures, model: &Predictor) -> Outcome<Vec<Difference>> {
+    /// The rival `model` may name other columns, so it reads the data again.
+    fn differences(
+        &self,
+        gold: &[Example],
+        measures: &Measures,
+        model: &Predictor,
+    ) -> Outcome<Vec<Difference>> {
         let examples = self.examples_for(model)?;
         if let Some((ours, _)) = gold.iter().zip(&examples).find(|(ours, theirs)| ours.label != theirs.label)
         {
@@ -135,7 +126,7 @@ impl Predict {
             return Err(Error::from(Fault::at(ours.place.clone(), cause)).into());
         }
         let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
-        Ok(own.against(&predictions.measure(self.unanswered())?)?)
+        Ok(measures.against(&predictions.measure(self.unanswered)?)?)
     }
 }
 

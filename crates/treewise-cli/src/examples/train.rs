@@ -8,6 +8,7 @@ use clap::Args;
 use serde::Serialize;
 use treewise_core::example::{Example, Item, view_names};
 use treewise_core::format::Columns;
+use treewise_learn::kernel::KernelSettings;
 use treewise_learn::learn::{Learner, Predictor, PredictorSettings, Selection, Task, Training};
 
 use super::flags::{DATA, MarkingFlags};
@@ -19,6 +20,7 @@ use crate::learner_flags::{NETWORK, PERCEPTRON};
 use crate::output::OutputFile;
 use crate::output_flags::Json;
 use crate::progress::watch;
+use crate::settings::Flags;
 
 /// Learn to classify, regress or rank examples
 #[derive(Args)]
@@ -40,7 +42,8 @@ pub(crate) struct Train {
     learning: Learning,
     /// Go on training this perceptron, with its kernel and its way of reading the data
     #[arg(long, value_name = "MODEL", help_heading = PERCEPTRON)]
-    #[arg(conflicts_with_all = ["label", "query", "id", "base_score", "mark", "view", "raw", "max_height", "cap", "word_vectors", "threshold"])]
+    #[arg(conflicts_with_all = ["task", "vote", "label", "query", "id", "base_score", "mark"])]
+    #[arg(conflicts_with_all = Flags::<KernelSettings>::ids())]
     resume: Option<PathBuf>,
     /// Examples to stop early on [default: a tenth of the data, from 200 examples or queries]
     #[arg(long, num_args = 1.., value_name = "DATA", help_heading = NETWORK)]
@@ -136,31 +139,29 @@ impl Train {
     }
 
     fn settings(&self, examples: &[Example], earlier: Option<&Predictor>) -> Outcome<PredictorSettings> {
-        let task = earlier
-            .map(Predictor::task)
-            .or(self.learning.task())
-            .unwrap_or_else(|| Task::suggested_by(examples));
-        let learner = self.learning.learner().unwrap_or(if earlier.is_some() {
-            Learner::Perceptron
-        } else {
-            Learner::Svm
-        });
+        let mut settings = self.learning.settings()?;
+        if !self.learning.has("task") {
+            settings.task = earlier.map_or_else(|| Task::suggested_by(examples), Predictor::task);
+        }
+        if earlier.is_some() && !self.learning.has("learner") {
+            settings.learner = Learner::Perceptron;
+        }
+        let (task, learner) = (settings.task, settings.learner);
         if earlier.is_some() && learner != Learner::Perceptron {
             return Err(Failure::Usage("only a perceptron can resume".into()));
         }
         if examples.iter().all(|example| example.label.is_none()) {
             note("--label NAME says which column holds the label");
         }
-        let mut idle = self.learning.idle_flags(task, learner);
+        let mut idle = self.learning.idle_flags(&settings);
         idle.extend((!self.dev.is_empty() && learner != Learner::Recursive).then_some("--dev"));
         if !idle.is_empty() {
             caution(format_args!("without effect when {learner} learns to {task}: {}", idle.join(", ")));
         }
-        let mut settings = self.learning.settings(task, learner);
         settings.kernel.encoding = self.reading.files.encoding;
         settings.check()?;
         if learner != Learner::Recursive {
-            self.learning.warn_of_idle_kernel_flags(&settings, examples);
+            self.learning.warn_of_idle_kernel_flags(&settings.kernel, examples);
         }
         Ok(settings)
     }
@@ -184,7 +185,7 @@ impl Train {
             (start.elapsed().as_secs_f64(), model.kernel().map(ToString::to_string));
         model.save(path)?;
         training.warnings.iter().for_each(caution);
-        if let Some(flag) = model.kernel().and_then(|kernel| self.learning.flags.unused_by(kernel)) {
+        if let Some(flag) = model.kernel().and_then(|kernel| self.learning.kernel.unused_by(kernel)) {
             caution(format_args!("{flag} does not apply to this kernel"));
         }
         let has_content = |item: &Item| !matches!(item, Item::Vector(vector) if vector.is_empty());

@@ -39,8 +39,7 @@ struct Figures {
 impl Induce {
     pub(super) fn run(self) -> Outcome {
         self.json.check_apart_from(&self.output)?;
-        let mut induction = Induction::default();
-        self.induction.apply(&mut induction)?;
+        let induction = self.induction.over(Induction::default())?;
         let trees = self.reading.prepared_trees(&self.paths, &induction)?;
         let grammar = induction.fit(&trees)?;
         let figures = Figures { trees: trees.len(), rules: grammar.rules().len() };

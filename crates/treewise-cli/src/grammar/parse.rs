@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use treewise_core::settings::MAX_PARSES;
 use treewise_grammar::{Parser, RuleScores};
 
 use super::{Analysis, ParseOutput, SentenceInput, read_grammar};
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Outcome, refuse_if};
+use crate::settings::with_default;
 use crate::values::count_in;
 
 /// Parse sentences with a grammar
@@ -21,10 +23,13 @@ pub(crate) struct Parse {
     #[arg(long, value_name = "KIND", value_enum, default_value_t = Decoding::Viterbi)]
     decode: Decoding,
     /// Write the N most probable parses, as a table
-    #[arg(long, value_name = "N", conflicts_with = "decode", value_parser = count_in(1..=1_000_000))]
+    #[arg(long, value_name = "N", conflicts_with = "decode", value_parser = count_in(1..=MAX_PARSES))]
     k_best: Option<usize>,
-    /// With --decode brackets: the probability above which a bracket is worth having [default: 0.4]
     #[arg(long, value_name = "X")]
+    #[arg(help = with_default(
+        "With --decode brackets: the probability above which a bracket is worth having",
+        Parser::DEFAULT_THRESHOLD
+    ))]
     threshold: Option<f64>,
     #[command(flatten)]
     output: ParseOutput,
@@ -42,9 +47,10 @@ enum Decoding {
 
 impl Parse {
     pub(super) fn run(self) -> Outcome {
-        if self.threshold.is_some_and(|own| self.decode != Decoding::Brackets || !(0.0..1.0).contains(&own)) {
-            return Err(Failure::Usage("--threshold is for --decode brackets, from 0 and below 1".into()));
-        }
+        let is_valid =
+            |value| self.decode == Decoding::Brackets && Parser::THRESHOLDS.check("threshold", value).is_ok();
+        let cause = format!("--threshold is for --decode brackets, {}", Parser::THRESHOLDS);
+        refuse_if(!self.threshold.is_none_or(is_valid), &cause)?;
         let mut parser = Parser::new(read_grammar(self.input.reading.files.input(&self.grammar))?);
         parser.set_memory(self.output.memory);
         let sentences = self.input.read(parser.grammar().terminals())?;

@@ -7,11 +7,11 @@ use serde::Serialize;
 use treewise_core::format::{KBestLists, Sentence};
 use treewise_core::tree::Tree;
 use treewise_core::{Fault, Place};
-use treewise_grammar::{Parse, Unparsed};
+use treewise_grammar::{Parse, Parser, Unparsed};
 
 use crate::failure::{Failure, Outcome, note, warn};
 use crate::output_flags::{Output, write_json};
-use crate::values::parse_size;
+use crate::values::{parse_size, size_text};
 
 #[derive(Args)]
 pub(crate) struct ParseOutput {
@@ -24,7 +24,7 @@ pub(crate) struct ParseOutput {
     #[command(flatten)]
     pub(crate) output: Output,
     /// The memory for the chart of one sentence, on each thread; a bare number is in MB
-    #[arg(long, default_value = "1600MB", value_name = "SIZE", value_parser = parse_size)]
+    #[arg(long, default_value = size_text(Parser::DEFAULT_MEMORY), value_name = "SIZE", value_parser = parse_size)]
     pub(crate) memory: usize,
 }
 
@@ -98,7 +98,8 @@ impl ParseOutput {
         out: &mut dyn Write,
     ) -> io::Result<()> {
         if let Some(sentence) = sentence {
-            let parses = analyses.iter().filter_map(|own| Some((own.tree.as_ref()?, own.log_probability)));
+            let parses =
+                analyses.iter().filter_map(|parse| Some((parse.tree.as_ref()?, parse.log_probability)));
             return write!(out, "{}", KBestLists::rows(sentence, parses));
         }
         if analyses.is_empty() {

@@ -11,7 +11,7 @@ use super::{SentenceInput, read_grammar};
 use crate::failure::{Outcome, note, warn};
 use crate::output_flags::{Json, Output};
 use crate::progress::watch;
-use crate::values::count_in;
+use crate::settings::Flags;
 
 /// Fit a grammar's probabilities to sentences, by the inside-outside algorithm
 #[derive(Args)]
@@ -21,13 +21,8 @@ pub(crate) struct Reestimate {
     grammar: PathBuf,
     #[command(flatten)]
     input: SentenceInput,
-    /// The most updates of the probabilities
-    #[arg(long, default_value_t = Reestimation::default().iterations, value_name = "N")]
-    #[arg(value_parser = count_in(0..=1_000_000))]
-    iterations: usize,
-    /// Stop once an update raises the log likelihood by less than this share
-    #[arg(long, default_value_t = Reestimation::default().tolerance, value_name = "X")]
-    tolerance: f64,
+    #[command(flatten)]
+    flags: Flags<Reestimation>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -47,8 +42,7 @@ impl Reestimate {
         let grammar = read_grammar(self.input.reading.files.input(&self.grammar))?;
         let read = self.input.read(grammar.terminals())?.into_iter();
         let (sentences, places): (Vec<_>, Vec<_>) = read.unzip();
-        let mut settings = Reestimation::default();
-        (settings.iterations, settings.tolerance) = (self.iterations, self.tolerance);
+        let settings = self.flags.settings()?;
         let outcome = watch("re-estimating", |progress| settings.fit(grammar, &sentences, progress))?;
         let parsed = sentences.len() - outcome.unparsed.len();
         let unparsed = outcome.unparsed.iter().filter(|(number, _)| !sentences[*number].words().is_empty());

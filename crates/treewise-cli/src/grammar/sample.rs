@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use treewise_core::settings::{DEFAULT_DRAWS, DEFAULT_SEED};
 use treewise_grammar::Sampler;
 
 use super::read_grammar;
@@ -20,7 +21,7 @@ pub(crate) struct Sample {
     /// A grammar file, such as `grammar induce` writes
     grammar: PathBuf,
     /// How many trees or sentences to draw
-    #[arg(short = 'n', long, default_value_t = 10, value_name = "N")]
+    #[arg(short = 'n', long, default_value_t = DEFAULT_DRAWS, value_name = "N")]
     #[arg(value_parser = count_in(0..=1_000_000_000))]
     count: usize,
     /// Draw again if a sentence has more words than this
@@ -31,7 +32,7 @@ pub(crate) struct Sample {
     #[arg(long, value_name = "FORMAT", value_enum, default_value_t = Target::Brackets)]
     to: Target,
     /// Decides what is drawn
-    #[arg(long, default_value_t = 0, value_name = "N")]
+    #[arg(long, default_value_t = DEFAULT_SEED, value_name = "N")]
     seed: u64,
     #[command(flatten)]
     files: FileFlags,

@@ -4,28 +4,30 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use serde::Serialize;
 use treewise_core::tree::Label;
 use treewise_grammar::{Cleaning, Terminals};
-use treewise_kde::{Comparison, Estimator, Experiment, Filter, Generator, System};
+use treewise_kde::{Comparison, Estimator, Experiment, Filter, Generator};
 
-use super::flags::{EstimationFlags, TreeFlags, describe};
-use crate::failure::{Failure, Outcome, note, refuse_if};
+use super::flags::{StageFlags, default_grammar, describe};
+use crate::failure::{Outcome, note, refuse_if};
 use crate::grammar::read_grammar;
 use crate::input::Reading;
 use crate::output_flags::{Json, Report};
 use crate::progress::watch;
+use crate::settings::Flags;
 use crate::table::{Table, figure, p_value};
-use crate::values::{count_in, named};
+use crate::values::{choice, count_in};
 
 const TEST_WORDS: usize = 40;
+const ABOUT: &str =
+    "Compare a plain grammar with kernel dependency estimation, on generated trees or on a treebank";
 
-/// Compare a plain grammar with kernel dependency estimation, on generated trees or on a treebank
-///
-/// Without --train, it repeats the experiment of the paper on generated trees.
-/// On a treebank, the models see the words and the gold tags, and the grammar has parent annotation and
-/// horizontal markovisation 2, unless flags say otherwise.
 #[derive(Args)]
+#[command(about = ABOUT, long_about = format!(
+    "{ABOUT}\n\nWithout --train, it repeats the experiment of the paper on generated trees. On a treebank, the \
+     models see the words and the gold tags, and the grammar has {}, unless flags say otherwise.",
+    default_grammar()
+))]
 #[command(
     after_help = "Examples:\n  treewise kde compare\n  treewise kde compare --train train/ --dev dev/ --test test/"
 )]
@@ -39,16 +41,17 @@ pub(crate) struct Compare {
     /// Trees to measure on [default: every tenth training tree]
     #[arg(long, num_args = 1.., value_name = "PATH", requires = "train")]
     test: Vec<PathBuf>,
-    /// The longest sentence to measure on [default: 40], or to generate [default: 100]
     #[arg(long, value_name = "N")]
+    #[arg(help = format!(
+        "The longest sentence to measure on [default: {TEST_WORDS}], or to generate [default: {}]",
+        Generator::DEFAULT_MAX_WORDS
+    ))]
     #[arg(value_parser = count_in(1..=1_000_000_000))]
     max_words: Option<usize>,
-    /// The models to compare
-    #[arg(long, value_delimiter = ',', value_name = "NAME,...", default_value = "scfg,kde,anchored")]
-    #[arg(value_parser = named::<System>(&["scfg", "kde", "anchored"]))]
-    models: Vec<System>,
+    #[command(flatten)]
+    experiment: Flags<Experiment>,
     /// Keep one generated tree for each sentence (natural), or for each set of rule counts (unique) [default: both]
-    #[arg(long, value_delimiter = ',', value_name = "NAME,...", value_parser = named::<Filter>(&["natural", "unique"]))]
+    #[arg(long, value_delimiter = ',', value_name = "NAME,...", value_parser = choice::<Filter>(false))]
     filter: Vec<Filter>,
     /// Generate from this grammar, not the paper's
     #[arg(long, value_name = "FILE")]
@@ -56,10 +59,10 @@ pub(crate) struct Compare {
     /// Rename labels of the generated trees, which hides a difference from the grammar, as in v=x,w=x
     #[arg(long, value_delimiter = ',', value_name = "OLD=NEW,...", value_parser = parse_renaming)]
     rename: Vec<(Label, Label)>,
-    /// How many trees to generate [default: 2000]
-    #[arg(long, value_name = "N")]
+    /// How many trees to generate
+    #[arg(long, value_name = "N", default_value_t = Generator::DEFAULT_COUNT)]
     #[arg(value_parser = count_in(1..=1_000_000))]
-    count: Option<usize>,
+    count: usize,
     #[command(flatten)]
     json: Json,
     #[command(flatten)]
@@ -67,9 +70,7 @@ pub(crate) struct Compare {
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
-    estimation: EstimationFlags,
-    #[command(flatten)]
-    trees: TreeFlags,
+    stages: StageFlags,
 }
 
 fn parse_renaming(text: &str) -> Result<(Label, Label), &'static str> {
@@ -79,21 +80,21 @@ fn parse_renaming(text: &str) -> Result<(Label, Label), &'static str> {
 
 impl Compare {
     pub(super) fn run(self) -> Outcome {
-        if self.estimation.estimator == Some(Estimator::Anchored) {
-            return Err(Failure::Usage(
-                "--estimator is for the row kde; anchored has a row of its own".into(),
-            ));
-        }
-        let mut experiment =
-            if self.train.is_empty() { Experiment::of_paper() } else { Experiment::default() };
+        refuse_if(
+            self.stages.estimation.values::<String>("estimator") == [Estimator::Anchored.name()],
+            "--estimator is for the row kde; anchored has a row of its own",
+        )?;
+        let mut experiment = self.experiment.over(if self.train.is_empty() {
+            Experiment::of_paper()
+        } else {
+            Experiment::default()
+        })?;
         if !self.train.is_empty() {
             experiment.settings.induction.terminals = Terminals::Tags;
         }
-        experiment.systems.clone_from(&self.models);
         experiment.details = self.report.is_wanted();
-        self.estimation.apply(&mut experiment.settings.estimation);
+        experiment.settings = self.stages.over(experiment.settings)?;
         experiment.settings.estimation.encoding = self.reading.files.encoding;
-        self.trees.apply(&mut experiment.settings)?;
         let is_cleaned = experiment.settings.induction.cleaning != Cleaning::None;
         refuse_if(
             self.train.is_empty() && is_cleaned,
@@ -121,10 +122,9 @@ impl Compare {
             None => Generator::of_paper()?,
         };
         generator.renamed.splice(..0, self.rename.iter().copied());
-        generator.count = self.count.unwrap_or(generator.count);
+        generator.count = self.count;
         generator.max_words = self.max_words.unwrap_or(generator.max_words);
-        let filters =
-            if self.filter.is_empty() { &[Filter::Natural, Filter::Unique][..] } else { &self.filter };
+        let filters = if self.filter.is_empty() { Filter::ALL } else { &self.filter };
         Ok(watch("comparing", |progress| experiment.run_generated(&generator, filters, progress))?)
     }
 
@@ -143,10 +143,10 @@ impl Compare {
                 .extract_if(.., |_| numbers.next().is_some_and(|number: usize| number.is_multiple_of(10)))
                 .collect()
         });
-        let (all, most) = (test.len(), self.max_words.unwrap_or(TEST_WORDS));
-        test.retain(|tree| tree.leaves().count() <= most);
+        let (all, max_words) = (test.len(), self.max_words.unwrap_or(TEST_WORDS));
+        test.retain(|tree| tree.leaves().count() <= max_words);
         note(format_args!(
-            "measuring on the {} of {all} test sentences that have up to {most} words",
+            "measuring on the {} of {all} test sentences that have up to {max_words} words",
             test.len()
         ));
         Ok(watch("comparing", |progress| experiment.run(&train, dev.as_deref(), &test, progress))?)
@@ -154,16 +154,16 @@ impl Compare {
 }
 
 fn write_tables(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
-    let title = |filter: Option<Filter>| filter.map_or_else(|| "test set".into(), |filter| name(&filter));
+    let title = |filter: Option<Filter>| filter.map_or("test set", Filter::name);
     for runs in comparison.runs.chunk_by(|first, second| first.filter == second.filter) {
         let mut table = Table::default();
         let header = ["F1", "Exact", "F1 <35", "Exact <35", "Unparsed", "Training (s)", "Settings"];
         table.row(format!("{}, {} sentences", title(runs[0].filter), runs[0].sentences), header);
         for run in runs {
             let rates = [Some(run.f1), Some(run.exact), run.f1_short, run.exact_short].map(figure);
-            let others =
+            let details =
                 [run.unparsed.to_string(), figure(run.train_seconds), describe(&run.selection.chosen)];
-            table.row(name(&run.model), rates.into_iter().chain(others));
+            table.row(run.model, rates.into_iter().chain(details));
         }
         writeln!(out, "{table}")?;
     }
@@ -172,21 +172,16 @@ fn write_tables(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> 
     }
     let mut table = Table::default();
     table.row("By a paired bootstrap", ["F1", "95% interval", "p"]);
-    for own in &comparison.contrasts {
-        let [low, high] = own.test.interval;
+    for contrast in &comparison.contrasts {
+        let [low, high] = contrast.test.interval;
         table.row(
-            format!("{}: {} over {}", title(own.filter), name(&own.model), name(&own.baseline)),
+            format!("{}: {} over {}", title(contrast.filter), contrast.model, contrast.baseline),
             [
-                format!("{:+.1}", own.test.difference),
+                format!("{:+.1}", contrast.test.difference),
                 format!("{low:+.1} to {high:+.1}"),
-                p_value(Some(own.test.p_value)),
+                p_value(Some(contrast.test.p_value)),
             ],
         );
     }
     write!(out, "{table}")
-}
-
-/// As in JSON and in flags.
-fn name(value: &impl Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().into()
 }

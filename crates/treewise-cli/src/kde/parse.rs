@@ -3,21 +3,23 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Arg, Args};
 use rayon::prelude::*;
 use treewise_core::format::{Sentence, read_lines};
 use treewise_core::tree::{Label, Tree};
 use treewise_core::{Fault, Place};
-use treewise_kde::{Model, Saved, StringModel};
+use treewise_kde::{Model, Saved, Settings, StringModel};
 
-use super::flags::PreImageFlags;
+use super::flags::{or_as_trained, with_pre_image};
 use crate::failure::{Failure, Outcome, caution, note, warn};
 use crate::grammar::{Analysis, ParseOutput, SentenceInput};
 use crate::output_flags::write_json;
+use crate::settings::Flags;
 
 /// Predict each sentence's tree, or each line's string, with a model from `kde train`
 #[derive(Args)]
 #[command(after_help = "Example:\n  treewise kde parse kde.model sentences.txt -o parsed.mrg")]
+#[command(args(pre_image_flags()), mut_arg("pre_image", or_as_trained))]
 pub(crate) struct Parse {
     /// A model from `kde train`
     model: PathBuf,
@@ -30,7 +32,14 @@ pub(crate) struct Parse {
     #[command(flatten)]
     output: ParseOutput,
     #[command(flatten)]
-    pre_image: PreImageFlags,
+    pre_image: Flags<Settings, false>,
+}
+
+/// The other settings are fixed by training.
+fn pre_image_flags() -> impl Iterator<Item = Arg> {
+    Flags::<Settings>::all()
+        .into_iter()
+        .filter(|flag| ["pre_image", "k_best"].contains(&flag.get_id().as_str()))
 }
 
 impl Parse {
@@ -43,7 +52,7 @@ impl Parse {
     }
 
     fn predict_trees(&self, mut model: Model) -> Outcome {
-        let (pre_image, k_best) = self.pre_image.or_those_of(model.settings())?;
+        let Settings { pre_image, k_best, .. } = with_pre_image(&self.pre_image, model.settings().clone())?;
         model.set_pre_image(pre_image, k_best)?;
         model.set_memory(self.output.memory);
         let sentences = self.input.read(model.settings().induction.terminals)?;
@@ -64,7 +73,10 @@ impl Parse {
         let choose = |(sentence, _): &(Sentence, Place)| match by_words.get(sentence.words()) {
             _ if sentence.words().is_empty() => Ok(String::new()),
             Some(candidates) => Ok(candidates[model.nearest(sentence, candidates)?.0].to_string()),
-            None => Ok(model.parse(sentence).map_or_else(|own| own.tree, |own| own.tree).to_string()),
+            None => Ok(model
+                .parse(sentence)
+                .map_or_else(|unparsed| unparsed.tree, |parse| parse.tree)
+                .to_string()),
         };
         let chosen = sentences.par_iter().map(choose).collect::<treewise_core::Result<Vec<_>>>()?;
         for (sentence, place) in sentences {
@@ -79,7 +91,8 @@ impl Parse {
     }
 
     fn predict_strings(&self, model: &StringModel) -> Outcome {
-        if self.pre_image.are_given()
+        if self.pre_image.has("pre_image")
+            || self.pre_image.has("k_best")
             || !self.candidates.is_empty()
             || self.input.has_kind()
             || self.output.scores

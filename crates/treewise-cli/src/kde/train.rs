@@ -3,41 +3,27 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use clap::Args;
+use clap::{Arg, Args};
 use serde::Serialize;
-use treewise_kde::{Estimator, PreImage, Selection, Settings, StringSettings, Unit};
+use treewise_kde::{Estimator, PreImage, Selection, Settings, StringSettings};
 
-use super::flags::{EstimationFlags, TreeFlags, describe};
+use super::flags::{StageFlags, default_grammar, describe};
 use crate::failure::{Failure, Outcome, note, refuse_if};
 use crate::input::Reading;
 use crate::output_flags::{Json, ModelOutput};
 use crate::progress::watch;
+use crate::settings::Flags;
 use crate::table::{Table, figure};
-use crate::values::named;
 
-const FLAGS_FOR_TREES: [&str; 13] = [
-    "floor",
-    "max_rules",
-    "grammar_weight",
-    "pre_image",
-    "k_best",
-    "output_kernel",
-    "parent_annotation",
-    "no_parent_annotation",
-    "horizontal_markov",
-    "whole_rules",
-    "terminals",
-    "rare",
-    "cleaning",
-];
+const ABOUT: &str = "Learn to predict trees from a treebank, or strings from a table";
 
-/// Learn to predict trees from a treebank, or strings from a table
-///
-/// For trees, the grammar has parent annotation and horizontal markovisation 2 unless flags say otherwise.
 #[derive(Args)]
+#[command(about = ABOUT)]
+#[command(long_about = format!("{ABOUT}\n\nFor trees, the grammar has {} unless flags say otherwise.", default_grammar()))]
 #[command(after_help = "Examples:
   treewise kde train train/ --dev dev/ -o kde.model
   treewise kde train pairs.csv --strings -o strings.model")]
+#[command(mut_args(for_strings_only))]
 pub(crate) struct Train {
     /// Files or folders of trees; with --strings, tables
     #[arg(value_name = "PATH", required_unless_present = "train")]
@@ -51,25 +37,23 @@ pub(crate) struct Train {
     #[command(flatten)]
     output: ModelOutput,
     /// The data is CSV, TSV or JSON Lines with two columns: an input, and the string to predict
-    #[arg(long, conflicts_with_all = FLAGS_FOR_TREES)]
+    #[arg(long, conflicts_with_all = StageFlags::for_trees())]
     strings: bool,
     /// The tables have a header, whatever its names
     #[arg(long, requires = "strings")]
     header: bool,
-    /// What the strings are made of [default: character]
-    #[arg(long, value_name = "KIND", requires = "strings", value_parser = named::<Unit>(&["character", "word"]))]
-    unit: Option<Unit>,
-    /// The length of the n-grams from which a string is rebuilt [default: 2]
-    #[arg(long, requires = "strings", value_name = "N")]
-    order: Option<usize>,
+    #[command(flatten)]
+    string_flags: Flags<StringSettings>,
     #[command(flatten)]
     json: Json,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
-    estimation: EstimationFlags,
-    #[command(flatten)]
-    trees: TreeFlags,
+    stages: StageFlags,
+}
+
+fn for_strings_only(flag: Arg) -> Arg {
+    if Flags::<StringSettings>::ids().contains(flag.get_id()) { flag.requires("strings") } else { flag }
 }
 
 #[derive(Serialize)]
@@ -95,9 +79,9 @@ impl Train {
             if !trials.is_empty() {
                 let mut table = Table::default();
                 table.row(format!("On {held_out} held-out examples"), ["F1", "Exact"]);
-                trials
-                    .iter()
-                    .for_each(|own| table.row(describe(&own.choice), [figure(own.f1), figure(own.exact)]));
+                trials.iter().for_each(|trial| {
+                    table.row(describe(&trial.choice), [figure(trial.f1), figure(trial.exact)])
+                });
                 writeln!(out, "{table}")?;
             }
             writeln!(
@@ -116,15 +100,12 @@ impl Train {
     }
 
     fn train_on_trees(&self) -> Outcome<(Estimator, usize, Selection)> {
-        let mut settings = Settings::default();
-        self.estimation.apply(&mut settings.estimation);
+        let mut settings = self.stages.over(Settings::default())?;
         settings.estimation.encoding = self.reading.files.encoding;
-        self.trees.apply(&mut settings)?;
-        if self.estimation.need_kernel()
-            || self.trees.need_kernel()
-            || settings.pre_image == PreImage::Nearest
-        {
-            settings.estimation.estimator = self.estimation.estimator.unwrap_or(Estimator::Ridge);
+        if self.stages.need_kernel() || settings.pre_image == PreImage::Nearest {
+            if !self.stages.estimation.has("estimator") {
+                settings.estimation.estimator = Estimator::Ridge;
+            }
             if settings.estimation.estimator == Estimator::Anchored {
                 return Err(Failure::Usage(
                     "the anchored estimator takes no kernel, penalty, rank, floor, limit of rules or nearest pre-image".into(),
@@ -133,7 +114,7 @@ impl Train {
         }
         let is_anchored = settings.estimation.estimator == Estimator::Anchored;
         refuse_if(
-            self.trees.need_anchors() && !is_anchored,
+            self.stages.trees.has("grammar_weight") && !is_anchored,
             "--grammar-weight is for the anchored estimator",
         )?;
         settings.check()?;
@@ -145,11 +126,9 @@ impl Train {
     }
 
     fn train_on_strings(&self) -> Outcome<(Estimator, usize, Selection)> {
-        let mut settings = StringSettings::default();
-        self.estimation.apply(&mut settings.estimation);
+        let mut settings = self.string_flags.settings()?;
+        settings.estimation = self.stages.estimation.over(settings.estimation)?;
         settings.estimation.encoding = self.reading.files.encoding;
-        (settings.unit, settings.order) =
-            (self.unit.unwrap_or(settings.unit), self.order.unwrap_or(settings.order));
         settings.check()?;
         let (train, dev) = self.read(|paths| self.reading.pairs(paths, self.header))?;
         let (model, selection) =

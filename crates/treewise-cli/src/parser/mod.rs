@@ -1,10 +1,8 @@
 //! `treewise parser`
 
-mod flags;
 mod train;
 
 use clap::Subcommand;
-pub(crate) use flags::SettingFlags;
 
 use crate::failure::Outcome;
 

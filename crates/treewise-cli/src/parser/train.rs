@@ -8,13 +8,14 @@ use serde::Serialize;
 use treewise_core::Progress;
 use treewise_core::format::check_writable;
 use treewise_core::score::{BracketRules, BracketTotals};
+use treewise_core::settings::DEFAULT_SEED;
 use treewise_parse::incremental::{Beam, Parser, ParserSettings, Training, TrainingTrees};
 
-use super::SettingFlags;
 use crate::failure::{Outcome, caution, note, refuse_if};
 use crate::input::Reading;
 use crate::output_flags::{Json, ModelOutput};
 use crate::progress::watch;
+use crate::settings::Flags;
 use crate::table::figure;
 
 /// Train a word-by-word parser on a treebank in any language
@@ -48,14 +49,14 @@ pub(crate) struct Train {
     #[arg(long, value_name = "SECONDS", default_value_t = 20)]
     checkpoint_every: u64,
     /// Decides the first weights, the order of the trees and the dropout
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     seed: u64,
     #[command(flatten)]
     json: Json,
     #[command(flatten)]
     reading: Reading,
-    #[command(flatten)]
-    settings: SettingFlags,
+    #[command(flatten, next_help_heading = "The parser")]
+    flags: Flags<ParserSettings>,
 }
 
 #[derive(Serialize)]
@@ -69,8 +70,8 @@ struct Figures {
 
 impl Train {
     pub(super) fn run(self) -> Outcome {
-        let mut settings = self.settings.settings(self.seed);
-        settings.background_weight = self.background_weight;
+        let mut settings = self.flags.settings()?;
+        (settings.background_weight, settings.seed) = (self.background_weight, self.seed);
         settings.check()?;
         let checkpoint = self.checkpoint()?;
         let read = |paths: &[PathBuf]| -> Outcome<_> {

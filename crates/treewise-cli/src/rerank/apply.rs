@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use treewise_core::format::KBestLists;
 use treewise_core::score::PairedBootstrap;
+use treewise_core::settings::DEFAULT_SEED;
 use treewise_parse::rerank::{Evaluation, Reranker};
 
 use crate::evalb::caution_if_few;
@@ -38,7 +39,7 @@ pub(crate) struct Apply {
     #[command(flatten)]
     json: Json,
     /// Decides the samples of the bootstrap
-    #[arg(long, default_value_t = 0, value_name = "N")]
+    #[arg(long, default_value_t = DEFAULT_SEED, value_name = "N")]
     seed: u64,
     #[command(flatten)]
     reading: Reading,
@@ -81,8 +82,11 @@ fn describe(evaluation: &Evaluation, out: &mut dyn Write) -> io::Result<()> {
     let Evaluation { sentences, mean_parses, changed, base, reranked, oracle, .. } = evaluation;
     let mut table = Table::default();
     table.row("", ["F1", "Precision", "Recall", "Exact"]);
-    for (name, own) in [("Base", base), ("Reranked", reranked), ("Oracle", oracle)] {
-        table.row(name, [own.f1, own.precision, own.recall, own.exact].map(|figure| format!("{figure:.2}")));
+    for (name, totals) in [("Base", base), ("Reranked", reranked), ("Oracle", oracle)] {
+        table.row(
+            name,
+            [totals.f1, totals.precision, totals.recall, totals.exact].map(|figure| format!("{figure:.2}")),
+        );
     }
     let PairedBootstrap { difference, interval: [low, high], p_value: p, .. } = evaluation.bootstrap;
     writeln!(out, "{table}")?;

@@ -6,17 +6,17 @@ use std::time::Instant;
 use clap::Args;
 use serde::Serialize;
 use treewise_core::format::KBestLists;
-use treewise_parse::incremental::{Beam, TrainingTrees};
+use treewise_core::settings::DEFAULT_SEED;
+use treewise_parse::incremental::{Beam, ParserSettings, TrainingTrees};
 use treewise_parse::rerank::{CrossValidation, Learner, Settings, Training};
 
 use crate::failure::{Outcome, refuse_if};
 use crate::input::Reading;
 use crate::output::OutputFile;
 use crate::output_flags::{Json, ModelOutput};
-use crate::parser::SettingFlags;
 use crate::progress::watch;
+use crate::settings::{Flags, with_default};
 use crate::table::Table;
-use crate::values::named;
 
 const LISTS: &str = "Lists by cross-validation";
 const LEARNER: &str = "The reranker";
@@ -33,12 +33,13 @@ pub(crate) struct Train {
     #[arg(long, num_args = 1.., value_name = "PATH", required = true)]
     train: Vec<PathBuf>,
     /// A k-best file of the same sentences, from a parser that was not trained on them
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["Folds", "SettingFlags"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["beam", "save_lists"])]
+    #[arg(conflicts_with_all = [Flags::<CrossValidation>::ids(), Flags::<ParserSettings>::ids()].concat())]
     lists: Option<PathBuf>,
     #[command(flatten)]
     output: ModelOutput,
     /// Decides the first weights and the order of training
-    #[arg(long, default_value_t = 0, value_name = "N")]
+    #[arg(long, default_value_t = DEFAULT_SEED, value_name = "N")]
     seed: u64,
     #[command(flatten)]
     json: Json,
@@ -48,39 +49,34 @@ pub(crate) struct Train {
     learning: Learning,
     #[command(flatten)]
     folds: Folds,
-    #[command(flatten)]
-    parser: SettingFlags,
+    #[command(flatten, next_help_heading = "The parser")]
+    parser: Flags<ParserSettings>,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = LEARNER)]
 struct Learning {
-    /// What learns to judge the parses
-    #[arg(long, value_name = "KIND", default_value = "perceptron", value_parser = named::<Learner>(&["perceptron", "recursive"]))]
-    learner: Learner,
-    /// How many learners to average; each leaves out its own share of the lists
-    #[arg(long, default_value_t = Settings::default().voters, value_name = "N")]
-    voters: usize,
+    #[command(flatten)]
+    flags: Flags<Settings>,
     /// Passes over the lists [default: the learner's]
     #[arg(long, value_name = "N")]
     reranker_epochs: Option<usize>,
-    /// For the perceptron: the kernel's decay for larger fragments [default: 0.9]
     #[arg(long, value_name = "X")]
+    #[arg(help = with_default(
+        "For the perceptron: the kernel's decay for larger fragments",
+        Settings::default().perceptron.lambda
+    ))]
     lambda: Option<f64>,
-    /// For the network: the size of a node's state [default: 32]
     #[arg(long, value_name = "N")]
+    #[arg(help = with_default("For the network: the size of a node's state", Settings::default().recursive.units))]
     units: Option<usize>,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = LISTS)]
 struct Folds {
-    /// How many parsers to train; each leaves out a run of neighbouring sentences
-    #[arg(long, default_value_t = CrossValidation::default().folds, value_name = "N")]
-    folds: usize,
-    /// The most parses in a list
-    #[arg(long, default_value_t = CrossValidation::default().k_best, value_name = "N")]
-    k_best: usize,
+    #[command(flatten)]
+    flags: Flags<CrossValidation>,
     /// The analyses that the parsers keep after each word
     #[arg(long, default_value_t = CrossValidation::default().beam.width(), value_name = "N")]
     beam: usize,
@@ -130,9 +126,9 @@ impl Train {
     }
 
     fn validation(&self) -> Outcome<CrossValidation> {
-        let mut validation = CrossValidation::default();
-        (validation.folds, validation.k_best) = (self.folds.folds, self.folds.k_best);
-        (validation.beam, validation.parser) = (Beam::new(self.folds.beam)?, self.parser.settings(self.seed));
+        let mut validation = self.folds.flags.settings()?;
+        (validation.beam, validation.parser) = (Beam::new(self.folds.beam)?, self.parser.settings()?);
+        validation.parser.seed = self.seed;
         validation.check()?;
         Ok(validation)
     }
@@ -151,12 +147,11 @@ impl Train {
 
 impl Learning {
     fn settings(&self, seed: u64) -> Outcome<Settings> {
-        let is_network = self.learner == Learner::Recursive;
+        let mut settings = self.flags.settings()?;
+        let is_network = settings.learner == Learner::Recursive;
         refuse_if(self.reranker_epochs == Some(0), "--reranker-epochs must be at least 1")?;
         refuse_if(is_network && self.lambda.is_some(), "--lambda is for --learner perceptron")?;
         refuse_if(!is_network && self.units.is_some(), "--units is for --learner recursive")?;
-        let mut settings = Settings::default();
-        (settings.learner, settings.voters) = (self.learner, self.voters);
         let Settings { perceptron, recursive, .. } = &mut settings;
         (perceptron.seed, recursive.seed) = (seed, seed);
         perceptron.lambda = self.lambda.unwrap_or(perceptron.lambda);

@@ -14,6 +14,7 @@ use treewise_parse::incremental::{Parser, TextSettings};
 use crate::failure::{Outcome, caution, note};
 use crate::input::FileFlags;
 use crate::output_flags::Output;
+use crate::settings::Flags;
 
 #[derive(Args)]
 struct TextFlags {
@@ -23,12 +24,8 @@ struct TextFlags {
     /// A model from `parser train` [default: the built-in English one]
     #[arg(long, value_name = "MODEL")]
     model: Option<PathBuf>,
-    /// The text is split into tokens already, with spaces between them
-    #[arg(long, alias = "tokenised")]
-    tokenized: bool,
-    /// Cut running text into sentences; a line break is then a space, and a blank line ends a sentence
-    #[arg(long)]
-    split_sentences: bool,
+    #[command(flatten)]
+    flags: Flags<TextSettings>,
     #[command(flatten)]
     files: FileFlags,
     #[command(flatten)]
@@ -40,20 +37,15 @@ impl TextFlags {
         Ok(self.model.as_deref().map_or_else(Parser::english, Parser::load)?)
     }
 
-    fn settings(&self) -> TextSettings {
-        let mut settings = TextSettings::default();
-        (settings.tokenized, settings.split_sentences) = (self.tokenized, self.split_sentences);
-        settings
-    }
-
     fn read(&self) -> Outcome<Stimuli> {
-        let read = if self.split_sentences { Stimuli::read_paragraphs } else { Stimuli::read_lines };
+        let settings = self.flags.settings()?;
+        let read = if settings.split_sentences { Stimuli::read_paragraphs } else { Stimuli::read_lines };
         let stimuli = read(&self.files.inputs(&self.paths))?;
         stimuli.notes.iter().for_each(note);
-        self.settings().warnings(&stimuli).iter().for_each(caution);
+        settings.warnings(&stimuli).iter().for_each(caution);
         let is_table = |path: &&PathBuf| {
             let extension = path.extension().unwrap_or_default();
-            ["csv", "tsv", "jsonl", "json"].iter().any(|own| extension.eq_ignore_ascii_case(own))
+            ["csv", "tsv", "jsonl", "json"].iter().any(|ending| extension.eq_ignore_ascii_case(ending))
         };
         if let Some(path) = self.paths.iter().find(is_table) {
             caution(format_args!(

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use treewise_core::format::{KBestLists, ScoredTree, inert_cell};
+use treewise_core::settings::{DEFAULT_RIVALS, MAX_PARSES};
 use treewise_parse::incremental::{Beam, Parser};
 use treewise_parse::rerank::Reranker;
 
 use super::TextFlags;
 use crate::failure::{Failure, Outcome};
+use crate::settings::with_default;
 use crate::values::count_in;
 
 /// Parse text word by word, and write a tree for each line
@@ -19,11 +21,14 @@ use crate::values::count_in;
 pub(crate) struct Parse {
     #[command(flatten)]
     text: TextFlags,
-    /// How many analyses to keep after each word; more is slower and more exact [default: 12, or 32 with --rerank]
     #[arg(long, value_name = "N")]
+    #[arg(help = with_default(
+        "How many analyses to keep after each word; more is slower and more exact",
+        format_args!("{}, or {} with --rerank", Beam::PARSING.width(), Beam::RERANKING.width())
+    ))]
     beam: Option<usize>,
     /// Write up to N parses of each sentence, the most probable first, as a table
-    #[arg(long, value_name = "N", value_parser = count_in(1..=1_000_000))]
+    #[arg(long, value_name = "N", value_parser = count_in(1..=MAX_PARSES))]
     k_best: Option<usize>,
     /// Put the natural log of the probability, and a tab, before each tree
     #[arg(long, conflicts_with = "k_best")]
@@ -32,7 +37,7 @@ pub(crate) struct Parse {
     #[arg(long, conflicts_with_all = ["k_best", "scores"])]
     steps: bool,
     /// With --steps: how many rivals to show
-    #[arg(long, value_name = "N", default_value_t = 2, requires = "steps")]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_RIVALS, requires = "steps")]
     rivals: u16,
     /// Let a model from `rerank train` choose among the best parses; with --k-best, it orders them
     #[arg(long, value_name = "MODEL", conflicts_with = "steps")]
@@ -41,11 +46,11 @@ pub(crate) struct Parse {
 
 impl Parse {
     pub(crate) fn run(self) -> Outcome {
-        let usual = if self.rerank.is_some() { Beam::RERANKING } else { Beam::PARSING };
-        let beam = self.beam.map_or(Ok(usual), Beam::new)?;
+        let default = if self.rerank.is_some() { Beam::RERANKING } else { Beam::PARSING };
+        let beam = self.beam.map_or(Ok(default), Beam::new)?;
         let parser = self.text.parser()?;
         let reranker = self.rerank.as_deref().map(Reranker::load).transpose()?;
-        let sentences = parser.tokenize(&self.text.read()?, self.text.settings());
+        let sentences = parser.tokenize(&self.text.read()?, self.text.flags.settings()?);
         let job = |index: usize| {
             let (sentence, tokens) = (index + 1, &sentences[index]);
             if self.steps {
@@ -75,7 +80,7 @@ impl Parse {
     fn parse_rows(&self, sentence: usize, parses: &[ScoredTree]) -> String {
         match parses {
             _ if self.k_best.is_some() => {
-                KBestLists::rows(sentence, parses.iter().map(|own| (&own.tree, own.score)))
+                KBestLists::rows(sentence, parses.iter().map(|parse| (&parse.tree, parse.score)))
             }
             [] => "\n".into(),
             [best, ..] if self.scores => format!("{}\t{}\n", best.score, best.tree),

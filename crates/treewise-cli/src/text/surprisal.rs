@@ -8,6 +8,7 @@ use super::TextFlags;
 use crate::failure::{Failure, Outcome, caution, note};
 use crate::output_flags::Report;
 use crate::progress::watch;
+use crate::settings::Flags;
 
 /// Words that R or pandas take for a missing value, whether or not they are quoted.
 const READ_AS_MISSING: [&str; 8] = ["NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null"];
@@ -19,15 +20,15 @@ const EXAMPLES: &str = "Examples:\n  treewise surprisal sentences.txt -o measure
 /// Write a table of surprisal and other measures, with a row for each word
 #[derive(Args)]
 #[command(after_help = EXAMPLES, after_long_help = long_help())]
+#[command(mut_arg("regions", |flag| flag.requires("column")))]
 pub(crate) struct Surprisal {
     #[command(flatten)]
     text: TextFlags,
     /// How many analyses to keep after each word; more is slower and more exact
     #[arg(long, value_name = "N", default_value_t = Beam::SURPRISAL.width())]
     beam: usize,
-    /// Add a row for the end of each sentence
-    #[arg(long)]
-    end_rows: bool,
+    #[command(flatten)]
+    flags: Flags<SurprisalSettings>,
     #[command(flatten)]
     report: Report,
     #[command(flatten)]
@@ -43,9 +44,6 @@ struct StudyFlags {
     /// Each row is a word or a region, and neighbouring rows that agree in these columns are one item
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', requires = "column")]
     item: Vec<String>,
-    /// Write one row for each row of the file, with the sums over its words
-    #[arg(long, requires = "column")]
-    regions: bool,
     /// Read each item as one sentence, whatever its punctuation
     #[arg(long, requires = "column", conflicts_with = "split_sentences")]
     no_split_sentences: bool,
@@ -60,14 +58,13 @@ fn long_help() -> String {
 
 impl Surprisal {
     pub(crate) fn run(self) -> Outcome {
-        let mut settings = SurprisalSettings::default();
-        (settings.text, settings.beam) = (self.text.settings(), Beam::new(self.beam)?);
-        (settings.end_rows, settings.regions) = (self.end_rows, self.study.regions);
+        let mut settings = self.flags.settings()?;
+        (settings.text, settings.beam) = (self.text.flags.settings()?, Beam::new(self.beam)?);
         let parser = self.text.parser()?;
         let stimuli = match &self.study.column {
             Some(column) => {
                 settings.text.split_sentences = !self.study.no_split_sentences;
-                self.study.read(&self.text, column)?
+                self.study.read(&self.text, column, settings.regions)?
             }
             None => self.text.read()?,
         };
@@ -93,12 +90,12 @@ impl Surprisal {
 }
 
 impl StudyFlags {
-    fn read(&self, text: &TextFlags, column: &str) -> Outcome<Stimuli> {
+    fn read(&self, text: &TextFlags, column: &str, regions: bool) -> Outcome<Stimuli> {
         let stimuli = Stimuli::read_study(&text.files.inputs(&text.paths), column, &self.item)?;
         stimuli.notes.iter().for_each(note);
-        text.settings().warnings(&stimuli).iter().for_each(caution);
+        text.flags.settings()?.warnings(&stimuli).iter().for_each(caution);
         let has_one_word_a_row = stimuli.rows.iter().all(|row| !row.text.contains(char::is_whitespace));
-        if self.item.is_empty() && stimuli.rows.len() > 1 && (has_one_word_a_row || self.regions) {
+        if self.item.is_empty() && stimuli.rows.len() > 1 && (has_one_word_a_row || regions) {
             let unit = if has_one_word_a_row { "word" } else { "region" };
             note(format_args!(
                 "each row holds one {unit} and is read as a sentence of its own; --item groups the rows"

@@ -54,7 +54,8 @@ impl Evaluation {
         let (gold_extents, test_extents) = (gold.sentences(), test.sentences_to_pair_with(gold));
         let mut run =
             Run { parameters, gold, test, scores: Vec::new(), errors: Vec::new(), wordless: [None, None] };
-        let stopped = run.score_all(&gold_extents, &test_extents).err();
+        let relocate = |fault| test.relocate(gold.relocate(fault));
+        let stopped = run.score_all(&gold_extents, &test_extents).err().map(relocate);
         let cutoff = parameters.cutoff;
         Self {
             all: BracketTotals::of(&run.scores),
@@ -63,7 +64,7 @@ impl Evaluation {
             cutoff,
             gold_sentences: gold_extents.len(),
             test_sentences: test_extents.len(),
-            faults: run.wordless.into_iter().flatten().chain(run.errors).collect(),
+            faults: run.wordless.into_iter().flatten().chain(run.errors).map(relocate).collect(),
             stopped,
         }
     }
@@ -110,7 +111,7 @@ impl Run<'_> {
         let Mismatch { gold_word, test_word, gold_count, test_count } = *mismatch;
         let [expected, found] = [gold_word, test_word]
             .map(|word| word.map_or("the end of the sentence".into(), |word| format!("\"{word}\"")));
-        let mut cause = format!("{found}, where {}:{} has {expected}", self.gold.name, gold.line);
+        let mut cause = format!("{found}, where {} has {expected}", self.gold.name_of_line(gold.line));
         if gold_count != test_count {
             cause +=
                 &format!("; the words left after deletion number {test_count} here and {gold_count} there");

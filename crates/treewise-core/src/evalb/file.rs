@@ -15,6 +15,7 @@ pub struct SentenceFile {
     backslash: Backslash,
     layout: Layout,
     notes: Vec<String>,
+    is_list: bool,
 }
 
 crate::opaque_debug!(SentenceFile);
@@ -35,7 +36,13 @@ impl SentenceFile {
         let layout = Layout::of(&text, backslash);
         let comments = format!("{name}: lines passed over as comments: {}", layout.comments);
         let notes = (layout.comments > 0).then_some(comments).into_iter().collect();
-        Self { name: name.into(), text, backslash, layout, notes }
+        Self { name: name.into(), text, backslash, layout, notes, is_list: false }
+    }
+
+    /// For a list with an item on each line: messages then name the place `name[0]`, not `name:1`.
+    #[doc(hidden)]
+    pub fn by_item(self) -> Self {
+        Self { is_list: true, ..self }
     }
 
     /// What its user should know about the file's text and layout.
@@ -70,6 +77,18 @@ impl SentenceFile {
 
     pub(super) fn place(&self, extent: &Extent) -> Place {
         Place::new(self.name.clone(), extent.line)
+    }
+
+    pub(super) fn name_of_line(&self, line: usize) -> String {
+        if self.is_list { format!("{}[{}]", self.name, line - 1) } else { format!("{}:{line}", self.name) }
+    }
+
+    /// If this is a list and `fault` is in it, its place becomes the item.
+    pub(super) fn relocate(&self, mut fault: Fault) -> Fault {
+        if self.is_list && fault.place.source == self.name {
+            (fault.place.source, fault.place.line) = (self.name_of_line(fault.place.line).into(), 1);
+        }
+        fault
     }
 
     fn has_line_each(&self) -> bool {

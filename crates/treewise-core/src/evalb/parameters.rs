@@ -14,9 +14,9 @@ use crate::{Fault, Place, Result};
 pub struct Parameters {
     /// How sentences are compared.
     pub rules: BracketRules,
-    /// The greatest length of a sentence in the second summary; 40 by default.
+    /// The greatest length of a sentence in the second summary.
     pub cutoff: i64,
-    /// The run ends at error number `max_errors + 2`; 10 by default.
+    /// The run ends at error number `max_errors + 2`.
     pub max_errors: i64,
     /// Whether [`Evaluation::differences`](super::Evaluation::differences) is asked for.
     pub debug: bool,

@@ -7,10 +7,8 @@ use serde::Serialize;
 
 use super::SentenceScore;
 use super::brackets::f1;
+use crate::settings::MAX_SAMPLES;
 use crate::{Error, Result};
-
-/// Every sample's difference is kept, for the interval.
-const MAX_SAMPLES: usize = 10_000_000;
 
 /// Differences this close are equal but for rounding.
 const TOLERANCE: f64 = 1e-9;

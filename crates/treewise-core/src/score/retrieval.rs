@@ -15,6 +15,12 @@ choices! {
     }
 }
 
+impl Default for Unanswered {
+    fn default() -> Self {
+        Self::Skip
+    }
+}
+
 /// The label of a query's right answers: its highest, unless all are equal and not above 0.
 fn right_label(labels: impl Iterator<Item = f64> + Clone) -> Option<f64> {
     let highest = labels.clone().reduce(f64::max)?;

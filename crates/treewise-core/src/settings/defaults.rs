@@ -10,6 +10,8 @@ pub const DEFAULT_TOP: usize = 10;
 pub const DEFAULT_RIVALS: u16 = 2;
 /// The trees that are drawn from a grammar.
 pub const DEFAULT_DRAWS: usize = 10;
+/// The most samples of a bootstrap.
+pub const MAX_SAMPLES: usize = 10_000_000;
 /// The longest k-best list that can be asked for.
 pub const MAX_PARSES: usize = 1_000_000;
 /// The most threads that can be asked for.

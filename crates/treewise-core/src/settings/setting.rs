@@ -153,7 +153,7 @@ impl Setting<'_> {
         Self { placeholder: Some(placeholder), ..self }
     }
 
-    /// `--help` gives these words as the default, and Python's signatures `None`.
+    /// `--help` gives these words as the default.
     pub fn by_default(self, words: &'static str) -> Self {
         Self { default_in_words: Some(words), ..self }
     }

@@ -29,7 +29,7 @@ impl Size {
 
     /// The paper's sizes that are below `available`, and all; with several `splits`, only the first.
     #[doc(hidden)]
-    pub fn usual(available: usize, splits: usize) -> Vec<Self> {
+    pub fn defaults(available: usize, splits: usize) -> Vec<Self> {
         let fitting = Self::OF_PAPER.into_iter().filter(|&size| size < available);
         fitting
             .map(Self::Sentences)

@@ -7,6 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use rustc_hash::FxHasher;
+use treewise_core::settings::DECAY;
 use treewise_core::tree::{Label, Tree};
 use treewise_core::{Error, Result};
 
@@ -25,7 +26,7 @@ pub struct SubsetTreeKernel {
 impl SubsetTreeKernel {
     /// The kernel with this decay, on fragments of at most `max_height` levels of productions.
     pub fn new(lambda: f64, max_height: Option<usize>) -> Result<Self> {
-        Error::check(lambda > 0.0 && lambda <= 1.0, "lambda", "above 0 and at most 1", lambda)?;
+        DECAY.check("lambda", lambda)?;
         Error::check(max_height != Some(0), "max_height", "at least 1", 0)?;
         Ok(Self { lambda, max_height })
     }

@@ -1,0 +1,101 @@
+"""Groups of keywords that several estimators or functions take, with their types."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict, TypeVar, dataclass_transform
+
+from ._defaults import ARGUMENTS, KERNEL, NETWORK, PREDICTOR
+from .errors import SettingError
+
+T = TypeVar("T")
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def parameters(kind: type[T]) -> type[T]:
+    """Gives a class the constructor that scikit-learn expects, which only stores its fields."""
+    return dataclass(kw_only=True, eq=False, repr=False)(kind)
+
+
+@parameters
+class KernelParameters:
+    kernel: str = KERNEL.kernel
+    decay: float = KERNEL.decay
+    mu: float = KERNEL.mu
+    normalize: bool = KERNEL.normalize
+
+
+@parameters
+class KernelLearnerParameters(KernelParameters):
+    memory_mb: float = ARGUMENTS.memory_mb
+
+
+@parameters
+class SvmParameters(KernelLearnerParameters):
+    C: float = PREDICTOR.C
+    fit_intercept: bool = PREDICTOR.fit_intercept
+    tol: float = PREDICTOR.tol
+
+
+@parameters
+class NetworkParameters:
+    units: int = NETWORK.units
+    positions: int = NETWORK.positions
+    recipe: str = NETWORK.recipe
+    learning_rate: float | None = None
+    batch_size: int | None = None
+    max_epochs: int | None = None
+    patience: int | None = None
+
+
+class Settings(TypedDict, total=False):
+    """The keywords of ``attach``: the flags of ``treewise attach train``, with its defaults."""
+
+    seed: int
+    pooled: bool
+    reduce: bool
+    classes: Mapping[str, Iterable[str]]
+    """The tags of each class of words, by its name."""
+    decay: float
+    """The perceptron's λ."""
+    max_height: int
+    normalize: bool
+    epochs: int
+    update: str
+    units: int
+    positions: int
+    recipe: str
+    learning_rate: float
+    batch_size: int
+    max_epochs: int
+    patience: int
+    pretrain: bool
+    tags_only: bool
+    contextual_epochs: int
+
+
+class Grid(Settings, total=False):
+    """What ``attach.compare`` trains, as in ``treewise attach compare``."""
+
+    models: Iterable[str]
+    sizes: Iterable[int | Literal["all"]]
+    splits: int
+    paths_from: str
+
+
+def for_rust(settings: Settings) -> dict[str, Any]:
+    """The classes become the lines of the command's file."""
+    classes: Any = settings.get("classes")
+    if classes is None:
+        return dict(settings)
+    if not isinstance(classes, Mapping):
+        raise SettingError(f"must be a dict from names to lists of tags, not {classes!r}", "classes")
+    lines = []
+    for name, tags in classes.items():
+        fields = [name, *tags] if isinstance(tags, Iterable) and not isinstance(tags, str) else []
+        is_word = [isinstance(field, str) and field.split() == [field] for field in fields]
+        if len(fields) < 2 or not all(is_word) or name.startswith("#"):
+            raise SettingError(
+                f"needs a name and a list of tags, each one word, not {name!r}: {tags!r}", "classes"
+            )
+        lines.append(" ".join(fields))
+    return {**settings, "classes": "\n".join(lines)}
