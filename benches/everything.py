@@ -102,7 +102,7 @@ def main() -> None:
     for name, content in FOLDERS.items():
         parser.add_argument(f"--{name}", dest=name, type=Path, metavar="FOLDER", help=content)
     parser.add_argument("--treewise", type=Path, help="the binary (default: a release build, made first)")
-    parser.add_argument("--only", nargs="+", choices=[own.name for own in BENCHMARKS], metavar="NAME")
+    parser.add_argument("--only", nargs="+", choices=[listed.name for listed in BENCHMARKS], metavar="NAME")
     options = parser.parse_args()
     folders = {name: getattr(options, name) for name in FOLDERS}
     if not options.treewise:
@@ -111,13 +111,17 @@ def main() -> None:
     binary = options.treewise or RELEASE_BINARY
 
     not_run, failed = [], []
-    for benchmark in (own for own in BENCHMARKS if not options.only or own.name in options.only):
+    for benchmark in (listed for listed in BENCHMARKS if not options.only or listed.name in options.only):
         if needs := lacking(benchmark, folders):
             not_run.append(f"Not run: {benchmark.name} needs {' and '.join(needs)}.")
             continue
         print(f"## {benchmark.name}\n", flush=True)
         start = perf_counter()
-        command = [str(own) for word in shlex.split(benchmark.line) for own in expand(word, folders, binary)]
+        command = [
+            str(argument)
+            for word in shlex.split(benchmark.line)
+            for argument in expand(word, folders, binary)
+        ]
         if subprocess.run(command, stdin=subprocess.DEVNULL, check=False).returncode != 0:
             failed.append(f"Failed: {benchmark.name}.")
         print(f"This took {perf_counter() - start:.0f} s.\n", flush=True)

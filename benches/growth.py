@@ -1,7 +1,7 @@
 """Each command on some trees and on ten times as many: how its CPU time and its memory grow, on one thread.
 
 Commands that apply a model use the same one at both sizes. Epochs are fixed, so that only the input grows.
-Linux counts this script's own memory, about 65 MB, as the least of any command's.
+Linux counts this script's subset memory, about 65 MB, as the least of any command's.
 """
 
 import os
@@ -60,12 +60,12 @@ CASES = [
 
 
 def write_inputs(treewise: Treewise, trees: list[str], count: int) -> None:
-    own = trees[:count]
-    write_lines(Path(f"{count}.trees"), own)
+    subset = trees[:count]
+    write_lines(Path(f"{count}.trees"), subset)
     write_lines(Path(f"{count}.words"), treewise.trees(Path(f"{count}.trees"), "--to", "words"))
-    labels = [1 if "(SBAR " in tree else -1 for tree in own]
-    write_lines(Path(f"{count}.table"), ["label\ttree", *map("{}\t{}".format, labels, own)])
-    write_lines(Path(f"{count}.examples"), map("{} |BT| {} |ET|".format, labels, own))
+    labels = [1 if "(SBAR " in tree else -1 for tree in subset]
+    write_lines(Path(f"{count}.table"), ["label\ttree", *map("{}\t{}".format, labels, subset)])
+    write_lines(Path(f"{count}.examples"), map("{} |BT| {} |ET|".format, labels, subset))
 
 
 def run(treewise: Treewise, case: Case, count: int) -> Measured:

@@ -22,8 +22,8 @@ def print_rows(treewise: Treewise, models: str, flags: str, seeds: int) -> None:
     runs = [run for whole in measured for run in whole.figures["runs"]]
 
     def cell(model: str, data: str, suffix: str) -> str:
-        own = [run for run in runs if (run["model"], run["filter"]) == (model, data)]
-        return " / ".join(f"{mean(run[key + suffix] for run in own):.1f}" for key in ("f1", "exact"))
+        matching = [run for run in runs if (run["model"], run["filter"]) == (model, data)]
+        return " / ".join(f"{mean(run[key + suffix] for run in matching):.1f}" for key in ("f1", "exact"))
 
     print_table(
         [f"{mean(whole.seconds for whole in measured):.1f} s", *(data + suffix for data, suffix in COLUMNS)],

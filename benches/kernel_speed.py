@@ -37,12 +37,17 @@ def compare(treewise: Treewise, peer: Path, kernel: str, sets: list[list[str]], 
         command = ["gram", rows, columns, "--kernel", kernel, *flags, "-o", matrix, "--threads", threads]
         return treewise.measure(*command).seconds
 
-    one, two = (
+    one_thread, two_threads = (
         median(times) for times in zip(*((seconds(1), seconds(2)) for _ in range(ROUNDS)), strict=True)
     )
     difference = np.abs(np.load(folder / "gram.npy").sum(axis=1) / np.loadtxt(folder / "sums") - 1).max()
-    ratios = [round(theirs.seconds / one), f"{two:.3f}", f"{one / two:.2f}", f"{difference:.0e}"]
-    return [f"`{kernel}`", theirs.seconds, f"{one:.3f}", *ratios]
+    ratios = [
+        round(theirs.seconds / one_thread),
+        f"{two_threads:.3f}",
+        f"{one_thread / two_threads:.2f}",
+        f"{difference:.0e}",
+    ]
+    return [f"`{kernel}`", theirs.seconds, f"{one_thread:.3f}", *ratios]
 
 
 def main() -> None:

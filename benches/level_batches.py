@@ -102,6 +102,8 @@ def make_batch(forests: Sequence[Forest], label_numbers: dict[str, int], positio
         make_level([nodes[node] for node in members]) for _, members in groupby(order, heights.__getitem__)
     )
     widest = max(map(len, roots))
-    table = torch.tensor([[rows[root] for root in own] + [-1] * (widest - len(own)) for own in roots])
+    table = torch.tensor(
+        [[rows[root] for root in candidates] + [-1] * (widest - len(candidates)) for candidates in roots]
+    )
     gold = torch.tensor([forest.gold for forest in forests])
     return Batch(leaves.labels, levels, table.clamp(min=0), table < 0, gold)

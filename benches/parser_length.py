@@ -20,7 +20,9 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="default: the built-in one")
     options = parser.parse_args()
     sentences = [line.split(" ") for line in options.treewise.trees(options.test, "--to", "words")]
-    sets = {f"{low}-{high}": [own for own in sentences if low <= len(own) <= high] for low, high in RANGES}
+    sets = {
+        f"{low}-{high}": [words for words in sentences if low <= len(words) <= high] for low, high in RANGES
+    }
     running = [";" if word == "." else word for sentence in sentences for word in sentence]
     for length in JOINED:
         sets[str(length)] = [running[end - length : end] for end in range(length, len(running) + 1, length)]
@@ -38,7 +40,9 @@ def main() -> None:
         lines = lines * -(-WORDS // sum(map(len, lines)))
         return [name, 1e6 * (seconds(lines) - loading) / sum(map(len, lines))]
 
-    print_table(["Words in a sentence", "Microseconds a word"], (row(*own) for own in sets.items() if own[1]))
+    print_table(
+        ["Words in a sentence", "Microseconds a word"], (row(*group) for group in sets.items() if group[1])
+    )
 
 
 if __name__ == "__main__":

@@ -64,13 +64,11 @@ def compare_scores(treewise: Treewise, folder: Path, gold: list[str], parses: li
         ]
 
     whole, *parsed = files(list(range(len(gold))))
-    valid = [scorable(treewise, whole, own) for own in parsed]
+    valid = [scorable(treewise, whole, output) for output in parsed]
     common = sorted(set.intersection(*valid))
-    print(
-        f"Scored on {len(common)} of {len(gold)} sentences; alone, each has {[len(own) for own in valid]}.\n"
-    )
+    print(f"Scored on {len(common)} of {len(gold)} sentences; alone, each has {[*map(len, valid)]}.\n")
     whole, *parsed = files(common)
-    return [treewise.measure("evalb", "-p", "collins", whole, own).figures["f1"] for own in parsed]
+    return [treewise.measure("evalb", "-p", "collins", whole, output).figures["f1"] for output in parsed]
 
 
 def main() -> None:
@@ -95,7 +93,9 @@ def main() -> None:
             print(f"Roark's parser trained in {peer.train(train):.0f} s of CPU time.")
         crashes = peer.crashes(lines, folder / "words")
         print(f"It crashes on {len(crashes)} of {len(lines)} sentences, which are left out for both.")
-        gold, lines = ([own for at, own in enumerate(whole) if at not in crashes] for whole in (gold, lines))
+        gold, lines = (
+            [item for at, item in enumerate(whole) if at not in crashes] for whole in (gold, lines)
+        )
         sentences, words = write_lines(folder / "words", lines), sum(len(line.split()) for line in lines)
         model = options.model or folder / "parser.model"
         if not options.model:

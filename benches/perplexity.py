@@ -94,7 +94,7 @@ def main() -> None:
     print_table(
         ["Model", "Perplexity", "On known words and ends"],
         (
-            [name, *(float(np.exp(-np.log(own).mean())) for own in (every, every[known]))]
+            [name, *(float(np.exp(-np.log(probabilities).mean())) for probabilities in (every, every[known]))]
             for name, every in models
         ),
     )

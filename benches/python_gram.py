@@ -35,7 +35,7 @@ def compare(command: Treewise, trees: Path, kernel: str, threads: int, rounds: i
         raise SystemExit("the matrices differ")
     times = [one_round() for _ in range(rounds)]
     ratios = sorted(ours / theirs for theirs, ours in times)
-    seconds = [f"{median(own):.3f}" for own in zip(*times, strict=True)]
+    seconds = [f"{median(durations):.3f}" for durations in zip(*times, strict=True)]
     return [f"`{kernel}`", threads, *seconds, f"{median(ratios):.2f} ({ratios[0]:.2f}-{ratios[-1]:.2f})"]
 
 

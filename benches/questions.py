@@ -31,7 +31,9 @@ def run_peer(peer: Path, cache: int, train: Labelled, test: Labelled, folder: Pa
             peer / "svm_classify", folder / "test", folder / "model", folder / "out"
         ).cpu_seconds
         scores.append([float(line) for line in (folder / "out").read_text().split()])
-    predicted = [max(zip(own, classes, strict=True))[1] for own in zip(*scores, strict=True)]
+    predicted = [
+        max(zip(class_scores, classes, strict=True))[1] for class_scores in zip(*scores, strict=True)
+    ]
     correct = sum(guess == label for guess, (label, _) in zip(predicted, test, strict=True))
     return [100 * correct / len(test), training, testing]
 

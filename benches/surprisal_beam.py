@@ -37,7 +37,11 @@ def main() -> None:
 
     def garden_paths(width: int) -> list[Row]:
         versions = ("ambiguous", "unambiguous")
-        return [row for own in versions for row in reader.garden_paths(options.items, own, "--beam", width)]
+        return [
+            row
+            for version in versions
+            for row in reader.garden_paths(options.items, version, "--beam", width)
+        ]
 
     print(f"Pearson's r between beams of {beam} and {10 * beam}\n")
     print_table(

@@ -29,7 +29,9 @@ def main() -> None:
         X, X_test = ([row["grct"] for row in data.X] for data in (train, test))
         y, y_test = train.y, test.y
     else:
-        pairs = [(f"{own}?", kind) for kind, text in QUESTIONS.items() for own in text.split("?")[:-1]]
+        pairs = [
+            (f"{question}?", kind) for kind, text in QUESTIONS.items() for question in text.split("?")[:-1]
+        ]
         trees = treewise.Parser().parse_many([question for question, _ in pairs])
         kinds = [kind for _, kind in pairs]
         X, X_test = [tree for at, tree in enumerate(trees) if at % 4], trees[::4]

@@ -52,7 +52,9 @@ def trees() -> list[treewise.Tree]:
 @pytest.fixture(scope="session")
 def classes(trees: list[treewise.Tree]) -> list[str]:
     """Three classes that the trees decide."""
-    return ["clause" if own.subtrees("SBAR") else "place" if own.subtrees("PP") else "plain" for own in trees]
+    return [
+        "clause" if tree.subtrees("SBAR") else "place" if tree.subtrees("PP") else "plain" for tree in trees
+    ]
 
 
 @pytest.fixture(scope="session")

@@ -65,7 +65,7 @@ def test_cross_validation_and_grid_search(case):
     assert cross_val_score(estimator, X, y, cv=3, error_score="raise").mean() > floor
     pipeline = Pipeline([("same", FunctionTransformer()), ("model", estimator)])
     search = GridSearchCV(
-        pipeline, {f"model__{name}": own for name, own in grid.items()}, cv=2, error_score="raise"
+        pipeline, {f"model__{name}": values for name, values in grid.items()}, cv=2, error_score="raise"
     )
     assert len(set(search.fit(X, y).cv_results_["mean_test_score"])) == 2
     assert predicted(search, X) == predicted(clone(search.best_estimator_["model"]).fit(X, y), X)
@@ -85,7 +85,7 @@ def test_pickle_files_and_threads_change_nothing(case, tmp_path):
     assert len(estimator.predict(X[:0])) == 0
 
 
-@pytest.mark.parametrize("estimator", [TreeNystroem(), *(own[0] for own in CASES.values())], ids=type)
+@pytest.mark.parametrize("estimator", [TreeNystroem(), *(case[0] for case in CASES.values())], ids=type)
 @pytest.mark.parametrize(
     "check",
     [
@@ -135,7 +135,7 @@ def test_svc_agrees_with_one_against_the_rest(trees, classes, kernel):
 
 @pytest.mark.parametrize("weights", [None, "balanced", {"1e1": 3}])
 def test_svc_agrees_on_two_classes_whose_orders_differ(trees, classes, weights):
-    y = ["1e1" if own == "clause" else "9.5" for own in classes]
+    y = ["1e1" if label == "clause" else "9.5" for label in classes]
     theirs = SVC(kernel="precomputed", class_weight=weights, tol=1e-7).fit(gram(trees), y)
     ours = TreeSVC(class_weight=weights, tol=1e-7).fit(trees, y)
     assert np.allclose(ours.decision_function(trees), theirs.decision_function(gram(trees)), atol=1e-5)
@@ -156,7 +156,7 @@ def test_regressors_agree(trees, lengths):
 @pytest.mark.parametrize("names", [(-1, 1, 10), (2.0, 1.0, 0.0), (True, False, False), ("b", "+1", "é")])
 @pytest.mark.parametrize("holder", [list, np.array, pd.Series, pd.Categorical])
 def test_classes_keep_their_type(trees, classes, names, holder):
-    y = [names[["clause", "place", "plain"].index(own)] for own in classes]
+    y = [names[["clause", "place", "plain"].index(label)] for label in classes]
     predictions = TreeSVC(C=1000).fit(trees, holder(y)).predict(trees).tolist()
     assert predictions == y
     assert type(predictions[0]) is type(y[0])
@@ -169,8 +169,10 @@ def test_the_network_has_probabilities_and_stops_on_given_examples(trees, classe
     assert len(network.validation_loss_) == 4
     assert np.allclose(probabilities.sum(axis=1), 1)
     assert np.array_equal(network.classes_[probabilities.argmax(axis=1)], network.predict(trees))
-    other = clone(network).set_params(random_state=np.random.RandomState(1)).fit(trees[:100], classes[:100])
-    assert not np.allclose(other.predict_proba(trees), probabilities)
+    reseeded = (
+        clone(network).set_params(random_state=np.random.RandomState(1)).fit(trees[:100], classes[:100])
+    )
+    assert not np.allclose(reseeded.predict_proba(trees), probabilities)
 
 
 def test_a_warm_start_equals_training_on(trees, classes):

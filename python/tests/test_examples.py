@@ -22,8 +22,8 @@ def test_similar_functions_are_found_whatever_their_names(write):
         "def {0}({1}):\n    for {2} in {1}:\n"
         + "        if {2} > 1 and {2} < 9: print({2} * 2, {1}[{2}])\n" * 3
     )
-    other = "def other(a):\n" + "    with open(a) as b: a = [c.d for c in b]; del a[1:]\n" * 3
-    path = write("code.py", [body.format("first", "a", "b"), other, body.format("second", "c", "d")])
+    unrelated = "def unrelated(a):\n" + "    with open(a) as b: a = [c.d for c in b]; del a[1:]\n" * 3
+    path = write("code.py", [body.format("first", "a", "b"), unrelated, body.format("second", "c", "d")])
     assert example("similar_functions.py", path).split()[:5:2] == ["1.00", "first", "second"]
     assert len(example("similar_functions.py").splitlines()) == 5
 

@@ -95,7 +95,9 @@ def test_a_matrix_beyond_memory_is_refused():
 
 
 def test_a_matrix_near_the_identity_warns():
-    strangers = [treewise.Tree(f"S{own}", [(f"w{at}", f"T{own}") for at in range(20)]) for own in range(10)]
+    strangers = [
+        treewise.Tree(f"S{number}", [(f"w{at}", f"T{number}") for at in range(20)]) for number in range(10)
+    ]
     with pytest.warns(treewise.TreewiseWarning, match="nearly the identity"):
         gram(strangers)
 
@@ -112,9 +114,9 @@ def test_nystroem_equals_scikit_learns_on_the_same_components(trees):
     matrix = gram(trees)
     theirs = Nystroem(lambda first, second: matrix[int(first[0]), int(second[0])], n_components=30)
     vectors = theirs.fit(ours.component_indices_[:, None]).transform(np.arange(len(trees))[:, None])
-    own = ours.transform(trees)
-    assert np.allclose(own @ own.T, vectors @ vectors.T)
-    assert np.array_equal(own, clone(ours).set_params(n_jobs=1).fit_transform(trees))
+    transformed = ours.transform(trees)
+    assert np.allclose(transformed @ transformed.T, vectors @ vectors.T)
+    assert np.array_equal(transformed, clone(ours).set_params(n_jobs=1).fit_transform(trees))
     assert ours.set_output(transform="pandas").transform(trees[:2]).columns[0] == "treenystroem0"
 
 

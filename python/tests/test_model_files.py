@@ -29,7 +29,7 @@ TWINS = [
 ]
 
 
-@pytest.mark.parametrize(("estimator", "flags"), TWINS, ids=lambda own: type(own).__name__)
+@pytest.mark.parametrize(("estimator", "flags"), TWINS, ids=lambda value: type(value).__name__)
 def test_each_side_trains_the_others_model(trees, tmp_path, estimator, flags):
     table = pd.DataFrame({"label": [len(tree.leaves()) % 3 for tree in trees], "parse": trees})
     data, ours, theirs = tmp_path / "data.csv", tmp_path / "ours", tmp_path / "theirs"
@@ -90,13 +90,17 @@ def test_explanations_equal_the_command_and_add_up(trees, classes, tmp_path, wri
     with pytest.warns(treewise.TreewiseWarning, match="the fragments of pt cannot be listed"):
         explanations, of_model = model.explain(trees[:3], top=4), model.explain(top=1)
     scores = model.decision_function(trees[:3]).max(axis=1)
-    for own, theirs, score in zip(explanations, expected, scores, strict=True):
-        assert own.bias + sum(part["contribution"] for part in own.parts) == pytest.approx(score)
-        assert json.dumps([own.label, own.support]) == json.dumps([theirs["class"], theirs["support"]])
-        assert [str(fragment.tree) for fragment in own.fragments] == [
+    for explanation, theirs, score in zip(explanations, expected, scores, strict=True):
+        assert explanation.bias + sum(part["contribution"] for part in explanation.parts) == pytest.approx(
+            score
+        )
+        assert json.dumps([explanation.label, explanation.support]) == json.dumps(
+            [theirs["class"], theirs["support"]]
+        )
+        assert [str(fragment.tree) for fragment in explanation.fragments] == [
             it["fragment"] for it in theirs["fragments"]
         ]
-        assert classes[int(own.support[0]["id"])] == own.support[0]["label"]
+        assert classes[int(explanation.support[0]["id"])] == explanation.support[0]["label"]
     assert "SBAR" in str(of_model[0].fragments[0].tree)
 
 

@@ -47,7 +47,7 @@ def test_k_best_and_steps():
     assert len({parse.tree for parse in parses}) == 5
     assert parses == sorted(parses, key=lambda parse: -parse.log_probability)
     assert [len(step[0].tree.leaves()) for step in steps] == list(range(1, 9))
-    assert all(0 < sum(own.share for own in step) <= 1 + 1e-6 for step in steps)
+    assert all(0 < sum(analysis.share for analysis in step) <= 1 + 1e-6 for step in steps)
 
 
 def test_surprisal_equals_the_command():
@@ -193,7 +193,7 @@ def test_a_reranker_from_each_side(trees, tmp_path, write):
     assert (
         list(map(str, parses)) == command("parse", "--rerank", ours, input="\n".join(sentences)).splitlines()
     )
-    assert parses == [reranker.rerank(parser.k_best(own, 5, beam=32))[0].tree for own in sentences]
+    assert parses == [reranker.rerank(parser.k_best(sentence, 5, beam=32))[0].tree for sentence in sentences]
     assert parses != parser.parse_many(sentences, beam=32)
 
 

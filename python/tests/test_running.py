@@ -231,7 +231,7 @@ def test_importing_loads_no_heavy_package():
 
 
 def test_the_examples_in_docstrings():
-    modules = ["treewise", *(own.name for own in pkgutil.walk_packages(treewise.__path__, "treewise."))]
+    modules = ["treewise", *(module.name for module in pkgutil.walk_packages(treewise.__path__, "treewise."))]
     results = [doctest.testmod(importlib.import_module(name)) for name in modules]
     assert sum(result.attempted for result in results) > 0
     assert not any(result.failed for result in results)

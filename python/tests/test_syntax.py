@@ -64,9 +64,11 @@ def test_a_grammar_agrees_with_nltk():
     parses = grammar.k_best(words, 10)
     assert {parse.tree for parse in parses} == {Tree(tree) for tree in theirs}
     assert [parse.log_probability for parse in parses] == pytest.approx(
-        [math.log(own.prob()) for own in theirs]
+        [math.log(tree.prob()) for tree in theirs]
     )
-    assert grammar.log_probabilities([words]) == pytest.approx([math.log(sum(own.prob() for own in theirs))])
+    assert grammar.log_probabilities([words]) == pytest.approx(
+        [math.log(sum(tree.prob() for tree in theirs))]
+    )
 
 
 def test_grammars_equal_the_command(trees, tmp_path):
@@ -86,7 +88,7 @@ def test_grammars_equal_the_command(trees, tmp_path):
 def test_every_form_of_a_sentence(trees):
     grammar, tree = Grammar.induce(trees), trees[1]
     forms = [tree, str(tree), tree.to_nltk(), tree.leaves(), tuple(tree.pos()), " ".join(tree.leaves())]
-    assert [own.leaves() for own in set(grammar.parse_many(forms))] == [tree.leaves()]
+    assert [parse.leaves() for parse in set(grammar.parse_many(forms))] == [tree.leaves()]
     with pytest.raises(treewise.InputTypeError, match=r"sentences\[1\]: expected a word, not 3"):
         grammar.parse_many(["a", ["a", 3]])
 
@@ -112,11 +114,17 @@ def test_a_bad_grammar_has_a_place():
 
 def test_evalb_equals_the_command(trees, write):
     gold = [Tree("TOP", [tree]) for tree in trees]
-    test, other = (Grammar.induce(trees, parent_annotation=own).parse_many(trees) for own in (False, True))
-    files = [write(name, own) for name, own in [("gold", gold), ("test", test), ("other", other)]]
+    test, rival = (
+        Grammar.induce(trees, parent_annotation=annotated).parse_many(trees) for annotated in (False, True)
+    )
+    files = [write(name, parses) for name, parses in [("gold", gold), ("test", test), ("other", rival)]]
     params = write("params", ["DELETE_LABEL TOP", "CUTOFF_LEN 8"])
     result = evalb(
-        [own.to_nltk().pformat(margin=20) for own in gold], test, params=params, against=other, samples=200
+        [parse.to_nltk().pformat(margin=20) for parse in gold],
+        test,
+        params=params,
+        against=rival,
+        samples=200,
     )
     expected = command_json("evalb", *files[:2], "-p", params, "--against", files[2], "--samples", 200)
     assert result.pop("report") == command("evalb", *files[:2], "-p", params)
@@ -133,17 +141,17 @@ def test_evalb_counts_failures_and_refuses_unequal_lists(trees):
 
 
 def test_evalb_names_the_item_at_fault(write):
-    good, other = "(S (A a) (B b))", "(S (A a) (B c))"
+    good, rival = "(S (A a) (B b))", "(S (A a) (B c))"
     with pytest.warns(TreewiseWarning) as warned:
-        evalb([good] * 3, [good, good, other], against=[good, "(S (A a) (B b)", good], samples=10)
-    messages = [str(own.message) for own in warned]
-    assert any(own.startswith("test[2]:1:") and "where gold[2] has" in own for own in messages)
-    assert any(own.startswith("against[1]:1:") for own in messages)
+        evalb([good] * 3, [good, good, rival], against=[good, "(S (A a) (B b)", good], samples=10)
+    messages = [str(warning.message) for warning in warned]
+    assert any(message.startswith("test[2]:1:") and "where gold[2] has" in message for message in messages)
+    assert any(message.startswith("against[1]:1:") for message in messages)
     with (
         pytest.raises(treewise.InputError, match=r"gold\.mrg:3 has") as caught,
         pytest.warns(TreewiseWarning),
     ):
-        evalb(write("gold.mrg", [good] * 3), [good, other, other], max_errors=0)
+        evalb(write("gold.mrg", [good] * 3), [good, rival, rival], max_errors=0)
     assert caught.value.source == "test[2]"
 
 

@@ -47,8 +47,8 @@ def test_unused_columns_stop_nothing_and_one_view_serves_for_another(few, reader
 
 def test_either_side_of_a_matrix_may_be_a_table(few):
     table = pd.DataFrame({"parse": few, **UNUSED})
-    for X, other in [(table, None), (table, table), (table, few), (few, table), (table, {"other": few})]:
-        assert np.array_equal(gram(X, other), gram(few, None if other is None else few))
+    for X, Y in [(table, None), (table, table), (table, few), (few, table), (table, {"other": few})]:
+        assert np.array_equal(gram(X, Y), gram(few, None if Y is None else few))
     assert np.array_equal(gram(table.assign(note="(laughs"), kernel="sst(parse)"), gram(few))
 
 

@@ -24,16 +24,16 @@ def test_a_tree_answers_as_nltk_does(trees):
         assert Tree(theirs) == tree
         assert (tree.label(), tree.leaves(), tree.pos()) == (theirs.label(), theirs.leaves(), theirs.pos())
         assert tree.height() == theirs.height()
-        assert [own.to_nltk() for own in tree.subtrees()] == list(theirs.subtrees())
+        assert [subtree.to_nltk() for subtree in tree.subtrees()] == list(theirs.subtrees())
         assert Tree(tree.label(), tree.children()) == tree
 
 
 def test_any_word_survives_text_and_pickle():
     tree = Tree("", [Tree("a b", ["(", ")", "1\\/2", "x y", "\n", "", "\\", "é😀"]), ("word", "TAG")])
     assert tree.leaves()[-1] == "word"
-    for other in (Tree(str(tree)), pickle.loads(pickle.dumps(tree)), copy.deepcopy(tree), eval(repr(tree))):
-        assert other == tree
-        assert hash(other) == hash(tree)
+    for twin in (Tree(str(tree)), pickle.loads(pickle.dumps(tree)), copy.deepcopy(tree), eval(repr(tree))):
+        assert twin == tree
+        assert hash(twin) == hash(tree)
 
 
 def test_a_deep_tree_needs_no_recursion():
@@ -204,6 +204,6 @@ def test_pictures_equal_the_command_and_keep_words_as_text():
     for form in ("text", "svg", "tikz"):
         assert tree.draw(form) == command("draw", "-", "--to", form, input=str(tree))
     texts = ElementTree.fromstring(tree._repr_svg_()).findall(".//{*}text")
-    assert {own.text for own in texts} == {"S", "A", "B", "C", "<script>", "%", "&amp;"}
+    assert {text.text for text in texts} == {"S", "A", "B", "C", "<script>", "%", "&amp;"}
     with pytest.raises(treewise.SettingError, match="text, svg or tikz"):
         tree.draw("png")

@@ -86,8 +86,8 @@ fn other_layouts_give_the_report_of_a_line_a_tree() {
         "\n(S (NP (D a)\n\t(N\n\t b))\n\n\t(VP (V c)\n\t)\n)\n",
         "(S\n(NP (D a) (N b))\n(VP (V c)))\n",
     ] {
-        let other = tree.repeat(3);
-        for (gold, test) in [(&lines(3), &other), (&other, &lines(3)), (&other, &other)] {
+        let repeated = tree.repeat(3);
+        for (gold, test) in [(&lines(3), &repeated), (&repeated, &lines(3)), (&repeated, &repeated)] {
             assert_eq!(with_files(gold, test).succeeds("evalb gold test").out, expected, "{tree}");
         }
     }

@@ -47,7 +47,7 @@ fn a_gram_matrix_does_not_depend_on_the_order_in_which_labels_are_met() {
         matrix
             .lines()
             .zip(0..)
-            .map(|(row, own)| row.split('\t').nth(own).unwrap().to_owned())
+            .map(|(row, column)| row.split('\t').nth(column).unwrap().to_owned())
             .collect::<Vec<_>>()
     };
     let mut backwards = diagonal(trees.iter().rev().copied().collect());

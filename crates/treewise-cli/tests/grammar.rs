@@ -52,11 +52,11 @@ fn a_treebank_grammar_parses_words_tags_and_trees() {
     folder.fails("grammar parse g.pcfg tagged.txt --input tagged", 2, "would ignore the tags");
 
     folder.succeeds("grammar induce train.mrg -o w.pcfg");
-    let [one, three] = [1, 3].map(|threads| {
+    let [serial, parallel] = [1, 3].map(|threads| {
         folder.succeeds(&format!("grammar parse w.pcfg test.mrg --input trees --threads {threads}")).out
     });
-    assert_eq!(one, three);
-    folder.write("parsed.mrg", one);
+    assert_eq!(serial, parallel);
+    folder.write("parsed.mrg", serial);
     let words = |file: &str| folder.succeeds(&format!("trees convert {file} --to words")).out;
     assert_eq!(words("parsed.mrg"), words("test.mrg"));
 }
@@ -73,7 +73,7 @@ fn sampled_sentences_reestimate_their_grammar() {
         .rules()
         .iter()
         .zip([0.2, 0.5, 0.3])
-        .for_each(|(rule, own)| assert!((rule.probability - own).abs() < 0.03));
+        .for_each(|(rule, expected)| assert!((rule.probability - expected).abs() < 0.03));
 }
 
 #[test]
@@ -97,10 +97,10 @@ fn mistakes_are_named() {
 #[test]
 fn the_papers_table_does_not_depend_on_the_threads() {
     let folder = Folder::new();
-    let [one, three] = [1, 3]
+    let [serial, parallel] = [1, 3]
         .map(|threads| folder.json(&format!("kde compare --count 120 --max-words 30 --threads {threads}")));
-    assert_eq!(one["contrasts"], three["contrasts"]);
-    let runs = one["runs"].as_array().unwrap();
+    assert_eq!(serial["contrasts"], parallel["contrasts"]);
+    let runs = serial["runs"].as_array().unwrap();
     let names: Vec<_> =
         runs.iter().map(|run| format!("{} {}", run["filter"], run["model"]).replace('"', "")).collect();
     assert_eq!(

@@ -11,9 +11,10 @@ static HELPS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
         let help = folder.succeeds(&format!("{name} --help")).out;
         let listed =
             help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-        let inner =
-            listed.filter_map(|line| line[2..].split(' ').next()).filter(|own| !["", "help"].contains(own));
-        names.extend(inner.map(|own| format!("{name} {own}")).collect::<Vec<_>>().into_iter().rev());
+        let inner = listed
+            .filter_map(|line| line[2..].split(' ').next())
+            .filter(|command| !["", "help"].contains(command));
+        names.extend(inner.map(|command| format!("{name} {command}")).collect::<Vec<_>>().into_iter().rev());
         helps.push((name, help));
     }
     helps

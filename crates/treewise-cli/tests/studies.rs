@@ -53,7 +53,7 @@ fn the_rows_of_an_item_are_read_as_one_text() {
     let regions = read_with(&format!("{command} --regions"), REGIONS);
     assert_eq!(column(&regions, "word"), column(REGIONS, "text"));
     let sums = [0..2, 2..4, 4..5, 5..7].map(|words| plain[words].iter().sum::<f64>());
-    assert!(filled(&regions).iter().zip(sums).all(|(own, sum)| (own - sum).abs() < 1e-5));
+    assert!(filled(&regions).iter().zip(sums).all(|(region, sum)| (region - sum).abs() < 1e-5));
     let ends = read_with(&format!("{command} --regions --end-rows"), REGIONS);
     assert_eq!(column(&ends, "word").join("|"), "The ferry||left. We|</s>|stayed.|</s>|She left.|</s>");
 }

@@ -29,8 +29,8 @@ fn a_prefix_has_the_same_rows_whatever_follows() {
         let mut rows = table.lines().skip(1).map(|row| row.split_once('\t').unwrap().1);
         let whole: Vec<&str> = rows.by_ref().take(words.len()).collect();
         for (count, sequel) in cases() {
-            let own: Vec<&str> = rows.by_ref().take(count + usize::from(!sequel.is_empty())).collect();
-            assert_eq!(own[..count], whole[..count]);
+            let prefix: Vec<&str> = rows.by_ref().take(count + usize::from(!sequel.is_empty())).collect();
+            assert_eq!(prefix[..count], whole[..count]);
         }
     }
 }
@@ -44,11 +44,11 @@ fn a_word_gets_the_sum_of_its_tokens() {
     assert_eq!(column(&words, "length"), ["3", "6", "6", "0"]);
     assert_eq!(column(&read_with("surprisal", "cafe\u{301}"), "length"), ["4"]);
     for name in MEASURES {
-        let own = numbers(&tokens, name);
+        let values = numbers(&tokens, name);
         let expected = match name {
-            "entropy" | "open_nodes" => [own[0], own[2], own[4], own[5]],
-            "log_frequency" => [own[0], own[1].min(own[2]), own[3], own[5]],
-            _ => [own[0], own[1] + own[2], own[3] + own[4], own[5]],
+            "entropy" | "open_nodes" => [values[0], values[2], values[4], values[5]],
+            "log_frequency" => [values[0], values[1].min(values[2]), values[3], values[5]],
+            _ => [values[0], values[1] + values[2], values[3] + values[4], values[5]],
         };
         assert!(numbers(&words, name).iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{name}");
     }

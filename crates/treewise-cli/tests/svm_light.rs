@@ -76,25 +76,25 @@ fn the_default_cost_is_the_peers() {
 #[test]
 fn each_kernel_has_the_peers_value() {
     let folder = Folder::new();
-    let (one, other) = ("|BT| (S (A a) (B b))", "|BT| (S (A a) (B c))");
+    let (first, second) = ("|BT| (S (A a) (B b))", "|BT| (S (A a) (B c))");
     folder.write(
         "two",
-        format!("1 {one} {other} |ET| 1:1 |BV| 1:2 |EV|\n-1 {other} {one} |ET| 1:2 |BV| 1:1 |EV|\n"),
+        format!("1 {first} {second} |ET| 1:1 |BV| 1:2 |EV|\n-1 {second} {first} |ET| 1:2 |BV| 1:1 |EV|\n"),
     );
     for (flags, support, example, expected) in [
         ("-t 1 -d 2", "1:1 2:2".into(), "1:3".into(), 16.0),
         ("-t 2", "1:1 2:.2".into(), "1:.3".into(), 0.588_604_99),
-        ("-t 0", format!("{one} |ET| 1:1 |BV| 2:1 |EV|"), format!("{one} |ET| 1:3 |BV| 2:1 |EV|"), 3.0),
-        ("-t 5 -C V -N 0", format!("{one} |ET| 1:1 |EV|"), format!("{one} |ET|"), 0.0),
-        ("-t 5 -C V -N 0", format!("{one} |ET| |EV|"), format!("{one} |ET| |EV|"), 1.0),
-        ("-t 5 -C * -N 0 -T 0.5 -d 2", format!("{one} |ET| 1:1"), format!("{one} |ET| 1:2"), 14.256),
-        ("-t 5 -C V -S 2", format!("{one} |ET| 1:.5"), format!("{one} |ET| 1:.2"), 0.683_861_43),
-        ("-t 5 -C V -S 3", format!("{one} |ET| 1:.5"), format!("{one} |ET| 1:.2"), 0.985_443_47),
-        ("-t 11 -N 0 -T 0.5", format!("{one} {other} |ET|"), format!("{one} {other} |ET|"), 0.624),
+        ("-t 0", format!("{first} |ET| 1:1 |BV| 2:1 |EV|"), format!("{first} |ET| 1:3 |BV| 2:1 |EV|"), 3.0),
+        ("-t 5 -C V -N 0", format!("{first} |ET| 1:1 |EV|"), format!("{first} |ET|"), 0.0),
+        ("-t 5 -C V -N 0", format!("{first} |ET| |EV|"), format!("{first} |ET| |EV|"), 1.0),
+        ("-t 5 -C * -N 0 -T 0.5 -d 2", format!("{first} |ET| 1:1"), format!("{first} |ET| 1:2"), 14.256),
+        ("-t 5 -C V -S 2", format!("{first} |ET| 1:.5"), format!("{first} |ET| 1:.2"), 0.683_861_43),
+        ("-t 5 -C V -S 3", format!("{first} |ET| 1:.5"), format!("{first} |ET| 1:.2"), 0.985_443_47),
+        ("-t 11 -N 0 -T 0.5", format!("{first} {second} |ET|"), format!("{first} {second} |ET|"), 0.624),
         (
             "-t 5 -W R -N 0",
-            format!("{one} |BT| (C c) {other} |BT| (D d) |ET|"),
-            format!("{one} |BT| (D d) {other} |BT| (E e) |ET|"),
+            format!("{first} |BT| (C c) {second} |BT| (D d) |ET|"),
+            format!("{first} |BT| (D d) {second} |BT| (E e) |ET|"),
             0.848,
         ),
     ] {

@@ -32,7 +32,7 @@ pub(crate) fn with_parser(input: impl AsRef<[u8]>) -> Folder {
 /// The cells under `name`, read as a CSV library does.
 pub(crate) fn column(table: &str, name: &str) -> Vec<String> {
     let mut reader = csv::ReaderBuilder::new().delimiter(b'\t').from_reader(table.as_bytes());
-    let position = reader.headers().unwrap().iter().position(|own| own == name).unwrap();
+    let position = reader.headers().unwrap().iter().position(|header| header == name).unwrap();
     reader.records().map(|row| row.unwrap()[position].to_owned()).collect()
 }
 

@@ -34,7 +34,9 @@ fn a_bad_output_is_refused_before_any_input_is_read() {
             ("alias", "it is an input"),
         ];
         bad.extend(run.inputs().map(|input| (input, "it is an input")));
-        bad.extend(run.outputs().filter(|other| *other != output).map(|other| (other, "two outputs")));
+        bad.extend(
+            run.outputs().filter(|sibling| *sibling != output).map(|sibling| (sibling, "two outputs")),
+        );
         let before = files_in(&folder);
         for (path, cause) in bad {
             folder.fails(&run.sending(output, path), 1, &format!("{path}: cannot be written: {cause}"));
@@ -78,10 +80,9 @@ fn clashes_that_the_paths_do_not_show_are_refused() {
 #[test]
 fn a_disk_that_fills_leaves_the_earlier_results_whole() {
     for (run, output) in outputs() {
-        let line = run
-            .outputs()
-            .filter(|other| *other != output)
-            .fold(run.line(), |line, other| format!("{line} ").replace(&format!(" {other} "), " /dev/null "));
+        let line = run.outputs().filter(|sibling| *sibling != output).fold(run.line(), |line, sibling| {
+            format!("{line} ").replace(&format!(" {sibling} "), " /dev/null ")
+        });
         // Full from the start, and full after 512 bytes, in which a short table may fit.
         for blocks in [0, 1] {
             let folder = run.folder();
@@ -145,7 +146,11 @@ fn a_closed_pipe_does_not_cost_the_other_outputs() {
     {
         let folder = run.folder();
         assert!(folder.command(&run.sending(output, "-")).stdout(closed_pipe()).status().unwrap().success());
-        assert!(run.outputs().all(|other| other == output || folder.text(other) != OLD), "{}", run.line());
+        assert!(
+            run.outputs().all(|sibling| sibling == output || folder.text(sibling) != OLD),
+            "{}",
+            run.line()
+        );
     }
 }
 

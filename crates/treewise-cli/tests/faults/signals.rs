@@ -57,7 +57,7 @@ fn a_signal_in_the_middle_of_a_write_leaves_the_old_file_and_no_other() {
         let entries = || fs::read_dir(folder.path(".")).unwrap().flatten();
         let is_half_written = |entry: fs::DirEntry| {
             entry.file_name().to_string_lossy().starts_with('.')
-                && entry.metadata().is_ok_and(|own| own.len() > 1)
+                && entry.metadata().is_ok_and(|metadata| metadata.len() > 1)
         };
         while !entries().any(is_half_written) {
             assert_eq!(child.try_wait().unwrap(), None);
