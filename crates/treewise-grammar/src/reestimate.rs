@@ -13,7 +13,7 @@ settings! {
     #[derive(Clone, Debug)]
     pub struct Reestimation {
         /// The most updates of the probabilities.
-        #[setting(within(0, 1_000_000))]
+        #[setting]
         pub iterations: usize = 20,
         /// Stop once an update raises the log likelihood by less than this share.
         #[setting(at_least(0))]

@@ -58,7 +58,7 @@ settings! {
         #[setting(at_least(1))]
         pub rank: usize = 3000,
         /// The folds of the cross-validation.
-        #[setting(must_be("from 2 to 1,000,000", |folds| (2.0..=1e6).contains(&folds)), flag("cv"), keyword("cv"))]
+        #[setting(must_be("from 2 to 1,000,000", |folds| (2.0..=1e6).contains(&folds)), name("cv"), keyword("cv"))]
         pub folds: usize = 5,
         /// Decides the generated data, the folds and the order of training.
         #[setting(keyword("random_state"))]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, value_parser};
 use serde::Serialize;
 use treewise_core::Fault;
 use treewise_grammar::Reestimation;
@@ -16,6 +16,7 @@ use crate::settings::Flags;
 /// Fit a grammar's probabilities to sentences, by the inside-outside algorithm
 #[derive(Args)]
 #[command(after_help = "Example:\n  treewise grammar reestimate first.pcfg sentences.txt -o better.pcfg")]
+#[command(mut_arg("iterations", |flag| flag.value_parser(value_parser!(u64).range(0..=1_000_000))))]
 pub(crate) struct Reestimate {
     /// The grammar to start from
     grammar: PathBuf,
