@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::optimizer::{Adam, Optimizer};
+use crate::optimizer::{Adam, Floor, Optimizer};
 use crate::simd::{ARCH, TILE, Tile, flush};
 
 /// The tiles in one thread's task.
@@ -38,18 +38,24 @@ impl AdamW {
 
 crate::vectorized! {
     fn update(adam: Adam, rate: f32, shrinkage: f32, arrays: [&'a mut [Tile]; 5]) with (_simd = *ARCH) {
-        let [weights, firsts, seconds, lefts, rights] = arrays;
-        for index in 0..weights.len() {
-            // Copies, so that the compiler need not fear that the five arrays overlap.
-            let [mut weight, mut first, mut second, left, right] =
-                [weights[index], firsts[index], seconds[index], lefts[index], rights[index]];
-            for lane in 0..TILE {
-                let moments = [&mut first.0[lane], &mut second.0[lane]];
-                let delta = adam.delta(rate, moments, left.0[lane] + right.0[lane]);
-                weight.0[lane] = flush(shrinkage * weight.0[lane] + delta, adam.negligible);
-            }
-            (weights[index], firsts[index], seconds[index]) = (weight, first, second);
-            (lefts[index], rights[index]) = (Tile::ZERO, Tile::ZERO);
+        // A loop for each kind of floor. A single loop would compute both and then select one.
+        match adam.floor {
+            Floor::Added(_) => update_tiles(adam, rate, shrinkage, arrays),
+            Floor::Clamped(_) => update_tiles(adam, rate, shrinkage, arrays),
+        }
+    }
+}
+
+#[inline(always)]
+fn update_tiles(adam: Adam, rate: f32, shrinkage: f32, arrays: [&mut [Tile]; 5]) {
+    let [weights, firsts, seconds, lefts, rights] = arrays;
+    for index in 0..weights.len() {
+        let (weight, first, second) = (&mut weights[index].0, &mut firsts[index].0, &mut seconds[index].0);
+        let (left, right) = (&mut lefts[index].0, &mut rights[index].0);
+        for lane in 0..TILE {
+            let gradient = std::mem::take(&mut left[lane]) + std::mem::take(&mut right[lane]);
+            let delta = adam.delta(rate, [&mut first[lane], &mut second[lane]], gradient);
+            weight[lane] = flush(shrinkage * weight[lane] + delta, adam.negligible);
         }
     }
 }

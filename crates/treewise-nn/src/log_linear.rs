@@ -7,29 +7,15 @@ pub const BLOCK: usize = 8;
 
 /// A row of weights for each hash bucket, with one weight for each output.
 #[derive(Clone)]
-pub struct LogLinear {
-    weights: Vec<f32>,
+pub struct LogLinear<W = f32> {
+    weights: Vec<W>,
     rows: usize,
     width: usize,
 }
 
-impl LogLinear {
-    pub fn zeros(rows: usize, width: usize) -> Self {
-        Self { weights: vec![0.0; rows * width], rows, width }
-    }
-
-    /// `None` unless the weights are one or more whole rows.
-    pub fn from_weights(weights: Vec<f32>, width: usize) -> Option<Self> {
-        let fits = !weights.is_empty() && weights.len().is_multiple_of(width);
-        fits.then(|| Self { rows: weights.len() / width, weights, width })
-    }
-
-    pub fn shape(&self) -> [usize; 2] {
-        [self.rows, self.width]
-    }
-
-    pub fn as_slice(&self) -> &[f32] {
-        &self.weights
+impl<W: Copy + Into<f32>> LogLinear<W> {
+    pub fn filled(weight: W, rows: usize, width: usize) -> Self {
+        Self { weights: vec![weight; rows * width], rows, width }
     }
 
     /// The bucket of a feature's hash, by Lemire's multiply-and-shift, which is cheaper than a remainder.
@@ -42,7 +28,23 @@ impl LogLinear {
     /// The score of the features in these rows, in a model with one output.
     #[inline]
     pub fn score(&self, rows: &[u32]) -> f32 {
-        rows.iter().map(|&row| self.weights[row as usize]).sum()
+        rows.iter().map(|&row| self.weights[row as usize].into()).sum()
+    }
+}
+
+impl LogLinear {
+    /// `None` unless the weights are one or more whole rows.
+    pub fn from_weights(weights: Vec<f32>, width: usize) -> Option<Self> {
+        let fits = !weights.is_empty() && weights.len().is_multiple_of(width);
+        fits.then(|| Self { rows: weights.len() / width, weights, width })
+    }
+
+    pub fn shape(&self) -> [usize; 2] {
+        [self.rows, self.width]
+    }
+
+    pub fn as_slice(&self) -> &[f32] {
+        &self.weights
     }
 
     /// Adds the weights of `features` to the `scores` of the first outputs, which must be whole blocks.
@@ -77,39 +79,64 @@ impl Trainer {
         Self { model, optimizer, learning_rate, squares }
     }
 
-    /// Updates the weights from one row to the first outputs, whose scores have this `gradient`.
-    /// `changed` is told the index and the change of each weight, as [`Averaging::record`] needs.
-    #[inline(always)]
-    pub fn update(&mut self, row: u32, gradient: &[f32], mut changed: impl FnMut(usize, f32)) {
-        let (first, count, rate) = (row as usize * self.model.width, gradient.len(), self.learning_rate);
-        let (weights, squares) =
-            (&mut self.model.weights[first..][..count], &mut self.squares[first..][..count]);
-        for output in 0..count {
-            let delta = self.optimizer.delta(rate, [&mut squares[output]], gradient[output]);
-            weights[output] += delta;
-            changed(first + output, delta);
+    /// Updates the weights from `features` to the first outputs, whose scores have this `gradient`.
+    #[inline]
+    pub fn update(&mut self, features: impl IntoIterator<Item = u64>, gradient: &[f32]) {
+        for feature in features {
+            let first = self.model.row(feature) as usize * self.model.width;
+            let weights = self.model.weights[first..].iter_mut().zip(&mut self.squares[first..]);
+            for ((weight, squares), &gradient) in weights.zip(gradient) {
+                *weight += self.optimizer.delta(self.learning_rate, [squares], gradient);
+            }
         }
     }
 }
 
-/// The mean of each weight over the training, kept up with sparse updates as in the averaged perceptron:
-/// the accumulator sums each change times the time at which it was made.
-pub struct Averaging(Vec<f32>);
+/// A weight in training whose mean over time is kept, as in the averaged perceptron. With one output, each
+/// feature costs a cache miss, so its state lies beside it, where [`Trainer`] has a second array.
+#[derive(Clone, Copy)]
+pub struct Averaged {
+    latest: f32,
+    squares: f32,
+    /// The sum of its changes, each times the time at which it was made.
+    accumulator: f32,
+}
 
-impl Averaging {
-    pub fn new(model: &LogLinear) -> Self {
-        Self(vec![0.0; model.weights.len()])
+impl Averaged {
+    pub fn zero(optimizer: &AdaGrad) -> Self {
+        Self { latest: 0.0, squares: optimizer.initial_accumulator, accumulator: 0.0 }
     }
+}
 
+impl From<Averaged> for f32 {
     #[inline(always)]
-    pub fn record(&mut self, index: usize, delta: f32, time: f32) {
-        self.0[index] += delta * time;
+    fn from(weight: Averaged) -> f32 {
+        weight.latest
+    }
+}
+
+impl LogLinear<Averaged> {
+    /// Updates these rows of a model with one output, whose score has this `gradient`.
+    pub fn update(
+        &mut self,
+        optimizer: &AdaGrad,
+        learning_rate: f32,
+        rows: &[u32],
+        gradient: f32,
+        time: f32,
+    ) {
+        for &row in rows {
+            let weight = &mut self.weights[row as usize];
+            let delta = optimizer.delta(learning_rate, [&mut weight.squares], gradient);
+            weight.latest += delta;
+            weight.accumulator += delta * time;
+        }
     }
 
-    /// Sets `mean` to the mean from time 0 until `now`, when the model is `latest`.
-    pub fn write_mean(&self, latest: &LogLinear, now: f32, mean: &mut LogLinear) {
-        for ((mean, weight), accumulator) in mean.weights.iter_mut().zip(&latest.weights).zip(&self.0) {
-            *mean = weight - accumulator / now;
+    /// Sets `mean` to the mean of the weights from time 0 until `now`.
+    pub fn write_mean(&self, now: f32, mean: &mut LogLinear) {
+        for (mean, weight) in mean.weights.iter_mut().zip(&self.weights) {
+            *mean = weight.latest - weight.accumulator / now;
         }
     }
 }

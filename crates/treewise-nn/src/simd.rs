@@ -87,7 +87,7 @@ macro_rules! vectorized {
     };
 }
 
-/// The operations on a tile that is tile in `V` registers.
+/// The operations on a tile that is held in `V` registers.
 #[derive(Clone, Copy)]
 pub struct TileOps<S, const V: usize>(pub S);
 

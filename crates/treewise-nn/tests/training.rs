@@ -1,6 +1,6 @@
 //! Optimisers, averaging and early stopping, on cases worked by hand.
 
-use treewise_nn::log_linear::{Averaging, LogLinear, Trainer};
+use treewise_nn::log_linear::{Averaged, LogLinear, Trainer};
 use treewise_nn::optimizer::{AdaGrad, Adam, Floor, Momentum, Optimizer};
 use treewise_nn::simd::{TILE, Tile, floats};
 use treewise_nn::{AdamW, EarlyStopping};
@@ -41,12 +41,16 @@ fn adamw_steps_by_the_learning_rate_on_a_constant_gradient_and_decays_no_bias() 
 
 #[test]
 fn a_log_linear_update_is_sparse_and_averaging_gives_the_mean_over_time() {
-    let mut trainer = Trainer::new(LogLinear::zeros(4, 1), AdaGrad { initial_accumulator: 16.0 }, 5.0);
-    let (mut averaging, mut mean) = (Averaging::new(&trainer.model), trainer.model.clone());
-    let row = trainer.model.row(u64::MAX);
-    trainer.update(row, &[-3.0], |index, delta| averaging.record(index, delta, 1.0));
-    averaging.write_mean(&trainer.model, 3.0, &mut mean);
-    assert_eq!(trainer.model.as_slice(), [0.0, 0.0, 0.0, 3.0]);
+    let optimizer = AdaGrad { initial_accumulator: 16.0 };
+    let (mut latest, mut mean) =
+        (LogLinear::filled(Averaged::zero(&optimizer), 4, 1), LogLinear::filled(0.0, 4, 1));
+    let row = latest.row(u64::MAX);
+    latest.update(&optimizer, 5.0, &[row], -3.0, 1.0);
+    latest.write_mean(3.0, &mut mean);
+    assert_eq!((latest.score(&[row]), mean.as_slice()), (3.0, &[0.0, 0.0, 0.0, 2.0][..]));
+    let mut trainer = Trainer::new(LogLinear::filled(0.0, 2, 3), optimizer, 5.0);
+    trainer.update([u64::MAX], &[-3.0, 3.0]);
+    assert_eq!(trainer.model.as_slice(), [0.0, 0.0, 0.0, 3.0, -3.0, 0.0]);
     assert_eq!(mean.score(&[row, 0, row]), 4.0);
     assert!(
         LogLinear::from_weights(vec![0.0; 9], 8).is_none() && LogLinear::from_weights(vec![], 1).is_none()

@@ -32,7 +32,7 @@ impl Anchored {
             return Err(Error::Data("the grammar has no labels".into()));
         }
         let rows = (ROWS_PER_WORD_TYPE * (types + 100)).min(MAX_WEIGHTS.div_ceil(width));
-        let mut trainer = Trainer::new(LogLinear::zeros(rows, width), ADAGRAD, LEARNING_RATE);
+        let mut trainer = Trainer::new(LogLinear::filled(0.0, rows, width), ADAGRAD, LEARNING_RATE);
 
         let reads_tags = parser.grammar().terminals() == Terminals::Tags;
         let example = |tree: &Tree| {
@@ -69,26 +69,19 @@ fn learn(trainer: &mut Trainer, features: &Features, gold: &[usize], labels: &La
     for (span, gradient) in spans(words).rev().zip(gradient.chunks(width).rev()) {
         let gradient = &gradient[..labels.width_for(span.len())];
         if gradient.iter().any(|&part| part != 0.0) {
-            update(trainer, features.of_span(&span), gradient);
+            trainer.update(features.of_span(&span), gradient);
             add(&mut growing[..gradient.len()], gradient);
             add(&mut ends[(span.end - 1) * width..][..gradient.len()], gradient);
         }
-        update(trainer, features.of_growth(&span).into_iter().flatten(), &growing[..gradient.len()]);
+        trainer.update(features.of_growth(&span).into_iter().flatten(), &growing[..gradient.len()]);
         if span.len() == 1 {
-            update(trainer, features.of_boundary(span.start, false), &growing);
+            trainer.update(features.of_boundary(span.start, false), &growing);
             growing.fill(0.0);
         }
     }
     ends.chunks(width)
         .zip(1..)
-        .for_each(|(gradient, end)| update(trainer, features.of_boundary(end, true), gradient));
-}
-
-#[inline]
-fn update(trainer: &mut Trainer, features: impl IntoIterator<Item = u64>, gradient: &[f32]) {
-    for feature in features {
-        trainer.update(trainer.model.row(feature), gradient, |_, _| {});
-    }
+        .for_each(|(gradient, end)| trainer.update(features.of_boundary(end, true), gradient));
 }
 
 /// The positions of a tree's labelled spans among the log odds.

@@ -11,7 +11,7 @@ use super::{Order, Targets, Task};
 use crate::learn::recursive::Objective;
 use crate::learn::{RecursiveNetwork, Utility};
 
-pub(super) struct Lessons<'a> {
+pub(super) struct Loss<'a> {
     pub(super) targets: &'a Targets,
     pub(super) order: Order,
     pub(super) weights: &'a [f64],
@@ -19,15 +19,15 @@ pub(super) struct Lessons<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Shortfall {
+pub(super) struct Errors {
     pub(super) loss: f64,
     /// Wrong classes, first places or pairs, as a share; for regression, the loss again.
     mistakes: f64,
 }
 
-impl Lessons<'_> {
-    /// Turns the outputs for a group into the loss's derivatives by them.
-    fn differentiate(&self, group: usize, outputs: &mut [f32]) -> Shortfall {
+impl Loss<'_> {
+    /// Replaces the outputs for a group with the loss's gradient in them.
+    fn differentiate(&self, group: usize, outputs: &mut [f32]) -> Errors {
         let (targets, group) = (self.targets, &self.targets.groups[group]);
         match (targets.task, self.order) {
             (Task::Classify, _) => {
@@ -37,7 +37,7 @@ impl Lessons<'_> {
             (Task::Regress, _) => {
                 outputs[0] -= self.scale.standardize(targets.values[group[0]]) as f32;
                 let loss = 0.5 * f64::from(outputs[0]).powi(2);
-                Shortfall { loss, mistakes: loss }
+                Errors { loss, mistakes: loss }
             }
             (Task::Rank, Order::Best) => {
                 let grades = targets.grades(group, Order::Best);
@@ -48,32 +48,32 @@ impl Lessons<'_> {
     }
 }
 
-/// `−weight · log` of the probability that the softmax gives to the right outputs together.
-fn softmax_loss(outputs: &mut [f32], is_right: impl Fn(usize) -> bool, weight: f64) -> Shortfall {
+/// Cross-entropy: `−weight · log` of the total probability that the softmax gives to the right outputs.
+fn softmax_loss(outputs: &mut [f32], is_right: impl Fn(usize) -> bool, weight: f64) -> Errors {
     softmax(outputs);
-    let those = |right: bool| {
+    let probabilities = |right: bool| {
         outputs
             .iter()
             .enumerate()
             .filter(|(at, _)| is_right(*at) == right)
-            .map(|(_, &chance)| chance)
-            .collect::<Vec<_>>()
+            .map(|(_, &output)| output)
+            .collect()
     };
-    let (right, wrong) = (those(true), those(false));
-    let (together, best) = (right.iter().sum::<f32>(), right.into_iter().fold(0.0, f32::max));
-    for (at, chance) in outputs.iter_mut().enumerate() {
-        *chance = weight as f32 * (*chance - if is_right(at) { *chance / together } else { 0.0 });
+    let (right, wrong): (Vec<f32>, Vec<f32>) = (probabilities(true), probabilities(false));
+    let (right_mass, best) = (right.iter().sum::<f32>(), right.into_iter().fold(0.0, f32::max));
+    for (at, output) in outputs.iter_mut().enumerate() {
+        *output = weight as f32 * (*output - if is_right(at) { *output / right_mass } else { 0.0 });
     }
-    Shortfall {
-        loss: -weight * f64::from(together.ln()),
-        mistakes: weight * f64::from(wrong.iter().any(|&chance| chance >= best)),
+    Errors {
+        loss: -weight * f64::from(right_mass.ln()),
+        mistakes: weight * f64::from(wrong.iter().any(|&rival| rival >= best)),
     }
 }
 
-/// The mean of the same loss over each two candidates with different grades.
-fn pairwise_loss(outputs: &mut [f32], grades: &[f64]) -> Shortfall {
+/// RankNet's loss: the mean cross-entropy over all pairs of candidates with different grades.
+fn pairwise_loss(outputs: &mut [f32], grades: &[f64]) -> Errors {
     let (scores, share) = (outputs.to_vec(), (ordered_pairs(grades).count().max(1) as f64).recip());
-    let mut total = Shortfall { loss: 0.0, mistakes: 0.0 };
+    let mut total = Errors { loss: 0.0, mistakes: 0.0 };
     outputs.fill(0.0);
     for (better, worse) in ordered_pairs(grades) {
         let mut pair = [scores[better], scores[worse]];
@@ -87,44 +87,44 @@ fn pairwise_loss(outputs: &mut [f32], grades: &[f64]) -> Shortfall {
 }
 
 pub(super) struct Supervised<'a> {
-    pub(super) first_base_weight: f32,
-    pub(super) train: Lessons<'a>,
-    pub(super) dev: Option<(Lessons<'a>, Vec<Forest>)>,
+    pub(super) initial_base_weight: f32,
+    pub(super) train: Loss<'a>,
+    pub(super) dev: Option<(Loss<'a>, Vec<Forest>)>,
 }
 
 impl Objective for Supervised<'_> {
-    type Measure = Shortfall;
+    type Measure = Errors;
 
     fn differentiate(&self, index: usize, _: &Forest, outputs: &mut [f32]) {
         self.train.differentiate(index, outputs);
     }
 
     fn initial_base_weight(&self) -> f32 {
-        self.first_base_weight
+        self.initial_base_weight
     }
 
     fn dev_size(&self) -> usize {
         self.dev.as_ref().map_or(0, |(_, forests)| forests.len())
     }
 
-    fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<Shortfall> {
+    fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<Errors> {
         let mut all = Vec::new();
-        if let Some((lessons, forests)) = &self.dev {
-            let judge = |(group, forest)| {
+        if let Some((loss, forests)) = &self.dev {
+            let evaluate = |(group, forest)| {
                 let mut outputs: Vec<f32> =
                     network.scores(forest)?.into_iter().map(|score| score as f32).collect();
-                progress.advance(1).map(|()| lessons.differentiate(group, &mut outputs))
+                progress.advance(1).map(|()| loss.differentiate(group, &mut outputs))
             };
-            all = parallel::try_map(forests.iter().enumerate(), judge)?;
+            all = parallel::try_map(forests.iter().enumerate(), evaluate)?;
         }
-        Ok(Shortfall {
-            loss: mean(all.iter().map(|one| one.loss)),
-            mistakes: mean(all.iter().map(|one| one.mistakes)),
+        Ok(Errors {
+            loss: mean(all.iter().map(|group| group.loss)),
+            mistakes: mean(all.iter().map(|group| group.mistakes)),
         })
     }
 
     /// The loss only breaks ties, since it rises with overconfidence while the mistakes still fall.
-    fn dev_score(shortfall: Shortfall) -> f64 {
-        -(shortfall.mistakes + 1e-4 * shortfall.loss)
+    fn dev_score(errors: Errors) -> f64 {
+        -(errors.mistakes + 1e-4 * errors.loss)
     }
 }

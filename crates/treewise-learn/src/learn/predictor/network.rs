@@ -12,7 +12,7 @@ use treewise_core::{Error, Fault, Progress, Result, parallel};
 
 use super::explanation::unexplainable;
 use super::header::Scale;
-use super::losses::{Lessons, Supervised};
+use super::losses::{Loss, Supervised};
 use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
 use super::{Explanation, PredictorSettings, Targets, Task};
 use crate::learn::{Fitted, Learn, Loaded, RecursiveNetwork, RecursiveSettings, Shape, Utility};
@@ -63,13 +63,13 @@ impl Learn<PredictorSettings> for ExampleNetwork {
             held_out.as_ref().map_or((targets, dev), |(train, dev)| (train, Some((examples, dev))));
         let encoding = settings.encoding(examples, targets)?;
         let weights = targets.weights(&settings.class_weights)?;
-        let lessons =
-            |targets| Lessons { targets, order: settings.order, weights: &weights, scale: encoding.target };
+        let loss_on =
+            |targets| Loss { targets, order: settings.order, weights: &weights, scale: encoding.target };
         let dev = dev
-            .map(|(examples, dev)| Ok::<_, Error>((lessons(dev), encoding.forests(examples, &dev.groups)?)));
+            .map(|(examples, dev)| Ok::<_, Error>((loss_on(dev), encoding.forests(examples, &dev.groups)?)));
         let objective = Supervised {
-            first_base_weight: first_base_weight(examples, targets),
-            train: lessons(targets),
+            initial_base_weight: initial_base_weight(examples, targets),
+            train: loss_on(targets),
             dev: dev.transpose()?,
         };
         let trained = encoding.settings.fit_to(
@@ -139,7 +139,7 @@ impl PredictorSettings {
 
 /// A ranker starts from the base score, as far as that agrees with the labels. From nothing, it would
 /// overfit a small set before the base score's weight had grown.
-fn first_base_weight(examples: &[Example], targets: &Targets) -> f32 {
+fn initial_base_weight(examples: &[Example], targets: &Targets) -> f32 {
     let items = targets.items().filter(|_| targets.task == Task::Rank);
     let pairs = items.filter_map(|item| Some((examples[item].base_score?, targets.values[item])));
     Regression::new(pairs).pearson.unwrap_or(0.0) as f32 * BASE_MARGIN / BASE_GAIN

@@ -90,7 +90,12 @@ impl Features {
     }
 
     /// Replaces `scores` with each choice's score, from its features and those of each phrase that it closes.
-    pub(super) fn sum(&self, choices: &[Choice], scores: &mut Vec<f64>, model: &LogLinear) {
+    pub(super) fn sum(
+        &self,
+        choices: &[Choice],
+        scores: &mut Vec<f64>,
+        model: &LogLinear<impl Copy + Into<f32>>,
+    ) {
         let sum = |number: usize| f64::from(model.score(&self.rows[self.list(number)]));
         let (mut closed, mut below) = (0, 0.0);
         scores.clear();

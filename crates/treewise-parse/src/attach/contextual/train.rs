@@ -6,7 +6,7 @@ use treewise_core::numeric::seeded;
 use treewise_core::score::{Standing, Tally};
 use treewise_core::{Progress, Result};
 use treewise_learn::learn::{Forests, Trained};
-use treewise_nn::log_linear::{Averaging, LogLinear, Trainer};
+use treewise_nn::log_linear::{Averaged, LogLinear};
 use treewise_nn::optimizer::AdaGrad;
 use treewise_nn::softmax::softmax_f64;
 
@@ -29,9 +29,8 @@ impl ContextualSettings {
         progress: &Progress,
     ) -> Result<Trained<Contextual>> {
         let buckets = (BUCKETS_PER_WORD * (train.count() + 100)).min(MAX_BUCKETS);
-        let mut model = Contextual::new(self, train.inventory, LogLinear::zeros(buckets, 1));
-        let mut trainer = Trainer::new(LogLinear::zeros(buckets, 1), ADAGRAD, LEARNING_RATE);
-        let mut averaging = Averaging::new(&trainer.model);
+        let mut model = Contextual::new(self, train.inventory, LogLinear::filled(0.0, buckets, 1));
+        let mut latest = LogLinear::filled(Averaged::zero(&ADAGRAD), buckets, 1);
         let (mut order, mut random) = (Vec::from_iter(0..train.count()), seeded(self.seed));
         let (mut choices, mut features, mut scores) = (Vec::new(), Features::default(), Vec::new());
         let mut dev_curve = Vec::new();
@@ -44,20 +43,17 @@ impl ContextualSettings {
                     continue;
                 };
                 model.extract(&train.sites[index], &choices, &mut features);
-                features.sum(&choices, &mut scores, &trainer.model);
+                features.sum(&choices, &mut scores, &latest);
                 // The gradient of the cross-entropy in the scores is the softmax less the one-hot target.
                 softmax_f64(&mut scores);
                 scores[gold] -= 1.0;
                 let time = epoch as f32 + step as f32 / order.len() as f32;
                 let gradients = features.with_gradients(&choices, &scores);
                 for (rows, gradient) in gradients.filter(|(_, gradient)| gradient.abs() > MIN_GRADIENT) {
-                    for &row in rows {
-                        trainer
-                            .update(row, &[gradient as f32], |at, delta| averaging.record(at, delta, time));
-                    }
+                    latest.update(&ADAGRAD, LEARNING_RATE, rows, gradient as f32, time);
                 }
             }
-            averaging.write_mean(&trainer.model, (epoch + 1) as f32, &mut model.weights);
+            latest.write_mean((epoch + 1) as f32, &mut model.weights);
             dev_curve.extend(dev.map(|dev| model.tally(dev)));
         }
         Ok(Trained { model, dev_curve, kept_epoch: self.epochs })
