@@ -51,7 +51,7 @@ pub(crate) struct Partial {
 
 impl Partial {
     pub(crate) fn value(&self, first: &Tree, second: &Tree) -> f64 {
-        first.nodes().flat_map(|one| second.nodes().map(move |other| self.delta(one, other))).sum()
+        first.nodes().flat_map(|left| second.nodes().map(move |right| self.delta(left, right))).sum()
     }
 
     fn delta(&self, first: Node<'_>, second: Node<'_>) -> f64 {
@@ -61,15 +61,16 @@ impl Partial {
         }
         let deltas: Vec<Vec<f64>> = first
             .children()
-            .map(|one| second.children().map(|other| self.delta(one, other)).collect())
+            .map(|left| second.children().map(|right| self.delta(left, right)).collect())
             .collect();
         let (ours, theirs) = (self.subsequences(deltas.len()), self.subsequences(second.children().count()));
         let skipped = |chosen: &[usize]| (chosen[chosen.len() - 1] - chosen[0] + 1 - chosen.len()) as i32;
         let mut sum = self.lambda.powi(2);
-        for one in &ours {
-            for other in theirs.iter().filter(|other| other.len() == one.len()) {
-                let aligned: f64 = one.iter().zip(other).map(|(&one, &other)| deltas[one][other]).product();
-                sum += self.lambda.powi(skipped(one) + skipped(other)) * aligned;
+        for left in &ours {
+            for right in theirs.iter().filter(|right| right.len() == left.len()) {
+                let aligned: f64 =
+                    left.iter().zip(right).map(|(&left, &right)| deltas[left][right]).product();
+                sum += self.lambda.powi(skipped(left) + skipped(right)) * aligned;
             }
         }
         similarity * self.mu * sum

@@ -84,7 +84,8 @@ fn parts_and_support_examples_add_up_to_the_predicted_score() {
                 score,
             );
             assert_close(
-                explanation.bias + explanation.support.iter().map(|one| one.contribution).sum::<f64>(),
+                explanation.bias
+                    + explanation.support.iter().map(|support| support.contribution).sum::<f64>(),
                 score,
             );
         }

@@ -23,9 +23,9 @@ proptest! {
         lambda in 0.1..=1.0,
         max_height in prop::option::of(1..4usize),
     ) {
-        for other in [&first, &second] {
-            let expected = dot(lambda, &fragments("sst", max_height, &first), &fragments("sst", max_height, other));
-            assert_close(value(lambda, max_height, &first, other).unwrap(), expected);
+        for partner in [&first, &second] {
+            let expected = dot(lambda, &fragments("sst", max_height, &first), &fragments("sst", max_height, partner));
+            assert_close(value(lambda, max_height, &first, partner).unwrap(), expected);
         }
     }
 }

@@ -106,10 +106,10 @@ impl Dense {
                 .pop()
                 .unwrap()
         };
-        let own = |one: usize| {
-            (score(&|other| f64::from(one == other)), score(&|other| self.0[one * self.size() + other]))
+        let of_item = |item: usize| {
+            (score(&|rival| f64::from(item == rival)), score(&|rival| self.0[item * self.size() + rival]))
         };
-        (0..self.size()).map(own).unzip()
+        (0..self.size()).map(of_item).unzip()
     }
 }
 
@@ -119,14 +119,14 @@ fn label(example: &Example) -> f64 {
 
 fn pairs(examples: &[Example], order: Order) -> Vec<(usize, usize)> {
     let rivals =
-        |one: usize| (0..examples.len()).filter(move |&other| examples[other].query == examples[one].query);
-    let counts = |&one: &usize| {
-        order == Order::Full || rivals(one).all(|other| label(&examples[other]) <= label(&examples[one]))
+        |item: usize| (0..examples.len()).filter(move |&rival| examples[rival].query == examples[item].query);
+    let counts = |&item: &usize| {
+        order == Order::Full || rivals(item).all(|rival| label(&examples[rival]) <= label(&examples[item]))
     };
-    let below = |one: usize| {
-        rivals(one)
-            .filter(move |&other| label(&examples[other]) < label(&examples[one]))
-            .map(move |other| (one, other))
+    let below = |item: usize| {
+        rivals(item)
+            .filter(move |&rival| label(&examples[rival]) < label(&examples[item]))
+            .map(move |rival| (item, rival))
     };
     (0..examples.len()).filter(counts).flat_map(below).collect()
 }
@@ -141,9 +141,9 @@ fn the_ranking_svm_equals_a_classifier_on_the_differences_of_pairs() {
         // Each pair both ways round at half the cost, which leaves LIBSVM's bias at zero.
         let both: Vec<_> = pairs(&examples, order)
             .into_iter()
-            .flat_map(|(one, other)| [(one, other), (other, one)])
+            .flat_map(|(item, rival)| [(item, rival), (rival, item)])
             .collect();
-        let k = |one: usize, other: usize| matrix.0[one * 36 + other];
+        let k = |item: usize, rival: usize| matrix.0[item * 36 + rival];
         let differences = both
             .iter()
             .flat_map(|&(a, b)| both.iter().map(move |&(c, d)| k(a, c) - k(a, d) - k(b, c) + k(b, d)));
@@ -151,7 +151,7 @@ fn the_ranking_svm_equals_a_classifier_on_the_differences_of_pairs() {
         let (_, expected) = Dense(differences.collect())
             .solve(&settings(Task::Classify, Learner::Svm, |settings| settings.cost = 0.5), &sides);
         assert_near(
-            &both.iter().map(|&(one, other)| found[one] - found[other]).collect::<Vec<_>>(),
+            &both.iter().map(|&(item, rival)| found[item] - found[rival]).collect::<Vec<_>>(),
             &expected,
             1e-3,
         );
@@ -185,7 +185,7 @@ fn ridge_ranks_by_the_residuals_within_each_query() {
         examples.iter().zip(scores).map(|(example, score)| label(example) - score).collect();
     let centred = residuals
         .chunks(6)
-        .flat_map(|query| query.iter().map(|own| 3.0 * (own - query.iter().sum::<f64>() / 6.0)));
+        .flat_map(|query| query.iter().map(|value| 3.0 * (value - query.iter().sum::<f64>() / 6.0)));
     assert_all_close(&weights, &centred.collect::<Vec<_>>());
 }
 

@@ -76,11 +76,34 @@ impl<I: IndexedRows> TreeIndex for I {
     }
 }
 
-/// [`Kernel::evaluate`] for a kernel that has only its index, here of the second tree alone.
-pub(super) fn evaluate_by(index: &impl IndexedRows, first: &Tree) -> Result<f64> {
-    let mut row = [0.0];
-    index.add_row(first, &mut row)?;
-    finite(row[0])
+/// A kernel that is given by the constructor of its index. A single pair is a row against one tree.
+pub(super) struct Indexed<F>(F, Option<FragmentSpace>);
+
+impl<I: IndexedRows + 'static, F: Fn(&[&Tree]) -> I + Sync> Indexed<F> {
+    pub(super) fn new(fragments: Option<FragmentSpace>, index: F) -> Self {
+        Self(index, fragments)
+    }
+}
+
+impl<I: IndexedRows + 'static, F: Fn(&[&Tree]) -> I + Sync> Kernel for Indexed<F> {
+    type Prepared = Tree;
+
+    fn prepare(&self, tree: &Tree) -> Tree {
+        tree.clone()
+    }
+
+    fn evaluate(&self, first: &Tree, second: &Tree) -> Result<f64> {
+        let mut row = [0.0];
+        self.0(&[second]).add_row(first, &mut row).and_then(|()| finite(row[0]))
+    }
+
+    fn fragments(&self) -> Option<FragmentSpace> {
+        self.1
+    }
+
+    fn index(&self, trees: &[&Tree]) -> Option<Box<dyn TreeIndex>> {
+        Some(Box::new(self.0(trees)))
+    }
 }
 
 pub(crate) fn finite(value: f64) -> Result<f64> {

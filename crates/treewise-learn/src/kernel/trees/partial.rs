@@ -18,50 +18,25 @@ use super::dag::{SubtreeDag, pair};
 use super::schedule::{Recurrence, run};
 use super::similarity::{Similarities, Vocabulary, vector_of};
 use crate::kernel::arguments::{Arguments, NUMBER};
-use crate::kernel::tree_kernel::{IndexedRows, Kernel, TreeIndex, evaluate_by};
+use crate::kernel::tree_kernel::{Indexed, IndexedRows, Kernel};
 
-pub(in crate::kernel) struct PartialTreeKernel {
-    lambda: f64,
-    mu: f64,
-    /// The most children in a subsequence.
-    cap: Option<usize>,
-    /// For `spt`: the word vectors, and the cosine below which two words count as unlike.
-    smoothing: Option<(Arc<WordVectors>, f64)>,
-}
-
-pub(in crate::kernel) fn kernel(arguments: &mut Arguments<'_>) -> Result<PartialTreeKernel> {
+/// `spt` if it is `smoothed`, and `pt` otherwise.
+pub(in crate::kernel) fn kernel(
+    arguments: &mut Arguments<'_>,
+    smoothed: bool,
+) -> Result<impl Kernel + use<>> {
     let (lambda, mu, cap) = (arguments.decay("lambda")?, arguments.decay("mu")?, arguments.count("cap")?);
     Error::check(cap != Some(0), "cap", "at least 1", 0)?;
-    Ok(PartialTreeKernel { lambda, mu, cap, smoothing: None })
-}
-
-pub(in crate::kernel) fn smoothed(arguments: &mut Arguments<'_>) -> Result<PartialTreeKernel> {
-    let (plain, vectors) = (kernel(arguments)?, arguments.word_vectors()?);
-    let threshold = arguments.value("threshold", NUMBER, 0.0)?;
+    let vectors = smoothed.then(|| arguments.word_vectors()).transpose()?;
+    let threshold = if smoothed { arguments.value("threshold", NUMBER, 0.0)? } else { 0.0 };
     Error::check((-1.0..=1.0).contains(&threshold), "threshold", "from -1 to 1", threshold)?;
-    Ok(PartialTreeKernel { smoothing: Some((vectors, threshold)), ..plain })
-}
-
-impl Kernel for PartialTreeKernel {
-    type Prepared = Tree;
-
-    fn prepare(&self, tree: &Tree) -> Tree {
-        tree.clone()
-    }
-
-    fn evaluate(&self, first: &Tree, second: &Tree) -> Result<f64> {
-        evaluate_by(&PartialIndex::new(self, &[second]), first)
-    }
-
-    fn index(&self, trees: &[&Tree]) -> Option<Box<dyn TreeIndex>> {
-        Some(Box::new(PartialIndex::new(self, trees)))
-    }
+    Ok(Indexed::new(None, move |trees| PartialIndex::new(lambda, mu, cap, vectors.clone(), threshold, trees)))
 }
 
 /// The bucket of the words that have vectors. Every other holds the subtrees of one label.
 const WORDS: u32 = 0;
 
-/// An edge with no more slots after it is spread on its child_bucket. Edges with equally many come together, so
+/// An edge with no more slots after it is spread on its own. Edges with equally many come together, so
 /// that the processor predicts the lengths of those loops.
 const NEAR: u32 = 6;
 
@@ -69,7 +44,7 @@ const NEAR: u32 = 6;
 #[derive(Clone, Copy, Default)]
 struct Edge {
     parent: u32,
-    /// The child's position in its child_bucket bucket.
+    /// The child's position in its own bucket.
     child: u32,
     slot: u32,
     /// The parent's slots after this one.
@@ -79,6 +54,7 @@ struct Edge {
 struct PartialIndex {
     lambda: f64,
     mu: f64,
+    /// The most children in a subsequence.
     cap: Option<usize>,
     labels: FxHashMap<Label, u32>,
     vocabulary: Option<Vocabulary>,
@@ -89,17 +65,23 @@ struct PartialIndex {
 }
 
 impl PartialIndex {
-    fn new(kernel: &PartialTreeKernel, trees: &[&Tree]) -> Self {
+    /// Two words are unlike if the cosine of their `vectors` is below `threshold`.
+    fn new(
+        lambda: f64,
+        mu: f64,
+        cap: Option<usize>,
+        vectors: Option<Arc<WordVectors>>,
+        threshold: f64,
+        trees: &[&Tree],
+    ) -> Self {
         let dag = SubtreeDag::new(trees);
         let mut words = Vec::new();
         let mut labels = FxHashMap::with_capacity_and_hasher(dag.subtrees.len() / 2, Default::default());
         let mut bucket_of = Vec::with_capacity(dag.subtrees.len());
         for subtree in &dag.subtrees {
             let is_leaf = dag.children(subtree).is_empty();
-            let is_word = kernel
-                .smoothing
-                .as_ref()
-                .is_some_and(|(vectors, _)| vector_of(vectors, subtree.label, is_leaf).is_some());
+            let is_word =
+                vectors.as_ref().is_some_and(|vectors| vector_of(vectors, subtree.label, is_leaf).is_some());
             words.extend(is_word.then_some(subtree.label));
             let next = labels.len() as u32 + 1;
             bucket_of.push(if is_word { WORDS } else { *labels.entry(subtree.label).or_insert(next) });
@@ -118,9 +100,7 @@ impl PartialIndex {
         }
         // The complement sorts from the most later slots to the fewest; the sort is stable.
         edges.sort_by_key(|(_, edge)| !edge.later.min(NEAR + 1));
-        let vocabulary =
-            kernel.smoothing.clone().map(|(vectors, threshold)| Vocabulary::new(vectors, threshold, &words));
-        let PartialTreeKernel { lambda, mu, cap, .. } = *kernel;
+        let vocabulary = vectors.map(|vectors| Vocabulary::new(vectors, threshold, &words));
         Self { lambda, mu, cap, labels, vocabulary, buckets, slot_counts, edges: Edges::new(edges) }
     }
 }

@@ -25,8 +25,8 @@ struct Frame<'a, S> {
 
 /// Runs `recurrence` over `query` in post-order, with a stack of its own, since a tree may be deep.
 ///
-/// A node's largest child is computed before the node takes any memory, as in Sethi–Ullman ordering, so that
-/// at most about 2 log₂ n states are alive, however deep or wide the tree.
+/// A node's largest child is computed before the node takes any memory, as in Sethi–Ullman ordering,
+/// so that at most about 2 log₂ n states are alive, however deep or wide the tree.
 pub(super) fn run<R: Recurrence>(query: &Tree, recurrence: &mut R) {
     let (mut stack, mut spare): (Vec<Frame<'_, R::State>>, Vec<R::State>) = Default::default();
     let mut descend_from = Some(query.root());

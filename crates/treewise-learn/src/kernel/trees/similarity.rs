@@ -40,7 +40,7 @@ pub(super) fn vector_of(vectors: &WordVectors, label: Label, is_leaf: bool) -> O
     if is_leaf || label.starts_with(WORD_PREFIX) { vectors.of(label) } else { None }
 }
 
-/// In faer's queries storage, whose alignment is fixed; rounding depends on it.
+/// In faer's own storage, whose alignment is fixed; rounding depends on it.
 fn column_matrix(columns: &[&[f32]], vectors: &WordVectors) -> Mat<f32> {
     Mat::from_fn(vectors.dimensions(), columns.len(), |row, column| columns[column][row])
 }

@@ -52,7 +52,7 @@ impl SubsetIndex {
         Self { lambda, max_height, with_leaves, productions, buckets, edges: Edges::new(edges) }
     }
 
-    /// For each node. Each kind of lookup has a loop of its matched, in which the cache misses overlap.
+    /// For each node. Each kind of lookup has a loop of its own, in which the cache misses overlap.
     fn matches(&self, query: &Tree) -> Vec<Match<'_>> {
         let production = |node: Node<'_>| {
             let labels = node.children().map(|child| child.label().number());

@@ -13,7 +13,7 @@ use treewise_core::{Error, Result};
 
 use super::subset::SubsetIndex;
 use crate::kernel::arguments::Arguments;
-use crate::kernel::tree_kernel::{FragmentSpace, Kernel, TreeIndex, evaluate_by, finite};
+use crate::kernel::tree_kernel::{FragmentSpace, Indexed, Kernel, TreeIndex, finite};
 
 /// Counts the fragments that two trees share, each weighted by λ to the number of its productions.
 /// A fragment takes all of a node's children or none.
@@ -46,30 +46,10 @@ pub(in crate::kernel) fn kernel(arguments: &mut Arguments<'_>) -> Result<SubsetT
 }
 
 /// Also counts the leaves that two trees share, as a bag of words.
-pub(in crate::kernel) struct WithLeaves(SubsetTreeKernel);
-
-pub(in crate::kernel) fn with_leaves(arguments: &mut Arguments<'_>) -> Result<WithLeaves> {
-    kernel(arguments).map(WithLeaves)
-}
-
-impl Kernel for WithLeaves {
-    type Prepared = Tree;
-
-    fn prepare(&self, tree: &Tree) -> Tree {
-        tree.clone()
-    }
-
-    fn evaluate(&self, first: &Tree, second: &Tree) -> Result<f64> {
-        evaluate_by(&SubsetIndex::new(self.0.lambda, self.0.max_height, true, &[second]), first)
-    }
-
-    fn fragments(&self) -> Option<FragmentSpace> {
-        self.0.fragments().map(|fragments| FragmentSpace { counts_leaves: true, ..fragments })
-    }
-
-    fn index(&self, trees: &[&Tree]) -> Option<Box<dyn TreeIndex>> {
-        Some(Box::new(SubsetIndex::new(self.0.lambda, self.0.max_height, true, trees)))
-    }
+pub(in crate::kernel) fn with_leaves(arguments: &mut Arguments<'_>) -> Result<impl Kernel + use<>> {
+    let SubsetTreeKernel { lambda, max_height } = kernel(arguments)?;
+    let fragments = FragmentSpace { lambda, max_height, complete_only: false, counts_leaves: true };
+    Ok(Indexed::new(Some(fragments), move |trees| SubsetIndex::new(lambda, max_height, true, trees)))
 }
 
 const LEAF: u32 = u32::MAX;

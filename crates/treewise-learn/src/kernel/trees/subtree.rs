@@ -7,39 +7,12 @@ use treewise_core::tree::Tree;
 use super::buckets::{BucketSums, Buckets};
 use super::dag::{NONE, SubtreeDag};
 use crate::kernel::arguments::Arguments;
-use crate::kernel::tree_kernel::{FragmentSpace, IndexedRows, Kernel, TreeIndex, evaluate_by};
+use crate::kernel::tree_kernel::{FragmentSpace, Indexed, IndexedRows, Kernel};
 
-pub(in crate::kernel) struct SubtreeKernel {
-    lambda: f64,
-}
-
-pub(in crate::kernel) fn kernel(arguments: &mut Arguments<'_>) -> Result<SubtreeKernel> {
-    Ok(SubtreeKernel { lambda: arguments.decay("lambda")? })
-}
-
-impl Kernel for SubtreeKernel {
-    type Prepared = Tree;
-
-    fn prepare(&self, tree: &Tree) -> Tree {
-        tree.clone()
-    }
-
-    fn evaluate(&self, first: &Tree, second: &Tree) -> Result<f64> {
-        evaluate_by(&SubtreeIndex::new(self.lambda, &[second]), first)
-    }
-
-    fn fragments(&self) -> Option<FragmentSpace> {
-        Some(FragmentSpace {
-            lambda: self.lambda,
-            max_height: None,
-            complete_only: true,
-            counts_leaves: false,
-        })
-    }
-
-    fn index(&self, trees: &[&Tree]) -> Option<Box<dyn TreeIndex>> {
-        Some(Box::new(SubtreeIndex::new(self.lambda, trees)))
-    }
+pub(in crate::kernel) fn kernel(arguments: &mut Arguments<'_>) -> Result<impl Kernel + use<>> {
+    let lambda = arguments.decay("lambda")?;
+    let fragments = FragmentSpace { lambda, max_height: None, complete_only: true, counts_leaves: false };
+    Ok(Indexed::new(Some(fragments), move |trees| SubtreeIndex::new(lambda, trees)))
 }
 
 struct SubtreeIndex {

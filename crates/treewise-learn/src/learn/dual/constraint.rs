@@ -1,4 +1,4 @@
-//! What a margin learner asks of the scores.
+//! The margin constraints of classification, regression and ranking, in one form.
 
 /// `sign · (score(item) − score(rival)) ≥ target`, where a missing rival scores 0.
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +17,7 @@ impl Constraint {
         Self { item: item as u32, rival: None, sign: if positive { 1.0 } else { -1.0 }, target: 1.0, cost }
     }
 
-    /// `item` scores within `width` of `value`.
+    /// SVR's ε-tube: `item` scores within `width` of `value`.
     pub(crate) fn tube(item: usize, value: f64, width: f64, cost: f64) -> [Self; 2] {
         [(true, value), (false, -value)]
             .map(|(above, value)| Self { target: value - width, ..Self::side(item, above, cost) })

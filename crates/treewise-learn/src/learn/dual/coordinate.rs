@@ -33,7 +33,8 @@ pub(crate) fn solve_without_bias(
     Ok(Decision::of_constraints(rows.size(), constraints, &multipliers, 0.0))
 }
 
-/// The violation of the KKT conditions, which is the projected gradient; if negative, by how much it rests against a bound.
+/// The violation of the KKT conditions, which is the projected gradient; if negative, how
+/// firmly the multiplier rests against a bound.
 fn violation(constraint: &Constraint, multiplier: f64, scores: &[f64]) -> f64 {
     let gradient = constraint.target - constraint.margin(scores);
     match multiplier {
@@ -108,8 +109,8 @@ fn step(constraint: &Constraint, multiplier: &mut f64, scores: &mut [f64], rows:
     Ok(())
 }
 
-/// Decomposition, for a matrix that does not fit in memory: solves the constraints that matter most on a matrix of
-/// their items alone, brings all scores up to date, and repeats.
+/// Decomposition, for a matrix that does not fit in memory: solves the constraints that matter most
+/// on a matrix of their items alone, brings all scores up to date, and repeats.
 fn descend_by_working_sets(
     constraints: &[Constraint],
     multipliers: &mut [f64],

@@ -15,7 +15,8 @@ pub(crate) struct Ridge<'a> {
     pub(crate) items: &'a [usize],
     /// For each of `items`.
     pub(crate) penalties: Vec<f64>,
-    /// For ranking, the sizes of the queries in `items`. Each is centred, so that only differences count (RankRLS).
+    /// For ranking, the sizes of the queries in `items`. Each is centred, so that only differences
+    /// count, as in RankRLS.
     pub(crate) queries: Vec<usize>,
 }
 
@@ -47,7 +48,7 @@ impl Ridge<'_> {
                  allow more memory, or use the SVM"
             )));
         }
-        // In faer's column storage, whose alignment is fixed; rounding depends on it.
+        // In faer's own storage, whose alignment is fixed; rounding depends on it.
         let mut system = Mat::zeros(size, size);
         let columns = system.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
         let mut columns: Vec<&mut [f64]> = columns.map(|column| column.as_slice_mut()).collect();
@@ -85,7 +86,8 @@ impl Ridge<'_> {
     }
 }
 
-/// By the Bunch–Kaufman factorisation, in place, since a kernel may be indefinite. One thread keeps the rounding fixed.
+/// By the Bunch–Kaufman factorisation, in place, since a kernel may be indefinite. One thread
+/// keeps the rounding fixed.
 fn solve_symmetric(mut system: MatMut<'_, f64>, mut targets: MatMut<'_, f64>) {
     let size = system.nrows();
     let mut memory = MemBuffer::new(StackReq::any_of(&[

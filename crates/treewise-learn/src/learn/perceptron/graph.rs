@@ -1,4 +1,4 @@
-//! Stored trees that have too many fragments to list, merged into one graph.
+//! Stored trees that have too many fragments to list, merged into one DAG.
 //!
 //! Equal subtrees are held once, with their weights summed, and grouped by production. A node of a
 //! forest meets only the group of its own production.

@@ -1,4 +1,4 @@
-//! The voted perceptron (Freund and Schapire, 1999). GramPerceptron with scores makes it the averaged perceptron.
+//! The voted perceptron (Freund and Schapire, 1999). Voting with scores makes it the averaged perceptron.
 //!
 //! `train` holds the loop. It runs on the plain dual form (`dual`), or on the tuned form (`tuned`), which
 //! has the same scores, and `margin` gives it the update for k-best lists. `rows` is the perceptron on a

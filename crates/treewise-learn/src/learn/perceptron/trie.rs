@@ -1,4 +1,4 @@
-//! A weight for every fragment of the stored trees.
+//! The primal form: a weight for every fragment of the stored trees.
 //!
 //! A fragment is a label, or a smaller fragment with one more child, which is itself a fragment. So
 //! one table of pairs names them all, and a node's fragments follow from those of its two parts.

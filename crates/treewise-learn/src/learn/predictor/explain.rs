@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use treewise_core::Result;
 use treewise_core::example::Example;
+use treewise_core::parallel::try_map;
 use treewise_core::tree::Tree;
-use treewise_core::{Progress, Result, parallel};
 
-use super::explanation::unexplainable;
+use super::explanation::{Request, unexplainable};
 use super::fragments::FragmentSearch;
 use super::targets::{decided_classes, per_class};
 use super::{Explanation, Fragment, Part, Support};
-use crate::kernel::{Base, Formula, Lists, OVERFLOW, Prepared, ScaledItem, Term};
+use crate::kernel::{Base, Formula, Lists, Prepared, ScaledItem, Term, finite};
 use crate::learn::dual::KernelMachine;
 use crate::learn::first_highest;
 
@@ -22,73 +23,47 @@ struct Linear<'a> {
     bias: f64,
 }
 
-fn if_finite(explanation: Explanation) -> Result<Explanation> {
-    let is_finite =
-        explanation.parts.iter().map(|part| part.contribution).chain(explanation.score).all(f64::is_finite);
-    if is_finite { Ok(explanation) } else { Err(OVERFLOW) }
-}
-
-pub(super) fn explain_model(
-    machine: &KernelMachine,
-    classes: &[String],
-    top: usize,
-    progress: &Progress,
-) -> Result<Vec<Explanation>> {
-    let scores = decided_classes(classes.len())
-        .map(|class| Linear::new(machine, classes, class))
-        .collect::<Result<Vec<_>>>()?;
-    let summands = machine.index.kernel.formula.summands();
+pub(super) fn explain(machine: &KernelMachine, request: Request<'_>) -> Result<Vec<Explanation>> {
+    let Request { classes, examples, top, progress } = request;
+    let explained = if examples.is_some() { 0..classes.len().max(1) } else { decided_classes(classes.len()) };
+    let scores = explained.map(|class| Linear::new(machine, classes, class)).collect::<Result<Vec<_>>>()?;
+    let kernel = &machine.index.kernel;
+    let summands = kernel.formula.summands();
+    if let Some(examples) = examples {
+        progress.plan(examples.len());
+        return try_map(examples, |example| {
+            progress.advance(1)?;
+            let example = kernel.prepare(example)?;
+            let whole = row(machine, &kernel.formula, &example)?;
+            let totals =
+                per_class(machine.decisions.iter().map(|decision| decision.score(&whole)).collect(), classes);
+            let best = first_highest(totals.iter().copied());
+            let score = &scores[best];
+            let part = |summand| Ok(score.weigh(&row(machine, summand, &example)?));
+            let parts = summands.iter().map(part).collect::<Result<_>>()?;
+            let support: Vec<f64> =
+                whole.iter().zip(&score.coefficients).map(|(value, weight)| value * weight).collect();
+            Ok(Explanation {
+                score: Some(finite(totals[best])?),
+                ..score.explanation(parts, &support, Some(&example), top)?
+            })
+        });
+    }
     progress.plan(machine.prepared.len());
     // For each support example, summand and class: the example's score under that summand alone.
-    let part_scores = |example: &Prepared| {
+    let part_scores: Vec<Vec<Vec<f64>>> = try_map(&machine.prepared, |example| {
         progress.advance(1)?;
-        let of_summand = |summand| {
-            row(machine, summand, example).map(|row| scores.iter().map(|score| score.weigh(&row)).collect())
-        };
-        summands.iter().map(of_summand).collect()
-    };
-    let part_scores: Vec<Vec<Vec<f64>>> = parallel::try_map(&machine.prepared, part_scores)?;
+        let weigh = |row: Vec<f64>| scores.iter().map(|score| score.weigh(&row)).collect();
+        summands.iter().map(|summand| row(machine, summand, example).map(weigh)).collect()
+    })?;
     let explain = |(class, score): (usize, &Linear<'_>)| {
+        // The squared norm of the weight vector is αᵀKα.
         let square = |summand: usize| {
-            score.weigh(&part_scores.iter().map(|scores| scores[summand][class]).collect::<Vec<_>>())
+            score.weigh(&Vec::from_iter(part_scores.iter().map(|scores| scores[summand][class])))
         };
         score.explanation((0..summands.len()).map(square).collect(), &score.coefficients, None, top)
     };
-    parallel::try_map(scores.iter().enumerate(), |class| if_finite(explain(class)))
-}
-
-pub(super) fn explain_predictions(
-    machine: &KernelMachine,
-    classes: &[String],
-    examples: &[&Example],
-    top: usize,
-    progress: &Progress,
-) -> Result<Vec<Explanation>> {
-    let scores = (0..classes.len().max(1))
-        .map(|class| Linear::new(machine, classes, class))
-        .collect::<Result<Vec<_>>>()?;
-    let summands = machine.index.kernel.formula.summands();
-    progress.plan(examples.len());
-    let explain = |example: &&Example| {
-        progress.advance(1)?;
-        let example = machine.index.kernel.prepare(example)?;
-        let whole = row(machine, &machine.index.kernel.formula, &example)?;
-        let totals =
-            per_class(machine.decisions.iter().map(|decision| decision.score(&whole)).collect(), classes);
-        let best = first_highest(totals.iter().copied());
-        let score = &scores[best];
-        let parts = summands
-            .iter()
-            .map(|summand| Ok(score.weigh(&row(machine, summand, &example)?)))
-            .collect::<Result<_>>()?;
-        let support: Vec<f64> =
-            whole.iter().zip(&score.coefficients).map(|(value, weight)| value * weight).collect();
-        if_finite(Explanation {
-            score: Some(totals[best]),
-            ..score.explanation(parts, &support, Some(&example), top)
-        })
-    };
-    parallel::try_map(examples, explain)
+    try_map(scores.iter().enumerate(), explain)
 }
 
 fn row(machine: &KernelMachine, formula: &Formula, example: &Prepared) -> Result<Vec<f64>> {
@@ -122,7 +97,8 @@ impl<'a> Linear<'a> {
         support: &[f64],
         example: Option<&Prepared>,
         top: usize,
-    ) -> Explanation {
+    ) -> Result<Explanation> {
+        parts.iter().try_for_each(|&part| finite(part).map(drop))?;
         let kernel = &self.machine.index.kernel;
         let total = parts.iter().map(|part| part.abs()).sum::<f64>().max(f64::MIN_POSITIVE);
         let part = |(summand, contribution): (&Formula, f64)| Part {
@@ -146,7 +122,7 @@ impl<'a> Linear<'a> {
             |term: &&Term| matches!(&term.base, Base::Tree(kernel) if kernel.fragment_space().is_none());
         let names: BTreeSet<&String> =
             kernel.terms.iter().filter(lacks_fragments).map(|term| &term.name).collect();
-        Explanation {
+        Ok(Explanation {
             class: self.class.clone(),
             score: None,
             bias: self.bias,
@@ -155,7 +131,7 @@ impl<'a> Linear<'a> {
             without_fragments: names.into_iter().cloned().collect(),
             complete,
             support: heaviest.into_iter().take(top).map(describe).collect(),
-        }
+        })
     }
 
     fn fragments(&self, example: Option<&Prepared>, top: usize) -> (Vec<Fragment>, bool) {

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 use treewise_core::draw::{Drawing, Mark, Tone, shortened};
+use treewise_core::example::Example;
 use treewise_core::tree::Tree;
-use treewise_core::{Error, Result};
+use treewise_core::{Error, Progress, Result};
 
 use super::Fragment;
 
@@ -57,6 +58,14 @@ pub struct Support {
     pub label: Option<String>,
     /// In a prediction, what it adds to the score; in a model, its coefficient.
     pub contribution: f64,
+}
+
+/// What to explain: the predictions for `examples`, or without them the model's score for each class.
+pub struct Request<'a> {
+    pub(super) classes: &'a [String],
+    pub(super) examples: Option<&'a [&'a Example]>,
+    pub(super) top: usize,
+    pub(super) progress: &'a Progress,
 }
 
 pub(super) fn unexplainable(cause: &str) -> Error {

@@ -1,7 +1,8 @@
 //! The fragments that weigh most in a sum of trees, by branch and bound.
 //!
 //! A fragment grows by giving one of its open nodes its children, always further right than the last,
-//! so each is met once (rightmost extension). A larger fragment occurs only where the smaller does, which bounds its weight.
+//! so each is met once (rightmost extension). A larger fragment occurs only where the smaller does, which
+//! bounds its weight.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

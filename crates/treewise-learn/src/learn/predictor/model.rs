@@ -7,6 +7,7 @@ use treewise_core::example::{Example, adopt_only_trees};
 use treewise_core::format::{Columns, Dataset, OnMalformed, ToInput};
 use treewise_core::{Error, Progress, Result};
 
+use super::explanation::Request;
 use super::header::Header;
 use super::scorer::{Scorer, Training, TrainingSet};
 use super::targets::{canonical, per_class};
@@ -151,7 +152,7 @@ impl Predictor {
 
     /// The `top` fragments and support examples of each class; two classes share the second's.
     pub fn explain(&self, top: usize, progress: &Progress) -> Result<Vec<Explanation>> {
-        self.model.explain(self.classes(), None, top, progress)
+        self.model.explain(Request { classes: self.classes(), examples: None, top, progress })
     }
 
     /// The `top` fragments and support examples behind the predictions at the `chosen` positions.
@@ -166,6 +167,6 @@ impl Predictor {
         let missing = |item| Error::Data(format!("there is no example at position {item}"));
         let chosen: Result<Vec<_>> =
             chosen.iter().map(|&item| examples.get(item).ok_or_else(|| missing(item))).collect();
-        self.model.explain(self.classes(), Some(&chosen?), top, progress)
+        self.model.explain(Request { classes: self.classes(), examples: Some(&chosen?), top, progress })
     }
 }

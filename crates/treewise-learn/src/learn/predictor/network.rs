@@ -10,7 +10,7 @@ use treewise_core::score::Regression;
 use treewise_core::tree::{Forest, KnownNodes, Label, NodeId};
 use treewise_core::{Error, Fault, Progress, Result, parallel};
 
-use super::explanation::unexplainable;
+use super::explanation::{Request, unexplainable};
 use super::header::Scale;
 use super::losses::{Loss, Supervised};
 use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
@@ -216,13 +216,7 @@ impl Scorer for ExampleNetwork {
         self.encoding.views.iter().map(String::as_str).collect()
     }
 
-    fn explain(
-        &self,
-        _: &[String],
-        _: Option<&[&Example]>,
-        _: usize,
-        _: &Progress,
-    ) -> Result<Vec<Explanation>> {
+    fn explain(&self, _: Request<'_>) -> Result<Vec<Explanation>> {
         Err(unexplainable("a network has no fragments or support examples"))
     }
 

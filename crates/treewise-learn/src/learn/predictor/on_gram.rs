@@ -6,7 +6,8 @@ use treewise_core::example::Example;
 use treewise_core::format::container::Container;
 use treewise_core::{Error, Progress, Result, parallel};
 
-use super::explain::{explain_model, explain_predictions};
+use super::explain::explain;
+use super::explanation::Request;
 use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
 use super::targets::{decided_classes, ordered_pairs, per_class};
 use super::{ClassWeights, Explanation, Learner, PredictorSettings, Targets, Task, Vote};
@@ -87,17 +88,8 @@ impl Scorer for KernelMachine {
         self.index.kernel.terms.iter().map(|term| &*term.view).collect()
     }
 
-    fn explain(
-        &self,
-        classes: &[String],
-        examples: Option<&[&Example]>,
-        top: usize,
-        progress: &Progress,
-    ) -> Result<Vec<Explanation>> {
-        match examples {
-            Some(examples) => explain_predictions(self, classes, examples, top, progress),
-            None => explain_model(self, classes, top, progress),
-        }
+    fn explain(&self, request: Request<'_>) -> Result<Vec<Explanation>> {
+        explain(self, request)
     }
 
     fn kernel(&self) -> Option<&CompositeKernel> {

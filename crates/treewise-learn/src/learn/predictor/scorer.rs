@@ -3,6 +3,7 @@
 use treewise_core::example::Example;
 use treewise_core::{Progress, Result};
 
+use super::explanation::Request;
 use super::header::Header;
 use super::{Explanation, PredictorSettings, Targets};
 use crate::kernel::CompositeKernel;
@@ -62,14 +63,7 @@ pub trait Scorer: Learn<PredictorSettings> {
     /// The names of the views that it reads.
     fn views(&self) -> Vec<&str>;
 
-    /// An explanation of each prediction for `examples`, or without them of the model's score for each class.
-    fn explain(
-        &self,
-        classes: &[String],
-        examples: Option<&[&Example]>,
-        top: usize,
-        progress: &Progress,
-    ) -> Result<Vec<Explanation>>;
+    fn explain(&self, request: Request<'_>) -> Result<Vec<Explanation>>;
 
     fn kernel(&self) -> Option<&CompositeKernel> {
         None

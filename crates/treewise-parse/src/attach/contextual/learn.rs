@@ -5,6 +5,7 @@ use std::sync::Arc;
 use treewise_core::Progress;
 use treewise_core::format::container::Container;
 use treewise_learn::learn::{Fitted, Learn, Loaded};
+use treewise_nn::log_linear::LogLinear;
 
 use super::{Contextual, Features};
 use crate::attach::scorer::{Header, ScoreForest, Scorer, Task, accuracies};
@@ -20,11 +21,13 @@ impl Learn<Settings> for Contextual {
     }
 
     fn save(&self, container: &mut Container) {
-        self.store(container);
+        container.put_tensor("contextual", &[self.weights.as_slice().len()], self.weights.as_slice());
     }
 
     fn load(container: &Container, (_, settings, inventory): Header<'_>) -> Loaded<Settings> {
-        Ok(Arc::new(Self::restore(container, &settings.contextual, inventory)?))
+        let weights =
+            LogLinear::from_weights(container.summands("contextual")?, 1).ok_or("its weights are missing")?;
+        Ok(Arc::new(Self::new(&settings.contextual, inventory, weights)))
     }
 }
 

@@ -11,7 +11,6 @@ mod train;
 pub(super) use features::Features;
 use features::PathKeys;
 use serde::{Deserialize, Serialize};
-use treewise_core::format::container::{Container, Damage};
 use treewise_core::settings;
 use treewise_core::settings::DEFAULT_SEED;
 use treewise_nn::log_linear::LogLinear;
@@ -55,7 +54,7 @@ impl Contextual {
     }
 
     /// Replaces `scores` with the log odds of the `choices` for word `index`.
-    pub(super) fn score(
+    fn score(
         &self,
         forests: &WordForests<'_>,
         index: usize,
@@ -65,18 +64,5 @@ impl Contextual {
     ) {
         self.extract(&forests.sites[index], choices, features);
         features.sum(choices, scores, &self.weights);
-    }
-
-    pub(super) fn store(&self, container: &mut Container) {
-        container.put_tensor("contextual", &[self.weights.as_slice().len()], self.weights.as_slice());
-    }
-
-    pub(super) fn restore(
-        container: &Container,
-        settings: &ContextualSettings,
-        inventory: &Inventory,
-    ) -> std::result::Result<Self, Damage> {
-        let weights = LogLinear::from_weights(container.summands("contextual")?, 1);
-        Ok(Self::new(settings, inventory, weights.ok_or("its weights are missing")?))
     }
 }
