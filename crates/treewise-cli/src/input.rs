@@ -167,7 +167,7 @@ impl Reading {
     pub(crate) fn explain(&self, error: Error) -> Failure {
         match error {
             Error::Input(fault) if fault.is_skippable() => Failure::MalformedTree(fault),
-            other => other.into(),
+            error => error.into(),
         }
     }
 }

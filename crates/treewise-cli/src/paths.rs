@@ -54,11 +54,12 @@ pub(crate) fn check_paths(mut matches: &ArgMatches) -> Outcome {
 
 fn warn_of_misuse(path: &Path, target: &Path, inputs: &[&PathBuf]) {
     let ending = path.extension().unwrap_or_default();
-    if let Some(ending) = FOREIGN_ENDINGS.iter().find(|own| ending.eq_ignore_ascii_case(own)) {
+    if let Some(ending) = FOREIGN_ENDINGS.iter().find(|foreign| ending.eq_ignore_ascii_case(foreign)) {
         caution(format_args!("{}: despite its name, this will be no .{ending} file", path.display()));
     }
-    let holds =
-        |input: &&&PathBuf| input.is_dir() && input.canonicalize().is_ok_and(|own| target.starts_with(own));
+    let holds = |input: &&&PathBuf| {
+        input.is_dir() && input.canonicalize().is_ok_and(|folder| target.starts_with(folder))
+    };
     if let Some(folder) = inputs.iter().find(holds) {
         note(format_args!(
             "{} is inside {}, where a later run may read it as input",

@@ -10,9 +10,8 @@ pub(crate) struct Table {
 
 impl Table {
     pub(crate) fn row(&mut self, name: impl ToString, cells: impl IntoIterator<Item = impl ToString>) {
-        self.rows.push(
-            [name.to_string()].into_iter().chain(cells.into_iter().map(|cell| cell.to_string())).collect(),
-        );
+        let cells = cells.into_iter().map(|cell| cell.to_string());
+        self.rows.push([name.to_string()].into_iter().chain(cells).collect());
     }
 }
 
@@ -27,11 +26,8 @@ impl fmt::Display for Table {
                 0 => format!("{cell:<width$}"),
                 _ => format!("  {cell:>width$}"),
             };
-            writeln!(
-                out,
-                "{}",
-                row.iter().zip(&widths).enumerate().map(align).collect::<String>().trim_end()
-            )?;
+            let line: String = row.iter().zip(&widths).enumerate().map(align).collect();
+            writeln!(out, "{}", line.trim_end())?;
         }
         Ok(())
     }

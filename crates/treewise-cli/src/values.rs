@@ -44,18 +44,10 @@ pub(crate) fn parse_finite(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a finite number, such as 0.5")
 }
 
+/// In bytes; a bare number is in MB.
 pub(crate) fn parse_size(text: &str) -> Result<usize, &'static str> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let factor = match unit.to_lowercase().as_str() {
-        "" | "m" | "mb" => Some(1e6),
-        "g" | "gb" => Some(1e9),
-        "mib" => Some(1_048_576.0),
-        "gib" => Some(1_073_741_824.0),
-        _ => None,
-    };
-    let bytes = number.trim().parse::<f64>().ok().zip(factor).map(|(number, factor)| number * factor);
-    bytes
-        .filter(|bytes| (1.0..1e17).contains(bytes))
-        .map(|bytes| bytes as usize)
-        .ok_or("expected a size such as 500MB or 2GB")
+    // The library needs a digit before the point of ".5GB".
+    let bytes = parse_size::Config::new().with_default_factor(1_000_000).parse_size(format!("0{text}"));
+    let bytes = bytes.ok().filter(|bytes| (1..10_u64.pow(17)).contains(bytes));
+    bytes.and_then(|bytes| bytes.try_into().ok()).ok_or("expected a size such as 500MB or 2GB")
 }

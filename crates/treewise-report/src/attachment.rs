@@ -123,12 +123,13 @@ fn add_contrasts(page: &mut Page, contrasts: &[Contrast]) {
             last.paired_by
         ),
     );
-    let row = |own: &Contrast| {
-        let p_value = own.test.map_or_else(|| decimal(None), |test| probability(test.p_value));
-        let cells = [format!("{:+.1}", own.difference), decimal(own.relative_error_reduction), p_value];
-        (format!("{} over {}", own.model, own.baseline), cells.map(Cell::Plain).into())
+    let row = |contrast: &Contrast| {
+        let p_value = contrast.test.map_or_else(|| decimal(None), |test| probability(test.p_value));
+        let cells =
+            [format!("{:+.1}", contrast.difference), decimal(contrast.relative_error_reduction), p_value];
+        (format!("{} over {}", contrast.model, contrast.baseline), cells.map(Cell::Plain).into())
     };
-    let rows = contrasts.iter().filter(|own| own.sentences == last.sentences).map(row);
+    let rows = contrasts.iter().filter(|contrast| contrast.sentences == last.sentences).map(row);
     page.table(["Models", "Points", "Error reduction (%)", "p"], rows);
 }
 

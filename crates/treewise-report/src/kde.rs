@@ -28,10 +28,14 @@ pub fn kde(comparison: &Comparison) -> Result<String> {
                 systems.push((run, run.details.as_ref().ok_or_else(lack)?));
             }
         }
-        let data =
-            filter.map_or_else(|| "The test set".into(), |own| format!("Generated trees, {}", name(&own)));
+        let data = filter
+            .map_or_else(|| "The test set".into(), |filter| format!("Generated trees, {}", name(&filter)));
         page.html(format_args!("<p class=\"part\">{data}: {} sentences</p>", count(runs[0].sentences)));
-        add_figures(&mut page, &systems, comparison.contrasts.iter().filter(|own| own.filter == filter));
+        add_figures(
+            &mut page,
+            &systems,
+            comparison.contrasts.iter().filter(|contrast| contrast.filter == filter),
+        );
         add_curves(&mut page, &systems)?;
         add_labels(&mut page, &systems);
         add_mistakes(&mut page, systems)?;
@@ -94,11 +98,13 @@ fn add_curves(page: &mut Page, systems: &[(&Run, &Details)]) -> Result<()> {
 
 fn add_labels(page: &mut Page, systems: &[(&Run, &Details)]) {
     page.section("By label", "F1 for each label of the gold trees. The best of a row is in bold.");
-    let mut labels: Vec<_> = systems[0].1.by_label.iter().filter(|(_, own)| own.gold_brackets > 0).collect();
+    let mut labels: Vec<_> =
+        systems[0].1.by_label.iter().filter(|(_, totals)| totals.gold_brackets > 0).collect();
     labels.sort_by_key(|(_, totals)| Reverse(totals.gold_brackets));
     let rows = labels.into_iter().map(|(label, totals)| {
-        let rates =
-            systems.iter().map(|(_, details)| Cell::Rate(details.by_label.get(label).map(|own| own.f1)));
+        let rates = systems
+            .iter()
+            .map(|(_, details)| Cell::Rate(details.by_label.get(label).map(|totals| totals.f1)));
         (label.to_string(), [Cell::Plain(count(totals.gold_brackets))].into_iter().chain(rates).collect())
     });
     let names = systems.iter().map(|(run, _)| name(&run.model));

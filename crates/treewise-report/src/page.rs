@@ -8,13 +8,13 @@ use treewise_core::tree::{Label, Node, Tree};
 
 const MAX_ROWS: usize = 60;
 const MAX_NODES: usize = 600;
-const LONGEST_LABEL: usize = 40;
+const MAX_LABEL_LENGTH: usize = 40;
 /// The words that are shown of a sentence, on each side of the one in question.
 const CONTEXT_WORDS: usize = 30;
 
 /// A word or a label from the data.
 pub(super) fn text(raw: &str) -> impl Display {
-    fmt::from_fn(move |out| Xml(&shortened(raw, LONGEST_LABEL)).fmt(out))
+    fmt::from_fn(move |out| Xml(&shortened(raw, MAX_LABEL_LENGTH)).fmt(out))
 }
 
 pub(super) fn decimal(value: impl Into<Option<f64>>) -> String {
@@ -107,7 +107,7 @@ impl Page {
                 cells.iter().filter_map(|cell| if let Cell::Rate(rate) = cell { *rate } else { None });
             let best = rates.clone().nth(1).map(|_| decimal(rates.reduce(f64::max)));
             let cell = |cell: &Cell| match cell {
-                Cell::Plain(own) => format!("<td>{}</td>", text(own)),
+                Cell::Plain(content) => format!("<td>{}</td>", text(content)),
                 Cell::Rate(rate) if Some(decimal(*rate)) == best => {
                     format!("<td><b>{}</b></td>", decimal(*rate))
                 }
@@ -127,8 +127,9 @@ impl Page {
     pub(super) fn sentence(&mut self, words: &[Label], position: usize) {
         let (start, end) =
             (position.saturating_sub(CONTEXT_WORDS), words.len().min(position + CONTEXT_WORDS));
-        let joined =
-            |words: &[Label]| words.iter().map(|own| format!(" {}", text(own.as_str()))).collect::<String>();
+        let joined = |words: &[Label]| {
+            words.iter().map(|word| format!(" {}", text(word.as_str()))).collect::<String>()
+        };
         self.html(format_args!(
             "<p class=\"sentence\">{}{} <mark>{}</mark><span>{}{}</span></p>",
             if start > 0 { "…" } else { "" },
@@ -157,7 +158,7 @@ impl Page {
             self.html("</figure>");
             return Ok(());
         }
-        let short = |node: Node<'_>| Label::new(&shortened(node.label().as_str(), LONGEST_LABEL));
+        let short = |node: Node<'_>| Label::new(&shortened(node.label().as_str(), MAX_LABEL_LENGTH));
         let tree = tree.relabelled(&tree.nodes().map(short).collect::<Vec<_>>());
         let drawing = Drawing::new(&tree).with_mark(Mark::with_edges_above(marked, tone))?;
         self.html(format_args!(

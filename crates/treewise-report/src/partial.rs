@@ -13,14 +13,14 @@ fn spans(tree: &Tree) -> Vec<Range<usize>> {
     tree.nodes().map(|node| before[node.index()]..before[node.end()]).collect()
 }
 
-/// For each node of `tree`, whether `other` lacks it. A phrase that has only grown past the end of
-/// `other` is the same phrase.
-pub(super) fn differences(tree: &Tree, other: &Tree) -> Vec<bool> {
+/// For each node of `tree`, whether `reference` lacks it. A phrase that has only grown past the end of
+/// `reference` is the same phrase.
+pub(super) fn differences(tree: &Tree, reference: &Tree) -> Vec<bool> {
     let mut unclaimed = FxHashMap::<_, usize>::default();
-    for (node, span) in other.nodes().zip(spans(other)) {
+    for (node, span) in reference.nodes().zip(spans(reference)) {
         *unclaimed.entry((node.label(), node.is_leaf(), span)).or_default() += 1;
     }
-    let (length, mut is_new) = (other.leaves().count(), vec![true; tree.node_count()]);
+    let (length, mut is_new) = (reference.leaves().count(), vec![true; tree.node_count()]);
     // From below, so that of two like phrases it is the one inserted above that is new.
     for (node, span) in tree.nodes().zip(spans(tree)).rev() {
         let key = (node.label(), node.is_leaf(), span.start..span.end.min(length));
@@ -32,17 +32,17 @@ pub(super) fn differences(tree: &Tree, other: &Tree) -> Vec<bool> {
     is_new
 }
 
-/// The same for two trees over the same words. Where `tree` only lacks a phrase of `other`, it is the
+/// The same for two trees over the same words. Where `tree` only lacks a phrase of `reference`, it is the
 /// phrase's children that differ.
-pub(super) fn disagreements(tree: &Tree, other: &Tree) -> Vec<bool> {
-    let is_new = differences(tree, other);
+pub(super) fn disagreements(tree: &Tree, reference: &Tree) -> Vec<bool> {
+    let is_new = differences(tree, reference);
     if is_new.contains(&true) {
         return is_new;
     }
-    let (is_lacking, other_spans) = (differences(other, tree), spans(other));
-    let children = other.nodes().filter(|node| is_lacking[node.index()]).flat_map(Node::children);
+    let (is_lacking, reference_spans) = (differences(reference, tree), spans(reference));
+    let children = reference.nodes().filter(|node| is_lacking[node.index()]).flat_map(Node::children);
     let orphans: FxHashSet<_> =
-        children.map(|child| (child.label(), other_spans[child.index()].clone())).collect();
+        children.map(|child| (child.label(), reference_spans[child.index()].clone())).collect();
     tree.nodes().zip(spans(tree)).map(|(node, span)| orphans.contains(&(node.label(), span))).collect()
 }
 

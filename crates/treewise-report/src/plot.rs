@@ -16,7 +16,7 @@ const COLOURS: [RGBColor; 6] = [
     RGBColor(140, 140, 140),
     RGBColor(190, 160, 20),
 ];
-/// The room to the left of the plotted area.
+/// The margin to the left of the plotted area.
 pub(super) const AXIS_WIDTH: u32 = 56;
 const MAX_POINTS: usize = 200;
 /// plotters puts ticks of our choosing only on whole numbers, so the x-axis has this many.
@@ -47,12 +47,12 @@ impl Axis {
     fn scale(self, xs: &[usize]) -> (Range<f64>, Vec<usize>) {
         let (first, last) = (xs[0], xs[xs.len() - 1]);
         let (low, high) = (self.position(first), self.position(last));
-        let room = if first < last { 0.05 * (high - low) } else { 1.0 };
+        let margin = if first < last { 0.05 * (high - low) } else { 1.0 };
         let mut ticks = xs.to_vec();
         match self {
             Self::Pixels(width) => return (0.0..f64::from(width), Vec::new()),
             Self::Linear(_) if xs.len() > 10 => {
-                let round = (0..9).flat_map(|power| [1, 2, 5].map(|own| own * 10_usize.pow(power)));
+                let round = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
                 let step = round.into_iter().find(|step| (last - first) / step <= 8).unwrap_or(last);
                 ticks = (first.next_multiple_of(step)..=last).step_by(step).collect();
             }
@@ -60,8 +60,8 @@ impl Axis {
         }
         // From the right, so that the largest keeps its label.
         ticks.reverse();
-        ticks.dedup_by(|next, kept| self.position(*kept) - self.position(*next) < 1.9 * room);
-        (low - room..high + room, ticks)
+        ticks.dedup_by(|next, kept| self.position(*kept) - self.position(*next) < 1.9 * margin);
+        (low - margin..high + margin, ticks)
     }
 }
 
@@ -104,11 +104,11 @@ fn draw(svg: &mut String, axis: Axis, y_name: &str, lines: &[Line]) -> DrawResul
     let step_of = |x: usize| (STEPS * (axis.position(x) - ends.start) / (ends.end - ends.start)) as i32;
     let ys = || points().map(|point| point.1).filter(|y| y.is_finite());
     let (low, high) = (ys().reduce(f64::min).unwrap_or(0.0), ys().fold(0.0, f64::max));
-    let room = 0.06 * (high - low).max(8.0);
+    let margin = 0.06 * (high - low).max(8.0);
     let (size, below, y_range, x_name) = match axis {
-        Axis::Pixels(width) => ((AXIS_WIDTH + width, 200), 0, low.min(0.0)..high + room, ""),
+        Axis::Pixels(width) => ((AXIS_WIDTH + width, 200), 0, low.min(0.0)..high + margin, ""),
         Axis::Linear(name) | Axis::Logarithmic(name) => {
-            ((560, 320), 46, (low - room).max(-0.1)..(high + room).min(100.1), name)
+            ((560, 320), 46, (low - margin).max(-0.1)..(high + margin).min(100.1), name)
         }
     };
 

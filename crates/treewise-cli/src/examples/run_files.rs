@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 use treewise_core::example::Example;
-use treewise_core::format::inert_cell;
+use treewise_core::format::escape_formula;
 use treewise_learn::learn::{Predictions, Predictor, Task};
 
 /// A list for each thing that is said of the examples, in their order.
@@ -83,7 +83,7 @@ impl<'a> Run<'a> {
             cells.extend(
                 self.scores.iter().flat_map(|scores| &scores[item]).map(|score| format!("{score:?}")),
             );
-            table.write_record(cells.iter().map(|cell| inert_cell(cell).into_owned()))?;
+            table.write_record(cells.iter().map(|cell| escape_formula(cell).into_owned()))?;
         }
         // Through memory, since the CSV writer would hide that a pipe was closed.
         out.write_all(&table.into_inner().map_err(|error| error.into_error())?)

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use treewise_core::format::{KBestLists, ScoredTree, inert_cell};
+use treewise_core::format::{KBestLists, ScoredTree, escape_formula};
 use treewise_core::settings::{DEFAULT_RIVALS, MAX_PARSES};
 use treewise_parse::incremental::{Beam, Parser};
 use treewise_parse::rerank::Reranker;
@@ -92,7 +92,7 @@ impl Parse {
         let steps = parser.steps(tokens, 1 + usize::from(self.rivals), beam);
         let mut rows = String::new();
         for ((token, analyses), position) in tokens.iter().zip(steps).zip(1..) {
-            let token = quoted(inert_cell(token).into_owned());
+            let token = quoted(escape_formula(token).into_owned());
             for (analysis, rank) in analyses.iter().zip(1..) {
                 let (share, tree) = (analysis.share, quoted(analysis.tree.to_string()));
                 rows += &format!("{sentence}\t{position}\t{token}\t{rank}\t{share:.6}\t{tree}\n");

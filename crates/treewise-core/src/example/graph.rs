@@ -35,6 +35,7 @@ impl Graph {
         if nodes.iter().flat_map(|node| &node.features).any(|value| !value.is_finite()) {
             return refuse("a node's features must be finite single-precision numbers");
         }
+        // Kahn's topological sort: a node's turn comes when all its parents have had theirs.
         let mut parents = vec![0usize; nodes.len()];
         for &child in nodes.iter().flat_map(|node| &node.children) {
             let Some(count) = parents.get_mut(child) else { return refuse("a child is not among the nodes") };

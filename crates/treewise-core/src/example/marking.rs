@@ -43,8 +43,8 @@ impl Marking {
             let (views, count) = (self.views.join(" and "), trees.len());
             return Err(example.fault(format!("marking needs two trees, and finds {count} in {views}")));
         };
-        for ((view, slot, tree), (_, _, other)) in [(first, second), (second, first)] {
-            let shared = self.words(other).map(|(_, word)| word).collect();
+        for ((view, slot, tree), (_, _, partner)) in [(first, second), (second, first)] {
+            let shared = self.words(partner).map(|(_, word)| word).collect();
             example.views[*view].items[*slot] = Item::Tree(self.marked(tree, &shared));
         }
         Ok(())

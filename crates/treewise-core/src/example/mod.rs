@@ -52,7 +52,7 @@ impl Item {
         match self {
             Self::Tree(tree) => Ok(Some(tree)),
             Self::Empty => Ok(None),
-            other => Err(other),
+            item => Err(item),
         }
     }
 }
@@ -111,7 +111,9 @@ impl Example {
 
     pub fn position_of(&self, name: &str) -> Option<usize> {
         let names = || self.views.iter().map(|view| view.name.as_str());
-        names().position(|own| own == name).or_else(|| names().position(|own| own.eq_ignore_ascii_case(name)))
+        names()
+            .position(|view| view == name)
+            .or_else(|| names().position(|view| view.eq_ignore_ascii_case(name)))
     }
 
     pub fn fault(&self, cause: impl Into<String>) -> Fault {

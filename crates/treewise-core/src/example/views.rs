@@ -22,19 +22,18 @@ pub fn view_names<'a>(
 
 /// Whether a kernel on `view` reads the column `name`: in any letter case, and joined by `+`.
 pub fn reads(view: &str, name: &str) -> bool {
-    view.split('+').chain([view]).any(|own| own.trim().eq_ignore_ascii_case(name))
+    view.split('+').chain([view]).any(|part| part.trim().eq_ignore_ascii_case(name))
 }
 
 /// For a model that reads only `view`: if the examples lack it, their only trees get its name. Gives the
 /// name that they had.
-#[doc(hidden)]
 pub fn adopt_only_trees(examples: &mut [Example], view: &str) -> Option<Label> {
     let [found] = view_names(&*examples, |item| matches!(item, Item::Tree(_)))[..] else { return None };
     if view_names(&*examples, |_| true).iter().any(|name| reads(view, name.as_str())) {
         return None;
     }
     let views = examples.iter_mut().flat_map(|example| &mut example.views);
-    views.filter(|own| own.name == found).for_each(|own| own.name = Label::new(view));
+    views.filter(|trees| trees.name == found).for_each(|trees| trees.name = Label::new(view));
     Some(found)
 }
 

@@ -1,4 +1,4 @@
-//! Writing a file so that a failure leaves the old one whole.
+//! Atomic writes: a temporary file that is renamed when it is complete, so a failure leaves the old one whole.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -15,7 +15,6 @@ static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 /// Fails now if [`write_atomically`] could not write `path`, so that no long run is wasted.
 ///
 /// Gives the file that it would create or replace, with links followed, or `None` for a pipe or a device.
-#[doc(hidden)]
 pub fn check_writable(path: &Path) -> Result<Option<PathBuf>> {
     let attempt = || {
         let target = target(path)?;
@@ -35,10 +34,9 @@ pub fn check_writable(path: &Path) -> Result<Option<PathBuf>> {
 ///
 /// A link is followed, a pipe or a device is written to directly, and a read-only file is refused. A name
 /// that ends in `.gz` or `.zst` has the contents compressed.
-#[doc(hidden)]
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let ending = path.extension().map(|ending| ending.to_ascii_lowercase());
-    let packed = |out: &mut dyn Write| match ending.as_ref().and_then(|ending| ending.to_str()) {
+    let compressed = |out: &mut dyn Write| match ending.as_ref().and_then(|ending| ending.to_str()) {
         Some("gz") => {
             let mut out = BufWriter::new(flate2::write::GzEncoder::new(out, flate2::Compression::default()));
             write(&mut out)?;
@@ -51,17 +49,16 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
         }
         _ => write(out),
     };
-    replace(path, packed, |_| Ok(()))
+    replace(path, compressed, |_| Ok(()))
 }
 
-/// The same for a model, which also waits for the disk, so that it outlasts a power cut.
+/// The same for a model, which is also synced to the disk (fsync), so that it outlasts a power cut.
 pub fn write_durably(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     replace(path, write, File::sync_all)
 }
 
 /// For a program that is about to end on a signal: removes the temporary files of the writes under way,
 /// and makes every write wait for ever.
-#[doc(hidden)]
 pub fn abandon_writes() {
     let files = unfinished();
     files.iter().for_each(|file| drop(fs::remove_file(file)));
@@ -75,7 +72,7 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    settle: fn(&File) -> io::Result<()>,
+    sync: fn(&File) -> io::Result<()>,
 ) -> Result<()> {
     let fill = |file: &File| {
         let mut out = BufWriter::new(file);
@@ -86,7 +83,7 @@ fn replace(
         let Some(target) = target(path)? else { return fill(&open_stream(path)?) };
         let temporary = temporary_beside(&target)?;
         fill(temporary.as_file())?;
-        settle(temporary.as_file())?;
+        sync(temporary.as_file())?;
         rename(temporary, &target)
     };
     // `write` may have wrapped an error that has nothing to do with the file.
@@ -108,14 +105,14 @@ fn rename(temporary: NamedTempFile, target: &Path) -> io::Result<()> {
 /// The file to replace, so that links to it stay; `None` for what must never be replaced.
 fn target(path: &Path) -> io::Result<Option<PathBuf>> {
     let is_stream = match path.metadata() {
-        Ok(kind) => !kind.is_file(),
+        Ok(metadata) => !metadata.is_file(),
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => false,
-        // Also a circle of links, which the loop below would never leave.
+        // Also a loop of symbolic links, which the code below would follow for ever.
         Err(cause) => return Err(cause),
     };
     let mut path = path.to_owned();
     loop {
-        let (folder, file) = locate(&path)?;
+        let (folder, file) = resolve_folder(&path)?;
         // /dev/stderr and /dev/fd/3 stand for what the shell has opened, even if that is a file.
         if is_stream
             || folder == Path::new("/dev/fd")
@@ -131,7 +128,7 @@ fn target(path: &Path) -> io::Result<Option<PathBuf>> {
 }
 
 /// The real folder of `path`, and the path within it.
-fn locate(path: &Path) -> io::Result<(PathBuf, PathBuf)> {
+fn resolve_folder(path: &Path) -> io::Result<(PathBuf, PathBuf)> {
     // `file_name` passes over a final "/" or "/.".
     let is_last =
         |name: &&std::ffi::OsStr| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes());
@@ -193,7 +190,7 @@ fn keep_owner(_: &File, _: &fs::Metadata) {}
 #[cfg(unix)]
 fn is_pipe(path: &Path) -> bool {
     use std::os::unix::fs::FileTypeExt;
-    path.metadata().is_ok_and(|kind| kind.file_type().is_fifo())
+    path.metadata().is_ok_and(|metadata| metadata.file_type().is_fifo())
 }
 
 #[cfg(not(unix))]

@@ -188,7 +188,7 @@ impl Container {
     }
 }
 
-/// Only the start of any other file, which may be huge.
+/// Reads only the start of a file that is no model, since that may be huge.
 fn read_if_model(path: &Path) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     (&mut file).take(HEADER_START as u64 + 1).read_to_end(&mut bytes)?;
@@ -212,7 +212,7 @@ fn decode(bytes: &[u8]) -> std::result::Result<(Envelope, BTreeMap<String, Tenso
             format!("{CUT_SHORT}, or has bytes added at its end")
         }
         SafeTensorError::HeaderTooLarge => FOREIGN.to_owned(),
-        other => damaged(other),
+        cause => damaged(cause),
     };
     let (length, header) = SafeTensors::read_metadata(bytes).map_err(explain)?;
     let envelope =

@@ -220,7 +220,7 @@ impl<'de> Visitor<'de> for Nested<'_> {
                 "features" => features = fields.next_value()?,
                 "children" => children = fields.next_value_seed(Children(&mut self))?,
                 "id" | "span" | "start" | "end" => drop(fields.next_value::<IgnoredAny>()?),
-                other => return Err(de::Error::unknown_field(other, &["label", "features", "children"])),
+                key => return Err(de::Error::unknown_field(key, &["label", "features", "children"])),
             }
         }
         Ok(self.push(new_node(label, features, children)?))

@@ -18,6 +18,7 @@ choices! {
 
 impl MatrixFormat {
     pub fn header(self, rows: usize, columns: usize) -> Vec<u8> {
+        // Version 1.0 of the format: 10 bytes come first, and the data must start at a multiple of 64.
         const LENGTH: u16 = 118;
         if self != Self::Npy {
             return Vec::new();

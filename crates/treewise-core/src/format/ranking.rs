@@ -7,7 +7,6 @@ use crate::tree::Forest;
 
 /// Writes a line `target qid:query |BT| tree |ET|` for each candidate; the gold one's target is 1,
 /// and the others' 0.
-#[doc(hidden)]
 pub fn write_ranking(forest: &Forest, query: usize, out: &mut dyn Write) -> io::Result<()> {
     for (position, candidate) in forest.candidates().iter().enumerate() {
         let target = u8::from(forest.gold() == Some(position));

@@ -88,8 +88,8 @@ impl Sentences {
     /// Reads trees, as [`Treebank::read`] does, and takes their words and tags after clean-up.
     pub fn read_trees(paths: &[impl ToInput], on_malformed: OnMalformed) -> Result<Self> {
         let Treebank { trees, skipped, notes, skipped_after } = Treebank::read(paths, on_malformed)?;
-        let words = |own: PlacedTree| {
-            (own.tree.cleaned().as_ref().map_or_else(Sentence::blank, Sentence::of_tree), own.place)
+        let words = |PlacedTree { tree, place }| {
+            (tree.cleaned().as_ref().map_or_else(Sentence::blank, Sentence::of_tree), place)
         };
         let (mut sound, mut sentences, mut taken) = (trees.into_iter().map(words), Vec::new(), 0);
         for (fault, count) in skipped.iter().zip(skipped_after) {
@@ -103,7 +103,6 @@ impl Sentences {
 }
 
 /// The lines of files or folders without the blanks around them, and notes on what was passed over.
-#[doc(hidden)]
 pub fn read_lines(paths: &[impl ToInput]) -> Result<(Vec<String>, Vec<String>)> {
     let mut notes = Vec::new();
     let lines =

@@ -5,8 +5,8 @@ use std::ops::Range;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::examples::{StudyRow, study_rows};
 use super::input::{ToInput, read_each};
+use super::study::{StudyRow, study_rows};
 use super::{is_blank, read_lines};
 use crate::{Error, Fault, Result};
 
@@ -52,7 +52,7 @@ impl Stimuli {
         let mut notes = Vec::new();
         let files = read_each(paths, &mut notes, |text, _| {
             let lines: Vec<&str> = text.lines().collect();
-            let paragraphs = lines.split(|line| line.chars().all(is_blank)).filter(|own| !own.is_empty());
+            let paragraphs = lines.split(|line| line.chars().all(is_blank)).filter(|lines| !lines.is_empty());
             Ok(paragraphs.map(|lines| lines.join(" ")).collect::<Vec<_>>())
         })?;
         Ok(Self { notes, ..Self::new(files.into_iter().flatten()) })
@@ -76,9 +76,9 @@ impl Stimuli {
         let columns: IndexSet<String> = files.iter().flat_map(|(names, ..)| names).cloned().collect();
         for (names, rows, notes) in files {
             let sources: Vec<_> =
-                columns.iter().map(|name| names.iter().position(|own| own == name)).collect();
+                columns.iter().map(|name| names.iter().position(|found| found == name)).collect();
             for (index, row) in rows.iter().enumerate() {
-                let cell = |source: &Option<usize>| source.and_then(|own| row.cells.get(own)).cloned();
+                let cell = |source: &Option<usize>| source.and_then(|column| row.cells.get(column)).cloned();
                 whole.rows.push(Stimulus {
                     text: row.text.clone(),
                     continues: index > 0 && same_item(&rows[index - 1], row),
@@ -125,7 +125,7 @@ impl Stimuli {
 
 /// Whether several different rows come again as a block, or each comes again at once.
 fn repeats(texts: &[&str]) -> bool {
-    let runs: Vec<usize> = texts.chunk_by(|one, next| one == next).map(<[_]>::len).collect();
+    let runs: Vec<usize> = texts.chunk_by(|text, next| text == next).map(<[_]>::len).collect();
     let is_block = |length: usize| {
         texts.len().is_multiple_of(length) && texts[length..] == texts[..texts.len() - length]
     };

@@ -1,76 +1,13 @@
 //! The trees of many files.
 
 use super::brackets::Scanner;
-use super::examples::{Columns, Dataset};
+use super::examples::{Columns, Dataset, Format};
 use super::input::{ToInput, read_each};
-use super::recognize::Format;
+use super::{OnMalformed, PlacedTree};
 use crate::example::{Item, listed, view_names};
-use crate::tree::Tree;
 use crate::{Fault, Place, Result};
 
 const SAMPLE: &str = include_str!("../../data/sample.mrg");
-const MAX_SKIPPED: usize = 1_000_000;
-
-/// What to do with a malformed tree or example.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum OnMalformed {
-    /// Fail with its fault.
-    #[default]
-    Stop,
-    /// List it as skipped, and go on with the next.
-    Skip,
-}
-
-impl OnMalformed {
-    /// The sound items; the faults go to `skipped`, or the first one is the error.
-    pub fn sift<T>(
-        self,
-        items: impl IntoIterator<Item = std::result::Result<T, Fault>>,
-        skipped: &mut Vec<Fault>,
-    ) -> Result<Vec<T>> {
-        let mut sound = Vec::new();
-        for item in items {
-            match item {
-                Ok(item) => sound.push(item),
-                Err(fault) if skipped.len() >= MAX_SKIPPED => {
-                    let cause = format!("{}; this passes the limit of 1,000,000 faults to skip", fault.cause);
-                    return Err(Fault { cause, ..fault }.into());
-                }
-                Err(fault) if self == Self::Skip => skipped.push(fault),
-                Err(fault) => return Err(Fault { is_skippable: true, ..fault }.into()),
-            }
-        }
-        Ok(sound)
-    }
-}
-
-/// A tree as it was written, and where it starts.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct PlacedTree {
-    /// The tree, not cleaned.
-    pub tree: Tree,
-    /// The place of its first bracket.
-    pub place: Place,
-}
-
-impl PlacedTree {
-    /// A tree that was not read from text. Faults about it name `place`.
-    pub fn new(tree: Tree, place: Place) -> Self {
-        Self { tree, place }
-    }
-
-    /// The cleaned tree with its tags as leaves, or `None` if it holds no word.
-    pub fn tag_tree(&self) -> std::result::Result<Option<Tree>, Fault> {
-        self.tree.cleaned().map(|cleaned| self.tags_of(&cleaned)).transpose()
-    }
-
-    /// The tags of a tree that was made from this one; a word without a tag is a fault at this place.
-    pub fn tags_of(&self, tree: &Tree) -> std::result::Result<Tree, Fault> {
-        tree.without_words().map_err(|cause| Fault::at(self.place.clone(), format!("in this tree, {cause}")))
-    }
-}
 
 /// Trees read from text, with everything that was passed over on the way.
 #[derive(Clone, Debug, Default)]
@@ -98,7 +35,7 @@ impl Treebank {
         let mut whole = Self::default();
         let parts = read_each(paths, &mut whole.notes, |text, name| {
             let mut part = match (Format::of(text), view) {
-                (Format::Brackets | Format::Table { holds_trees: false }, None) => {
+                (Format::Brackets | Format::Table { holds_trees: false, .. }, None) => {
                     Self::parse(text, name, on_malformed)?
                 }
                 _ => {
@@ -129,7 +66,7 @@ impl Treebank {
     fn of_one_text(trees: Vec<PlacedTree>, skipped: Vec<Fault>, notes: Vec<String>) -> Self {
         let position = |place: &Place| (place.line, place.column);
         let before =
-            |fault: &Fault| trees.partition_point(|own| position(&own.place) < position(&fault.place));
+            |fault: &Fault| trees.partition_point(|tree| position(&tree.place) < position(&fault.place));
         Self { skipped_after: skipped.iter().map(before).collect(), trees, skipped, notes }
     }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use csv::{ErrorKind, Writer, WriterBuilder};
-use treewise_core::format::{Stimuli, inert_cell};
+use treewise_core::format::{Stimuli, escape_formula};
 
 use super::{Cell, Column, WordRow};
 
@@ -57,7 +57,7 @@ impl<'a, W: Write> SurprisalTable<'a, W> {
     }
 
     fn write_cells(&mut self, cells: impl Iterator<Item = impl AsRef<str>>) -> io::Result<()> {
-        let cells = cells.map(|cell| inert_cell(cell.as_ref()).into_owned());
+        let cells = cells.map(|cell| escape_formula(cell.as_ref()).into_owned());
         // The crate's own conversion would hide that a pipe was closed.
         self.writer.write_record(cells).map_err(|error| match error.kind() {
             ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),

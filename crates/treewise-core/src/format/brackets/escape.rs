@@ -37,7 +37,7 @@ fn write_token(text: &str, must_escape: impl Fn(char) -> bool, out: &mut impl Wr
                     || rest.starts_with(NOTHING)
                     || numbered(rest).is_some()
             }
-            other => other == '\0' || (is_blank(other) && must_escape(other)),
+            _ => character == '\0' || (is_blank(character) && must_escape(character)),
         };
         match character {
             _ if by_number => write!(out, "{}", character.escape_unicode())?,

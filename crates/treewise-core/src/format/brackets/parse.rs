@@ -16,14 +16,14 @@ pub(super) enum AtMargin {
     NextTree,
 }
 
-pub(super) struct Parsed {
+pub(super) struct ParsedTree {
     pub(super) tree: Tree,
     /// The offset just past the last bracket.
     pub(super) end: usize,
     pub(super) has_child_at_margin: bool,
 }
 
-pub(super) enum Broken {
+pub(super) enum ParseError {
     /// The next tree began at this offset.
     Interrupted(usize),
     /// The text ended.
@@ -40,9 +40,9 @@ pub(super) fn parse_tree(
     lexer: &mut Lexer<'_>,
     margin: usize,
     at_margin: AtMargin,
-) -> Result<Parsed, Broken> {
+) -> Result<ParsedTree, ParseError> {
     let Some((_, Token::Open(root))) = lexer.next() else {
-        return Err(Broken::Unfinished);
+        return Err(ParseError::Unfinished);
     };
     let label = |token| Label::new(&unescape(token));
     let mut builder = TreeBuilder::new(label(root));
@@ -53,12 +53,12 @@ pub(super) fn parse_tree(
     for (offset, token) in lexer {
         nodes += usize::from(!matches!(token, Token::Close));
         if nodes > MAX_NODES {
-            return Err(Broken::TooLarge(offset));
+            return Err(ParseError::TooLarge(offset));
         }
         match token {
             Token::Word(word) => builder.leaf(label(word)),
             Token::Close if depth == 1 => {
-                return Ok(Parsed { tree: builder.finish(), end: offset + 1, has_child_at_margin });
+                return Ok(ParsedTree { tree: builder.finish(), end: offset + 1, has_child_at_margin });
             }
             Token::Close => {
                 builder.close();
@@ -72,14 +72,14 @@ pub(super) fn parse_tree(
                         AtMargin::NextTree => true,
                     };
                     if starts_next {
-                        return Err(Broken::Interrupted(offset));
+                        return Err(ParseError::Interrupted(offset));
                     }
                     has_child_at_margin = true;
                 }
                 // Parsers write `(())` for a sentence that they could not parse.
                 let is_failed_parse = at_first_child && root.is_empty() && text[offset..].starts_with("())");
                 if name.is_empty() && !is_failed_parse {
-                    return Err(Broken::Unlabelled(offset));
+                    return Err(ParseError::Unlabelled(offset));
                 }
                 builder.open(label(name));
                 depth += 1;
@@ -87,7 +87,7 @@ pub(super) fn parse_tree(
         }
         at_first_child = false;
     }
-    Err(Broken::Unfinished)
+    Err(ParseError::Unfinished)
 }
 
 /// The offsets of the brackets from here on that are still open when the text ends.

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use super::lexer::{Backslash, Lexer, Token};
-use super::parse::{AtMargin, Broken, Parsed, never_closed, parse_tree};
+use super::parse::{AtMargin, ParseError, ParsedTree, never_closed, parse_tree};
 use crate::format::locate::{Locator, indentation};
 use crate::format::{PlacedTree, TOO_MANY_NODES, is_blank};
 use crate::tree::is_wrapper;
@@ -33,7 +33,7 @@ pub(crate) struct Scanner<'a> {
 /// Trees that follow one another without a clear break. A `)` too many closes a tree early and
 /// makes its later parts look like trees, so such a group stands or falls as a whole.
 struct Group {
-    trees: Vec<(usize, Parsed)>,
+    trees: Vec<(usize, ParsedTree)>,
     end: usize,
 }
 
@@ -43,7 +43,7 @@ struct Failure {
 }
 
 enum Cause {
-    Broken(Broken),
+    Broken(ParseError),
     SurplusBracket,
     StrayText,
 }
@@ -99,7 +99,12 @@ impl<'a> Scanner<'a> {
         indentation(self.text, offset).is_some_and(|indent| indent <= self.margin)
     }
 
-    fn tree_at(&self, start: usize, backslash: Backslash, met_escape: &mut bool) -> Result<Parsed, Broken> {
+    fn tree_at(
+        &self,
+        start: usize,
+        backslash: Backslash,
+        met_escape: &mut bool,
+    ) -> Result<ParsedTree, ParseError> {
         let lexer_within = |end: usize| Lexer::new(&self.text[..end], start, backslash);
         let unclosed = &self.unclosed[backslash as usize];
         // A tree that never closes need not be read past the next bracket that does not either.
@@ -107,7 +112,7 @@ impl<'a> Scanner<'a> {
         let mut lexer = lexer_within(next_unclosed.map_or(self.text.len(), |&next| self.after_label(next)));
         let parsed = parse_tree(self.text, &mut lexer, self.margin, self.at_margin);
         *met_escape |= lexer.met_escaped_bracket() || next_unclosed.is_some();
-        if matches!(parsed, Err(Broken::Unfinished)) {
+        if matches!(parsed, Err(ParseError::Unfinished)) {
             unclosed.get_or_init(|| never_closed(lexer_within(self.text.len())));
         }
         parsed
@@ -179,11 +184,13 @@ impl<'a> Scanner<'a> {
         let began = self.locator.place(start).line;
         let never_closed = || "this \"(\" is never closed".to_owned();
         let (offset, cause) = match failure.cause {
-            Cause::Broken(Broken::Interrupted(_) | Broken::Unfinished) => (failure.offset, never_closed()),
-            Cause::Broken(Broken::Unlabelled(inner)) => {
+            Cause::Broken(ParseError::Interrupted(_) | ParseError::Unfinished) => {
+                (failure.offset, never_closed())
+            }
+            Cause::Broken(ParseError::Unlabelled(inner)) => {
                 (inner, format!("this \"(\" has no label, inside the tree that starts on line {began}"))
             }
-            Cause::Broken(Broken::TooLarge(_)) => (failure.offset, TOO_MANY_NODES.to_owned()),
+            Cause::Broken(ParseError::TooLarge(_)) => (failure.offset, TOO_MANY_NODES.to_owned()),
             Cause::SurplusBracket if failure.offset == start => {
                 (start, "this \")\" closes nothing".to_owned())
             }
@@ -194,15 +201,15 @@ impl<'a> Scanner<'a> {
             Cause::StrayText => (failure.offset, "this text is outside any tree; expected \"(\"".to_owned()),
         };
         self.offset = match failure.cause {
-            Cause::Broken(Broken::Interrupted(next)) => next,
-            Cause::Broken(Broken::Unlabelled(inner)) => {
+            Cause::Broken(ParseError::Interrupted(next)) => next,
+            Cause::Broken(ParseError::Unlabelled(inner)) => {
                 self.next_on_line(start, inner).unwrap_or_else(|| self.next_start(inner))
             }
-            Cause::Broken(Broken::TooLarge(reached)) => self.next_start(reached),
+            Cause::Broken(ParseError::TooLarge(reached)) => self.next_start(reached),
             _ => self.next_start(offset),
         };
         // In a file with indentation, the trees that this one swallowed start at the margin.
-        if matches!(failure.cause, Cause::Broken(Broken::Unfinished)) && !self.unindented {
+        if matches!(failure.cause, Cause::Broken(ParseError::Unfinished)) && !self.unindented {
             self.at_margin = AtMargin::NextTree;
         }
         self.locator.fault(offset, cause)

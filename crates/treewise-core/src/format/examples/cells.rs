@@ -3,11 +3,13 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Parsed, TREES, trees_in};
+use super::views::{TREES, trees_in};
 use crate::Place;
 use crate::example::{Example, Item, View, dense_numbers, dense_vector};
 use crate::format::json::read_json_structure;
 use crate::format::locate::Locator;
+use crate::format::malformed::Parsed;
+use crate::format::table::is_json_structure;
 use crate::tree::Label;
 
 pub(super) enum Cell {
@@ -18,7 +20,8 @@ pub(super) enum Cell {
     Words(Vec<String>),
 }
 
-pub(super) struct Row<'a> {
+/// A row whose cells have the names of their columns.
+pub(super) struct Record<'a> {
     /// The file's text from the row's start to its end.
     pub(super) source: &'a str,
     pub(super) place: Place,
@@ -30,7 +33,7 @@ pub(super) struct Row<'a> {
 
 /// A column holds trees if most of its cells look so; a broken tree in it is then a fault, while a
 /// sentence in brackets elsewhere stays text.
-pub(super) fn examples_of(rows: Vec<Parsed<Row<'_>>>, notes: &mut Vec<String>) -> Vec<Parsed> {
+pub(super) fn examples_of(rows: Vec<Parsed<Record<'_>>>, notes: &mut Vec<String>) -> Vec<Parsed<Example>> {
     notes.extend(uneven_vectors(&rows));
     let mut votes: FxHashMap<Label, isize> = FxHashMap::default();
     for (column, cell) in rows.iter().flatten().flat_map(|row| &row.cells) {
@@ -44,7 +47,7 @@ pub(super) fn examples_of(rows: Vec<Parsed<Row<'_>>>, notes: &mut Vec<String>) -
         };
     }
     let trees = Label::new(TREES);
-    let example_of = |mut row: Row<'_>| {
+    let example_of = |mut row: Record<'_>| {
         let mut example = Example::new(row.place.clone());
         for (column, cell) in std::mem::take(&mut row.cells) {
             let items = match cell {
@@ -72,11 +75,11 @@ pub(super) fn examples_of(rows: Vec<Parsed<Row<'_>>>, notes: &mut Vec<String>) -
 
 /// A note on each column of numbers whose lists differ in length. It is no fault, as the column may
 /// be one that no kernel reads, such as the heads of a sentence's words.
-fn uneven_vectors(rows: &[Parsed<Row<'_>>]) -> Vec<String> {
+fn uneven_vectors(rows: &[Parsed<Record<'_>>]) -> Vec<String> {
     // For each column, its first length and line, until a cell settles the matter.
     let mut firsts: FxHashMap<Label, Option<(usize, usize)>> = FxHashMap::default();
     let mut notes = Vec::new();
-    for Row { place, cells, .. } in rows.iter().flatten() {
+    for Record { place, cells, .. } in rows.iter().flatten() {
         for (column, cell) in cells {
             let length = match cell {
                 _ if firsts.get(column) == Some(&None) => continue,
@@ -86,11 +89,11 @@ fn uneven_vectors(rows: &[Parsed<Row<'_>>]) -> Vec<String> {
                 _ => None,
             };
             let first = firsts.entry(*column).or_insert(length.map(|length| (length, place.line)));
-            if let Some(((usual, line), length)) =
-                first.zip(length).filter(|((usual, _), length)| usual != length)
+            if let Some(((expected, line), length)) =
+                first.zip(length).filter(|((expected, _), length)| expected != length)
             {
                 notes.push(format!(
-                    "{}:{}: the vector in {column:?} has length {length}, but {usual} on line {line}; \
+                    "{}:{}: the vector in {column:?} has length {length}, but {expected} on line {line}; \
                      a kernel takes the missing numbers for 0",
                     place.source, place.line
                 ));
@@ -101,7 +104,7 @@ fn uneven_vectors(rows: &[Parsed<Row<'_>>]) -> Vec<String> {
     notes
 }
 
-pub(super) fn structures(cell: &str, row: &Row<'_>) -> Parsed<Vec<Item>> {
+pub(super) fn structures(cell: &str, row: &Record<'_>) -> Parsed<Vec<Item>> {
     let start = Locator::new(row.source, row.place.clone()).place(offset_in(row.source, cell));
     let cell = if row.escapes_line_breaks { &cell.replace('\n', "  ") } else { cell };
     if cell.starts_with('{') { Ok(vec![read_json_structure(cell, start)?]) } else { trees_in(cell, start) }
@@ -112,15 +115,4 @@ fn offset_in(row: &str, cell: &str) -> usize {
     let as_quoted = || row.find(&cell.replace('"', "\"\""));
     let by_its_start = || row.find(cell.split(['"', '\\', '\n']).next()?);
     row.find(cell).or_else(as_quoted).or_else(by_its_start).unwrap_or(0)
-}
-
-/// Whether `text` is a whole tree, by its brackets alone.
-pub(in crate::format) fn looks_like_tree(text: &str) -> bool {
-    let count = |bracket: char| text.matches(bracket).count();
-    let in_brackets = text.starts_with('(') && text.ends_with(')') && count('(') == count(')');
-    in_brackets || is_json_structure(text)
-}
-
-fn is_json_structure(text: &str) -> bool {
-    text.starts_with('{') && (text.contains("\"children\"") || text.contains("\"nodes\""))
 }

@@ -1,17 +1,13 @@
 //! Which of a file's columns are not views, but the label, the query, the id or the base score.
 
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 
-use super::{Parsed, TREES};
 use crate::example::{Example, Item, Marking, parse_number, view_names};
+use crate::format::malformed::Parsed;
+use crate::format::table::{ID_NAMES, LABEL_NAMES, QUERY_NAMES, normalized};
 use crate::tree::Label;
 
-const LABEL_NAMES: [&str; 7] = ["label", "class", "target", "y", "relevance", "category", "gold"];
-const QUERY_NAMES: [&str; 4] = ["qid", "query_id", "question_id", "query"];
-const ID_NAMES: [&str; 7] = ["id", "candidate_id", "answer_id", "doc_id", "docid", "docno", "sent_id"];
-
-/// How a file's named fields become an example. Without a name, a part is found by its usual ones.
+/// How a file's named fields become an example. Without a name, a part is found by its standard ones.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Columns {
@@ -21,20 +17,10 @@ pub struct Columns {
     pub query: Option<String>,
     /// The id's column.
     pub id: Option<String>,
-    /// The base score's column, which has no usual name.
+    /// The base score's column, which has no standard name.
     pub base_score: Option<String>,
     /// Relational marking, which is applied to each example as it is read.
     pub marking: Option<Marking>,
-}
-
-/// A column's name without the differences that its reader does not see or mean.
-pub(in crate::format) fn plain(name: &str) -> String {
-    name.replace([' ', '\u{a0}', '-'], "_").to_lowercase().nfc().collect()
-}
-
-pub(super) fn is_usual_name(name: &str) -> bool {
-    let name = plain(name);
-    LABEL_NAMES.iter().chain(&QUERY_NAMES).chain(&ID_NAMES).chain(&[TREES]).any(|usual| *usual == name)
 }
 
 /// The columns of one file. They are chosen for the file, so that no other fills in for an empty cell.
@@ -53,7 +39,7 @@ impl Columns {
     /// With `label_is_settled`, the file's reader has already seen to a label that was asked for.
     pub(super) fn resolve(
         &self,
-        examples: &[Parsed],
+        examples: &[Parsed<Example>],
         label_is_settled: bool,
         file: &str,
         notes: &mut Vec<String>,
@@ -61,14 +47,15 @@ impl Columns {
         let examples = || examples.iter().flatten();
         let texts = view_names(examples(), |item| matches!(item, Item::Text(_)));
         let named = |names: &[Label], name: &str| {
-            names.iter().copied().find(|own| plain(own.as_str()) == plain(name))
+            names.iter().copied().find(|column| normalized(column.as_str()) == normalized(name))
         };
-        let find = |given: &Option<String>, usual: &[&str]| {
-            given
-                .as_ref()
-                .map_or_else(|| usual.iter().find_map(|name| named(&texts, name)), |name| named(&texts, name))
+        let find = |given: &Option<String>, standard: &[&str]| {
+            given.as_ref().map_or_else(
+                || standard.iter().find_map(|name| named(&texts, name)),
+                |name| named(&texts, name),
+            )
         };
-        let label = find(&self.label, &LABEL_NAMES);
+        let label = find(&self.label, LABEL_NAMES);
         let absent_label = self.label.as_ref().filter(|_| label.is_none() && !label_is_settled);
         notes.extend(absent_label.map(|name| format!("{file}: has no column {name:?} for the label")));
         let base_score =
@@ -80,8 +67,8 @@ impl Columns {
         Roles {
             asked: self,
             label,
-            query: find(&self.query, &QUERY_NAMES),
-            id: find(&self.id, &ID_NAMES),
+            query: find(&self.query, QUERY_NAMES),
+            id: find(&self.id, ID_NAMES),
             base_score,
             base_feature: self
                 .base_score
@@ -95,7 +82,7 @@ impl Columns {
 }
 
 impl Roles<'_> {
-    pub(super) fn assign(&self, mut example: Example) -> Parsed {
+    pub(super) fn assign(&self, mut example: Example) -> Parsed<Example> {
         example.label = take(&mut example, self.label).or(example.label).filter(|_| !self.lacks_label);
         let (query, id) = (take(&mut example, self.query), take(&mut example, self.id));
         let score = take(&mut example, self.base_score)

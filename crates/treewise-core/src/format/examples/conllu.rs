@@ -1,9 +1,9 @@
 //! Dependency parses in CoNLL-U, as the three trees of Croce, Moschitti and Basili (2011).
 
-use super::Parsed;
 use crate::Place;
 use crate::example::{Example, Item, WORD_PREFIX};
 use crate::format::locate::Locator;
+use crate::format::malformed::Parsed;
 use crate::tree::{Label, Tree, TreeBuilder};
 
 struct Word {
@@ -25,7 +25,7 @@ const VIEWS: [(&str, Style); 3] =
     [("grct", Style::RelationCentred), ("lct", Style::WordCentred), ("loct", Style::WordsOnly)];
 
 /// A comment such as `# label = x` becomes a view, where a column is looked for.
-pub(super) fn read(text: &str, start: &Place) -> Vec<Parsed> {
+pub(super) fn read(text: &str, start: &Place) -> Vec<Parsed<Example>> {
     let mut locator = Locator::new(text, start.clone());
     let lines: Vec<&str> = text.lines().map(|line| line.trim_start_matches('\u{feff}')).collect();
     let blocks = lines.split(|line| line.trim().is_empty());
@@ -33,7 +33,7 @@ pub(super) fn read(text: &str, start: &Place) -> Vec<Parsed> {
     sentences.map(|lines| parse_sentence(lines, &mut locator)).collect()
 }
 
-fn parse_sentence(lines: &[&str], locator: &mut Locator<'_>) -> Parsed {
+fn parse_sentence(lines: &[&str], locator: &mut Locator<'_>) -> Parsed<Example> {
     let mut example = Example::new(locator.place_of(lines[0]));
     let mut rows = Vec::new();
     for line in lines.iter().filter(|line| !line.starts_with('#')) {
@@ -83,10 +83,11 @@ fn parse_word(cells: &[&str], number: usize, length: usize, locator: &mut Locato
     })
 }
 
+/// What is left to do, on the explicit stack of a depth-first walk.
 enum Step {
     Enter(usize),
     /// The word's own nodes, among those of its dependents.
-    Own(usize),
+    Word(usize),
     Close,
 }
 
@@ -94,15 +95,15 @@ enum Step {
 fn build(words: &[Word], dependents: &[Vec<usize>], style: Style) -> Option<Tree> {
     let top = |word: &Word| if style == Style::RelationCentred { word.relation } else { word.lexeme };
     let push_parts = |number: usize, pending: &mut Vec<Step>| {
-        let own = &dependents[number];
+        let children = &dependents[number];
         let split = if style == Style::RelationCentred {
-            own.partition_point(|&other| other < number)
+            children.partition_point(|&child| child < number)
         } else {
-            own.len()
+            children.len()
         };
-        pending.extend(own[split..].iter().rev().copied().map(Step::Enter));
-        pending.extend((number > 0).then_some(Step::Own(number)));
-        pending.extend(own[..split].iter().rev().copied().map(Step::Enter));
+        pending.extend(children[split..].iter().rev().copied().map(Step::Enter));
+        pending.extend((number > 0).then_some(Step::Word(number)));
+        pending.extend(children[..split].iter().rev().copied().map(Step::Enter));
     };
     let (root, label) = match dependents[0][..] {
         [only] => (only, top(&words[only - 1])),
@@ -118,7 +119,7 @@ fn build(words: &[Word], dependents: &[Vec<usize>], style: Style) -> Option<Tree
                 pending.push(Step::Close);
                 push_parts(number, &mut pending);
             }
-            Step::Own(number) => {
+            Step::Word(number) => {
                 let word = &words[number - 1];
                 reached += 1;
                 if style == Style::RelationCentred {

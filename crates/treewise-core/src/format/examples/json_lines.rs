@@ -2,16 +2,17 @@
 
 use serde_json::value::RawValue;
 
-use super::cells::{Cell, Row, examples_of, structures};
-use super::json_rows::{elements, json_rows, with_nan_as_null};
-use super::{Parsed, TREES, looks_like_tree};
-use crate::example::{Item, parse_number, without_repeats};
+use super::cells::{Cell, Record, examples_of, structures};
+use super::views::TREES;
+use crate::example::{Example, Item, parse_number, without_repeats};
 use crate::format::json::{Fields, read_json_structure};
 use crate::format::locate::Locator;
+use crate::format::malformed::Parsed;
+use crate::format::table::{elements, json_rows, looks_like_tree, with_nan_as_null};
 use crate::tree::Label;
 use crate::{Place, Result};
 
-pub(super) fn read(text: &str, start: &Place, notes: &mut Vec<String>) -> Result<Vec<Parsed>> {
+pub(super) fn read(text: &str, start: &Place, notes: &mut Vec<String>) -> Result<Vec<Parsed<Example>>> {
     let text = with_nan_as_null(text);
     let mut locator = Locator::new(&text, start.clone());
     let rows = json_rows(&text, start)?.into_iter().map(|row| parse_row(row?.get(), &mut locator));
@@ -35,9 +36,9 @@ fn is_node(value: &RawValue) -> bool {
     }
 }
 
-fn parse_row<'a>(source: &'a str, locator: &mut Locator<'_>) -> Parsed<Row<'a>> {
+fn parse_row<'a>(source: &'a str, locator: &mut Locator<'_>) -> Parsed<Record<'a>> {
     let place = locator.place_of(source);
-    let mut row = Row { source, place: place.clone(), escapes_line_breaks: true, cells: Vec::new() };
+    let mut row = Record { source, place: place.clone(), escapes_line_breaks: true, cells: Vec::new() };
     if let Ok(tree) = serde_json::from_str::<String>(source) {
         let trees = structures(tree.trim(), &row)?;
         row.cells.push((Label::new(TREES), Cell::Items(trees)));
@@ -59,7 +60,7 @@ fn parse_row<'a>(source: &'a str, locator: &mut Locator<'_>) -> Parsed<Row<'a>> 
     Ok(row)
 }
 
-fn parse_cell(value: &RawValue, row: &Row<'_>, locator: &mut Locator<'_>) -> Parsed<Cell> {
+fn parse_cell(value: &RawValue, row: &Record<'_>, locator: &mut Locator<'_>) -> Parsed<Cell> {
     let text = value.get();
     let number = |value: &RawValue| parse_number(value.get());
     let string = |value: &RawValue| serde_json::from_str::<String>(value.get()).ok();

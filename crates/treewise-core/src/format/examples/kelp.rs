@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Parsed;
 use super::lines::{markers, read_lines, sparse_vector, tree_slot};
 use crate::Place;
 use crate::example::{Example, Item, dense_vector, parse_number};
 use crate::format::locate::Locator;
+use crate::format::malformed::Parsed;
 use crate::tree::Label;
 
-pub(super) fn read(text: &str, start: &Place, wanted_label: Option<&str>) -> Vec<Parsed> {
+pub(super) fn read(text: &str, start: &Place, wanted_label: Option<&str>) -> Vec<Parsed<Example>> {
     let lengths = dense_lengths(text);
     read_lines(text, start, |line, locator, example| {
         let (labels, parts) = markers(line);
@@ -111,7 +111,7 @@ fn parse_views(parts: &[(&str, &str)], locator: &mut Locator<'_>, example: &mut 
         return Err(locator.fault_at(open, "this pair is never closed by |>|"));
     }
     for mut view in members.views {
-        if example.views.iter().any(|own| own.name == view.name) {
+        if example.views.iter().any(|outer| outer.name == view.name) {
             return Err(
                 example.fault(format!("both the pair and its members have a view called {}", view.name))
             );

@@ -2,17 +2,18 @@
 
 use rayon::prelude::*;
 
-use super::{Parsed, trees_in};
+use super::views::trees_in;
 use crate::Place;
 use crate::example::{Example, Item, Vector, parse_feature, without_repeats};
 use crate::format::locate::Locator;
+use crate::format::malformed::Parsed;
 
 /// Parses each line that is neither blank nor a comment.
 pub(super) fn read_lines(
     text: &str,
     start: &Place,
     parse: impl Fn(&str, &mut Locator<'_>, &mut Example) -> Parsed<()> + Sync,
-) -> Vec<Parsed> {
+) -> Vec<Parsed<Example>> {
     let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}')).zip(start.line..);
     let lines: Vec<_> =
         lines.filter(|(line, _)| !matches!(line.trim_start().chars().next(), None | Some('#'))).collect();
@@ -24,7 +25,7 @@ pub(super) fn read_lines(
 }
 
 /// The text before the first marker, then each marker with the text up to the next.
-pub(in crate::format) fn markers(line: &str) -> (&str, Vec<(&str, &str)>) {
+pub(super) fn markers(line: &str) -> (&str, Vec<(&str, &str)>) {
     let mut spans = Vec::new();
     let mut bars = line.match_indices('|').map(|(offset, _)| offset).peekable();
     while let (Some(open), Some(&close)) = (bars.next(), bars.peek()) {

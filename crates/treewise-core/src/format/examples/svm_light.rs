@@ -2,18 +2,15 @@
 
 use std::io::{self, Write};
 
-use super::Parsed;
 use super::lines::{markers, read_lines, sparse_vector, tree_slot};
+use super::views::{TREES, VECTORS};
 use crate::Place;
 use crate::example::{Example, Item, parse_number};
 use crate::format::brackets::Bracketed;
 use crate::format::locate::Locator;
+use crate::format::malformed::Parsed;
 
-/// The names of the two views of such an example.
-pub const TREES: &str = "tree";
-pub const VECTORS: &str = "vector";
-
-pub fn read_svm_light(text: &str, start: &Place) -> Vec<Parsed> {
+pub fn read_svm_light(text: &str, start: &Place) -> Vec<Parsed<Example>> {
     read_lines(text, start, parse_line)
 }
 

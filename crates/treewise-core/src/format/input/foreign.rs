@@ -1,4 +1,4 @@
-//! Files that are given by mistake, and what to do with each.
+//! The magic numbers of files that are given by mistake, and what to do with each.
 
 const SAVE_AS_TABLE: &str = "save it as CSV";
 const SAVE_AS_TEXT: &str = "save it as plain text";

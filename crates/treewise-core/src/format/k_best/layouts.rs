@@ -2,29 +2,27 @@
 
 use std::borrow::Cow;
 
-use crate::format::examples::{Record, TableLayout, plain, take_header};
 use crate::format::is_blank;
 use crate::format::locate::Locator;
+use crate::format::malformed::Parsed;
+use crate::format::table::{Layout, MAX_TITLE_ROWS, Row, normalized};
 use crate::{Fault, Place};
 
 pub(super) const COLUMNS: [&str; 4] = ["sentence", "rank", "log_probability", "tree"];
 
 /// A mistyped number must not fill the memory with empty lists.
 const MAX_MISSING: usize = 100_000;
-/// The most rows of a title.
-const ROWS_ABOVE_HEADER: usize = 5;
-
-type Result<T> = std::result::Result<T, Fault>;
 
 /// A list whose trees are still text.
-pub(super) struct Draft<'a> {
+pub(super) struct RawList<'a> {
     pub(super) place: Place,
-    pub(super) rows: Vec<Row<'a>>,
+    pub(super) rows: Vec<Line<'a>>,
     /// Whether nothing but a blank line says that a new list starts here.
     pub(super) is_unnumbered: bool,
 }
 
-pub(super) struct Row<'a> {
+/// One parse.
+pub(super) struct Line<'a> {
     pub(super) place: Place,
     pub(super) score: f64,
     pub(super) tree: Cow<'a, str>,
@@ -32,18 +30,19 @@ pub(super) struct Row<'a> {
 
 struct Reader<'a> {
     locator: Locator<'a>,
-    drafts: Vec<Draft<'a>>,
+    raw_lists: Vec<RawList<'a>>,
 }
 
 /// The first line tells the layout. A fault here leaves the lists' numbers in doubt, so it is never skipped.
-pub(super) fn drafts<'a>(text: &'a str, name: &str) -> Result<Vec<Draft<'a>>> {
-    let mut reader = Reader { locator: Locator::new(text, Place::new(name, 1)), drafts: Vec::new() };
+pub(super) fn raw_lists<'a>(text: &'a str, name: &str) -> Parsed<Vec<RawList<'a>>> {
+    let mut reader = Reader { locator: Locator::new(text, Place::new(name, 1)), raw_lists: Vec::new() };
     let lines = text.lines().map(|line| line.trim_matches(is_blank));
     let filled = || lines.clone().filter(|line| !line.is_empty());
     let Some(first) = filled().next() else { return Ok(Vec::new()) };
     let (numbers, tree) = split_at_tree(first);
-    if filled().take(ROWS_ABOVE_HEADER).any(|line| !line.contains("))") && plain(line).contains(COLUMNS[2])) {
-        reader.table(text)?;
+    if filled().take(MAX_TITLE_ROWS).any(|line| !line.contains("))") && normalized(line).contains(COLUMNS[2]))
+    {
+        reader.table(text, name)?;
     } else if is_roark_measure(first) || (numbers.len() >= 3 && !tree.is_empty()) {
         reader.roark(filled().filter(|line| !is_roark_measure(line)))?;
     } else if !tree.is_empty() {
@@ -53,7 +52,7 @@ pub(super) fn drafts<'a>(text: &'a str, name: &str) -> Result<Vec<Draft<'a>>> {
     } else {
         return Err(reader.unknown_layout(first));
     }
-    Ok(reader.drafts)
+    Ok(reader.raw_lists)
 }
 
 impl<'a> Reader<'a> {
@@ -66,20 +65,20 @@ impl<'a> Reader<'a> {
     }
 
     /// Sentences are numbered from 1, and so are the ranks of each.
-    fn table(&mut self, text: &'a str) -> Result<()> {
-        let header_in =
-            |rows: &[Record]| rows.iter().take(ROWS_ABOVE_HEADER).position(|row| columns_in(row).is_some());
-        let layout = TableLayout::with_best_separator(text, |rows| header_in(rows).is_some());
-        let mut rows: Vec<Record> = layout.records(text).collect();
-        let header = header_in(&rows).map(|position| take_header(&mut rows, position, text));
-        let named = header.and_then(|header| Some((columns_in(&header)?, header.cells.len())));
+    fn table(&mut self, text: &'a str, name: &str) -> Parsed<()> {
+        let (layout, _) = Layout::best(text, |_, rows| {
+            let header = rows.iter().take(MAX_TITLE_ROWS).position(|row| columns_in(row).is_some());
+            (header.is_some(), header)
+        });
+        let table = layout.read(text, name);
+        let named = table.header.and_then(|header| Some((columns_in(&header)?, header.cells.len())));
         let (columns, width) = named.ok_or_else(|| self.unknown_layout(text.trim_start()))?;
         let (needed, mut missing) = (1 + columns.into_iter().max().unwrap_or(0), 0);
-        for row in rows {
-            row.check(needed, width, width, &mut self.locator)?;
-            let (line, slices) = (&text[row.offset..], row.slices(text));
+        for row in table.rows {
+            row.check_width(needed, width, width)?;
+            let (line, slices) = (row.source, row.cell_sources());
             let [sentence, rank, score, tree] = columns.map(|column| slices[column]);
-            let (number, latest) = (self.count(sentence, "a sentence's number")?, self.drafts.len());
+            let (number, latest) = (self.count(sentence, "a sentence's number")?, self.raw_lists.len());
             missing = number.saturating_sub(latest + 1).saturating_add(missing);
             if number < latest.max(1) || missing > MAX_MISSING {
                 let cause =
@@ -90,16 +89,17 @@ impl<'a> Reader<'a> {
             self.expect_rank(rank)?;
             let score = self.score(score)?;
             self.push(score, tree);
+            // A tree that holds a quote is not in the file as it is in the cell.
             let whole = &row.cells[columns[3]];
-            if let Some(own) = self.drafts[number - 1].rows.last_mut().filter(|_| whole != tree) {
-                own.tree = whole.to_owned().into();
+            if let Some(parse) = self.raw_lists[number - 1].rows.last_mut().filter(|_| whole != tree) {
+                parse.tree = whole.to_owned().into();
             }
         }
         Ok(())
     }
 
     /// Each line has a rank, the list's length and a cost before its tree; three more numbers may follow the cost.
-    fn roark(&mut self, lines: impl Iterator<Item = &'a str>) -> Result<()> {
+    fn roark(&mut self, lines: impl Iterator<Item = &'a str>) -> Parsed<()> {
         let mut promised = 0;
         for line in lines {
             let (numbers, tree) = split_at_tree(line);
@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Each line has a score and a tree, and a blank line ends a list.
-    fn berkeley(&mut self, lines: impl Iterator<Item = &'a str>) -> Result<()> {
+    fn berkeley(&mut self, lines: impl Iterator<Item = &'a str>) -> Parsed<()> {
         let mut is_open = false;
         for line in lines {
             let was_open = std::mem::replace(&mut is_open, !line.is_empty());
@@ -127,14 +127,14 @@ impl<'a> Reader<'a> {
             }
             if !was_open {
                 self.begin(line);
-                self.drafts.last_mut().into_iter().for_each(|draft| draft.is_unnumbered = true);
+                self.raw_lists.last_mut().into_iter().for_each(|raw| raw.is_unnumbered = true);
             }
             match split_at_tree(line) {
                 (numbers, tree) if numbers.len() == 1 => {
                     let score = self.score(numbers[0])?;
                     self.push(score, tree);
                 }
-                (numbers, tree) if numbers.is_empty() && super::is_failure(tree) => {}
+                (numbers, tree) if numbers.is_empty() && is_failure(tree) => {}
                 _ => {
                     let cause = "expected one score before the tree: reranking needs the parser's scores";
                     return Err(self.locator.fault_at(line, cause));
@@ -145,7 +145,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A line with the list's length and the sentence's name; then scores and trees, on lines in turn.
-    fn bllip(&mut self, mut lines: impl Iterator<Item = &'a str>) -> Result<()> {
+    fn bllip(&mut self, mut lines: impl Iterator<Item = &'a str>) -> Parsed<()> {
         while let Some(line) = lines.next() {
             let promised =
                 self.count(line.split_whitespace().next().unwrap_or(line), "the number of parses")?;
@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
     }
 
     fn begin(&mut self, line: &str) {
-        self.drafts.push(Draft {
+        self.raw_lists.push(RawList {
             place: self.locator.place_of(line),
             rows: Vec::new(),
             is_unnumbered: false,
@@ -169,38 +169,38 @@ impl<'a> Reader<'a> {
     }
 
     fn push(&mut self, score: f64, tree: &'a str) {
-        let row = Row { place: self.locator.place_of(tree), score, tree: tree.into() };
-        self.drafts.last_mut().into_iter().zip([row]).for_each(|(draft, row)| draft.rows.push(row));
+        let row = Line { place: self.locator.place_of(tree), score, tree: tree.into() };
+        self.raw_lists.last_mut().into_iter().zip([row]).for_each(|(raw, row)| raw.rows.push(row));
     }
 
     /// The length of the latest list so far.
     fn listed(&self) -> usize {
-        self.drafts.last().map_or(0, |draft| draft.rows.len())
+        self.raw_lists.last().map_or(0, |raw| raw.rows.len())
     }
 
-    fn count(&mut self, text: &str, meaning: &str) -> Result<usize> {
+    fn count(&mut self, text: &str, meaning: &str) -> Parsed<usize> {
         let digits = text.strip_suffix(".0").unwrap_or(text);
         digits.parse().map_err(|_| self.locator.fault_at(text, format!("expected {meaning}, not {text:?}")))
     }
 
-    fn score(&mut self, text: &str) -> Result<f64> {
+    fn score(&mut self, text: &str) -> Parsed<f64> {
         let score =
             text.replace(',', ".").replace('−', "-").parse().ok().filter(|score: &f64| !score.is_nan());
         score.ok_or_else(|| self.locator.fault_at(text, format!("expected a score, not {text:?}")))
     }
 
-    fn expect_rank(&mut self, text: &str) -> Result<()> {
-        let (rank, due, sentence) = (self.count(text, "a rank")?, self.listed() + 1, self.drafts.len());
+    fn expect_rank(&mut self, text: &str) -> Parsed<()> {
+        let (rank, due, sentence) = (self.count(text, "a rank")?, self.listed() + 1, self.raw_lists.len());
         if rank == due {
             return Ok(());
         }
         Err(self.locator.fault_at(text, format!("expected rank {due} of sentence {sentence}, not {rank}")))
     }
 
-    fn expect_length(&self, promised: usize) -> Result<()> {
-        match self.drafts.last().filter(|draft| draft.rows.len() != promised) {
+    fn expect_length(&self, promised: usize) -> Parsed<()> {
+        match self.raw_lists.last().filter(|raw| raw.rows.len() != promised) {
             None => Ok(()),
-            Some(Draft { place, rows, .. }) => {
+            Some(RawList { place, rows, .. }) => {
                 let cause =
                     format!("this list promises {promised} parses, but the file ends after {}", rows.len());
                 Err(Fault::at(place.clone(), cause))
@@ -216,13 +216,19 @@ fn split_at_tree(line: &str) -> (Vec<&str>, &str) {
 }
 
 /// The position of each of [`COLUMNS`], if `header` has them all.
-fn columns_in(header: &Record) -> Option<[usize; 4]> {
+fn columns_in(header: &Row<'_>) -> Option<[usize; 4]> {
     let [sentence, rank, score, tree] =
-        COLUMNS.map(|name| header.cells.iter().position(|own| plain(own) == name));
+        COLUMNS.map(|name| header.cells.iter().position(|cell| normalized(cell) == name));
     Some([sentence?, rank?, score?, tree?])
 }
 
 /// A row of the word-by-word measures that Roark's parser can put between its trees.
 fn is_roark_measure(line: &str) -> bool {
     ["pfix", "afix", "Full parses"].iter().any(|start| line.starts_with(start))
+}
+
+/// What parsers write when they give up, such as `(())`.
+pub(super) fn is_failure(tree: &str) -> bool {
+    tree.starts_with('(')
+        && tree.chars().all(|character| matches!(character, '(' | ')') || is_blank(character))
 }

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use layouts::{Draft, drafts};
+use layouts::{RawList, is_failure, raw_lists};
 use rayon::prelude::*;
 
 use super::brackets::Scanner;
-use super::{OnMalformed, ToInput, is_blank, read_text};
+use super::{OnMalformed, ToInput, read_text};
 use crate::tree::Tree;
 use crate::{Error, Fault, Place, Result};
 
@@ -65,21 +65,21 @@ impl KBestLists {
 
     /// Reads the lists in `text`, which faults call `name`.
     pub fn parse(text: &str, name: &str, on_malformed: OnMalformed) -> Result<Self> {
-        let drafts = drafts(text, name)?;
-        if drafts.is_empty() {
+        let raw_lists = raw_lists(text, name)?;
+        if raw_lists.is_empty() {
             return Err(Error::file(Path::new(name), "holds no lists of parses"));
         }
         let lists: Vec<_> =
-            drafts.par_iter().enumerate().map(|(index, draft)| list_of(draft, index + 1)).collect();
+            raw_lists.par_iter().enumerate().map(|(index, raw)| list_of(raw, index + 1)).collect();
         let mut whole = Self::default();
-        for (list, draft) in lists.into_iter().zip(drafts) {
+        for (list, raw) in lists.into_iter().zip(raw_lists) {
             let list = on_malformed.sift([list], &mut whole.skipped)?.pop().unwrap_or_default();
-            if draft.is_unnumbered && whole.lists.last().is_some_and(|before| goes_on(before, &list)) {
+            if raw.is_unnumbered && whole.lists.last().is_some_and(|before| continues(before, &list)) {
                 let cause = "these parses go on with the list above; remove the blank line that splits it";
-                return Err(Fault::at(draft.place, cause).into());
+                return Err(Fault::at(raw.place, cause).into());
             }
             whole.lists.push(list);
-            whole.places.push(draft.place);
+            whole.places.push(raw.place);
         }
         Ok(whole)
     }
@@ -88,7 +88,9 @@ impl KBestLists {
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(Self::header().as_bytes())?;
         self.lists.iter().zip(1..).try_for_each(|(list, sentence)| {
-            out.write_all(Self::rows(sentence, list.iter().map(|own| (&own.tree, own.score))).as_bytes())
+            out.write_all(
+                Self::rows(sentence, list.iter().map(|parse| (&parse.tree, parse.score))).as_bytes(),
+            )
         })
     }
 
@@ -116,12 +118,12 @@ impl KBestLists {
     }
 }
 
-fn list_of(draft: &Draft<'_>, sentence: usize) -> std::result::Result<Vec<ScoredTree>, Fault> {
+fn list_of(raw: &RawList<'_>, sentence: usize) -> std::result::Result<Vec<ScoredTree>, Fault> {
     let mut list: Vec<ScoredTree> = Vec::new();
-    if matches!(&draft.rows[..], [only] if only.tree == NO_WORDS) {
+    if matches!(&raw.rows[..], [only] if only.tree == NO_WORDS) {
         return Ok(list);
     }
-    for row in draft.rows.iter().filter(|row| !is_failure(&row.tree)) {
+    for row in raw.rows.iter().filter(|row| !is_failure(&row.tree)) {
         let refuse = |cause: String| Fault::at(row.place.clone(), cause);
         let mut trees = Scanner::new(&row.tree, row.place.clone());
         let tree = trees.next().ok_or_else(|| refuse("a tree is missing here".into()))??.tree;
@@ -138,21 +140,15 @@ fn list_of(draft: &Draft<'_>, sentence: usize) -> std::result::Result<Vec<Scored
         list.push(ScoredTree { tree, score: row.score });
     }
     if list.is_empty() {
-        return Err(Fault::at(draft.place.clone(), format!("there is no parse of sentence {sentence}")));
+        return Err(Fault::at(raw.place.clone(), format!("there is no parse of sentence {sentence}")));
     }
     Ok(list)
 }
 
 /// Whether `list` is the rest of `before`. For a sentence that comes twice, it would start anew.
-fn goes_on(before: &[ScoredTree], list: &[ScoredTree]) -> bool {
+fn continues(before: &[ScoredTree], list: &[ScoredTree]) -> bool {
     let (Some(best), Some(worst), Some(next)) = (before.first(), before.last(), list.first()) else {
         return false;
     };
     next != best && next.score <= worst.score && next.tree.leaves().eq(best.tree.leaves())
-}
-
-/// What parsers write when they give up, such as `(())`.
-fn is_failure(tree: &str) -> bool {
-    tree.starts_with('(')
-        && tree.chars().all(|character| matches!(character, '(' | ')') || is_blank(character))
 }

@@ -9,7 +9,6 @@ use crate::example::{WORD_PREFIX, bare_word};
 
 /// A direction for each word, for the smoothed partial tree kernel.
 #[derive(Clone, PartialEq)]
-#[doc(hidden)]
 pub struct WordVectors {
     rows: FxHashMap<String, usize>,
     dimensions: usize,

@@ -1,28 +1,30 @@
 //! Which format a text is in, by its content.
 
-use super::examples::{TableLayout, looks_like_tree, markers};
+use super::lines::markers;
+use super::table::{Fit, find_layout};
 use crate::example::parse_number;
 use crate::format::is_blank;
+use crate::format::table::{Layout, looks_like_tree};
 
 /// A first line that is damaged should get its format's error, so a few lines have a say.
-const LINES_TO_ASK: usize = 5;
+const SAMPLE_LINES: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Format {
+pub(crate) enum Format {
     Brackets,
     Json,
     SvmLight,
     Kelp,
     Conllu,
-    Table { holds_trees: bool },
+    Table { layout: Layout, holds_trees: bool },
 }
 
 impl Format {
-    pub(super) fn of(text: &str) -> Self {
+    pub(crate) fn of(text: &str) -> Self {
         let lines = text.lines().map(|line| line.trim_matches(is_blank));
         let lines: Vec<&str> = lines
             .filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"))
-            .take(LINES_TO_ASK)
+            .take(SAMPLE_LINES)
             .collect();
         let first = lines.first().unwrap_or(&"(");
         let has_label_after_tree = first.split_once('\t').is_some_and(|(tree, rest)| {
@@ -40,9 +42,10 @@ impl Format {
             return format;
         }
         // A table's row may also start with a number and a cell such as `1:0.5`.
-        match TableLayout::find(text) {
-            Some(TableLayout { holds_trees, .. }) if holds_trees || !starts_with_features(first) => {
-                Self::Table { holds_trees }
+        match find_layout(text) {
+            (layout, Fit::WithTrees(_)) => Self::Table { layout, holds_trees: true },
+            (layout, Fit::WithoutTrees) if !starts_with_features(first) => {
+                Self::Table { layout, holds_trees: false }
             }
             _ if lines.iter().any(|line| starts_with_features(line)) => Self::SvmLight,
             _ => Self::Brackets,

@@ -4,19 +4,20 @@ use std::borrow::Cow;
 
 use serde_json::value::RawValue;
 
-use super::{Parsed, looks_like_tree};
+use super::cell::looks_like_tree;
 use crate::format::is_blank;
 use crate::format::json::{Fields, json_fault, outside_strings};
 use crate::format::locate::Locator;
+use crate::format::malformed::Parsed;
 use crate::{Fault, Place, Result};
 
-pub(super) fn starts_as_json(text: &str) -> bool {
+pub(crate) fn starts_as_json(text: &str) -> bool {
     let rest = after_comments(text).strip_prefix(['{', '[']);
     rest.is_some_and(|rest| rest.trim_start().trim_start_matches('[').trim_start().starts_with(['"', '{']))
 }
 
 /// Python writes a missing value as `NaN`, where JSON has `null`.
-pub(super) fn with_nan_as_null(text: &str) -> Cow<'_, str> {
+pub(crate) fn with_nan_as_null(text: &str) -> Cow<'_, str> {
     if !text.contains("NaN") {
         return text.into();
     }
@@ -31,7 +32,7 @@ pub(super) fn with_nan_as_null(text: &str) -> Cow<'_, str> {
 }
 
 /// Each row, or the fault of a malformed line.
-pub(super) fn json_rows<'a>(text: &'a str, start: &Place) -> Result<Vec<Parsed<&'a RawValue>>> {
+pub(crate) fn json_rows<'a>(text: &'a str, start: &Place) -> Result<Vec<Parsed<&'a RawValue>>> {
     let mut locator = Locator::new(text, start.clone());
     let (mut rows, mut is_listed) = (Vec::new(), false);
     let mut rest = after_comments(text);
@@ -72,7 +73,7 @@ pub(super) fn json_rows<'a>(text: &'a str, start: &Place) -> Result<Vec<Parsed<&
     }
 }
 
-pub(super) fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
+pub(crate) fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
     serde_json::from_str(value.get()).ok()
 }
 

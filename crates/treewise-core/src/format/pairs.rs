@@ -3,18 +3,14 @@
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Parsed;
-use super::json_rows::{json_rows, starts_as_json, with_nan_as_null};
-use super::layout::{Record, TableLayout, take_header};
-use crate::format::OnMalformed;
-use crate::format::input::{ToInput, read_each};
-use crate::format::locate::Locator;
+use super::input::{ToInput, read_each};
+use super::locate::Locator;
+use super::malformed::{OnMalformed, Parsed};
+use super::table::{Layout, MAX_TITLE_ROWS, Row, json_rows, starts_as_json, with_nan_as_null};
 use crate::{Fault, Place, Result};
 
 const INPUT_NAMES: [&str; 4] = ["input", "source", "src", "word"];
 const OUTPUT_NAMES: [&str; 5] = ["output", "target", "tgt", "trg", "label"];
-/// The most rows of a title.
-const ROWS_ABOVE_HEADER: usize = 5;
 
 type Pair = (String, String);
 
@@ -36,11 +32,11 @@ impl Pairs {
     pub fn read(paths: &[impl ToInput], has_header: bool, on_malformed: OnMalformed) -> Result<Self> {
         let mut whole = Self::default();
         let parts = read_each(paths, &mut whole.notes, |text, name| {
-            let (mut locator, mut notes) = (Locator::new(text, Place::new(name, 1)), Vec::new());
+            let mut notes = Vec::new();
             let rows = if starts_as_json(text) {
                 json_pairs(&with_nan_as_null(text), Place::new(name, 1))?
             } else {
-                table(text, has_header, &mut locator, &mut notes)
+                delimited_pairs(text, name, has_header, &mut notes)
             };
             Ok((rows, notes))
         })?;
@@ -54,8 +50,8 @@ impl Pairs {
 
 /// The positions of the input and of the output.
 fn named_columns<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Option<(usize, usize)> {
-    let find = |usual: &[&str]| {
-        usual.iter().find_map(|usual| names.clone().position(|own| own.eq_ignore_ascii_case(usual)))
+    let find = |known: &[&str]| {
+        known.iter().find_map(|wanted| names.clone().position(|name| name.eq_ignore_ascii_case(wanted)))
     };
     find(&INPUT_NAMES).zip(find(&OUTPUT_NAMES))
 }
@@ -78,39 +74,28 @@ fn json_pairs(text: &str, start: Place) -> Result<Vec<Parsed<Pair>>> {
     Ok(rows.map(|row| row.and_then(|row| pair(row).ok_or_else(|| locator.fault_at(row, cause)))).collect())
 }
 
-fn table(
-    text: &str,
-    has_header: bool,
-    locator: &mut Locator<'_>,
-    notes: &mut Vec<String>,
-) -> Vec<Parsed<Pair>> {
-    let named = |row: &Record| named_columns(row.cells.iter().collect::<Vec<_>>().into_iter());
-    let named_header =
-        |rows: &[Record]| rows.iter().take(ROWS_ABOVE_HEADER).position(|row| named(row).is_some());
-    let layout = TableLayout::with_best_separator(text, |rows| {
+fn delimited_pairs(text: &str, name: &str, has_header: bool, notes: &mut Vec<String>) -> Vec<Parsed<Pair>> {
+    let named = |row: &Row<'_>| named_columns((0..row.cells.len()).map(|column| row.cell(column)));
+    let (layout, _) = Layout::best(text, |_, rows| {
+        let header = rows.iter().take(MAX_TITLE_ROWS).position(|row| named(row).is_some());
         let split = || rows.iter().filter(|row| row.cells.len() > 1);
-        (named_header(rows).is_some(), split().filter(|row| row.filled() <= 2).count(), split().count())
+        let score = (header.is_some(), split().filter(|row| row.filled() <= 2).count(), split().count());
+        (score, header.or(rows.iter().position(|row| has_header && row.filled() == 2)))
     });
-    let mut rows: Vec<Record> = layout.records(text).collect();
-    let asked = || rows.iter().position(|row| row.filled() == 2).filter(|_| has_header);
-    let (mut columns, mut width) = ((0, 1), 2);
-    if let Some(position) = named_header(&rows).or_else(asked) {
-        let header = take_header(&mut rows, position, text);
-        // Without names that are known, an index column has none at all.
-        let mut filled = (0..header.cells.len()).filter(|&column| !header.cells[column].is_empty());
-        columns = named(&header).or(filled.next().zip(filled.next())).unwrap_or(columns);
+    let table = layout.read(text, name);
+    let ((mut input, mut output), mut width) = ((0, 1), 2);
+    if let Some(header) = &table.header {
         width = header.cells.len();
-        let place = locator.place(header.offset);
-        notes.extend(
-            (position > 0).then(|| format!("{}: took line {} as the header", place.source, place.line)),
-        );
-    } else if let Some(first) = rows.first() {
-        let source = locator.place(first.offset).source;
-        notes.push(format!("{source}: found no header, so {:?} is the first input", &first.cells[0]));
+        // Without names that are known, an index column has none at all.
+        let mut filled = (0..width).filter(|&column| !header.cells[column].is_empty());
+        (input, output) = named(header).or(filled.next().zip(filled.next())).unwrap_or((input, output));
+        notes.extend(table.has_title.then(|| header.header_note()));
+    } else if let Some(first) = table.rows.first() {
+        notes.push(format!("{name}: found no header, so {:?} is the first input", first.cell(0)));
     }
-    let pair = |row: &Record| {
-        row.check(columns.0.max(columns.1) + 1, width, width, locator)?;
-        Ok((row.cells[columns.0].to_owned(), row.cells[columns.1].to_owned()))
+    let pair = |row: &Row<'_>| {
+        row.check_width(input.max(output) + 1, width, width)?;
+        Ok((row.cell(input).to_owned(), row.cell(output).to_owned()))
     };
-    rows.iter().map(pair).collect()
+    table.rows.iter().map(pair).collect()
 }

@@ -1,41 +1,39 @@
 //! Study files: tables with a column of text, whose other cells are kept as they are.
 
+use std::cmp::Reverse;
+
 use indexmap::IndexSet;
 use serde_json::value::RawValue;
 
-use super::columns::plain;
-use super::json_rows::{json_rows, starts_as_json, with_nan_as_null};
-use super::layout::{ROWS_TO_ASK, Record, TableLayout, take_header};
-use super::table::{column_names, has_decimal_commas};
-use crate::format::json::Fields;
-use crate::format::locate::Locator;
+use super::json::Fields;
+use super::locate::Locator;
+use super::table::{Layout, Row, json_rows, normalized, starts_as_json, with_nan_as_null};
 use crate::{Error, Fault, Place, Result};
 
-pub(in crate::format) struct StudyRow {
-    pub(in crate::format) text: String,
+pub(super) struct StudyRow {
+    pub(super) text: String,
     /// The cells that name its item.
-    pub(in crate::format) item: Vec<String>,
+    pub(super) item: Vec<String>,
     /// Empty cells at the end may be missing.
-    pub(in crate::format) cells: Vec<String>,
-    pub(in crate::format) place: Place,
+    pub(super) cells: Vec<String>,
+    pub(super) place: Place,
 }
 
 /// The names of the columns, and each row's cells.
-type Table = (Vec<String>, Vec<(Vec<String>, Place)>);
+type Grid = (Vec<String>, Vec<(Vec<String>, Place)>);
 
 /// The names of the columns, and the rows.
-pub(in crate::format) fn study_rows(
+pub(super) fn study_rows(
     text: &str,
     file: &str,
     column: &str,
     item_columns: &[&str],
     notes: &mut Vec<String>,
 ) -> Result<(Vec<String>, Vec<StudyRow>)> {
-    let start = Place::new(file, 1);
     let (names, rows) = if starts_as_json(text) {
-        json_table(&with_nan_as_null(text), column, start)?
+        json_table(&with_nan_as_null(text), column, Place::new(file, 1))?
     } else {
-        separated_table(text, column, item_columns, &mut Locator::new(text, start), notes)?
+        delimited_table(text, file, column, item_columns, notes)?
     };
     let find = |name: &str| {
         position_of(name, names.iter().map(String::as_str)).ok_or_else(|| {
@@ -61,68 +59,67 @@ pub(in crate::format) fn study_rows(
 
 /// The column called exactly so, or else so but for letter case.
 fn position_of<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Option<usize> {
-    let alike = names.enumerate().filter(|(_, own)| plain(own.trim()) == plain(name));
-    alike.min_by_key(|(_, own)| *own != name).map(|(position, _)| position)
+    let alike = names.enumerate().filter(|(_, found)| normalized(found.trim()) == normalized(name));
+    alike.min_by_key(|(_, found)| *found != name).map(|(position, _)| position)
 }
 
-fn separated_table(
+fn delimited_table(
     text: &str,
+    file: &str,
     column: &str,
     item_columns: &[&str],
-    locator: &mut Locator<'_>,
     notes: &mut Vec<String>,
-) -> Result<Table> {
-    // The header names the most of the wanted columns. If none does, the fullest row serves the error.
-    let likelihood = |row: &Record| {
-        let wanted = item_columns.iter().chain([&column]);
-        let named = wanted.filter(|name| position_of(name, row.cells.iter()).is_some()).count();
-        (named, if named > 0 { row.filled().min(2) } else { 0 })
-    };
-    let header_in = |rows: &[Record]| {
-        let width = |row: &Record| if likelihood(row).0 > 0 { 0 } else { row.filled().min(2) };
-        (0..rows.len()).rev().max_by_key(|&row| (likelihood(&rows[row]), width(&rows[row])))
-    };
-    let layout = TableLayout::with_best_separator(text, |rows| {
-        header_in(rows).map(|row| (likelihood(&rows[row]), std::cmp::Reverse(row), rows[row].filled()))
+) -> Result<Grid> {
+    let (layout, _) = Layout::best(text, |_, rows| {
+        // The header names the most of the wanted columns. If none does, the first with two cells serves the error.
+        let rate = |(position, row): (usize, &Row<'_>)| {
+            let wanted = item_columns.iter().chain([&column]);
+            let named = wanted.filter(|name| position_of(name, row.cells.iter()).is_some()).count();
+            (named, row.filled().min(2), Reverse(position))
+        };
+        let Some((named, width, Reverse(header))) = rows.iter().enumerate().map(rate).max() else {
+            return (None, None);
+        };
+        (
+            Some((named, if named > 0 { width } else { 0 }, Reverse(header), rows[header].filled())),
+            Some(header),
+        )
     });
-    let mut rows: Vec<Record> = layout.records(text).collect();
-    let Some(position) = header_in(&rows[..rows.len().min(ROWS_TO_ASK)]) else { return Ok(Table::default()) };
-    let header = take_header(&mut rows, position, text);
-    let place = locator.place(header.offset);
-    let names = column_names(&header.cells).map_err(|cause| Fault::at(place.clone(), cause))?;
-    let mut names: Vec<String> = names.iter().map(ToString::to_string).collect();
+    let (table, separator) = (layout.read(text, file), layout.dialect.separator);
+    let Some(header) = &table.header else { return Ok(Grid::default()) };
+    let mut names: Vec<String> = header.column_names()?.iter().map(ToString::to_string).collect();
     let Some(text_column) = position_of(column, header.cells.iter()) else { return Ok((names, Vec::new())) };
-    notes.extend((position > 0).then(|| format!("{}: took line {} as the header", place.source, place.line)));
-    let is_filled = |row: &Record, column: usize| row.cells.get(column).is_some_and(|cell| !cell.is_empty());
-    let needed = (0..names.len()).rfind(|&column| is_filled(&header, column)).map_or(0, |last| last + 1);
-    while names.len() > needed && !rows.iter().any(|row| is_filled(row, names.len() - 1)) {
+    notes.extend(table.has_title.then(|| header.header_note()));
+    // A column at the end that has no name stays only if something stands in it.
+    let needed = header.used_width();
+    while names.len() > needed && table.rows.iter().all(|row| row.cell(names.len() - 1).is_empty()) {
         names.pop();
     }
-    let has_quoted_cell = text.contains("\t\"") || text.contains("\n\"");
-    let mut table = Vec::new();
-    for row in &rows {
-        row.check(needed, names.len(), needed, locator)?;
-        let cells: Vec<String> = row.cells.iter().take(names.len()).map(str::to_owned).collect();
-        table.push((cells, locator.place(row.offset)));
+    let mut rows = Vec::new();
+    for row in &table.rows {
+        row.check_width(needed, names.len(), needed)?;
+        rows.push((Vec::from_iter(row.cells.iter().take(names.len()).map(str::to_owned)), row.place.clone()));
     }
-    if layout.separator == b'\t' && has_quoted_cell {
-        let reading =
-            if layout.quoting { "took quotes around a cell as CSV's" } else { "kept all quotes as text" };
-        notes.push(format!("{}: {reading}; in CSV or JSON Lines they leave no doubt", place.source));
+    if separator == b'\t' && (text.contains("\t\"") || text.contains("\n\"")) {
+        let reading = if layout.dialect.quoting {
+            "took quotes around a cell as CSV's"
+        } else {
+            "kept all quotes as text"
+        };
+        notes.push(format!("{file}: {reading}; in CSV or JSON Lines they leave no doubt"));
     }
     // Between commas, "3,4" is as likely a list as a number.
-    for column in (0..names.len()).filter(|&column| column != text_column && layout.separator != b',') {
-        let has_comma = |row: &Record| row.cells.get(column).is_some_and(|cell| cell.contains(','));
-        if rows.iter().any(has_comma) && has_decimal_commas(&rows, column, layout.separator) {
-            notes.push(format!("{}: read the commas in {:?} as decimal points", place.source, names[column]));
-            let cells = table.iter_mut().filter_map(|(cells, _)| cells.get_mut(column));
+    for column in (0..names.len()).filter(|&column| column != text_column && separator != b',') {
+        if table.rows.iter().any(|row| row.cell(column).contains(',')) && table.has_decimal_commas(column) {
+            notes.push(format!("{file}: read the commas in {:?} as decimal points", names[column]));
+            let cells = rows.iter_mut().filter_map(|(cells, _)| cells.get_mut(column));
             cells.for_each(|cell| *cell = cell.replace(',', "."));
         }
     }
-    Ok((names, table))
+    Ok((names, rows))
 }
 
-fn json_table(text: &str, column: &str, start: Place) -> Result<Table> {
+fn json_table(text: &str, column: &str, start: Place) -> Result<Grid> {
     let (mut names, mut rows, mut lacking) = (IndexSet::new(), Vec::new(), None);
     let mut locator = Locator::new(text, start.clone());
     for object in json_rows(text, &start)? {

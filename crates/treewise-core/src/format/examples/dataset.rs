@@ -1,0 +1,86 @@
+//! The examples of many files.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::columns::Columns;
+use super::recognize::Format;
+use super::svm_light::read_svm_light;
+use super::views::TREES;
+use super::{conllu, json_lines, kelp, table};
+use crate::example::{Example, Item};
+use crate::format::brackets::Scanner;
+use crate::format::input::{ToInput, read_each};
+use crate::format::{OnMalformed, PlacedTree};
+use crate::{Fault, Place, Result};
+
+/// Examples, with everything that was passed over on the way.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Dataset {
+    /// The examples, in the order of the input.
+    pub examples: Vec<Example>,
+    /// The malformed examples.
+    pub skipped: Vec<Fault>,
+    /// Files and lines that were left out, and guesses that were made.
+    pub notes: Vec<String>,
+}
+
+impl Dataset {
+    /// Reads files, folders or `-`, and recognises each file's format: SVM-Light-TK, KeLP, CSV, TSV,
+    /// JSON Lines, CoNLL-U, or bare trees.
+    pub fn read(paths: &[impl ToInput], columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
+        let mut whole = Self::default();
+        for part in
+            read_each(paths, &mut whole.notes, |text, name| Self::parse(text, name, columns, on_malformed))?
+        {
+            whole.examples.extend(part.examples);
+            whole.skipped.extend(part.skipped);
+            whole.notes.extend(part.notes);
+        }
+        whole.notes.extend(shared_query(&whole.examples));
+        Ok(whole)
+    }
+
+    /// Reads the examples in `text`, which faults call `name`.
+    pub fn parse(text: &str, name: &str, columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
+        let (start, mut notes, mut skipped) = (Place::new(name, 1), Vec::new(), Vec::new());
+        let format = Format::of(text);
+        let parsed: Vec<_> = match format {
+            Format::Brackets => {
+                let trees = on_malformed.sift(Scanner::new(text, start), &mut skipped)?;
+                trees.into_iter().map(|tree| Ok(unlabelled(tree))).collect()
+            }
+            Format::Json => json_lines::read(text, &start, &mut notes)?,
+            Format::SvmLight => read_svm_light(text, &start),
+            Format::Kelp => kelp::read(text, &start, columns.label.as_deref()),
+            Format::Conllu => conllu::read(text, &start),
+            Format::Table { layout, .. } => table::read(text, name, layout, &mut notes)?,
+        };
+        let roles = columns.resolve(&parsed, format == Format::Kelp, name, &mut notes);
+        let assigned: Vec<_> = parsed.into_par_iter().map(|example| roles.assign(example?)).collect();
+        Ok(Self { examples: on_malformed.sift(assigned, &mut skipped)?, skipped, notes })
+    }
+}
+
+/// Files that each number their queries from the start would have them run together.
+fn shared_query(examples: &[Example]) -> Option<String> {
+    let mut files = FxHashMap::default();
+    examples.iter().find_map(|example| {
+        let (query, file) = (example.query.as_deref()?, &example.place.source);
+        let first = *files.entry(query).or_insert(file);
+        (first != file).then(|| {
+            format!(
+                "{}: the query {query} is also in {first}, and ranking takes the two for one; if they differ, \
+                 give them different ids",
+                example.place
+            )
+        })
+    })
+}
+
+fn unlabelled(PlacedTree { tree, place }: PlacedTree) -> Example {
+    let mut example = Example::new(place);
+    example.add(TREES, [Item::Tree(tree)]);
+    example
+}

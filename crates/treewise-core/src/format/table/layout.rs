@@ -1,0 +1,86 @@
+//! Choosing a table's separator, and telling its title and header from its data.
+
+use super::cell::is_missing;
+use super::dialect::Dialect;
+use super::names::is_standard_name;
+use super::row::Row;
+use crate::example::parse_number;
+
+/// Of two that suit a text equally, the earlier is taken.
+const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
+/// How many rows decide the layout.
+const SAMPLE_ROWS: usize = 40;
+/// How far a header with fixed names is looked for.
+pub(crate) const MAX_TITLE_ROWS: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub(crate) dialect: Dialect,
+    /// The header's position among the rows.
+    header: Option<usize>,
+}
+
+impl Layout {
+    /// The layout with the highest score, and that score. For each separator, `rate` gets it and the first
+    /// rows, and gives a score and the position of the header among them.
+    pub(crate) fn best<S: Ord>(text: &str, rate: impl Fn(u8, &[Row<'_>]) -> (S, Option<usize>)) -> (Self, S) {
+        let [first, rest @ ..] = SEPARATORS.map(|separator| {
+            let dialect = Dialect::new(separator, text);
+            let (score, header) = rate(separator, &Vec::from_iter(dialect.rows(text, "").take(SAMPLE_ROWS)));
+            (Self { dialect, header }, score)
+        });
+        rest.into_iter().fold(first, |best, next| if next.1 > best.1 { next } else { best })
+    }
+
+    /// The table in `text`, which its places call `name`.
+    pub(crate) fn read<'a>(self, text: &'a str, name: &str) -> Table<'a> {
+        let mut rows = self.dialect.rows(text, name);
+        let mut header = self.header.and_then(|position| rows.nth(position));
+        let mut rows: Vec<Row<'a>> = rows.collect();
+        if let Some(header) = &mut header {
+            drop_repeated_headers(header, &mut rows);
+            add_column_of_row_numbers(header, &rows);
+        }
+        Table { header, has_title: self.header > Some(0), rows, separator: self.dialect.separator }
+    }
+}
+
+/// Files that were joined repeat the header; but in a single column, that is as likely a word.
+fn drop_repeated_headers(header: &Row<'_>, rows: &mut Vec<Row<'_>>) {
+    if header.filled() > 1 || is_standard_name(header.cell(0)) {
+        rows.retain(|row| row.cells != header.cells);
+    }
+}
+
+/// R's write.table numbers the rows, in quotes, and has no cell for that column in the header.
+fn add_column_of_row_numbers(header: &mut Row<'_>, rows: &[Row<'_>]) {
+    let width = header.cells.len();
+    let is_numbered = |row: &Row<'_>| {
+        row.cells.len() == width + 1 && row.cells[0].parse::<u64>().is_ok() && row.source.starts_with('"')
+    };
+    if rows.iter().all(is_numbered) && rows.iter().any(|row| !row.cells[width].is_empty()) {
+        header.cells = [""].into_iter().chain(&header.cells).collect();
+    }
+}
+
+pub(crate) struct Table<'a> {
+    pub(crate) header: Option<Row<'a>>,
+    /// Whether rows above the header were left out.
+    pub(crate) has_title: bool,
+    /// Those below the header.
+    pub(crate) rows: Vec<Row<'a>>,
+    separator: u8,
+}
+
+impl Table<'_> {
+    /// Whether a column is all numbers with a decimal comma, and `1,234` cannot mean a thousand in it.
+    pub(crate) fn has_decimal_commas(&self, column: usize) -> bool {
+        let cells = || self.rows.iter().map(|row| row.cell(column)).filter(|cell| !is_missing(cell));
+        let is_decimal = |cell: &str| {
+            cell.split_once(',')
+                .is_some_and(|(whole, fraction)| fraction.len() != 3 || whole.trim_start_matches('-') == "0")
+        };
+        cells().all(|cell| !cell.contains('.') && parse_number(&cell.replace(',', ".")).is_some())
+            && (self.separator == b';' || cells().any(is_decimal))
+    }
+}

@@ -1,0 +1,19 @@
+//! The names of columns.
+
+use unicode_normalization::UnicodeNormalization;
+
+pub(crate) const LABEL_NAMES: &[&str] = &["label", "class", "target", "y", "relevance", "category", "gold"];
+pub(crate) const QUERY_NAMES: &[&str] = &["qid", "query_id", "question_id", "query"];
+pub(crate) const ID_NAMES: &[&str] =
+    &["id", "candidate_id", "answer_id", "doc_id", "docid", "docno", "sent_id"];
+
+/// The form in which names are compared: lower case, NFC, and `_` between words.
+pub(crate) fn normalized(name: &str) -> String {
+    name.replace([' ', '\u{a0}', '-'], "_").to_lowercase().nfc().collect()
+}
+
+/// Whether it names a column that is found without a flag, which makes its row a likely header.
+pub(crate) fn is_standard_name(name: &str) -> bool {
+    let name = normalized(name);
+    [LABEL_NAMES, QUERY_NAMES, ID_NAMES, &["tree"]].iter().any(|names| names.contains(&name.as_str()))
+}

@@ -1,0 +1,84 @@
+//! One row of a table.
+
+use csv::StringRecord;
+use indexmap::IndexSet;
+
+use crate::format::locate::Locator;
+use crate::format::malformed::Parsed;
+use crate::tree::Label;
+use crate::{Fault, Place};
+
+/// A row that is not empty.
+#[derive(Clone)]
+pub(crate) struct Row<'a> {
+    pub(crate) place: Place,
+    /// The file's text from the row's start to its end.
+    pub(crate) source: &'a str,
+    /// Without their quotes and outer spaces.
+    pub(crate) cells: StringRecord,
+    /// False if a cell opens a quote that does not close at its end.
+    pub(super) is_well_quoted: bool,
+}
+
+impl<'a> Row<'a> {
+    /// Refuses a row that is badly quoted, has fewer cells than `min`, or fills any past `max`.
+    /// The fault says that a row has `expected` cells.
+    pub(crate) fn check_width(&self, min: usize, max: usize, expected: usize) -> Parsed<()> {
+        let count = self.cells.len();
+        let cause = if !self.is_well_quoted {
+            "a cell of this row opens a quote that does not close at the cell's end".into()
+        } else if count < min || self.cells.iter().skip(max).any(|cell| !cell.is_empty()) {
+            format!(
+                "this row has {count} cells, not {expected}; a cell that holds the separator needs quotes"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Locator::new(self.source, self.place.clone()).fault(0, cause))
+    }
+
+    /// Where each cell is in `source`: all of it, or what precedes a quote within it.
+    pub(crate) fn cell_sources(&self) -> Vec<&'a str> {
+        let mut rest = self.source;
+        let find = |cell: &str| {
+            let verbatim = cell.split('"').next().unwrap_or_default();
+            let (start, length) = rest.find(verbatim).map_or((0, 0), |start| (start, verbatim.len()));
+            let slice;
+            (slice, rest) = rest[start..].split_at(length);
+            slice
+        };
+        self.cells.iter().map(find).collect()
+    }
+
+    /// Empty past the row's end.
+    pub(crate) fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).unwrap_or_default()
+    }
+
+    /// How many cells are not empty.
+    pub(crate) fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+
+    /// The number of cells up to the last that is not empty.
+    pub(crate) fn used_width(&self) -> usize {
+        (0..self.cells.len()).rfind(|&column| !self.cells[column].is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// The names in a header. An empty third one is `column3`.
+    pub(crate) fn column_names(&self) -> Parsed<Vec<Label>> {
+        let mut names = IndexSet::new();
+        for (name, number) in self.cells.iter().zip(1..) {
+            let name =
+                if name.is_empty() { Label::new(&format!("column{number}")) } else { Label::new(name) };
+            if !names.insert(name) {
+                return Err(Fault::at(self.place.clone(), format!("two columns are called {name:?}")));
+            }
+        }
+        Ok(names.into_iter().collect())
+    }
+
+    pub(crate) fn header_note(&self) -> String {
+        format!("{}: took line {} as the header", self.place.source, self.place.line)
+    }
+}
