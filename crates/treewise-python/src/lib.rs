@@ -26,10 +26,7 @@ mod tree_input;
 mod tree_methods;
 
 use pyo3::prelude::*;
-
-// As in the binary, whose speed the package should have.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+use treewise_alloc as _;
 
 /// The Rust side of treewise.
 #[pymodule(gil_used = true)]
@@ -38,6 +35,7 @@ mod _native {
     use std::io::Write;
 
     use pyo3::prelude::*;
+use treewise_alloc as _;
 
     #[pymodule_export]
     use crate::{
