@@ -46,47 +46,34 @@ settings! {
     }
 }
 
-/// The figures of one system on one set of data. Rates are percentages.
+/// The figures of one system on one set of data. Rates are percentages of labelled brackets.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Run {
-    /// The system.
     pub model: System,
-    /// That of generated data.
     pub filter: Option<Filter>,
-    /// The number of test sentences.
     pub sentences: usize,
     /// Those without a parse, which are scored by their fragments.
     pub unparsed: usize,
-    /// Of the labelled brackets.
     pub precision: f64,
-    /// Of the labelled brackets.
     pub recall: f64,
-    /// Of the labelled brackets.
     pub f1: f64,
     /// The sentences with just the gold brackets.
     pub exact: f64,
     /// For sentences of fewer than 35 words, if there are any.
     pub f1_short: Option<f64>,
-    /// For the same.
     pub exact_short: Option<f64>,
     /// By the clock, with the choosing of settings.
     pub train_seconds: f64,
-    /// How the settings were chosen.
     pub selection: Selection,
     #[serde(skip)]
     pub details: Option<Details>,
 }
 
-/// Whether a system differs from an earlier one.
+/// Whether a system differs from an earlier one, by the paired bootstrap.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Contrast {
-    /// The later system.
     pub model: System,
-    /// The earlier one.
     pub baseline: System,
-    /// That of generated data.
     pub filter: Option<Filter>,
     /// Of the F1 of `model` less that of `baseline`.
     #[serde(flatten)]

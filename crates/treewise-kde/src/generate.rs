@@ -34,13 +34,10 @@ choices! {
 
 /// Draws a treebank whose labels hide some of what its grammar knows.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Generator {
-    /// What the trees are drawn from.
     pub grammar: Grammar,
     /// Labels, and what each is renamed to.
     pub renamed: Vec<(Label, Label)>,
-    /// The number of trees.
     pub count: usize,
     /// Longer sentences are drawn again.
     pub max_words: usize,
@@ -49,7 +46,6 @@ pub struct Generator {
 impl Generator {
     /// The number of trees in the paper.
     pub const DEFAULT_COUNT: usize = 2000;
-    /// The longest sentence that is kept.
     pub const DEFAULT_MAX_WORDS: usize = 100;
 
     /// Trees of `grammar`, with their labels as they are.

@@ -20,7 +20,6 @@ const MAX_HELD_OUT_WORDS: usize = 100;
 
 /// One value for each setting that is chosen; those of other estimators are absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Choice {
     /// μ.
     pub penalty: Option<f64>,
@@ -30,9 +29,7 @@ pub struct Choice {
 
 /// How well a choice did on the held-out examples.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Trial {
-    /// The settings.
     #[serde(flatten)]
     pub choice: Choice,
     /// Of the brackets, or of the k-grams of strings; in percent.

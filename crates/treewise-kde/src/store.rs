@@ -19,11 +19,8 @@ const FORMAT_VERSION: u32 = 1;
 
 /// What a file of this module's models holds.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Saved {
-    /// A predictor of trees.
     Trees(Box<Model>),
-    /// A predictor of strings.
     Strings(Box<StringModel>),
 }
 

@@ -35,7 +35,7 @@ mod _native {
     use std::io::Write;
 
     use pyo3::prelude::*;
-use treewise_alloc as _;
+    use treewise_alloc as _;
 
     #[pymodule_export]
     use crate::{

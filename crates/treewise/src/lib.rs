@@ -39,8 +39,10 @@
 //! The library never prints. It works on the current rayon thread pool, and its results do not
 //! depend on the pool's size.
 //!
-//! All that these pages show stays supported. The hidden items serve only the command, the Python
-//! package and the tests.
+//! A program that follows the README, the manual or the examples on these pages keeps working. We break
+//! one only where users gain, and `CHANGELOG.md` then gives the upgrade step. Anything else may change, and
+//! so may all of the `treewise-*` crates behind this one. A model that a release saved opens, whole, in
+//! every later one.
 
 pub use treewise_core::{Error, Fault, Place, Progress, Result};
 

@@ -8,25 +8,18 @@ use super::percent;
 
 /// Percentages. One with nothing to count is 0.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct ClassMeasures {
-    /// The examples of the class.
     pub examples: usize,
-    /// Of those predicted to be of the class, the share that are.
     pub precision: f64,
-    /// Of those of the class, the share predicted to be.
     pub recall: f64,
-    /// The harmonic mean of the two.
     pub f1: f64,
 }
 
 /// How well classes were predicted.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Classification {
     /// The percentage of right predictions.
     pub accuracy: f64,
-    /// The mean F1 of the classes.
     pub macro_f1: f64,
     /// Each class that occurs or is predicted.
     pub by_class: BTreeMap<String, ClassMeasures>,

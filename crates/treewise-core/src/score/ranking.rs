@@ -13,7 +13,6 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// The standing of the candidate at position `gold` of `scores`.
     pub fn new(scores: &[f64], gold: usize) -> Self {
         let margin = tie_margin(scores);
         let mut standing = Self { rivals_ahead: 0, winner: None };
@@ -41,11 +40,8 @@ pub fn tie_margin(scores: &[f64]) -> f64 {
 
 /// A count of right answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Tally {
-    /// The right answers.
     pub correct: usize,
-    /// All answers.
     pub total: usize,
 }
 

@@ -6,17 +6,12 @@ use super::mean;
 
 /// How well values were predicted.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Regression {
-    /// The mean squared error.
     pub mse: f64,
-    /// Its root.
     pub rmse: f64,
-    /// The mean absolute error.
     pub mae: f64,
     /// The correlation, unless either side is constant.
     pub pearson: Option<f64>,
-    /// The correlation of the ranks.
     pub spearman: Option<f64>,
     #[serde(skip)]
     pub squared_errors: Vec<f64>,

@@ -29,9 +29,7 @@ fn right_label(labels: impl Iterator<Item = f64> + Clone) -> Option<f64> {
 
 /// Rates are percentages. Of candidates with equal scores, the worse counts as ahead.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Ranking {
-    /// All queries.
     pub queries: usize,
     /// Those without a right answer.
     pub unanswered: usize,
@@ -39,7 +37,6 @@ pub struct Ranking {
     pub p_at_1: f64,
     /// The mean reciprocal rank of the first right answer.
     pub mrr: f64,
-    /// The mean average precision.
     pub map: f64,
     /// Of the pairs of candidates with different labels, the share in the wrong order.
     pub misranked_pairs: f64,

@@ -5,9 +5,7 @@ use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
 /// The outcome of [`paired_t_test`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct PairedTest {
-    /// The number of pairs.
     pub pairs: usize,
     /// Student's t, with one degree of freedom fewer than there are pairs.
     pub t: f64,

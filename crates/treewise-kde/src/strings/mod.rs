@@ -42,11 +42,8 @@ impl Unit {
     }
 
     fn join(self, units: &[Label]) -> String {
-        units.iter().map(|unit| unit.as_str()).collect::<Vec<_>>().join(if self == Self::Word {
-            " "
-        } else {
-            ""
-        })
+        let separator = if self == Self::Word { " " } else { "" };
+        units.iter().map(|unit| unit.as_str()).collect::<Vec<_>>().join(separator)
     }
 }
 
@@ -177,9 +174,9 @@ impl StringModel {
     /// The string whose k-grams are those predicted for `input`, after rounding.
     pub fn predict(&self, input: &str) -> Result<String> {
         let estimate = self.regressor.predict(&self.settings.input(input))?;
-        let most = MAX_REPEATS * (input.len() + 1);
+        let cap = MAX_REPEATS * (input.len() + 1);
         let rounded =
-            self.grams.iter().zip(estimate).map(|(gram, count)| (gram, (count.round() as usize).min(most)));
+            self.grams.iter().zip(estimate).map(|(gram, count)| (gram, (count.round() as usize).min(cap)));
         let counts: BTreeMap<Gram, usize> =
             rounded.filter(|(_, count)| *count > 0).map(|(gram, count)| (gram.clone(), count)).collect();
         Ok(self.settings.unit.join(&GramCounts { counts }.pre_image()))
@@ -187,11 +184,10 @@ impl StringModel {
 
     fn agreement(&self, (input, output): &Pair) -> Result<[usize; 3]> {
         let predicted = self.predict(input)?;
-        let (ours, theirs) = (self.settings.counts(&predicted).counts, self.settings.counts(output).counts);
-        let shared =
-            ours.iter().map(|(gram, &count)| count.min(theirs.get(gram).copied().unwrap_or(0))).sum();
+        let (found, gold) = (self.settings.counts(&predicted).counts, self.settings.counts(output).counts);
+        let shared = found.iter().map(|(gram, &count)| count.min(gold.get(gram).copied().unwrap_or(0))).sum();
         let is_exact = self.settings.unit.split(&predicted) == self.settings.unit.split(output);
-        Ok([shared, ours.values().chain(theirs.values()).sum(), usize::from(is_exact)])
+        Ok([shared, found.values().chain(gold.values()).sum(), usize::from(is_exact)])
     }
 
     /// Writes the model. If that fails, an older file at `path` stays whole.
