@@ -10,7 +10,6 @@ mod failure;
 mod grammar;
 mod input;
 mod kde;
-mod learner_flags;
 mod output;
 mod output_flags;
 mod parser;

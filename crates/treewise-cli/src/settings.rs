@@ -9,14 +9,18 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Id, value_
 use serde_json::json;
 use treewise_core::Error;
 use treewise_core::settings::{Declared, Kind, Setting};
+use treewise_learn::learn::RecursiveSettings;
 
 use crate::failure::Outcome;
 use crate::values::{choice_names, leaked};
 
+pub(crate) const PERCEPTRON: &str = "Perceptron";
+pub(crate) const NETWORK: &str = "Recursive network";
+
 /// Adds a flag for each setting of `S` to the command that flattens it, and knows all that the user typed there.
 ///
-/// A flag's id is its name with `_` for `-`. Without `ADDS_FLAGS`, the command picks its flags from [`Flags::all`].
-pub(crate) struct Flags<S, const ADDS_FLAGS: bool = true>(ArgMatches, PhantomData<S>);
+/// A flag's id is its name with `_` for `-`. Without an `S`, it adds no flags.
+pub(crate) struct Flags<S = ()>(ArgMatches, PhantomData<S>);
 
 impl<S: Declared> Flags<S> {
     pub(crate) fn all() -> Vec<Arg> {
@@ -26,9 +30,7 @@ impl<S: Declared> Flags<S> {
     pub(crate) fn ids() -> Vec<Id> {
         Self::all().iter().map(|flag| flag.get_id().clone()).collect()
     }
-}
 
-impl<S: Declared, const ADDS_FLAGS: bool> Flags<S, ADDS_FLAGS> {
     /// Whether the user typed this flag.
     pub(crate) fn has(&self, id: &str) -> bool {
         self.0.value_source(id) == Some(ValueSource::CommandLine)
@@ -37,6 +39,11 @@ impl<S: Declared, const ADDS_FLAGS: bool> Flags<S, ADDS_FLAGS> {
     /// The values that were given for a flag whose values have the type `T`.
     pub(crate) fn values<T: Clone + Send + Sync + 'static>(&self, id: &str) -> Vec<T> {
         self.0.get_many(id).filter(|_| self.has(id)).into_iter().flatten().cloned().collect()
+    }
+
+    /// Where on the command line each value of a flag stands.
+    pub(crate) fn places(&self, id: &str) -> Vec<usize> {
+        self.0.indices_of(id).filter(|_| self.has(id)).into_iter().flatten().collect()
     }
 
     /// The defaults, changed by the flags that were given.
@@ -52,8 +59,8 @@ impl<S: Declared, const ADDS_FLAGS: bool> Flags<S, ADDS_FLAGS> {
     }
 
     /// `settings`, changed by those of their flags that were given. Ranges are left to the library's `check`.
-    pub(crate) fn over(&self, mut settings: S) -> Outcome<S> {
-        for (mut setting, default) in settings.settings().into_iter().zip(S::default().settings()) {
+    pub(crate) fn over<T: Declared>(&self, mut settings: T) -> Outcome<T> {
+        for (mut setting, default) in settings.settings().into_iter().zip(T::default().settings()) {
             let is_given = |flag: &&str| self.0.ids().any(|id| id == *flag) && self.has(flag);
             let Some(flag) = setting.flag.filter(is_given) else { continue };
             let mut values = match setting.kind {
@@ -69,6 +76,15 @@ impl<S: Declared, const ADDS_FLAGS: bool> Flags<S, ADDS_FLAGS> {
             setting.set(value).map_err(|cause| Error::setting(flag, cause))?;
         }
         Ok(settings)
+    }
+}
+
+impl Flags<RecursiveSettings> {
+    /// The recipe decides the defaults of the other flags.
+    pub(crate) fn network(&self, seed: u64) -> Outcome<RecursiveSettings> {
+        let mut network = self.over(RecursiveSettings::new(self.settings()?.recipe))?;
+        network.seed = seed;
+        Ok(network)
     }
 }
 
@@ -123,9 +139,9 @@ pub(crate) fn help_of(flag: &Arg) -> String {
     flag.get_help().map(ToString::to_string).unwrap_or_default()
 }
 
-impl<S: Declared, const ADDS_FLAGS: bool> Args for Flags<S, ADDS_FLAGS> {
+impl<S: Declared> Args for Flags<S> {
     fn augment_args(command: Command) -> Command {
-        if ADDS_FLAGS { command.args(Flags::<S>::all()) } else { command }
+        command.args(Self::all())
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -133,7 +149,7 @@ impl<S: Declared, const ADDS_FLAGS: bool> Args for Flags<S, ADDS_FLAGS> {
     }
 }
 
-impl<S, const ADDS_FLAGS: bool> FromArgMatches for Flags<S, ADDS_FLAGS> {
+impl<S> FromArgMatches for Flags<S> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         Ok(Self(matches.clone(), PhantomData))
     }

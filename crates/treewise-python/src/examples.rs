@@ -6,11 +6,10 @@ use std::sync::Arc;
 use pyo3::exceptions::{PyBaseException, PyException};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyFloat, PyList, PyString};
-use rayon::prelude::*;
 use treewise_core::example::{Example, Item, Vector, adopt_only_trees, view_names};
 use treewise_core::format::{OnMalformed, Treebank};
 use treewise_core::tree::{Label, TreeBuilder};
-use treewise_core::{Error, Place, Result};
+use treewise_core::{Error, Place, Result, parallel};
 
 use crate::errors::{bad_input, exception, wrong_type};
 use crate::job::Job;
@@ -203,7 +202,7 @@ impl Examples {
             given.push(Column::new(view, cells, needs_trees));
         }
         let (examples, malformed): (Vec<_>, Vec<_>) = job.run("", move |_| {
-            Ok((0..count).into_par_iter().map(|row| example(&name, row, &given, in_table)).unzip())
+            Ok(parallel::map(0..count, |row| example(&name, row, &given, in_table)).into_iter().unzip())
         })?;
         let mut seen = HashSet::new();
         for (view, error) in malformed.into_iter().flatten().filter(|(view, _)| seen.insert(*view)) {

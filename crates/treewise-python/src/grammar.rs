@@ -88,7 +88,7 @@ impl Grammar {
         skip_bad: bool,
         job: Job<'_>,
     ) -> PyResult<Self> {
-        let induction = Options::read(settings, |options| options.over(Induction::default()))?;
+        let induction = Options::only::<Induction>(settings)?;
         job.run("", move |context| {
             induction.fit(&trees.prepared(&induction, skip_bad, context)?).map(Self::from)
         })
@@ -149,7 +149,7 @@ impl Grammar {
         settings: &Bound<'_, PyDict>,
         job: Job<'_>,
     ) -> PyResult<(Self, Vec<f64>)> {
-        let reestimation = Options::read(settings, |options| options.over(Reestimation::default()))?;
+        let reestimation = Options::only::<Reestimation>(settings)?;
         let grammar = self.0.grammar().clone();
         job.run("re-estimating", move |context| {
             let outcome = reestimation.fit(grammar, &sentences.all, &context.progress)?;

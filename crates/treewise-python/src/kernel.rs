@@ -24,10 +24,6 @@ pub(crate) fn matrix(py: Python<'_>, values: Vec<f64>, shape: [usize; 2]) -> PyR
     values.into_pyarray(py).reshape(shape)
 }
 
-pub(crate) fn kernel_settings(options: &Options<'_>) -> PyResult<KernelSettings> {
-    options.over(KernelSettings::default())
-}
-
 /// The expression with every view and value in it, which means the same on any part of the examples; and
 /// those of their views that it reads.
 #[pyfunction]
@@ -36,7 +32,7 @@ pub(crate) fn settle_kernel(
     settings: &Bound<'_, PyDict>,
 ) -> PyResult<(String, Vec<&'static str>)> {
     let (py, mut views) = (settings.py(), examples.views());
-    let (settings, examples) = (Options::read(settings, kernel_settings)?, examples.0.clone());
+    let (settings, examples) = (Options::only::<KernelSettings>(settings)?, examples.0.clone());
     Job::quiet(py).run("", move |_| {
         let kernel = settings.build(&examples)?;
         views.retain(|view| kernel.uses(view));
@@ -52,7 +48,7 @@ pub(crate) fn gram<'py>(
     warns: bool,
     job: Job<'py>,
 ) -> PyResult<Matrix<'py>> {
-    let settings = Options::read(settings, kernel_settings)?;
+    let settings = Options::only::<KernelSettings>(settings)?;
     let (rows, columns) = (rows.0.clone(), columns.map(|columns| columns.0.clone()));
     let shape = [rows.len(), columns.as_ref().unwrap_or(&rows).len()];
     let values = job.run("computing", move |context| {

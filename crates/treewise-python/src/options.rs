@@ -27,6 +27,11 @@ impl<'py> Options<'py> {
         }
     }
 
+    /// For a call whose keywords are all settings of `S`.
+    pub(crate) fn only<S: Declared>(given: &Bound<'py, PyDict>) -> PyResult<S> {
+        Self::read(given, |options| options.over(S::default()))
+    }
+
     pub(crate) fn refuse(&self, name: &str, cause: &str) -> PyErr {
         bad_setting(self.0.py(), name, cause)
     }

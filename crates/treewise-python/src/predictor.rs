@@ -14,7 +14,7 @@ use treewise_learn::learn::{self, ClassWeights, PredictorSettings, Training};
 
 use crate::examples::Examples;
 use crate::job::Job;
-use crate::kernel::{Matrix, kernel_settings, matrix};
+use crate::kernel::{Matrix, matrix};
 use crate::options::{Options, figures};
 use crate::pictures::Explanation;
 
@@ -42,7 +42,7 @@ impl Data<'_> {
 
 fn settings_of(options: &Options<'_>) -> PyResult<PredictorSettings> {
     let mut settings = options.over(PredictorSettings::default())?;
-    settings.kernel = kernel_settings(options)?;
+    settings.kernel = options.over(settings.kernel)?;
     match options.take::<f64>("alpha")? {
         Some(alpha) if alpha > 0.0 => settings.cost = alpha.recip(),
         Some(alpha) => return Err(options.refuse("alpha", &format!("must be above 0, not {alpha}"))),

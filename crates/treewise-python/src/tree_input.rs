@@ -6,10 +6,9 @@ use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
-use rayon::prelude::*;
 use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
 use treewise_core::tree::{Label, Tree, TreeBuilder};
-use treewise_core::{Error, Fault, Place, Result};
+use treewise_core::{Error, Fault, Place, Result, parallel};
 
 use crate::errors::{bad_input, wrong_type};
 use crate::job::Context;
@@ -163,7 +162,7 @@ impl TreeSource {
                     given.tree(source).map(|tree| PlacedTree::new(tree, Place::new(source.as_str(), 1)))
                 };
                 let mut treebank = Treebank::default();
-                for tree in trees.par_iter().map(placed).collect::<Vec<_>>() {
+                for tree in parallel::map(trees, placed) {
                     match tree {
                         Err(Error::Input(fault)) if skip_bad => treebank.skipped.push(*fault),
                         tree => treebank.trees.push(tree?),

@@ -10,8 +10,7 @@ use treewise_parse::attach::{ContextualSettings, Corpus, Learner, Settings, Word
 
 use crate::failure::{Outcome, caution, note};
 use crate::input::{FileFlags, Reading};
-use crate::learner_flags::{NETWORK, PERCEPTRON};
-use crate::settings::Flags;
+use crate::settings::{Flags, NETWORK, PERCEPTRON};
 
 const CONTEXTUAL: &str = "Contextual model";
 

@@ -1,17 +1,17 @@
 //! EVALB's flags, which act in the order in which they are given.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use clap::{ArgAction, Args};
 use treewise_core::evalb::Parameters;
 use treewise_core::score::BracketRules;
 
 use crate::failure::{Outcome, warn};
 use crate::input::FileFlags;
-use crate::settings::with_default;
+use crate::settings::{Flags, with_default};
 
 #[derive(Args)]
-struct Flags {
+pub(super) struct Options {
     /// A parameter file, or `collins` for the usual rules; -p, -c and -e act from left to right
     #[arg(short = 'p', value_name = "FILE")]
     file: Vec<PathBuf>,
@@ -27,61 +27,29 @@ struct Flags {
     /// List the missing and extra brackets on standard error
     #[arg(short = 'd', short_alias = 'D', action = ArgAction::Count)]
     debug: u8,
+    #[command(flatten)]
+    typed: Flags,
 }
-
-enum Step {
-    File(PathBuf),
-    Cutoff(i64),
-    MaxErrors(i64),
-    Debug,
-}
-
-/// The flags in order, which clap's derived parser does not keep.
-pub(super) struct Options(Vec<Step>);
 
 impl Options {
     pub(super) fn parameters(&self, files: &FileFlags) -> Outcome<Parameters> {
+        let mut steps = Vec::new();
+        for id in ["file", "cutoff", "max_errors", "debug"] {
+            steps.extend(self.typed.places(id).into_iter().zip(0..).map(|(place, nth)| (place, id, nth)));
+        }
+        steps.sort_unstable();
         let mut parameters = Parameters::default();
-        for step in &self.0 {
-            match step {
-                Step::File(name) if name.as_os_str() == "collins" => {
+        for (_, id, nth) in steps {
+            match id {
+                "file" if self.file[nth] == Path::new("collins") => {
                     parameters.rules = BracketRules::collins()
                 }
-                Step::File(path) => parameters.apply_file(files.input(path))?.iter().for_each(warn),
-                Step::Cutoff(length) => parameters.cutoff = *length,
-                Step::MaxErrors(count) => parameters.max_errors = *count,
-                Step::Debug => parameters.debug = true,
+                "file" => parameters.apply_file(files.input(&self.file[nth]))?.iter().for_each(warn),
+                "cutoff" => parameters.cutoff = self.cutoff[nth],
+                "max_errors" => parameters.max_errors = self.max_errors[nth],
+                _ => parameters.debug = self.debug > 0,
             }
         }
         Ok(parameters)
-    }
-}
-
-impl FromArgMatches for Options {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let flags = Flags::from_arg_matches(matches)?;
-        let places = |name| matches.indices_of(name).into_iter().flatten();
-        let mut steps: Vec<(usize, Step)> = Vec::new();
-        steps.extend(places("file").zip(flags.file.into_iter().map(Step::File)));
-        steps.extend(places("cutoff").zip(flags.cutoff.into_iter().map(Step::Cutoff)));
-        steps.extend(places("max_errors").zip(flags.max_errors.into_iter().map(Step::MaxErrors)));
-        steps.extend(places("debug").zip((flags.debug > 0).then_some(Step::Debug)));
-        steps.sort_by_key(|&(place, _)| place);
-        Ok(Self(steps.into_iter().map(|(_, step)| step).collect()))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        self.0.extend(Self::from_arg_matches(matches)?.0);
-        Ok(())
-    }
-}
-
-impl Args for Options {
-    fn augment_args(command: Command) -> Command {
-        Flags::augment_args(command)
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Flags::augment_args_for_update(command)
     }
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::slice;
 
 use clap::Args;
-use rayon::prelude::*;
 use serde::Serialize;
 use treewise_core::format::{Dataset, MatrixFormat};
+use treewise_core::parallel;
 use treewise_learn::kernel::{GramMatrix, KernelSettings};
 
 use super::flags::{KERNEL, MarkingFlags, Memory};
@@ -60,10 +60,9 @@ impl Gram {
             (self.marking.columns(&self.reading.files)?, self.reading.on_malformed());
         let paths: Vec<&[PathBuf]> =
             [&self.rows].into_iter().chain(&self.columns).map(slice::from_ref).collect();
-        let read: Vec<_> = paths
-            .par_iter()
-            .map(|path| Dataset::read(&self.reading.files.inputs(path), &columns, on_malformed))
-            .collect();
+        let read = parallel::map(&paths, |path| {
+            Dataset::read(&self.reading.files.inputs(path), &columns, on_malformed)
+        });
         let sets = paths
             .iter()
             .zip(read)

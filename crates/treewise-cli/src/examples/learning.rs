@@ -7,8 +7,7 @@ use treewise_learn::learn::{ClassWeights, Learner, PredictorSettings, RecursiveS
 
 use super::flags::{KERNEL, Memory};
 use crate::failure::Outcome;
-use crate::learner_flags::NETWORK;
-use crate::settings::{Flags, as_list, help_of, with_default};
+use crate::settings::{Flags, NETWORK, as_list, help_of, with_default};
 
 // Here the kernel, its decays and C take several values, which make a grid.
 #[derive(Args)]

@@ -16,11 +16,10 @@ use super::learning::Learning;
 use super::measures::write_selection;
 use crate::failure::{Failure, Outcome, caution, note, refuse_if};
 use crate::input::Reading;
-use crate::learner_flags::{NETWORK, PERCEPTRON};
 use crate::output::OutputFile;
 use crate::output_flags::Json;
 use crate::progress::watch;
-use crate::settings::Flags;
+use crate::settings::{Flags, NETWORK, PERCEPTRON};
 
 /// Learn to classify, regress or rank examples
 #[derive(Args)]

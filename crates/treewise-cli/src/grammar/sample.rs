@@ -11,7 +11,6 @@ use super::read_grammar;
 use crate::failure::Outcome;
 use crate::input::FileFlags;
 use crate::output_flags::Output;
-use crate::trees::sentence;
 use crate::values::count_in;
 
 /// Draw random trees or sentences from a grammar
@@ -55,7 +54,7 @@ impl Sample {
                 (tree, Target::Brackets) => writeln!(out, "{tree}"),
                 // The empty sentence has only its root.
                 (tree, Target::Words) if tree.root().is_leaf() => writeln!(out),
-                (tree, Target::Words) => writeln!(out, "{}", sentence(&tree)),
+                (tree, Target::Words) => writeln!(out, "{}", tree.to_sentence()),
             })
         })
     }

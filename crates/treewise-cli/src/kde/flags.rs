@@ -1,7 +1,7 @@
 //! Flags for the two stages.
 
 use clap::{Arg, Args, Id};
-use treewise_core::settings::Value;
+use treewise_core::settings::{Declared, Value};
 use treewise_grammar::Induction;
 use treewise_kde::{Choice, Estimation, Estimator, PreImage, Settings, StringSettings};
 
@@ -76,10 +76,7 @@ impl StageFlags {
 }
 
 /// Applies the `flags`, among which `--k-best` implies `--pre-image nearest`.
-pub(super) fn with_pre_image<const ALL: bool>(
-    flags: &Flags<Settings, ALL>,
-    mut settings: Settings,
-) -> Outcome<Settings> {
+pub(super) fn with_pre_image(flags: &Flags<impl Declared>, mut settings: Settings) -> Outcome<Settings> {
     if flags.has("k_best") {
         settings.pre_image = PreImage::Nearest;
     }

@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::{Arg, Args};
-use rayon::prelude::*;
 use treewise_core::format::{Sentence, read_lines};
 use treewise_core::tree::{Label, Tree};
-use treewise_core::{Fault, Place};
+use treewise_core::{Fault, Place, parallel};
 use treewise_kde::{Model, Saved, Settings, StringModel};
 
 use super::flags::{or_as_trained, with_pre_image};
@@ -32,7 +31,7 @@ pub(crate) struct Parse {
     #[command(flatten)]
     output: ParseOutput,
     #[command(flatten)]
-    pre_image: Flags<Settings, false>,
+    pre_image: Flags,
 }
 
 /// The other settings are fixed by training.
@@ -71,14 +70,14 @@ impl Parse {
             by_words.entry(tree.leaves().collect()).or_default().push(tree);
         }
         let choose = |(sentence, _): &(Sentence, Place)| match by_words.get(sentence.words()) {
-            _ if sentence.words().is_empty() => Ok(String::new()),
+            _ if sentence.words().is_empty() => treewise_core::Result::Ok(String::new()),
             Some(candidates) => Ok(candidates[model.nearest(sentence, candidates)?.0].to_string()),
             None => Ok(model
                 .parse(sentence)
                 .map_or_else(|unparsed| unparsed.tree, |parse| parse.tree)
                 .to_string()),
         };
-        let chosen = sentences.par_iter().map(choose).collect::<treewise_core::Result<Vec<_>>>()?;
+        let chosen = parallel::try_map(sentences, choose)?;
         for (sentence, place) in sentences {
             if !sentence.words().is_empty() && !by_words.contains_key(sentence.words()) {
                 warn(&Fault::at(
@@ -107,7 +106,7 @@ impl Parse {
             caution("the input holds tabs; each whole line is taken as one string");
         }
         let predict = |line: &String| if line.is_empty() { Ok(String::new()) } else { model.predict(line) };
-        let predictions = inputs.par_iter().map(predict).collect::<treewise_core::Result<Vec<_>>>()?;
+        let predictions = parallel::try_map(&inputs, predict)?;
         if self.output.json {
             let json = serde_json::json!({ "predictions": predictions });
             return self.output.output.write(|out| write_json(&json, out));

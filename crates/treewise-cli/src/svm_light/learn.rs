@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use clap::{Arg, ArgAction, Args};
 use serde::Serialize;
 use treewise_core::example::Example;
 use treewise_learn::svm_light::{Options, label_of};
@@ -12,6 +12,7 @@ use crate::input::FileFlags;
 use crate::output::OutputFile;
 use crate::output_flags::Json;
 use crate::progress::watch;
+use crate::settings::Flags;
 
 const FLAGS: &str = "\
 Flags of SVM-Light-TK, each with a value:
@@ -35,9 +36,10 @@ Example:
 /// Train an SVM with the flags and files of SVM-Light-TK's svm_learn
 #[derive(Args)]
 #[command(disable_help_flag = true, after_help = FLAGS, override_usage = "treewise svm-learn [FLAGS] <DATA> [MODEL]")]
+#[command(args(letter_flags()))]
 pub(crate) struct Learn {
     #[command(flatten)]
-    letters: Letters,
+    typed: Flags,
     /// The training examples
     data: PathBuf,
     /// Where to save the model
@@ -53,37 +55,15 @@ pub(crate) struct Learn {
 }
 
 /// Every letter is a flag with a value; the library says which it supports.
-struct Letters(Vec<(char, String)>);
-
 fn letters() -> impl Iterator<Item = (char, &'static str)> {
     const ALL: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
     ALL.char_indices().map(|(at, letter)| (letter, &ALL[at..=at]))
 }
 
-impl Args for Letters {
-    fn augment_args(command: Command) -> Command {
-        let flag =
-            |(letter, id)| Arg::new(id).short(letter).allow_hyphen_values(true).overrides_with(id).hide(true);
-        command.args(letters().map(flag))
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
-}
-
-impl FromArgMatches for Letters {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self(
-            letters()
-                .filter_map(|(letter, id)| Some((letter, matches.get_one::<String>(id)?.clone())))
-                .collect(),
-        ))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|letters| *self = letters)
-    }
+fn letter_flags() -> impl Iterator<Item = Arg> {
+    letters().map(|(letter, id)| {
+        Arg::new(id).short(letter).allow_hyphen_values(true).overrides_with(id).hide(true)
+    })
 }
 
 #[derive(Serialize)]
@@ -96,9 +76,11 @@ struct Figures {
 impl Learn {
     pub(crate) fn run(self) -> Outcome {
         let mut options = Options::default();
-        self.letters.0.iter().try_for_each(|(flag, value)| options.set(*flag, value))?;
+        let given: Vec<(char, String)> =
+            letters().filter_map(|(letter, id)| Some((letter, self.typed.values(id).pop()?))).collect();
+        given.iter().try_for_each(|(flag, value)| options.set(*flag, value))?;
         let examples = super::read(self.files.input(&self.data), &options)?;
-        let classifies = self.letters.0.iter().all(|(flag, value)| *flag != 'z' || value == "c");
+        let classifies = given.iter().all(|(flag, value)| *flag != 'z' || value == "c");
         let is_odd =
             |example: &&Example| label_of(example).is_ok_and(|label| label != 0.0 && label.abs() != 1.0);
         if let Some(example) = examples.iter().find(is_odd).filter(|_| classifies) {
@@ -111,7 +93,7 @@ impl Learn {
         model.save(self.model.path())?;
         let figures = Figures { examples: examples.len(), c, support: model.support_size() };
         self.json.print(&figures, |out| {
-            if self.letters.0.contains(&('v', "0".into())) {
+            if given.contains(&('v', "0".into())) {
                 return Ok(());
             }
             writeln!(

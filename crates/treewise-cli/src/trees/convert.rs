@@ -1,10 +1,9 @@
 //! `treewise trees convert`
 
 use clap::{Args, ValueEnum};
-use rayon::prelude::*;
-use treewise_core::Fault;
 use treewise_core::format::{OnMalformed, PlacedTree, tree_to_json};
-use treewise_core::tree::{Node, Tree};
+use treewise_core::tree::Tree;
+use treewise_core::{Fault, parallel};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::{TreeInput, report_skipped, report_wordless};
@@ -42,7 +41,7 @@ impl Convert {
         let to = self.to.unwrap_or(if is_json { Target::Json } else { Target::Brackets });
         let treebank = self.input.read()?;
         let (mut lines, mut skipped, mut wordless) = (Vec::new(), Vec::new(), 0);
-        for line in treebank.trees.par_iter().map(|placed| self.line(placed, to)).collect::<Vec<_>>() {
+        for line in parallel::map(&treebank.trees, |placed| self.line(placed, to)) {
             match line {
                 Ok(Some(line)) => lines.push(line),
                 Ok(None) => wordless += 1,
@@ -56,28 +55,19 @@ impl Convert {
     }
 
     fn line(&self, placed: &PlacedTree, to: Target) -> Result<Option<String>, Fault> {
-        let is_inner_word = |node: Node<'_>| !node.is_leaf() && node.label().as_str().starts_with("LEX##");
-        if matches!(to, Target::Words | Target::Tags) && placed.tree.nodes().any(is_inner_word) {
+        if matches!(to, Target::Words | Target::Tags) && placed.tree.has_inner_words() {
             return Err(Fault::at(
                 placed.place.clone(),
                 "this tree's words are not its leaves; use the view grct",
             ));
         }
         Ok(match to {
-            Target::Words => placed.tree.cleaned().as_ref().map(sentence),
-            Target::Tags => placed.tag_tree()?.as_ref().map(sentence),
+            Target::Words => placed.tree.cleaned().as_ref().map(Tree::to_sentence),
+            Target::Tags => placed.tag_tree()?.as_ref().map(Tree::to_sentence),
             Target::Brackets if self.clean => placed.tree.cleaned().as_ref().map(Tree::to_string),
             Target::Brackets => Some(placed.tree.to_string()),
             Target::Json if self.clean => placed.tree.cleaned().as_ref().map(tree_to_json),
             Target::Json => Some(tree_to_json(&placed.tree)),
         })
     }
-}
-
-/// A space inside a token becomes a no-break space, so that plain spaces separate the tokens.
-pub(crate) fn sentence(tree: &Tree) -> String {
-    let tokens = tree
-        .leaves()
-        .map(|leaf| leaf.as_str().replace(|character: char| character.is_ascii_whitespace(), "\u{a0}"));
-    tokens.collect::<Vec<_>>().join(" ")
 }

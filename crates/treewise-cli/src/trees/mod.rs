@@ -4,7 +4,6 @@ mod convert;
 mod stats;
 
 use clap::Subcommand;
-pub(crate) use convert::sentence;
 
 use crate::failure::Outcome;
 

@@ -1,8 +1,8 @@
 //! `treewise trees stats`
 
 use clap::Args;
-use rayon::prelude::*;
 use serde::Serialize;
+use treewise_core::parallel;
 
 use crate::failure::Outcome;
 use crate::input::TreeInput;
@@ -33,11 +33,8 @@ struct Counts {
 impl Stats {
     pub(crate) fn run(self) -> Outcome {
         let treebank = self.input.read()?;
-        let lengths: Vec<usize> = treebank
-            .trees
-            .par_iter()
-            .filter_map(|placed| Some(placed.tree.cleaned()?.leaves().count()))
-            .collect();
+        let lengths = parallel::map(&treebank.trees, |placed| Some(placed.tree.cleaned()?.leaf_count()));
+        let lengths: Vec<usize> = lengths.into_iter().flatten().collect();
         let counts = Counts {
             trees: lengths.len(),
             tokens: lengths.iter().sum(),

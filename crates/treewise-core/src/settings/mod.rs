@@ -3,15 +3,28 @@
 //! The macro [`settings!`](crate::settings!) declares a struct, and [`choices!`](crate::choices!) an enum. The
 //! command builds its flags from [`Declared::settings`], and Python takes its keywords and defaults from there.
 
-mod defaults;
 mod range;
 mod setting;
 mod value;
 
-pub use defaults::*;
 pub use range::{DECAY, POSITIVE, Range};
 pub use setting::{Declared, Setting};
 pub use value::{Choice, Kind, Value};
+
+// The defaults and limits of arguments that belong to no struct of settings.
+pub const DEFAULT_SEED: u64 = 0;
+/// Of a paired bootstrap.
+pub const DEFAULT_SAMPLES: usize = 10_000;
+pub const MAX_SAMPLES: usize = 10_000_000;
+/// The fragments and training examples in an explanation.
+pub const DEFAULT_TOP: usize = 10;
+/// The partial trees that are shown after the best one, at each word.
+pub const DEFAULT_RIVALS: u16 = 2;
+/// The trees that are sampled from a grammar.
+pub const DEFAULT_DRAWS: usize = 10;
+/// The longest k-best list.
+pub const MAX_PARSES: usize = 1_000_000;
+pub const MAX_THREADS: usize = 1024;
 
 /// Declares a struct of settings with its `Default`, and implements [`Declared`] for it.
 ///

@@ -15,36 +15,30 @@ pub trait Declared: Clone + Default {
     }
 }
 
-/// A field that users can set.
+/// For a command without declared settings.
+impl Declared for () {
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        Vec::new()
+    }
+}
+
+/// A field that users can set. The methods for `#[setting(…)]` say what its names mean.
 pub struct Setting<'a> {
-    /// Its name in the library's errors.
     pub name: &'static str,
-    /// Its long flag, without the dashes and with `_` for `-`.
     pub flag: Option<&'static str>,
-    /// Its keyword in Python.
     pub keyword: &'static str,
-    /// What it holds.
     pub kind: Kind,
-    /// Whether it holds a list of those.
     pub is_list: bool,
-    /// What `--help` says of its flag.
     pub help: String,
-    /// The heading of its flag in `--help`, unless the command chooses that.
     pub heading: Option<&'static str>,
-    /// What `--help` calls its value, unless the kind decides that.
     pub placeholder: Option<&'static str>,
-    /// What `--help` gives as the default, in place of the value.
     pub default_in_words: Option<&'static str>,
-    /// Whether `--help` describes each choice.
     pub explains_choices: bool,
     range: Option<Range>,
     field: &'a mut dyn Field,
 }
 
-crate::opaque_debug!(Setting<'_>);
-
 impl<'a> Setting<'a> {
-    /// The setting of a `field` with this `name` and these lines of documentation.
     pub fn new<T: Value>(name: &'static str, doc: &[&str], field: &'a mut T) -> Self {
         Self {
             name,
@@ -67,7 +61,6 @@ impl<'a> Setting<'a> {
         self.field.texts()
     }
 
-    /// The value.
     pub fn to_json(&self) -> serde_json::Value {
         self.field.to_json()
     }
@@ -93,17 +86,14 @@ impl Setting<'_> {
         Self { range: Some(range), ..self }
     }
 
-    /// Short for a [`Range::Within`].
     pub fn within(self, low: impl Into<f64>, high: impl Into<f64>) -> Self {
         self.range(Range::Within(low.into(), high.into()))
     }
 
-    /// Short for a [`Range::AtLeast`].
     pub fn at_least(self, low: impl Into<f64>) -> Self {
         self.range(Range::AtLeast(low.into()))
     }
 
-    /// Short for a [`Range::Rule`].
     pub fn must_be(self, words: &'static str, holds: fn(f64) -> bool) -> Self {
         self.range(Range::Rule(words, holds))
     }
@@ -113,7 +103,7 @@ impl Setting<'_> {
         Self { name, ..self.flag(name) }
     }
 
-    /// The flag is called this.
+    /// Its long flag, without the dashes and with `_` for `-`.
     pub fn flag(self, flag: &'static str) -> Self {
         Self { flag: Some(flag), ..self }
     }

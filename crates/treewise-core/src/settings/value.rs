@@ -6,17 +6,13 @@ use serde::de::DeserializeOwned;
 /// What a setting holds, or each item of it if it is a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// On or off.
     Switch,
     /// A whole number from 0.
     Count,
-    /// A real number.
     Number,
-    /// Any text.
     Text,
     /// The path of a file that is read.
     File,
-    /// One of several names.
     Choice(&'static [Choice]),
 }
 
@@ -30,14 +26,12 @@ impl Kind {
 /// A variant of an enum from [`choices!`](crate::choices!).
 #[derive(Debug, PartialEq, Eq)]
 pub struct Choice {
-    /// As users write it.
     pub name: &'static str,
     /// The lines of its documentation.
     pub doc: &'static [&'static str],
 }
 
 impl Choice {
-    /// The first paragraph of its documentation.
     pub fn help(&self) -> String {
         help_from(self.doc)
     }
@@ -51,9 +45,8 @@ pub(super) fn help_from(doc: &[&str]) -> String {
 
 /// A type that a flag or a Python keyword can set.
 pub trait Value: Serialize + DeserializeOwned {
-    /// What it holds.
     const KIND: Kind;
-    /// Whether it holds any number of those.
+    /// Whether it holds any number of items of that kind.
     const IS_LIST: bool = false;
 
     /// Each item as it is written on the command line. `None` has no items.

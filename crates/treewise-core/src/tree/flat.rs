@@ -47,6 +47,25 @@ impl Tree {
         self.nodes().filter(|node| node.is_leaf()).map(Node::label)
     }
 
+    /// The number of leaves.
+    pub fn leaf_count(&self) -> usize {
+        self.leaves().count()
+    }
+
+    /// The leaves between spaces. A space inside one becomes a no-break space.
+    #[doc(hidden)]
+    pub fn to_sentence(&self) -> String {
+        let token =
+            |leaf: Label| leaf.as_str().replace(|character: char| character.is_ascii_whitespace(), "\u{a0}");
+        self.leaves().map(token).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether words are inner nodes, as in the lexical-centred view of a dependency tree.
+    #[doc(hidden)]
+    pub fn has_inner_words(&self) -> bool {
+        self.nodes().any(|node| !node.is_leaf() && node.label().as_str().starts_with("LEX##"))
+    }
+
     /// A depth-first walk that enters and leaves each node, leaves too.
     pub fn walk(&self) -> impl Iterator<Item = Visit<'_>> {
         let mut open: Vec<Node<'_>> = Vec::new();
