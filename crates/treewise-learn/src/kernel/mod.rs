@@ -31,7 +31,6 @@ pub use index::KernelIndex;
 pub(crate) use items::ScaledItem;
 pub use prepared::Prepared;
 pub use settings::KernelSettings;
-pub use table::expression_help;
 pub(crate) use term::{Base, Lists, Term};
 pub use tree_kernel::{FragmentSpace, Kernel};
 pub(crate) use tree_kernel::{OVERFLOW, finite};

@@ -59,7 +59,7 @@ pub(super) fn construct(name: &str, arguments: &mut Arguments<'_>, defined: &Def
 }
 
 /// The help of `--kernel`.
-pub fn expression_help() -> String {
+pub(super) fn expression_help() -> String {
     let describe = |&(name, description, _): &(&str, &str, Constructor)| match description {
         "" => name.to_owned(),
         _ => format!("{name} ({description})"),

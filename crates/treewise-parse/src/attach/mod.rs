@@ -21,7 +21,6 @@ mod per_class;
 mod prefix;
 mod scorer;
 mod settings;
-mod store;
 
 pub use classes::WordClasses;
 pub use compare::{Comparison, Experiment, PathSource, Run, Size};

@@ -1,7 +1,9 @@
-//! A model of attachment, and the list of the learners that make one.
+//! A model of attachment, its file, and the list of the learners that make one.
 
+use std::path::Path;
 use std::sync::Arc;
 
+use treewise_core::format::container::Container;
 use treewise_core::{Progress, Result};
 use treewise_learn::learn::{Algorithm, Perceptron, RecursiveNetwork};
 
@@ -11,7 +13,10 @@ use super::contextual::Contextual;
 use super::scorer::{Scorer, Task};
 use super::{Corpus, History, Inventory, Learner, Settings, WordForests};
 
-pub(super) fn algorithm(learner: Learner) -> Algorithm<Settings> {
+const KIND: &str = "attach";
+const FORMAT_VERSION: u32 = 1;
+
+fn algorithm(learner: Learner) -> Algorithm<Settings> {
     match learner {
         Learner::Frequency | Learner::LateClosure | Learner::MinimalAttachment => Algorithm::of::<Baseline>(),
         Learner::Perceptron => Algorithm::of::<ByClass<Perceptron>>(),
@@ -67,5 +72,27 @@ impl Model {
     /// The paths that it chooses among.
     pub fn inventory(&self) -> &Inventory {
         &self.inventory
+    }
+
+    /// Writes the model. If that fails, an older file at `path` stays whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut container = Container::new(KIND, FORMAT_VERSION);
+        container.put_field("learner", &self.learner);
+        container.put_field("settings", &self.settings);
+        container.put_field("paths", &self.inventory.paths);
+        self.scorer.save(&mut container);
+        container.save(path.as_ref())
+    }
+
+    /// Reads a model that [`save`](Self::save) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
+            let (learner, settings): (Learner, Settings) =
+                (container.field("learner")?, container.field("settings")?);
+            settings.check().map_err(|cause| cause.to_string())?;
+            let inventory = Inventory::from_counts(container.field("paths")?);
+            let scorer = (algorithm(learner).load)(container, (learner, &settings, &inventory))?;
+            Ok(Self { learner, settings, inventory, scorer })
+        })
     }
 }

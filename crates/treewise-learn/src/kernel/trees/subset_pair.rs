@@ -73,8 +73,6 @@ pub struct SortedProductions {
     height: usize,
 }
 
-treewise_core::opaque_debug!(SortedProductions);
-
 /// Δ for the pairs of productions with equal keys: a row for each production of the first tree.
 #[derive(Default)]
 struct Table {

@@ -39,8 +39,6 @@ pub struct Scratch {
     below: Vec<Weight>,
 }
 
-treewise_core::opaque_debug!(Scratch);
-
 impl Perceptron {
     pub(super) fn untrained(kernel: SubsetTreeKernel, normalize: bool) -> Self {
         let (trie, graph, support, weights, known) = Default::default();

@@ -5,7 +5,7 @@ use treewise_core::{Progress, Result};
 use treewise_nn::softmax::softmax;
 
 use super::{Objective, RecursiveNetwork, RecursiveSettings, Shape};
-use crate::learn::{CandidateList, Forests};
+use crate::learn::CandidateList;
 
 /// Keeps the untrained network's noise, summed over many parts, below the base scores. Saved models
 /// depend on it.
@@ -22,7 +22,7 @@ struct RampLoss<'a> {
 impl RecursiveSettings {
     pub fn fit_lists(&self, train: &[&CandidateList], progress: &Progress) -> Result<RecursiveNetwork> {
         let objective = RampLoss { train };
-        Ok(self.fit_to(&objective, Shape::PREFERENCE, &objective, progress)?.model)
+        Ok(self.fit_to(&objective, Shape::PREFERENCE, &train, progress)?.model)
     }
 }
 
@@ -30,16 +30,6 @@ impl RecursiveNetwork {
     /// As [`CandidateList::utilities`], on the scale that it was trained for.
     pub fn judge(&self, list: &CandidateList) -> Result<Vec<f64>> {
         Ok(list.utilities(self)?.into_iter().map(|utility| SCALE * utility).collect())
-    }
-}
-
-impl Forests for RampLoss<'_> {
-    fn count(&self) -> usize {
-        self.train.len()
-    }
-
-    fn forest<'a>(&'a self, index: usize, _: &'a mut Forest) -> &'a Forest {
-        &self.train[index].parts
     }
 }
 
