@@ -78,7 +78,7 @@ fn first_rows(
     settings: &SurprisalSettings,
     progress: &Progress,
 ) -> Result<Vec<WordRow>> {
-    let mut by_word = settings.clone();
+    let mut by_word = *settings;
     (by_word.end_rows, by_word.regions) = (false, false);
     let (mut rows, mut sentences) = (Vec::<WordRow>::new(), 0);
     // An error of `None` ends the reading early.
