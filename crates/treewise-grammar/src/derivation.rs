@@ -3,7 +3,7 @@
 use treewise_core::format::Sentence;
 use treewise_core::tree::{Label, Tree, TreeBuilder};
 
-use super::{Grammar, Symbol, Terminals};
+use super::{Grammar, Symbol};
 
 /// Builds a tree from left to right, leaving out hidden nodes and those that cover no word.
 pub(super) struct ParseBuilder<'a> {
@@ -14,6 +14,13 @@ pub(super) struct ParseBuilder<'a> {
     /// The lowest open nodes, which are added only when a word comes below them.
     waiting: Vec<Label>,
     words: usize,
+}
+
+impl Grammar {
+    /// The sentence's tags, if they are the terminals.
+    pub(super) fn tags_read<'a>(&self, sentence: &'a Sentence) -> Option<&'a [Label]> {
+        sentence.tags().filter(|_| self.conventions.reads_tags)
+    }
 }
 
 impl<'a> ParseBuilder<'a> {
@@ -67,8 +74,7 @@ impl<'a> ParseBuilder<'a> {
 
     /// Adds the sentence's next word, or else `terminal`.
     fn word(&mut self, terminal: Label) {
-        let reads_tags = self.grammar.terminals() == Terminals::Tags;
-        let tag = self.sentence.and_then(Sentence::tags).filter(|_| reads_tags).map(|tags| tags[self.words]);
+        let tag = self.sentence.and_then(|sentence| Some(self.grammar.tags_read(sentence)?[self.words]));
         self.waiting.drain(..).chain(tag).for_each(|label| self.builder.open(label));
         self.builder.leaf(self.sentence.map_or(terminal, |sentence| sentence.words()[self.words]));
         if tag.is_some() {

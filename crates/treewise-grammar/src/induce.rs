@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
 use treewise_core::lexical::{ANY_WORD, spelling_classes};
-use treewise_core::tree::{Label, Node, Tree, TreeBuilder, Visit, is_wrapper};
+use treewise_core::tree::{Label, Node, Tree, is_wrapper};
 use treewise_core::{Error, Fault, Result, choices, parallel, settings};
 
 use super::rules::{Conventions, normalize};
@@ -45,7 +45,7 @@ settings! {
         pub cleaning: Cleaning = Cleaning::Full,
         /// End the grammar at the words, or at their tags, which the sentences must then have.
         #[setting]
-        pub terminals: Terminals = Terminals::default(),
+        pub terminals: Terminals = Terminals::Words,
         /// Let a phrase's rules depend on its parent's label.
         #[setting]
         pub parent_annotation: bool = false,
@@ -113,14 +113,12 @@ impl Induction {
         }
         let order: IndexSet<Label> =
             [start].into_iter().chain(counts.keys().map(|(left, _)| *left)).collect();
-        let mut rules: Vec<Rule> = counts
-            .into_iter()
-            .map(|((left, right), probability)| Rule { left, right, probability })
-            .collect();
+        let rule = |((left, right), probability)| Rule { left, right, probability };
+        let mut rules: Vec<Rule> = counts.into_iter().map(rule).collect();
         rules.sort_by(|first, second| second.probability.total_cmp(&first.probability));
         rules.sort_by_cached_key(|rule| order.get_index_of(&rule.left));
         normalize(&mut rules);
-        Grammar::checked(start, rules, conventions).map_err(|flaw| Error::Data(flaw.cause))
+        Grammar::checked(start, rules, conventions).map_err(|(_, cause)| Error::Data(cause))
     }
 
     /// The productions that derive `tree` in a grammar that was induced in this way, whether or not it has
@@ -139,7 +137,7 @@ impl Induction {
             marks.find(|mark| labels.iter().all(|label| !label.as_str().contains(mark))).filter(|_| is_needed)
         };
         Conventions {
-            terminals: self.terminals,
+            reads_tags: self.terminals == Terminals::Tags,
             hide: unused("@", self.horizontal_markov.is_some()),
             cut: unused("^", self.parent_annotation),
         }
@@ -151,7 +149,7 @@ impl Induction {
         tree: &Tree,
         terminal: impl Fn(Label) -> Label,
     ) -> Result<Vec<Production>> {
-        let reads_tags = self.terminals == Terminals::Tags;
+        let reads_tags = conventions.reads_tags;
         let tree = if reads_tags { tree.without_words()? } else { tree.clone() };
         let mut names: Vec<Label> = tree.nodes().map(Node::label).collect();
         let mut productions = Vec::new();
@@ -195,9 +193,9 @@ fn classes_of_rare_words(trees: &[Tree], max_count: usize) -> FxHashMap<Label, L
     counts.retain(|_, count| *count <= max_count);
     let mut sizes = FxHashMap::<Label, usize>::default();
     for (word, count) in &counts {
-        spelling_classes(word.as_str())
-            .into_iter()
-            .for_each(|class| *sizes.entry(class).or_default() += count);
+        for class in spelling_classes(word.as_str()) {
+            *sizes.entry(class).or_default() += count;
+        }
     }
     let narrowest = |word: Label| {
         let large =
@@ -210,12 +208,5 @@ fn classes_of_rare_words(trees: &[Tree], max_count: usize) -> FxHashMap<Label, L
 fn under_top(tree: &Tree) -> Tree {
     let root = tree.root();
     let is_replaced = is_wrapper(root.label().as_str()) && !root.is_preterminal();
-    let mut builder = TreeBuilder::new(Label::new(TOP));
-    for visit in tree.walk().skip(usize::from(is_replaced)) {
-        match visit {
-            Visit::Enter(node) => builder.open(node.label()),
-            Visit::Leave(_) => builder.close(),
-        }
-    }
-    builder.finish()
+    tree.rebuilt(Label::new(TOP), is_replaced, |node, builder| builder.open(node.label()))
 }

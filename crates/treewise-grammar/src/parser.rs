@@ -10,12 +10,12 @@ use treewise_core::tree::{Label, Tree};
 
 use super::chart::{BinarizedGrammar, Chart, Halt, Posteriors, Semiring, SumProduct, Viterbi, Weights};
 use super::derivation::ParseBuilder;
-use super::{Grammar, RuleScores, Terminals};
+use super::{Grammar, RuleScores};
 
 /// Between these, what underflows or overflows in `f64` does not reach the result.
 const SAFE_TOTALS: std::ops::Range<f64> = 1e-250..1e250;
 /// While no value passes this, none that underflows can matter.
-const SAFE_PEAK: f64 = 1e90;
+const MAX_SAFE_VALUE: f64 = 1e90;
 /// The tag of a word that a grammar of words cannot place.
 const NO_TAG: &str = "X";
 
@@ -45,7 +45,6 @@ pub struct Parse {
 
 /// What all the derivations of a sentence come to.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Expectations {
     /// The natural log of the sum of their probabilities.
     pub log_probability: f64,
@@ -85,9 +84,7 @@ impl Parser {
     /// Binarises the grammar.
     pub fn new(grammar: Grammar) -> Self {
         let binarized = BinarizedGrammar::new(&grammar);
-        let probabilities = || grammar.rules.iter().map(|rule| rule.probability);
-        let (best, sums) =
-            (Weights::new(&binarized, probabilities()), Weights::new(&binarized, probabilities()));
+        let (best, sums) = (Weights::of(&binarized, &grammar, None), Weights::of(&binarized, &grammar, None));
         Self { grammar, binarized, best, sums, memory: Self::DEFAULT_MEMORY }
     }
 
@@ -114,7 +111,7 @@ impl Parser {
         let halted = |halt| self.halted(sentence, halt);
         let chart = Chart::fill(&self.binarized, &weights, scores.spans.as_ref(), &tokens, self.memory)
             .map_err(halted)?;
-        let derivations = chart.best(count.max(1)).map_err(halted)?;
+        let derivations = chart.best(None, count.max(1)).map_err(halted)?;
         if derivations.is_empty() {
             return Err(self.unparsed(sentence, self.why_no_parse(sentence), chart.fragments()));
         }
@@ -152,7 +149,7 @@ impl Parser {
     /// The token if the grammar has it, as it is or as the Penn Treebank spells it; or else the
     /// narrowest class of its spelling.
     pub fn terminal_for(&self, token: Label) -> Option<Label> {
-        let is_terminal = |label: &Label| self.binarized.terminal(*label).is_some();
+        let is_terminal = |label: &Label| self.binarized.terminals.contains_key(label);
         let escaped = || escape(token.as_str()).map(Label::from).filter(is_terminal);
         let class = || spelling_classes(token.as_str()).into_iter().find(is_terminal);
         Some(token).filter(is_terminal).or_else(escaped).or_else(class)
@@ -180,7 +177,8 @@ impl Parser {
             let mut weights = self.weights(Some(&self.sums), scores).into_owned();
             weights.word = (-best / tokens.len().max(1) as f64).exp();
             let scaled = self.sum_in(&weights, &tokens, scores, true, |total| total > 0.5).map_err(halted)?;
-            if let Some((log, posteriors)) = scaled.filter(|(_, posteriors)| posteriors.peak < SAFE_PEAK) {
+            if let Some((log, posteriors)) = scaled.filter(|(_, posteriors)| posteriors.peak < MAX_SAFE_VALUE)
+            {
                 return Ok((log + best, posteriors));
             }
         }
@@ -214,26 +212,19 @@ impl Parser {
         of_grammar: Option<&'a Weights<S>>,
         scores: &RuleScores,
     ) -> Cow<'a, Weights<S>> {
-        match (&scores.weights, of_grammar) {
+        match (scores.weights.as_deref(), of_grammar) {
             (None, Some(of_grammar)) => Cow::Borrowed(of_grammar),
-            (None, None) => Cow::Owned(Weights::new(
-                &self.binarized,
-                self.grammar.rules.iter().map(|rule| rule.probability),
-            )),
-            (Some(weights), _) => Cow::Owned(Weights::new(&self.binarized, weights.iter().copied())),
+            (given, _) => Cow::Owned(Weights::of(&self.binarized, &self.grammar, given)),
         }
-    }
-
-    fn tags_read<'a>(&self, sentence: &'a Sentence) -> Option<&'a [Label]> {
-        sentence.tags().filter(|_| self.grammar.terminals() == Terminals::Tags)
     }
 
     fn tokens(&self, sentence: &Sentence, scores: &RuleScores) -> Parsed<Vec<Option<u32>>> {
-        let tokens = self.tags_read(sentence).unwrap_or(sentence.words());
+        let tokens = self.grammar.tags_read(sentence).unwrap_or(sentence.words());
         if let Some(cause) = scores.mismatch(self.grammar.rules.len(), tokens.len()) {
             return Err(self.refuse(sentence, cause.into()));
         }
-        Ok(tokens.iter().map(|&token| self.binarized.terminal(self.terminal_for(token)?)).collect())
+        let symbol = |&token: &Label| self.binarized.terminals.get(&self.terminal_for(token)?).copied();
+        Ok(tokens.iter().map(symbol).collect())
     }
 
     fn builder<'a>(&'a self, sentence: &'a Sentence) -> ParseBuilder<'a> {
@@ -241,8 +232,8 @@ impl Parser {
     }
 
     fn why_no_parse(&self, sentence: &Sentence) -> String {
-        let mut tokens = self.tags_read(sentence).unwrap_or(sentence.words()).iter().zip(1..);
-        let kind = if self.grammar.terminals() == Terminals::Tags { "tag" } else { "word" };
+        let mut tokens = self.grammar.tags_read(sentence).unwrap_or(sentence.words()).iter().zip(1..);
+        let kind = if self.grammar.conventions.reads_tags { "tag" } else { "word" };
         match tokens.find(|&(&token, _)| self.terminal_for(token).is_none()) {
             Some((token, position)) => {
                 format!("the {kind} {token:?}, at position {position}, is not in the grammar")
@@ -253,14 +244,9 @@ impl Parser {
     }
 
     fn halted(&self, sentence: &Sentence, halt: Halt) -> Unparsed {
-        let words = sentence.words().len();
+        let (words, limit) = (sentence.words().len(), self.memory / 1_000_000);
         let cause = match halt {
-            Halt::TooLarge => {
-                format!(
-                    "the chart for these {words} words passes the limit of {} MB",
-                    self.memory / 1_000_000
-                )
-            }
+            Halt::TooLarge => format!("the chart for these {words} words passes the limit of {limit} MB"),
             Halt::Cycle => {
                 "a derivation is endless or huge, as with a cycle of unary rules of probability near 1".into()
             }
@@ -278,7 +264,7 @@ impl Parser {
         for fragment in fragments {
             match fragment {
                 Some(rules) => builder.derive(&rules, true),
-                None if self.grammar.terminals() == Terminals::Tags => builder.next_word(),
+                None if self.grammar.conventions.reads_tags => builder.next_word(),
                 None => {
                     builder.open(Label::new(NO_TAG));
                     builder.next_word();

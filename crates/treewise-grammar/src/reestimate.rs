@@ -22,8 +22,6 @@ settings! {
 }
 
 /// The outcome of [`Reestimation::fit`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Reestimated {
     /// The same rules. A nonterminal that no sentence uses keeps its probabilities.
     pub grammar: Grammar,

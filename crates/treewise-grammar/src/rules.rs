@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use treewise_core::tree::Label;
-use treewise_core::{Error, Result, choices};
+use treewise_core::{Error, choices};
 
 /// How far from 1 a symbol's probabilities may sum, as in NLTK.
 const SUM_TOLERANCE: f64 = 0.01 + 1e-9;
@@ -17,15 +17,6 @@ pub enum Symbol {
     Terminal(Label),
 }
 
-impl Symbol {
-    pub(super) fn nonterminal(self) -> Option<Label> {
-        match self {
-            Self::Nonterminal(label) => Some(label),
-            Self::Terminal(_) => None,
-        }
-    }
-}
-
 /// One way to rewrite a nonterminal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rule {
@@ -35,6 +26,15 @@ pub struct Rule {
     pub right: Vec<Symbol>,
     /// Among the rules with the same left side.
     pub probability: f64,
+}
+
+impl Rule {
+    pub(super) fn nonterminals(&self) -> impl Iterator<Item = Label> {
+        self.right.iter().filter_map(|symbol| match *symbol {
+            Symbol::Nonterminal(label) => Some(label),
+            Symbol::Terminal(_) => None,
+        })
+    }
 }
 
 choices! {
@@ -47,16 +47,11 @@ choices! {
     }
 }
 
-impl Default for Terminals {
-    fn default() -> Self {
-        Self::Words
-    }
-}
-
 /// How the symbols of a grammar relate to the trees that it stands for.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Conventions {
-    pub(super) terminals: Terminals,
+    /// Whether the terminals are tags, not words.
+    pub(super) reads_tags: bool,
     /// A nonterminal that starts with this is spliced out of trees, as those of Markovisation are.
     pub(super) hide: Option<String>,
     /// What follows this in a nonterminal is an annotation, such as its parent, and is left out of trees.
@@ -85,24 +80,17 @@ pub struct Grammar {
     pub(super) shown: Vec<Option<Label>>,
 }
 
-/// What is wrong with a grammar, and the rule at fault if it is not the start symbol.
-pub(super) struct Flaw {
-    pub(super) rule: Option<usize>,
-    pub(super) cause: String,
-}
+/// The rule at fault, unless it is the start symbol, and what is wrong.
+type Flaw = (Option<usize>, String);
 
 impl Grammar {
     /// Refuses a nonterminal without rules, a rule that is given twice, and probabilities that do
     /// not sum to 1 within 0.01.
-    pub fn new(start: Label, rules: Vec<Rule>) -> Result<Self> {
-        Self::checked(start, rules, Conventions::default()).map_err(|flaw| Error::Data(flaw.cause))
+    pub fn new(start: Label, rules: Vec<Rule>) -> Result<Self, Error> {
+        Self::checked(start, rules, Conventions::default()).map_err(|(_, cause)| Error::Data(cause))
     }
 
-    pub(super) fn checked(
-        start: Label,
-        rules: Vec<Rule>,
-        conventions: Conventions,
-    ) -> std::result::Result<Self, Flaw> {
+    pub(super) fn checked(start: Label, rules: Vec<Rule>, conventions: Conventions) -> Result<Self, Flaw> {
         let shown = rules.iter().map(|rule| conventions.shown(rule.left)).collect();
         let grammar = Self { start, rules, conventions, shown };
         grammar.flaw().map_or(Ok(grammar), Err)
@@ -111,19 +99,16 @@ impl Grammar {
     fn flaw(&self) -> Option<Flaw> {
         let alternatives = self.alternatives();
         let at = |number: usize, cause: String| {
-            Some(Flaw { rule: Some(number), cause: format!("in the rule {}, {cause}", self.rules[number]) })
+            Some((Some(number), format!("in the rule {}, {cause}", self.rules[number])))
         };
         let mut seen = FxHashSet::default();
         for (number, rule) in self.rules.iter().enumerate() {
             if !(0.0..=1.0).contains(&rule.probability) {
                 return at(number, "the probability is not between 0 and 1".into());
             }
-            let mut nonterminals = rule.right.iter().filter_map(|symbol| symbol.nonterminal());
-            if let Some(name) = nonterminals.find(|name| !alternatives.contains_key(name)) {
-                return at(
-                    number,
-                    format!("{name} is undefined: it has no rule, and a terminal needs quotes"),
-                );
+            if let Some(name) = rule.nonterminals().find(|name| !alternatives.contains_key(name)) {
+                let cause = format!("{name} is undefined: it has no rule, and a terminal needs quotes");
+                return at(number, cause);
             }
             if !seen.insert((rule.left, &rule.right)) {
                 return at(number, "an earlier rule is repeated".into());
@@ -137,7 +122,7 @@ impl Grammar {
             }
         }
         (!alternatives.contains_key(&self.start))
-            .then(|| Flaw { rule: None, cause: format!("the start symbol {} has no rule", self.start) })
+            .then(|| (None, format!("the start symbol {} has no rule", self.start)))
     }
 
     /// The symbol at the root of every tree.
@@ -152,7 +137,7 @@ impl Grammar {
 
     /// Whether its terminals are words or tags.
     pub fn terminals(&self) -> Terminals {
-        self.conventions.terminals
+        if self.conventions.reads_tags { Terminals::Tags } else { Terminals::Words }
     }
 
     /// The label that a rule gives its node in a tree; none for the rules of binarisation.
@@ -163,7 +148,7 @@ impl Grammar {
 
     /// Whether a rule rewrites a tag to a word.
     pub fn is_lexical(&self, rule: usize) -> bool {
-        self.terminals() == Terminals::Words && matches!(self.rules[rule].right[..], [Symbol::Terminal(_)])
+        !self.conventions.reads_tags && matches!(self.rules[rule].right[..], [Symbol::Terminal(_)])
     }
 
     /// The numbers of each nonterminal's rules.

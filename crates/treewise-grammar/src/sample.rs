@@ -14,7 +14,7 @@ use super::{Grammar, Rule, Symbol};
 const MAX_RULES: usize = 2_000_000;
 const MAX_WORK: usize = 50_000_000;
 /// Below this chance that a derivation ends, sampling needs a limit on the length.
-const NEARLY_CERTAIN: f64 = 0.999;
+const MIN_TERMINATION: f64 = 0.999;
 
 /// Draws trees from a grammar.
 pub struct Sampler<'a> {
@@ -25,26 +25,19 @@ pub struct Sampler<'a> {
     random: ChaCha8Rng,
 }
 
-treewise_core::opaque_debug!(Sampler<'_>);
-
 impl<'a> Sampler<'a> {
     /// With `max_words`, longer sentences are drawn again. Without, a grammar is refused if its
     /// derivations may never end.
     pub fn new(grammar: &'a Grammar, max_words: Option<usize>, seed: u64) -> Result<Self> {
-        let running_sums = |numbers: Vec<usize>| {
-            let mut sum = 0.0;
-            let add = |number: usize| {
-                sum += grammar.rules[number].probability;
-                (number, sum)
-            };
-            numbers.into_iter().map(add).collect()
-        };
-        let choices =
-            grammar.alternatives().into_iter().map(|(left, numbers)| (left, running_sums(numbers))).collect();
+        let mut choices = IndexMap::<Label, Vec<(usize, f64)>>::new();
+        for (number, rule) in grammar.rules.iter().enumerate() {
+            let earlier = choices.entry(rule.left).or_default();
+            earlier.push((number, earlier.last().map_or(0.0, |&(_, sum)| sum) + rule.probability));
+        }
         let sampler = Self { grammar, choices, max_words, random: seeded(seed) };
         let chances = sampler.termination_probabilities();
         let chance = chances[&grammar.start];
-        if chance == 0.0 || (chance < NEARLY_CERTAIN && max_words.is_none()) {
+        if chance == 0.0 || (chance < MIN_TERMINATION && max_words.is_none()) {
             let advice = if chance > 0.0 { "; lower its probability, or limit the length" } else { "" };
             let (rule, endless) = (sampler.most_explosive(&chances), 100.0 * (1.0 - chance));
             return Err(Error::Data(format!(
@@ -91,9 +84,7 @@ impl<'a> Sampler<'a> {
                     Symbol::Terminal(_) => words += 1,
                 }
             }
-            if rules.len() + pending.len() > MAX_RULES
-                || self.max_words.is_some_and(|max_words| words > max_words)
-            {
+            if rules.len() + pending.len() > MAX_RULES || words > self.max_words.unwrap_or(usize::MAX) {
                 return false;
             }
         }
@@ -105,12 +96,12 @@ impl<'a> Sampler<'a> {
     fn termination_probabilities(&self) -> IndexMap<Label, f64> {
         let mut chances: IndexMap<Label, f64> = self.choices.keys().map(|&left| (left, 0.0)).collect();
         let mut has_grown = true;
-        while has_grown && chances[&self.grammar.start] < NEARLY_CERTAIN {
+        while has_grown && chances[&self.grammar.start] < MIN_TERMINATION {
             has_grown = false;
             for (left, choices) in self.choices.iter().rev() {
                 let ends = |&(number, _): &(usize, f64)| {
                     let rule = &self.grammar.rules[number];
-                    rule.probability * nonterminals(rule).map(|child| chances[&child]).product::<f64>()
+                    rule.probability * rule.nonterminals().map(|child| chances[&child]).product::<f64>()
                 };
                 let chance = choices.iter().map(ends).sum::<f64>() / choices[choices.len() - 1].1;
                 has_grown |= chance > chances[left] * (1.0 + 1e-9);
@@ -127,19 +118,15 @@ impl<'a> Sampler<'a> {
         while let Some(&left) = reached.get_index(next) {
             for &(number, _) in &self.choices[&left] {
                 let rule = &self.grammar.rules[number];
-                let endless: f64 = nonterminals(rule).map(|child| 1.0 - chances[&child]).sum();
+                let endless: f64 = rule.nonterminals().map(|child| 1.0 - chances[&child]).sum();
                 // A later rule wins a tie, as the earlier one only leads to it.
                 if rule.probability > 0.0 && rule.probability * endless >= worst.1 {
                     worst = (number, rule.probability * endless);
                 }
-                reached.extend(nonterminals(rule).filter(|_| rule.probability > 0.0));
+                reached.extend(rule.nonterminals().filter(|_| rule.probability > 0.0));
             }
             next += 1;
         }
         &self.grammar.rules[worst.0]
     }
-}
-
-fn nonterminals(rule: &Rule) -> impl Iterator<Item = Label> {
-    rule.right.iter().filter_map(|symbol| symbol.nonterminal())
 }

@@ -21,7 +21,7 @@ fn candidates(forest: &Forest) -> Vec<String> {
 fn steps(tags: &str) -> Vec<String> {
     let names = |labels: &[Label]| labels.iter().map(|label| label.as_str()).collect::<Vec<_>>().join(",");
     let derivation = Derivation::new(&tree(tags));
-    let paths = derivation.attachments().iter().map(|step| (step.level, &step.path));
+    let paths = derivation.attachments.iter().map(|step| (step.level, &step.path));
     paths
         .map(|(level, path)| {
             format!("{level} {}/{}/{}/{}", path.anchor, names(&path.inserted), names(&path.down), path.foot)

@@ -63,7 +63,7 @@ fn columns<'py>(py: Python<'py>, lines: &[WordRow]) -> PyResult<Bound<'py, PyDic
     };
     let table = PyDict::new(py);
     for column in Column::all() {
-        let cells: PyResult<Vec<_>> = lines.iter().map(|line| object(column.cell(line))).collect();
+        let cells: PyResult<Vec<_>> = lines.iter().map(|line| object((column.cell)(line))).collect();
         table.set_item(column.name, cells?)?;
     }
     Ok(table)

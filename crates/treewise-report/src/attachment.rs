@@ -89,7 +89,7 @@ fn add_classes(page: &mut Page, models: &[Sizes<'_>]) {
         // With paths from small subsets, a split may lack a class.
         let mut shares = indexmap::IndexMap::new();
         shares.extend(splits.iter().flat_map(|run| run.evaluation.class_shares.iter()));
-        let row = |(class, &share): (&str, &f64)| {
+        let row = |(class, &share): (&String, &f64)| {
             let rate = |splits: &[Run]| {
                 let rates = splits.iter().filter_map(|run| run.evaluation.by_class.get(class).copied());
                 Cell::Rate(rates.clone().next().map(|_| mean(rates)))

@@ -55,7 +55,7 @@ fn classes_by_sizes(runs: &[Run], splits: usize) -> Table {
         ["Size".to_owned()].into_iter().chain(sizes().map(|group| group[0].sentences.to_string())),
     );
     // With paths from small subsets, a run may lack a class.
-    let mut classes: Vec<(&str, &f64)> = Vec::new();
+    let mut classes: Vec<(&String, &f64)> = Vec::new();
     for class in runs.iter().rev().flat_map(|run| run.evaluation.class_shares.iter()) {
         if !classes.iter().any(|known| known.0 == class.0) {
             classes.push(class);

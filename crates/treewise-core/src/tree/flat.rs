@@ -83,14 +83,27 @@ impl Tree {
 
     /// The same shape, with a label for each node.
     pub fn relabelled(&self, labels: &[Label]) -> Self {
-        Self {
-            entries: self
-                .entries
-                .iter()
-                .zip(labels)
-                .map(|(entry, &label)| Entry { label, ..*entry })
-                .collect(),
+        let entries = self.entries.iter().zip(labels).map(|(entry, &label)| Entry { label, ..*entry });
+        Self { entries: entries.collect() }
+    }
+
+    /// A copy under a new `root`, which `replaces` the old one or else goes above it. For each node, `enter`
+    /// opens one node, and may add to it.
+    #[doc(hidden)]
+    pub fn rebuilt(
+        &self,
+        root: Label,
+        replaces: bool,
+        mut enter: impl FnMut(Node, &mut TreeBuilder),
+    ) -> Self {
+        let mut builder = TreeBuilder::new(root);
+        for visit in self.walk().skip(usize::from(replaces)) {
+            match visit {
+                Visit::Enter(node) => enter(node, &mut builder),
+                Visit::Leave(_) => builder.close(),
+            }
         }
+        builder.finish()
     }
 
     pub fn node(&self, index: usize) -> Node<'_> {
@@ -98,12 +111,10 @@ impl Tree {
     }
 }
 
-/// A step of [`Tree::walk`].
+/// A step of [`Tree::walk`]: before or after the children of a node.
 #[derive(Clone, Copy, Debug)]
 pub enum Visit<'a> {
-    /// Before the node's children.
     Enter(Node<'a>),
-    /// After the node's children.
     Leave(Node<'a>),
 }
 
@@ -142,34 +153,17 @@ impl<'a> Node<'a> {
     }
 
     /// The children, from left to right.
-    pub fn children(self) -> Children<'a> {
-        Children { entries: self.entries, next: self.index + 1, end: self.end() }
+    pub fn children(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        let (mut next, end) = (self.index + 1, self.end());
+        std::iter::from_fn(move || {
+            let child = (next < end).then_some(Node { index: next, ..self })?;
+            next = child.end();
+            Some(child)
+        })
     }
 
     pub fn end(self) -> usize {
         self.entries[self.index].end as usize
-    }
-}
-
-/// The children of a [`Node`].
-#[derive(Clone)]
-pub struct Children<'a> {
-    entries: &'a [Entry],
-    next: usize,
-    end: usize,
-}
-
-crate::opaque_debug!(Children<'_>);
-
-impl<'a> Iterator for Children<'a> {
-    type Item = Node<'a>;
-
-    fn next(&mut self) -> Option<Node<'a>> {
-        (self.next < self.end).then(|| {
-            let child = Node { entries: self.entries, index: self.next };
-            self.next = child.end();
-            child
-        })
     }
 }
 

@@ -31,9 +31,7 @@ pub type KnownNodes = FxHashMap<(NodeId, NodeId), NodeId>;
 
 /// One of the competing trees of a [`Forest`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Candidate {
-    /// The tree's top node.
     pub root: NodeId,
     /// The node that the choice is about, such as the anchor of an attachment.
     pub focus: Option<NodeId>,
@@ -107,11 +105,8 @@ impl Forest {
     /// Says which of the candidates so far is right, by its position from 0.
     pub fn set_gold(&mut self, gold: Option<usize>) -> Result<()> {
         let count = self.candidates.len();
-        if let Some(gold) = gold.filter(|&gold| gold >= count) {
-            return Err(Error::setting(
-                "gold",
-                format!("must be below {count}, the number of candidates, not {gold}"),
-            ));
+        if let Some(gold) = gold {
+            Error::check(gold < count, "gold", &format!("below {count}, the number of candidates"), gold)?;
         }
         self.gold = gold;
         Ok(())

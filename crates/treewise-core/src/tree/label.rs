@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use lasso::{Key, Spur, ThreadedRodeo};
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 static TEXTS: LazyLock<ThreadedRodeo<Spur, FxBuildHasher>> =
     LazyLock::new(|| ThreadedRodeo::with_hasher(FxBuildHasher));
@@ -34,7 +34,8 @@ fn short_key(text: &str) -> Option<ShortKey> {
 ///
 /// Each distinct text is stored once for the life of the process, so labels from different files
 /// and models compare as integers. They sort by their text.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "String", into = "&str")]
 pub struct Label(Spur);
 
 impl Label {
@@ -109,14 +110,8 @@ impl fmt::Debug for Label {
     }
 }
 
-impl Serialize for Label {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
-    }
-}
-
-impl<'de> Deserialize<'de> for Label {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer).map(|text| Self::new(&text))
+impl From<Label> for &str {
+    fn from(label: Label) -> Self {
+        label.as_str()
     }
 }

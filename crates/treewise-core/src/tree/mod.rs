@@ -6,6 +6,6 @@ mod forest;
 mod label;
 
 pub use clean::is_wrapper;
-pub use flat::{Children, Node, Tree, TreeBuilder, Visit};
+pub use flat::{Node, Tree, TreeBuilder, Visit};
 pub use forest::{Candidate, Forest, KnownNodes, NodeId};
 pub use label::Label;

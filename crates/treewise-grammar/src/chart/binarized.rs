@@ -41,7 +41,7 @@ pub(crate) struct BinarizedGrammar {
     pub(super) start: u32,
     /// The number of items, which is also the symbol of the current word. Any higher symbol is a terminal.
     pub(super) word: u32,
-    pub(super) terminals: FxHashMap<Label, u32>,
+    pub(crate) terminals: FxHashMap<Label, u32>,
     /// For each item, its label in a tree; `None` for a prefix or a hidden nonterminal.
     pub(super) shown: Vec<Option<Label>>,
     /// All steps, in the order of the rules.
@@ -124,19 +124,16 @@ impl BinarizedGrammar {
         let is_active = |symbol: u32| is_passive.get(symbol as usize) == Some(&false);
         let mut binary: Vec<Step> = steps.iter().filter(|step| step.right != NONE).copied().collect();
         binary.sort_by_key(|step| (is_one_word[step.right as usize], step.right, step.parent));
+        let by_parent: Vec<_> = steps.iter().map(|step| (step.parent, *step)).collect();
         let by_left: Vec<_> = binary.iter().zip(0..).map(|(step, at)| (step.left, (*step, at))).collect();
+        let is_backward = |step: &Step| is_active(step.parent) && (step.parent..word).contains(&step.left);
         Self {
             start,
             word,
             terminals: terminals.iter().copied().zip(word + 1..).collect(),
-            by_parent: Groups::new(
-                items.len(),
-                &steps.iter().map(|step| (step.parent, *step)).collect::<Vec<_>>(),
-            ),
+            by_parent: Groups::new(items.len(), &by_parent),
             by_left: Groups::new(count + 1, &by_left),
-            is_recursive: binary
-                .iter()
-                .any(|step| is_active(step.parent) && (step.parent..word).contains(&step.left)),
+            is_recursive: binary.iter().any(is_backward),
             binary,
             is_passive,
             shown,
@@ -150,10 +147,6 @@ impl BinarizedGrammar {
     #[inline(always)]
     pub(super) fn is_active(&self, symbol: u32) -> bool {
         self.is_passive.get(symbol as usize) == Some(&false)
-    }
-
-    pub(crate) fn terminal(&self, label: Label) -> Option<u32> {
-        self.terminals.get(&label).copied()
     }
 }
 
@@ -190,17 +183,15 @@ fn binarize(
 /// For each symbol, whether it can derive ε, by fixed-point iteration.
 fn nullable_symbols(steps: &[Step], count: usize) -> Vec<bool> {
     let mut nullable = vec![false; count];
-    loop {
-        let mut has_changed = false;
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
         for step in steps {
             if [step.left, step.right].iter().all(|&child| child == NONE || nullable[child as usize]) {
                 has_changed |= !std::mem::replace(&mut nullable[step.parent as usize], true);
             }
         }
-        if !has_changed {
-            return nullable;
-        }
     }
+    nullable
 }
 
 /// Each child that can cover the whole span of `step`, with its sibling.

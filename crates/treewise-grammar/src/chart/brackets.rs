@@ -10,6 +10,7 @@ use crate::derivation::ParseBuilder;
 
 /// A label over a span: its expected count, and the item that has most of it, with its share.
 type Candidate = (Label, f64, (f64, u32));
+type CandidatesBySpan = BTreeMap<(usize, usize), Vec<Candidate>>;
 
 impl Posteriors {
     /// Of the trees whose brackets do not cross, the one with the highest sum of each bracket's
@@ -27,13 +28,12 @@ impl Posteriors {
         // CKY without a grammar. For each start and length: the gain within the span, and the split that
         // reaches it.
         let mut best = vec![vec![(0.0, 0)]; words];
-        for (start, end) in
-            (0..words).rev().flat_map(|start| (start + 1..=words).map(move |end| (start, end)))
-        {
+        let from_shortest = |start: usize| (start + 1..=words).map(move |end| (start, end));
+        for (start, end) in (0..words).rev().flat_map(from_shortest) {
             let parts = (start + 1..end)
                 .map(|split| (best[start][split - start].0 + best[split][end - split].0, split));
             let (below, split) = parts
-                .reduce(|most, next| if next.0 > most.0 + 1e-9 { next } else { most })
+                .reduce(|largest, next| if next.0 > largest.0 + 1e-9 { next } else { largest })
                 .unwrap_or((0.0, end));
             best[start].push((below + gains((start, end)).sum::<f64>(), split));
         }
@@ -60,22 +60,17 @@ impl Posteriors {
     }
 
     /// For each span, its labels above the threshold from the top down, without the root.
-    fn likely_labels(
-        &self,
-        grammar: &BinarizedGrammar,
-        threshold: f64,
-    ) -> BTreeMap<(usize, usize), Vec<Candidate>> {
-        let mut labels = BTreeMap::<_, Vec<Candidate>>::new();
+    fn likely_labels(&self, grammar: &BinarizedGrammar, threshold: f64) -> CandidatesBySpan {
+        let mut labels = CandidatesBySpan::new();
         for (span, item, count) in &self.nodes {
             let Some(label) = grammar.shown[*item as usize] else { continue };
             let count = count - f64::from(*item == grammar.start && span.len() == self.tags.len());
             let known = labels.entry((span.start, span.end)).or_default();
-            match known.iter_mut().find(|(listed, ..)| *listed == label) {
-                Some((_, sum, most)) => {
-                    (*sum, *most) = (*sum + count, if count > most.0 { (count, *item) } else { *most })
-                }
-                None => known.push((label, count, (count, *item))),
-            }
+            let Some((_, sum, largest)) = known.iter_mut().find(|(listed, ..)| *listed == label) else {
+                known.push((label, count, (count, *item)));
+                continue;
+            };
+            (*sum, *largest) = (*sum + count, if count > largest.0 { (count, *item) } else { *largest });
         }
         for known in labels.values_mut() {
             known.retain(|(_, count, _)| count.min(1.0) > threshold);

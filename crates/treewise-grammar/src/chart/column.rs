@@ -39,7 +39,7 @@ pub(super) struct Column<S> {
     pub(super) offsets: Vec<u32>,
     /// The items that have a row, each with its offset.
     pub(super) live: Vec<(u32, u32)>,
-    /// In a finished column, the sums of its [`SplitPlan`](super::split::Moves) follow the rows.
+    /// In a finished column, the sums of its [`SplitPlan`](super::split::SplitPlan) follow the rows.
     pub(super) chunks: Vec<Chunk<S>>,
     /// The chunks in a row.
     pub(super) width: usize,

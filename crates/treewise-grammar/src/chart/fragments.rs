@@ -30,7 +30,7 @@ impl Chart<'_, Viterbi> {
         let (mut fragments, mut start) = (Vec::new(), 0);
         while start < words {
             let (.., item, end) = covers[start];
-            match item.and_then(|item| self.best_of((item, start, end), 1).ok()?.pop()) {
+            match item.and_then(|item| self.best(Some((item, start, end)), 1).ok()?.pop()) {
                 Some((rules, _)) => fragments.push(Some(rules)),
                 None => fragments.extend(vec![None; end - start]),
             }

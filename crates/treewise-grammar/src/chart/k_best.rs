@@ -45,7 +45,7 @@ impl<T> Lists<T> {
 }
 
 /// A derivation in the making, which is to take the choice of this `rank` for its first goal.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct PartialDerivation {
     loss: u64,
     /// Of two that tie, the later one is closer to its end.
@@ -57,21 +57,12 @@ struct PartialDerivation {
 }
 
 impl Chart<'_, Viterbi> {
-    /// Up to `count` derivations of the sentence, from the best.
-    pub(crate) fn best(&self, count: usize) -> Result<Vec<Derivation>, Halt> {
-        self.best_of((self.grammar.start, 0, self.tokens.len()), count)
-    }
-
-    pub(super) fn best_of(&self, top: Goal, count: usize) -> Result<Vec<Derivation>, Halt> {
+    /// Up to `count` derivations of the sentence, or of the phrase `top` in it, from the best.
+    pub(crate) fn best(&self, top: Option<Goal>, count: usize) -> Result<Vec<Derivation>, Halt> {
+        let top = top.unwrap_or((self.grammar.start, 0, self.tokens.len()));
         let (mut goals, mut rules) = (Lists::<Goal>(Vec::new()), Lists::<(u32, f64)>(Vec::new()));
         let mut known = FxHashMap::<Goal, Rc<[Choice]>>::default();
-        let first = PartialDerivation {
-            loss: 0,
-            made: Reverse(0),
-            goals: goals.push(top, NONE),
-            rules: NONE,
-            rank: 0,
-        };
+        let first = PartialDerivation { goals: goals.push(top, NONE), rules: NONE, ..Default::default() };
         let (mut queue, mut found) = (BinaryHeap::from([Reverse(first)]), Vec::new());
         while let Some(Reverse(mut partial)) = queue.pop().filter(|_| found.len() < count) {
             let max_links = goals.0.len() + MAX_STEPS_PER_WORD * (self.tokens.len() + 1);
@@ -80,12 +71,8 @@ impl Chart<'_, Viterbi> {
                 let Some(&Choice { loss, step, split }) = choices.get(partial.rank) else { return Ok(found) };
                 if let Some(next) = choices.get(partial.rank + 1) {
                     let loss = partial.loss.saturating_add(next.loss - loss);
-                    queue.push(Reverse(PartialDerivation {
-                        loss,
-                        made: Reverse(rules.0.len()),
-                        rank: partial.rank + 1,
-                        ..partial
-                    }));
+                    let (made, rank) = (Reverse(rules.0.len()), partial.rank + 1);
+                    queue.push(Reverse(PartialDerivation { loss, made, rank, ..partial }));
                 }
                 partial.rules = rules.push((step.rule, self.step_score(&step, start, end)), partial.rules);
                 (partial.goals, partial.rank) = (later, 0);

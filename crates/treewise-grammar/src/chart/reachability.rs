@@ -24,25 +24,21 @@ pub(super) const WINDOW: usize = 61;
 const EARLIER: u64 = 1;
 const LATER: u64 = 1 << 63;
 
-/// For each position of a window, the sorted indices of the sets that hold it.
-struct ByPosition(Vec<Vec<u32>>);
-
-impl ByPosition {
-    /// Transposes `sets`. `words` is the number from the start of the window on.
-    fn new(sets: &[u64], capacity: usize, words: usize) -> Self {
-        let mut lists: Vec<Vec<u32>> = (0..words.min(WINDOW)).map(|_| Vec::with_capacity(capacity)).collect();
-        let in_window = (1 << lists.len()) - 1;
-        for (block, first) in sets.chunks(64).zip((0..).step_by(64)) {
-            // Most sets are empty. A mask of the others skips them without an unpredictable branch for each.
-            let non_empty = block.iter().rev().fold(0, |bits, &set| bits << 1 | u64::from(set != 0));
-            for index in set_bits(non_empty) {
-                // The shift drops `EARLIER`, and the mask all that follows the window.
-                set_bits(block[index] >> 1 & in_window)
-                    .for_each(|position| lists[position].push(first + index as u32));
-            }
+/// Transposes `sets`: for each position of a window, the sorted indices of the sets that hold it. `words` is
+/// the number from the start of the window on.
+fn by_position(sets: &[u64], capacity: usize, words: usize) -> Vec<Vec<u32>> {
+    let mut lists: Vec<Vec<u32>> = (0..words.min(WINDOW)).map(|_| Vec::with_capacity(capacity)).collect();
+    let in_window = (1 << lists.len()) - 1;
+    for (block, first) in sets.chunks(64).zip((0..).step_by(64)) {
+        // Most sets are empty. A mask of the others skips them without an unpredictable branch for each.
+        let non_empty = block.iter().rev().fold(0, |bits, &set| bits << 1 | u64::from(set != 0));
+        for index in set_bits(non_empty) {
+            // The shift drops `EARLIER`, and the mask all that follows the window.
+            set_bits(block[index] >> 1 & in_window)
+                .for_each(|position| lists[position].push(first + index as u32));
         }
-        Self(lists)
     }
+    lists
 }
 
 /// The indices of the 1 bits, from the lowest.
@@ -57,8 +53,8 @@ fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 
 /// What may occur at each position of one window.
 pub(super) struct ReachabilityFilter {
-    items: ByPosition,
-    steps: ByPosition,
+    items: Vec<Vec<u32>>,
+    steps: Vec<Vec<u32>>,
 }
 
 impl ReachabilityFilter {
@@ -123,19 +119,19 @@ impl ReachabilityFilter {
         });
         let words = tokens.len() - base;
         Self {
-            items: ByPosition::new(&useful[..is_passive.len()], 256, words),
-            steps: ByPosition::new(&splits, 1024, words),
+            items: by_position(&useful[..is_passive.len()], 256, words),
+            steps: by_position(&splits, 1024, words),
         }
     }
 
     /// The items that may end here. The tags of the word may be missing.
     pub(super) fn items(&self, end: usize) -> &[u32] {
-        &self.items.0[(end - 1) % WINDOW]
+        &self.items[(end - 1) % WINDOW]
     }
 
     /// The steps whose children may meet here, as positions in [`BinarizedGrammar::binary`].
     pub(super) fn steps(&self, position: usize) -> &[u32] {
-        &self.steps.0[(position - 1) % WINDOW]
+        &self.steps[(position - 1) % WINDOW]
     }
 }
 

@@ -87,89 +87,64 @@ impl Semiring for Viterbi {
     }
 }
 
-impl Semiring for f64 {
-    const ZERO: Self = 0.0;
-    const ONE: Self = 1.0;
+/// The inside semiring on a type of number, with any further methods of [`Semiring`] after it.
+macro_rules! sum_product {
+    ($number:ty, $narrow:path $(, $method:item)*) => {
+        impl Semiring for $number {
+            const ZERO: Self = <Self as Real>::ZERO;
+            const ONE: Self = <Self as Real>::ONE;
 
-    fn from_weight(weight: f64) -> Self {
-        weight
-    }
+            fn from_weight(weight: f64) -> Self {
+                weight.into()
+            }
 
-    fn from_log(log: f64) -> Self {
-        log.exp()
-    }
+            fn from_log(log: f64) -> Self {
+                Self::exp(log)
+            }
 
-    fn log(self) -> f64 {
-        self.ln()
-    }
+            fn log(self) -> f64 {
+                self.ln()
+            }
 
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        self + other
-    }
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                self + other
+            }
 
-    #[inline(always)]
-    fn times(self, other: Self) -> Self {
-        self * other
-    }
+            #[inline(always)]
+            fn times(self, other: Self) -> Self {
+                self * other
+            }
 
+            $($method)*
+        }
+
+        impl SumProduct for $number {
+            fn reciprocal(self) -> Self {
+                self.recip()
+            }
+
+            fn narrow(self) -> f64 {
+                $narrow(self)
+            }
+        }
+    };
+}
+
+sum_product!(Wide, Wide::narrow);
+
+sum_product!(
+    f64,
+    std::convert::identity,
     #[inline(always)]
     fn add_scaled<V: Simd>(simd: V, target: &mut [Self; LANES], source: &[Self; LANES], factor: Self) {
         let (target, source) = (V::as_mut_simd_f64s(target).0, V::as_simd_f64s(source).0);
         for part in 0..target.len() {
             target[part] = simd.add_f64s(target[part], simd.mul_f64s(source[part], simd.splat_f64s(factor)));
         }
-    }
-
+    },
     #[inline(always)]
     fn is_undefined(self) -> bool {
         self.is_nan()
     }
-}
-
-impl SumProduct for f64 {
-    fn reciprocal(self) -> Self {
-        self.recip()
-    }
-
-    fn narrow(self) -> f64 {
-        self
-    }
-}
-
-impl Semiring for Wide {
-    const ZERO: Self = <Self as Real>::ZERO;
-    const ONE: Self = <Self as Real>::ONE;
-
-    fn from_weight(weight: f64) -> Self {
-        weight.into()
-    }
-
-    fn from_log(log: f64) -> Self {
-        Self::exp(log)
-    }
-
-    fn log(self) -> f64 {
-        self.ln()
-    }
-
-    #[inline]
-    fn plus(self, other: Self) -> Self {
-        self + other
-    }
-
-    #[inline]
-    fn times(self, other: Self) -> Self {
-        self * other
-    }
-}
-
-impl SumProduct for Wide {
-    fn reciprocal(self) -> Self {
-        self.recip()
-    }
-
-    fn narrow(self) -> f64 {
-        Wide::narrow(self)
-    }
-}
+);

@@ -2,6 +2,7 @@
 
 use super::binarized::UnaryStep;
 use super::{BinarizedGrammar, NONE, Semiring};
+use crate::Grammar;
 
 /// Sums over cycles are found by iteration. Only a cycle of weight near 1, or above, needs more.
 pub(super) const MAX_PASSES: usize = 1_000_000;
@@ -17,8 +18,10 @@ pub(crate) struct Weights<S> {
 }
 
 impl<S: Semiring> Weights<S> {
-    pub(crate) fn new(grammar: &BinarizedGrammar, of_rules: impl Iterator<Item = f64>) -> Self {
-        let rules: Vec<S> = of_rules.map(S::from_weight).chain([S::ONE]).collect();
+    /// The `given` weights, or else the probabilities of the `original` rules.
+    pub(crate) fn of(grammar: &BinarizedGrammar, original: &Grammar, given: Option<&[f64]>) -> Self {
+        let weight = |number: usize| given.map_or(original.rules[number].probability, |given| given[number]);
+        let rules = (0..original.rules.len()).map(weight).map(S::from_weight).chain([S::ONE]).collect();
         let mut weights = Self { rules, empty: vec![S::ZERO; grammar.word as usize], word: S::ONE };
         // The values of empty spans depend on one another, so iterate to a fixed point.
         for _ in 0..MAX_PASSES {

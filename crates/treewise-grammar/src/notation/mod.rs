@@ -7,11 +7,11 @@ mod spelling;
 use std::fmt;
 use std::str::FromStr;
 
-use spelling::{Name, Quoted};
+use spelling::{written_name, written_terminal};
 use treewise_core::format::{ToInput, read_text};
 use treewise_core::{Error, Result};
 
-use super::{Grammar, Rule, Symbol, Terminals};
+use super::{Grammar, Rule, Symbol};
 
 impl Grammar {
     /// Reads a file, or standard input for `-`. The notes are for its user.
@@ -32,13 +32,13 @@ impl FromStr for Grammar {
 /// Text that reads back to the same grammar.
 impl fmt::Display for Grammar {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "%start {}", Name(self.start.as_str()))?;
-        if self.terminals() == Terminals::Tags {
+        writeln!(out, "%start {}", written_name(self.start.as_str()))?;
+        if self.conventions.reads_tags {
             writeln!(out, "%terminals tags")?;
         }
         for (directive, mark) in [("hide", &self.conventions.hide), ("cut", &self.conventions.cut)] {
             if let Some(mark) = mark {
-                writeln!(out, "%{directive} {}", Name(mark))?;
+                writeln!(out, "%{directive} {}", written_name(mark))?;
             }
         }
         self.rules.iter().try_for_each(|rule| writeln!(out, "{rule}"))
@@ -47,11 +47,11 @@ impl fmt::Display for Grammar {
 
 impl fmt::Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} ->", Name(self.left.as_str()))?;
+        write!(out, "{} ->", written_name(self.left.as_str()))?;
         for symbol in &self.right {
             match symbol {
-                Symbol::Nonterminal(label) => write!(out, " {}", Name(label.as_str()))?,
-                Symbol::Terminal(label) => write!(out, " {}", Quoted(label.as_str()))?,
+                Symbol::Nonterminal(label) => write!(out, " {}", written_name(label.as_str()))?,
+                Symbol::Terminal(label) => write!(out, " {}", written_terminal(label.as_str()))?,
             }
         }
         // NLTK reads no exponent, but re-estimation leaves probabilities of hundreds of digits.

@@ -9,7 +9,7 @@ use treewise_core::{Place, Result};
 use super::lines::{Line, Mistake, Token, lines, tokens, words};
 use super::spelling;
 use crate::rules::{Conventions, normalize};
-use crate::{Grammar, Rule, Symbol, Terminals};
+use crate::{Grammar, Rule, Symbol};
 
 /// Rules, and the text from each one on.
 type Placed<'a> = (Vec<Rule>, Vec<&'a str>);
@@ -29,8 +29,7 @@ fn assemble(text: &str) -> std::result::Result<Grammar, Mistake<'_>> {
             ("start", _) => start = Some(value),
             ("hide", _) => conventions.hide = Some(spelling::name(value).to_string()),
             ("cut", _) => conventions.cut = Some(spelling::name(value).to_string()),
-            ("terminals", "words") => conventions.terminals = Terminals::Words,
-            ("terminals", "tags") => conventions.terminals = Terminals::Tags,
+            ("terminals", "words" | "tags") => conventions.reads_tags = value == "tags",
             ("terminals", _) => return Err((value, "the terminals are words or tags".into())),
             _ => return Err((directive, "the directives are %start, %terminals, %hide and %cut".into())),
         }
@@ -41,7 +40,7 @@ fn assemble(text: &str) -> std::result::Result<Grammar, Mistake<'_>> {
     };
     let first = rules.first().ok_or((text, "this grammar has no rules".into()))?;
     Grammar::checked(start.map_or(first.left, spelling::name), rules, conventions)
-        .map_err(|flaw| (flaw.rule.map_or(start.unwrap_or(text), |rule| places[rule]), flaw.cause))
+        .map_err(|(rule, cause)| (rule.map_or(start.unwrap_or(text), |rule| places[rule]), cause))
 }
 
 /// NLTK's notation. A nonterminal without any probabilities gets equal ones.

@@ -1,59 +1,41 @@
 //! Writing any text as a symbol of a grammar, and reading it back.
 
-use std::fmt::{self, Write};
-
 use treewise_core::format::is_blank;
 use treewise_core::tree::Label;
 
-/// A nonterminal. A backslash in front keeps it from being read as something else.
-pub(super) struct Name<'a>(pub(super) &'a str);
+/// What starts something other than a nonterminal, unless a backslash comes before it.
+const RESERVED: [char; 6] = ['\'', '"', '#', '%', '|', '['];
+const EMPTY: &str = "\\u{}";
 
-/// A terminal, in quotes as Python prints it.
-pub(super) struct Quoted<'a>(pub(super) &'a str);
-
-impl fmt::Display for Name<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.is_empty() {
-            return out.write_str("\\u{}");
+pub(super) fn written_name(name: &str) -> String {
+    let mut text = String::from(if name.starts_with(RESERVED) { "\\" } else { "" });
+    for (offset, character) in name.char_indices() {
+        let is_arrow = character == '→' || (character == '>' && name[..offset].ends_with('-'));
+        if is_blank(character) || character.is_control() || is_arrow || character == '\\' {
+            text.extend(character.escape_unicode());
+        } else {
+            text.push(character);
         }
-        if self.0.starts_with(['\'', '"', '#', '%', '|', '[']) {
-            out.write_char('\\')?;
-        }
-        for (offset, character) in self.0.char_indices() {
-            let ends_arrow = character == '>' && self.0[..offset].ends_with('-');
-            if is_blank(character) || character.is_control() || ends_arrow || matches!(character, '\\' | '→')
-            {
-                write!(out, "{}", character.escape_unicode())?;
-            } else {
-                out.write_char(character)?;
-            }
-        }
-        Ok(())
     }
+    if name.is_empty() { EMPTY.into() } else { text }
 }
 
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let quote = if self.0.contains('\'') { '"' } else { '\'' };
-        out.write_char(quote)?;
-        if self.0.is_empty() {
-            out.write_str("\\u{}")?;
+/// In quotes, as Python prints it.
+pub(super) fn written_terminal(terminal: &str) -> String {
+    let quote = if terminal.contains('\'') { '"' } else { '\'' };
+    let mut text = String::from(if terminal.is_empty() { EMPTY } else { "" });
+    for character in terminal.chars() {
+        match character {
+            '\\' => text.push_str("\\\\"),
+            _ if character == quote || character.is_control() => text.extend(character.escape_unicode()),
+            _ => text.push(character),
         }
-        for character in self.0.chars() {
-            match character {
-                '\\' => out.write_str("\\\\")?,
-                _ if character == quote || character.is_control() => {
-                    write!(out, "{}", character.escape_unicode())?;
-                }
-                _ => out.write_char(character)?,
-            }
-        }
-        out.write_char(quote)
     }
+    format!("{quote}{text}{quote}")
 }
 
 pub(super) fn name(token: &str) -> Label {
-    let guarded = token.strip_prefix('\\').filter(|rest| rest.starts_with(['\'', '"', '#', '%', '|', '[']));
+    let guarded = token.strip_prefix('\\').filter(|rest| rest.starts_with(RESERVED));
     unescape(guarded.unwrap_or(token), &[])
 }
 
@@ -86,21 +68,14 @@ fn unescape(mut rest: &str, escaped: &[char]) -> Label {
         text.push_str(before);
         let numbered = after.strip_prefix("u{").and_then(|digits| digits.split_once('}'));
         let character = |digits| u32::from_str_radix(digits, 16).ok().and_then(char::from_u32);
-        rest = match numbered.map(|(digits, later)| (digits, character(digits), later)) {
-            Some(("", _, later)) => later,
-            Some((_, Some(character), later)) => {
-                text.push(character);
-                later
-            }
-            _ if after.starts_with(escaped) => {
-                text.push_str(&after[..1]);
-                &after[1..]
-            }
-            _ => {
-                text.push('\\');
-                after
-            }
+        let unescaped;
+        (unescaped, rest) = match numbered.map(|(digits, later)| (digits, character(digits), later)) {
+            Some(("", _, later)) => (None, later),
+            Some((_, Some(character), later)) => (Some(character), later),
+            _ if after.starts_with(escaped) => (after.chars().next(), &after[1..]),
+            _ => (Some('\\'), after),
         };
+        text.extend(unescaped);
     }
     Label::new(&(text + rest))
 }

@@ -12,7 +12,7 @@ use treewise_learn::learn::{
 };
 
 use super::scorer::{Header, ScoreForest, Scorer, Task, accuracies};
-use super::{History, PerClass, Settings, WordForests};
+use super::{History, Settings, WordForests};
 
 /// A model for each class, or a single one if the classes are pooled.
 pub(super) struct ByClass<M>(Vec<M>);
@@ -104,7 +104,7 @@ where
     history.dev_accuracy.extend(accuracies(&totals));
     if !settings.pooled {
         history.dev_accuracy_by_class =
-            PerClass::new(&settings.classes, curves().map(|curve| Some(accuracies(curve))));
+            settings.classes.name_each(curves().map(|curve| Some(accuracies(curve))));
     }
     Ok((Arc::new(ByClass(trained.into_iter().map(|(_, trained)| trained.model).collect())), history))
 }

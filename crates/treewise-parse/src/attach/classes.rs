@@ -1,5 +1,6 @@
 //! Word classes: groups of tags that get a model each.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use treewise_core::format::{ToInput, read_text};
 use treewise_core::tree::Label;
@@ -7,15 +8,16 @@ use treewise_core::{Error, Fault, Place, Result};
 
 const PENN: &str = include_str!("../../data/classes.txt");
 
+/// A value for each word class that has one, by its name and in the classes' order.
+pub type PerClass<T> = IndexMap<String, T>;
+
 /// A class for every tag. The default has the ten classes of Menchetti et al., on Penn tags.
 ///
 /// In a file, each line is a class's name and then its tags, between spaces. `VB*` is every tag
 /// that starts with `VB`, and the longest match wins. Tags that nothing matches are `Other`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<Class>", into = "Vec<Class>")]
-pub struct WordClasses {
-    classes: Vec<Class>,
-}
+#[serde(try_from = "Vec<Class>")]
+pub struct WordClasses(Vec<Class>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Class {
@@ -29,7 +31,7 @@ impl Default for WordClasses {
             let mut fields = line.split_whitespace().map(str::to_owned);
             Class { name: fields.next().unwrap_or_default(), tags: fields.collect() }
         });
-        Self { classes: classes.collect() }
+        Self(classes.collect())
     }
 }
 
@@ -48,9 +50,8 @@ impl WordClasses {
                 let start = field.as_ptr().addr() - line.as_ptr().addr();
                 let place =
                     Place { source: name.into(), line: number, column: line[..start].chars().count() + 1 };
-                let span = start..start + field.len();
                 let mut fault = Fault::at(place, cause);
-                (fault.excerpt, fault.span) = (line.to_owned(), span);
+                (fault.excerpt, fault.span) = (line.to_owned(), start..start + field.len());
                 Err(fault.into())
             };
             let mut fields = line.split_whitespace();
@@ -75,10 +76,8 @@ impl WordClasses {
                 class.tags.push(tag.to_owned());
             }
             if class.tags.is_empty() {
-                return refuse(
-                    first,
-                    "expected a class's name and then its tags, separated by spaces".into(),
-                );
+                let cause = "expected a class's name and then its tags, separated by spaces";
+                return refuse(first, cause.into());
             }
             classes.push(class);
         }
@@ -91,12 +90,17 @@ impl WordClasses {
                 None => classes.push(Class { name: "Other".into(), tags: vec!["*".into()] }),
             }
         }
-        Ok(Self { classes })
+        Ok(Self(classes))
     }
 
     /// The classes' names, in order.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.classes.iter().map(|class| class.name.as_str())
+        self.0.iter().map(|class| class.name.as_str())
+    }
+
+    /// Names the `values`, of which there is one for each class.
+    pub(super) fn name_each<T>(&self, values: impl Iterator<Item = Option<T>>) -> PerClass<T> {
+        self.names().zip(values).filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
     }
 
     /// The position of the class of `tag` among the [`names`](Self::names).
@@ -106,8 +110,8 @@ impl WordClasses {
             Some(start) => tag.starts_with(start).then_some(start.len()),
             None => (pattern == tag).then_some(usize::MAX),
         };
-        let best_fit = |&class: &usize| self.classes[class].tags.iter().filter_map(fit).max();
-        (0..self.classes.len()).max_by_key(best_fit).unwrap_or_default()
+        let best_fit = |&class: &usize| self.0[class].tags.iter().filter_map(fit).max();
+        (0..self.0.len()).max_by_key(best_fit).unwrap_or_default()
     }
 }
 
@@ -126,12 +130,6 @@ impl TryFrom<Vec<Class>> for WordClasses {
 
     fn try_from(classes: Vec<Class>) -> std::result::Result<Self, Self::Error> {
         let covers_all = classes.iter().any(|class| class.lists("*"));
-        covers_all.then_some(Self { classes }).ok_or("no class takes the remaining tags")
-    }
-}
-
-impl From<WordClasses> for Vec<Class> {
-    fn from(classes: WordClasses) -> Self {
-        classes.classes
+        covers_all.then_some(Self(classes)).ok_or("no class takes the remaining tags")
     }
 }

@@ -1,5 +1,6 @@
 //! The experiment of Menchetti et al.: learners against one another, at growing training sizes.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 use std::time::Instant;
 
@@ -31,11 +32,8 @@ impl Size {
     #[doc(hidden)]
     pub fn defaults(available: usize, splits: usize) -> Vec<Self> {
         let fitting = Self::OF_PAPER.into_iter().filter(|&size| size < available);
-        fitting
-            .map(Self::Sentences)
-            .chain([Self::All])
-            .take(if splits > 1 { 1 } else { usize::MAX })
-            .collect()
+        let count = if splits > 1 { 1 } else { usize::MAX };
+        fitting.map(Self::Sentences).chain([Self::All]).take(count).collect()
     }
 }
 
@@ -130,17 +128,10 @@ struct Pool<'a> {
     inventory: Inventory,
 }
 
-impl<'a> Pool<'a> {
-    fn new(data: &'a Splits, seed: u64) -> Self {
-        let shuffled = data.train.shuffled(seed);
-        Self { data, inventory: Inventory::new(&shuffled), shuffled }
-    }
-}
-
 impl Experiment {
     /// Trains and tests every model of the grid.
     pub fn run(&self, data: &Splits, progress: &Progress) -> Result<Comparison> {
-        let (grid, pool) = (self.grid(data)?, Pool::new(data, self.seed));
+        let (grid, pool) = (self.grid(data)?, self.pool(data));
         let mut runs = Vec::new();
         for (&(learner, size), step) in grid.iter().zip(1..) {
             progress.begin(format!("{step}/{} {learner}, {size} sentences", grid.len()));
@@ -163,7 +154,7 @@ impl Experiment {
         let grid = self.grid(data)?;
         Error::check(position / self.splits < grid.len(), "the position", "within the grid", position)?;
         let (learner, size) = grid[position / self.splits];
-        self.run_one(learner, size, position % self.splits, &Pool::new(data, self.seed), progress)
+        self.run_one(learner, size, position % self.splits, &self.pool(data), progress)
     }
 
     /// The comparison of all the grid's runs, in their order.
@@ -181,29 +172,20 @@ impl Experiment {
         })
     }
 
+    fn pool<'a>(&self, data: &'a Splits) -> Pool<'a> {
+        let shuffled = data.train.shuffled(self.seed);
+        Pool { data, inventory: Inventory::new(&shuffled), shuffled }
+    }
+
     /// Each learner with each number of sentences.
     fn grid(&self, data: &Splits) -> Result<Vec<(Learner, usize)>> {
         self.settings.check()?;
         self.check_ranges()?;
-        Error::check(
-            !self.learners.is_empty() && !self.sizes.is_empty(),
-            "models and sizes",
-            "one or more",
-            "none",
-        )?;
+        let has_runs = !self.learners.is_empty() && !self.sizes.is_empty();
+        Error::check(has_runs, "models and sizes", "one or more", "none")?;
         data.train.require_attachments("training")?;
         data.test.require_attachments("test")?;
-        let (sizes, mut grid) = (self.sentence_counts(&data.train)?, Vec::new());
-        for (position, learner) in self.learners.iter().enumerate() {
-            if !self.learners[..position].contains(learner) {
-                grid.extend(sizes.iter().map(|&size| (*learner, size)));
-            }
-        }
-        Ok(grid)
-    }
-
-    fn sentence_counts(&self, train: &Corpus) -> Result<Vec<usize>> {
-        let available = train.sentence_count();
+        let available = data.train.sentence_count();
         let count = |size: &Size| match *size {
             Size::All => Ok(available),
             Size::Sentences(count) if count <= available => Ok(count),
@@ -211,10 +193,14 @@ impl Experiment {
                 "cannot train on {count} sentences: the training data has {available}"
             ))),
         };
-        let mut counts = self.sizes.iter().map(count).collect::<Result<Vec<_>>>()?;
-        counts.sort_unstable();
-        counts.dedup();
-        Ok(counts)
+        let sizes = self.sizes.iter().map(count).collect::<Result<BTreeSet<_>>>()?;
+        let mut grid = Vec::new();
+        for (position, learner) in self.learners.iter().enumerate() {
+            if !self.learners[..position].contains(learner) {
+                grid.extend(sizes.iter().map(|&size| (*learner, size)));
+            }
+        }
+        Ok(grid)
     }
 
     fn run_one(
@@ -232,8 +218,8 @@ impl Experiment {
         } else {
             shuffled.window(split * available / self.splits, size)
         };
-        let own_inventory = (self.paths_from == PathSource::Subset).then(|| Inventory::new(train));
-        let inventory = own_inventory.as_ref().unwrap_or(inventory);
+        let subset_inventory = (self.paths_from == PathSource::Subset).then(|| Inventory::new(train));
+        let inventory = subset_inventory.as_ref().unwrap_or(inventory);
         let mut settings = self.settings.clone();
         for seed in
             [&mut settings.perceptron.seed, &mut settings.recursive.seed, &mut settings.contextual.seed]
@@ -244,13 +230,6 @@ impl Experiment {
         let (model, history) = settings.fit(learner, inventory, train, Some(&data.dev), progress)?;
         let train_seconds = start.elapsed().as_secs_f64();
         let evaluation = model.evaluate(&data.test, progress)?;
-        Ok(Run {
-            model: learner,
-            sentences: train.sentence_count(),
-            split: split + 1,
-            train_seconds,
-            evaluation,
-            history,
-        })
+        Ok(Run { model: learner, sentences: size, split: split + 1, train_seconds, evaluation, history })
     }
 }

@@ -37,12 +37,8 @@ pub(super) fn contrasts(runs: &[Run], splits: usize) -> Vec<Contrast> {
 }
 
 fn contrast(first: &[Run], second: &[Run]) -> Contrast {
-    let accuracies = || {
-        first
-            .iter()
-            .zip(second)
-            .map(|(first, second)| (first.evaluation.accuracy, second.evaluation.accuracy))
-    };
+    let accuracy = |run: &Run| run.evaluation.accuracy;
+    let accuracies = || first.iter().map(accuracy).zip(second.iter().map(accuracy));
     let gains = || accuracies().map(|(first, second)| second - first);
     let (paired_by, differences): (_, Vec<f64>) = match (first, second) {
         // By sentence and not by word, since the errors within a sentence go together.

@@ -28,11 +28,9 @@ impl ConnectionPath {
 
 /// How one word joins the tree so far.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Attachment {
     /// The anchor's place on the right frontier: 0 is the phrase just above the previous word's tag.
     pub level: usize,
-    /// The new nodes.
     pub path: ConnectionPath,
 }
 
@@ -42,7 +40,7 @@ pub struct Derivation {
     /// The phrases that come with the first word, from the top.
     pub(crate) first_phrases: Vec<Label>,
     pub(crate) first_tag: Label,
-    pub(crate) attachments: Vec<Attachment>,
+    pub attachments: Vec<Attachment>,
 }
 
 impl Derivation {
@@ -91,11 +89,6 @@ impl Derivation {
             first_tag: label(tags[0]),
             attachments: (1..tags.len()).map(attach).collect(),
         }
-    }
-
-    /// One attachment for each word after the first.
-    pub fn attachments(&self) -> &[Attachment] {
-        &self.attachments
     }
 
     /// The incremental tree over the first `words` words: at least one, at most all.

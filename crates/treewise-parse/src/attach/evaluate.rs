@@ -125,9 +125,11 @@ impl Model {
                 "no test word has its path in the inventory; do both treebanks use the same labels?".into(),
             )
         })?;
-        let mut correct =
-            outcomes.iter().map(|outcome| outcome.verdict.is_some_and(|verdict| verdict.rivals_ahead == 0));
-        let correct_in = |words: usize| correct.by_ref().take(words).filter(|&correct| correct).count();
+        let is_correct =
+            |outcome: &&Outcome| outcome.verdict.is_some_and(|verdict| verdict.rivals_ahead == 0);
+        let mut rest = outcomes.iter();
+        let lengths = corpus.sentences.iter().map(|sentence| sentence.words.len());
+        let correct_by_sentence = lengths.map(|words| rest.by_ref().take(words).filter(is_correct).count());
         let sizes = || outcomes.iter().map(|outcome| outcome.candidates);
         let share = |tally: &Tally| percent(tally.total, covered.total).filter(|_| tally.total > 0);
         Ok(Evaluation {
@@ -138,8 +140,8 @@ impl Model {
             max_candidates: sizes().max().unwrap_or_default(),
             accuracy_all: percent(covered.correct, outcomes.len()).unwrap_or_default(),
             accuracy,
-            by_class: PerClass::new(classes, tallies.iter().map(|tally| tally.accuracy())),
-            class_shares: PerClass::new(classes, tallies.iter().map(share)),
+            by_class: classes.name_each(tallies.iter().map(|tally| tally.accuracy())),
+            class_shares: classes.name_each(tallies.iter().map(share)),
             mean_rank: 1.0 + misranked as f64 / covered.total as f64,
             rank_counts,
             misranked_pairs: percent(misranked, pairs).unwrap_or_default(),
@@ -147,12 +149,7 @@ impl Model {
             path_errors: covered.total - covered.correct - anchor_errors,
             ties,
             mistakes: self.worst_mistakes(outcomes, corpus, forests),
-            correct_by_sentence: corpus
-                .sentences
-                .iter()
-                .map(|sentence| sentence.words.len())
-                .map(correct_in)
-                .collect(),
+            correct_by_sentence: correct_by_sentence.collect(),
         })
     }
 }

@@ -19,8 +19,6 @@ pub struct WordForests<'a> {
     pub(super) sites: Vec<Site<'a>>,
 }
 
-treewise_core::opaque_debug!(WordForests<'_>);
-
 /// A word in its sentence.
 #[derive(Clone, Copy)]
 pub(super) struct Site<'a> {
@@ -48,14 +46,14 @@ thread_local! {
 impl<'a> WordForests<'a> {
     /// With `reduce`, a tree keeps only the right frontier, the new path, and their nodes' children.
     pub fn new(corpus: &'a Corpus, inventory: &'a Inventory, reduce: bool) -> Self {
+        let gold_path = |word: &Word| inventory.numbers.get(&*word.path).copied();
         let sites = corpus.sentences.iter().flat_map(|sentence| {
-            sentence.words.iter().map(|word| Site { sentence, word, gold_path: inventory.number(&word.path) })
+            sentence.words.iter().map(move |word| Site { sentence, word, gold_path: gold_path(word) })
         });
         Self { inventory, reduce, sites: sites.collect() }
     }
 
     /// The forests of the words whose tag passes `keep`.
-    #[doc(hidden)]
     pub fn with_tags(&self, keep: impl Fn(Label) -> bool) -> Self {
         let sites = self.sites.iter().filter(|site| keep(site.word.path.foot)).copied().collect();
         Self { sites, ..*self }
@@ -66,7 +64,7 @@ impl<'a> WordForests<'a> {
         let Site { sentence, word, gold_path } = self.sites[index];
         choices.clear();
         let frontier = sentence.prefixes.frontier(word.context).map(|open| open.label);
-        self.inventory.foot(word.path.foot)?.list_choices(frontier, choices);
+        self.inventory.by_foot.get(&word.path.foot)?.list_choices(frontier, choices);
         choices.iter().position(|choice| choice.level == word.level && Some(choice.path) == gold_path)
     }
 
@@ -75,7 +73,7 @@ impl<'a> WordForests<'a> {
         let Scratch { choices, copying, frontier, chains, growing } = scratch;
         forest.clear();
         forest.gold = self.list_choices(index, choices);
-        let Some(foot) = self.inventory.foot(word.path.foot) else { return };
+        let Some(foot) = self.inventory.by_foot.get(&word.path.foot) else { return };
 
         frontier.clear();
         let mut below = forest.leaf(word.context.last_tag);

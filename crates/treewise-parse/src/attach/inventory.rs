@@ -10,8 +10,8 @@ use super::{ConnectionPath, Corpus};
 pub struct Inventory {
     /// Sorted, which puts paths that insert the same nodes side by side.
     pub(super) paths: Vec<(ConnectionPath, u64)>,
-    numbers: FxHashMap<ConnectionPath, usize>,
-    by_foot: FxHashMap<Label, Foot>,
+    pub(super) numbers: FxHashMap<ConnectionPath, usize>,
+    pub(super) by_foot: FxHashMap<Label, Foot>,
 }
 
 /// The paths that end in one tag.
@@ -20,7 +20,8 @@ pub(super) struct Foot {
     /// The downward chains, as a trie that grows up from the foot, short ones first. The first is the foot
     /// alone.
     pub(super) chains: Vec<Chain>,
-    by_anchor: FxHashMap<Label, Vec<Entry>>,
+    /// Each at level 0, with whether it needs the root.
+    by_anchor: FxHashMap<Label, Vec<(Choice, bool)>>,
 }
 
 /// A label above a shorter chain.
@@ -28,13 +29,6 @@ pub(super) struct Foot {
 pub(super) struct Chain {
     pub(super) label: Label,
     pub(super) rest: usize,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Entry {
-    path: usize,
-    chain: usize,
-    needs_root: bool,
 }
 
 /// One way to attach a word.
@@ -76,7 +70,7 @@ impl Inventory {
             }
         }
         for (number, ((path, _), chain)) in paths.iter().zip(tops).enumerate() {
-            let entry = Entry { path: number, chain, needs_root: path.needs_root() };
+            let entry = (Choice { level: 0, path: number, chain }, path.needs_root());
             by_foot.entry(path.foot).or_default().by_anchor.entry(path.anchor).or_default().push(entry);
         }
         let numbers = paths.iter().map(|(path, _)| path.clone()).zip(0..).collect();
@@ -87,14 +81,6 @@ impl Inventory {
     pub fn paths(&self) -> impl ExactSizeIterator<Item = (&ConnectionPath, u64)> {
         self.paths.iter().map(|(path, count)| (path, *count))
     }
-
-    pub(super) fn number(&self, path: &ConnectionPath) -> Option<usize> {
-        self.numbers.get(path).copied()
-    }
-
-    pub(super) fn foot(&self, tag: Label) -> Option<&Foot> {
-        self.by_foot.get(&tag)
-    }
 }
 
 impl Foot {
@@ -104,8 +90,8 @@ impl Foot {
         while let Some((level, anchor)) = frontier.next() {
             let at_root = frontier.peek().is_none();
             let entries = self.by_anchor.get(&anchor).into_iter().flatten();
-            let fitting = entries.filter(|entry| at_root || !entry.needs_root);
-            choices.extend(fitting.map(|entry| Choice { level, path: entry.path, chain: entry.chain }));
+            let fitting = entries.filter(|(_, needs_root)| at_root || !needs_root);
+            choices.extend(fitting.map(|&(choice, _)| Choice { level, ..choice }));
         }
     }
 }

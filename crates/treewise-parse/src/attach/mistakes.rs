@@ -8,7 +8,7 @@ use super::evaluate::Outcome;
 use super::forests::Site;
 use super::{ConnectionPath, Corpus, Model, WordForests};
 
-const KEPT: usize = 10;
+const MAX_MISTAKES: usize = 10;
 
 /// A word that was attached wrongly.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,10 +49,9 @@ impl Model {
             *turn += 1;
             (*turn, error)
         };
-        let mut errors: Vec<_> =
-            errors.into_iter().map(with_turn).filter(|(turn, _)| *turn <= KEPT).collect();
+        let mut errors: Vec<_> = errors.into_iter().map(with_turn).collect();
         errors.sort_by_key(|(turn, _)| *turn);
-        errors.truncate(KEPT);
+        errors.truncate(MAX_MISTAKES);
         errors.sort_by_key(|(_, (_, verdict, _))| Reverse(verdict.rivals_ahead));
 
         let mut mistakes = Vec::new();
@@ -63,12 +62,9 @@ impl Model {
                 let prefix = prefixes.attach(word.context, level, path);
                 prefixes.tree(prefix)
             };
+            let earlier = corpus.sentences.iter().take_while(|&earlier| !std::ptr::eq(&**earlier, sentence));
             mistakes.push(Mistake {
-                sentence: corpus
-                    .sentences
-                    .iter()
-                    .take_while(|&earlier| !std::ptr::eq(&**earlier, sentence))
-                    .count(),
+                sentence: earlier.count(),
                 words: sentence.tokens.iter().map(|&(word, _)| word).collect(),
                 position: word.context.words as usize,
                 class: self.settings.classes.names().nth(outcome.class).unwrap_or_default().into(),

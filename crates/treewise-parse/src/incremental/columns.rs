@@ -7,38 +7,31 @@ const MEASURES_BEFORE_LENGTH: usize = 10;
 
 /// A column, and how to get its cell from a [`WordRow`].
 pub struct Column {
-    /// Its header.
     pub name: &'static str,
     /// What it means, and how the tokens of a word combine.
     pub help: String,
-    cell: Box<CellOf>,
+    /// `None` where a study file's row without words has no value.
+    pub cell: Box<CellOf>,
 }
 
 type CellOf = dyn Fn(&WordRow) -> Option<Cell>;
-
-treewise_core::opaque_debug!(Column);
 
 impl Column {
     /// All the columns, in order.
     pub fn all() -> Vec<Self> {
         let mut columns = vec![
-            Self::new("sentence", "The sentence's number, from 1.", |row| Some(row.sentence.into())),
+            Self::new("sentence", "The sentence's number, from 1.", |row| Some(Cell::Count(row.sentence))),
             Self::new("position", "The word's place in its sentence, from 1.", |row| {
-                row.measures.map(|_| row.position.into())
+                row.measures.map(|_| Cell::Count(row.position))
             }),
             Self::new("word", "The word as written.", |row| Some(Cell::Text(row.word.clone()))),
         ];
         let length = Self::new("length", "The word's characters, with its punctuation.", |row| {
-            row.measures.map(|_| row.length().into())
+            row.measures.map(|_| Cell::Count(row.length()))
         });
         let (before, after) = MEASURES.split_at(MEASURES_BEFORE_LENGTH);
         columns.extend(before.iter().map(Self::of).chain([length]).chain(after.iter().map(Self::of)));
         columns
-    }
-
-    /// `None` where a study file's row without words has no value.
-    pub fn cell(&self, row: &WordRow) -> Option<Cell> {
-        (self.cell)(row)
     }
 
     fn new(name: &'static str, help: &str, cell: impl Fn(&WordRow) -> Option<Cell> + 'static) -> Self {

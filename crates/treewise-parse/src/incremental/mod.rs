@@ -4,7 +4,6 @@
 //! connection path down to it, and choose the word. Closing the root ends the sentence. A small
 //! network gives all these probabilities, and a beam follows the likely analyses from word to word.
 
-mod cell;
 mod columns;
 mod features;
 mod frontier;
@@ -20,12 +19,10 @@ mod table;
 mod text;
 mod train;
 mod trees;
-mod warnings;
 
-pub use cell::{Cell, InReport};
 pub use columns::Column;
 pub use parser::{Analysis, Parse, Parser};
-pub use search::{Beam, MEASURES, Measure, Measures};
+pub use search::{Beam, Cell, InReport, MEASURES, Measure, Measures};
 pub use surprisal::{SurprisalSettings, WordRow};
 pub use table::SurprisalTable;
 pub use text::TextSettings;

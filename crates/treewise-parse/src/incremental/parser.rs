@@ -1,14 +1,12 @@
 //! A trained parser, and what it can be asked.
 
-use std::fmt;
-
 use rustc_hash::FxHashSet;
 use treewise_core::tree::{Label, Tree};
 
 use super::lexicon::Token;
 use super::moves::Move;
 use super::network::Model;
-use super::search::{Search, measure_sentence};
+use super::search::Search;
 use super::trees::with_words;
 use super::{Beam, Measures, ParserSettings};
 
@@ -22,6 +20,8 @@ pub struct Parser {
     pub(super) settings: ParserSettings,
 }
 
+treewise_core::opaque_debug!(Parser);
+
 /// A tree for a whole sentence.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -34,9 +34,7 @@ pub struct Parse {
 
 /// A tree for the words so far.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Analysis {
-    /// The tree, with its words.
     pub tree: Tree,
     /// Its share of the beam, with that of the trees that differ only in what the model has forgotten.
     pub share: f64,
@@ -58,7 +56,7 @@ impl Parser {
         if tokens.is_empty() {
             return Vec::new();
         }
-        let mut search = self.search(tokens, beam, |_| {});
+        let mut search = self.search(tokens, beam, |_, _| {});
         let (end, words, mut seen) = (search.finish(), labels(tokens), FxHashSet::default());
         let parses = search.lattice.derivations(end).map(|(moves, log_probability)| Parse {
             tree: self.tree(&moves[..tokens.len()], &words),
@@ -75,7 +73,7 @@ impl Parser {
     /// After each token, up to `count` analyses: the best, then its rivals by their shares.
     pub fn steps(&self, tokens: &[impl AsRef<str>], count: usize, beam: Beam) -> Vec<Vec<Analysis>> {
         let (words, mut steps) = (labels(tokens), Vec::new());
-        self.search(tokens, beam, |search| {
+        self.search(tokens, beam, |search, _| {
             let (mut ranked, best) = (search.analyses.clone(), search.best_node());
             ranked.sort_by_key(|analysis| analysis.node != best);
             let analyses = ranked.iter().take(count).map(|analysis| Analysis {
@@ -89,7 +87,15 @@ impl Parser {
 
     /// The measures of each token and then of the end of the sentence; none if there are no tokens.
     pub fn measures(&self, tokens: &[impl AsRef<str>], beam: Beam) -> Vec<Measures> {
-        measure_sentence(&self.model, &self.look_up(tokens), beam)
+        if tokens.is_empty() {
+            return Vec::new();
+        }
+        let mut rows = Vec::with_capacity(tokens.len() + 1);
+        let mut search =
+            self.search(tokens, beam, |search, token| rows.push(Measures::of(search, Some(token))));
+        search.finish();
+        rows.push(Measures::of(&search, None));
+        rows
     }
 
     /// Whether training saw this word, in any letter case.
@@ -103,27 +109,17 @@ impl Parser {
         self.model.lexicon.name(&self.model.lexicon.tokens([token])[0])
     }
 
-    /// Whether its treebank mostly writes "well-known" as three tokens.
-    #[doc(hidden)]
-    pub fn splits_hyphens(&self) -> bool {
-        self.model.lexicon.splits_hyphens
-    }
-
-    fn look_up(&self, tokens: &[impl AsRef<str>]) -> Vec<Token> {
-        self.model.lexicon.tokens(tokens.iter().map(AsRef::as_ref))
-    }
-
     fn search(
         &self,
         tokens: &[impl AsRef<str>],
         beam: Beam,
-        mut after_each: impl FnMut(&Search<'_>),
+        mut after_each: impl FnMut(&Search<'_>, &Token),
     ) -> Search<'_> {
-        let tokens = self.look_up(tokens);
+        let tokens = self.model.lexicon.tokens(tokens.iter().map(AsRef::as_ref));
         let mut search = Search::new(&self.model, &tokens, beam);
         for token in &tokens {
             search.advance(token);
-            after_each(&search);
+            after_each(&search, token);
         }
         search
     }
@@ -136,10 +132,4 @@ impl Parser {
 
 fn labels(tokens: &[impl AsRef<str>]) -> Vec<Label> {
     tokens.iter().map(|token| Label::new(token.as_ref())).collect()
-}
-
-impl fmt::Debug for Parser {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Parser").field("settings", &self.settings).finish_non_exhaustive()
-    }
 }

@@ -28,10 +28,10 @@ impl<'a> Scorer<'a> {
 
     /// Runs the network on a state before the word at `position`. Returns the probability of closing its
     /// phrase.
-    pub(super) fn visit(&mut self, frontiers: &Frontiers, state: &State, position: Position) -> f32 {
+    pub(super) fn visit(&mut self, frontiers: &Frontiers, state: &State, position: Position) -> f64 {
         self.pass.read(self.model, frontiers, state, position);
         self.pass.sum(self.model, &self.words.projected);
-        self.pass.decide(self.model, state)[self.model.layout.tags]
+        self.pass.decide(self.model, state)[self.model.layout.tags].into()
     }
 
     /// The probability that the word joins the visited state with this tag.

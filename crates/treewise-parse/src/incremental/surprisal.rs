@@ -106,20 +106,13 @@ impl Parser {
     ) -> Vec<WordRow> {
         let pieces: Vec<Vec<String>> = words.iter().map(|word| segmenter.tokens(word)).collect();
         let tokens: Vec<&String> = pieces.iter().flatten().collect();
-        let all = if tokens.is_empty() { Vec::new() } else { self.measures(&tokens, settings.beam) };
+        let all = self.measures(&tokens, settings.beam);
         let (mut rows, mut rest, mut position) = (Vec::new(), all.as_slice(), 1);
-        for (word, tokens) in words.iter().zip(pieces) {
+        for (&Word { row: stimulus, text }, tokens) in words.iter().zip(pieces) {
             let (of_word, later) = rest.split_at(tokens.len());
             let parts = of_word.iter().copied().zip(tokens.iter().map(|token| is_punctuation(token)));
             let measures = Measures::combine(&Vec::from_iter(parts));
-            rows.push(WordRow {
-                stimulus: word.row,
-                sentence,
-                position,
-                word: word.text.into(),
-                tokens,
-                measures,
-            });
+            rows.push(WordRow { stimulus, sentence, position, word: text.into(), tokens, measures });
             (rest, position) = (later, position + usize::from(!of_word.is_empty()));
         }
         if let (true, Some(&end), Some(last)) = (settings.end_rows, rest.first(), words.last()) {

@@ -15,8 +15,6 @@ pub struct SurprisalTable<'a, W: Write> {
     stimuli: &'a Stimuli,
 }
 
-treewise_core::opaque_debug!(SurprisalTable<'_, W>, [W: Write]);
-
 impl<'a, W: Write> SurprisalTable<'a, W> {
     /// Writes the header, with a `separator` such as a tab. A column of `stimuli` whose name is taken gets
     /// the prefix `input_`.
@@ -36,9 +34,8 @@ impl<'a, W: Write> SurprisalTable<'a, W> {
         Ok(table)
     }
 
-    /// Writes one row.
     pub fn write(&mut self, row: &WordRow) -> io::Result<()> {
-        let text = |column: &Column| match column.cell(row) {
+        let text = |column: &Column| match (column.cell)(row) {
             // Adding zero turns -0 into 0.
             Some(Cell::Real(real)) => format!("{:.6}", (real * 1e6).round() / 1e6 + 0.0),
             Some(Cell::Flag(flag)) => u8::from(flag).to_string(),

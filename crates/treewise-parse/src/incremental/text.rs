@@ -36,7 +36,7 @@ pub(super) struct Segmenter<'a> {
 
 impl<'a> Segmenter<'a> {
     pub(super) fn new(parser: &'a Parser, settings: TextSettings) -> Self {
-        let tokenizer = || Tokenizer::new(parser.splits_hyphens(), |token| parser.knows(token));
+        let tokenizer = || Tokenizer::new(parser.model.lexicon.splits_hyphens, |token| parser.knows(token));
         Self { tokenizer: (!settings.tokenized).then(tokenizer), split_sentences: settings.split_sentences }
     }
 
@@ -50,10 +50,8 @@ impl<'a> Segmenter<'a> {
 
     /// Each item gives at least one.
     pub(super) fn sentences<'t>(&self, stimuli: &'t Stimuli) -> Vec<Vec<Word<'t>>> {
-        parallel::map(stimuli.items(), |rows| self.sentences_of_item(stimuli, rows))
-            .into_iter()
-            .flatten()
-            .collect()
+        let by_item = parallel::map(stimuli.items(), |rows| self.sentences_of_item(stimuli, rows));
+        by_item.into_iter().flatten().collect()
     }
 
     fn sentences_of_item<'t>(&self, stimuli: &'t Stimuli, rows: Range<usize>) -> Vec<Vec<Word<'t>>> {
@@ -88,4 +86,33 @@ impl Parser {
         let tokens = |words: Vec<Word<'_>>| words.iter().flat_map(|word| segmenter.tokens(word)).collect();
         parallel::map(segmenter.sentences(stimuli), tokens)
     }
+}
+
+const STOPS: [char; 3] = ['.', '?', '!'];
+
+impl TextSettings {
+    /// Where `stimuli` may be read otherwise than they are meant.
+    pub fn warnings(&self, stimuli: &Stimuli) -> Vec<String> {
+        let repeat = stimuli.first_repeat().map(|start| {
+            format!(
+                "an item repeats its rows, as in {start:?}; if these are two readers', also group by the \
+                 column that tells them apart"
+            )
+        });
+        let stop = self.tokenized.then(|| attached_stop(stimuli)).flatten().map(|token| {
+            format!(
+                "the text is taken as tokenised, so {token:?} is one word; put a space before its last mark"
+            )
+        });
+        repeat.into_iter().chain(stop).collect()
+    }
+}
+
+/// A last word with its full stop, in a text where no stop stands alone.
+fn attached_stop(stimuli: &Stimuli) -> Option<&str> {
+    let rows = || stimuli.rows.iter().map(|row| tokens_in(&row.text));
+    let has_stop =
+        |token: &&str| token.strip_suffix(STOPS).is_some_and(|word| word.ends_with(char::is_lowercase));
+    let is_stop = |token: &str| token.trim_matches(STOPS).is_empty();
+    rows().filter_map(Iterator::last).find(has_stop).filter(|_| !rows().flatten().any(is_stop))
 }

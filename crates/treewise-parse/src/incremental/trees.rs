@@ -1,7 +1,7 @@
 //! The trees that a parser learns from.
 
 use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
-use treewise_core::tree::{Label, Node, Tree, TreeBuilder, Visit};
+use treewise_core::tree::{Label, Node, Tree};
 use treewise_core::{Fault, Result, parallel};
 
 use crate::attach::Derivation;
@@ -96,27 +96,17 @@ fn before_lemma(token: &str) -> Option<&str> {
 
 fn checked(placed: &PlacedTree) -> Option<std::result::Result<Tree, Fault>> {
     let tree = placed.tree.cleaned()?;
-    Some(
-        placed
-            .tags_of(&tree)
-            .map(|tags| if tags.root().is_leaf() { with_words(&tags, "ROOT", tree.leaves()) } else { tree }),
-    )
+    let tags = placed.tags_of(&tree);
+    Some(tags.map(|tags| if tags.root().is_leaf() { with_words(&tags, "ROOT", tree.leaves()) } else { tree }))
 }
 
 /// Puts `words` under the leaves of `tags`, and `root` above it or in place of its own wrapper.
 pub fn with_words(tags: &Tree, root: &str, mut words: impl Iterator<Item = Label>) -> Tree {
     let has_wrapper = !tags.root().is_leaf() && tags.root().label().as_str() == "ROOT";
-    let mut builder = TreeBuilder::new(Label::new(root));
-    for visit in tags.walk().skip(usize::from(has_wrapper)) {
-        match visit {
-            Visit::Enter(node) => {
-                builder.open(node.label());
-                if let Some(word) = node.is_leaf().then(|| words.next()).flatten() {
-                    builder.leaf(word);
-                }
-            }
-            Visit::Leave(_) => builder.close(),
+    tags.rebuilt(Label::new(root), has_wrapper, |node, builder| {
+        builder.open(node.label());
+        if let Some(word) = node.is_leaf().then(|| words.next()).flatten() {
+            builder.leaf(word);
         }
-    }
-    builder.finish()
+    })
 }

@@ -11,7 +11,7 @@ use crate::format::is_blank;
 pub(super) const NO_BREAK_SPACE: char = '\u{a0}';
 
 /// Stands for a label without text anywhere but at the root.
-pub(super) const NOTHING: &str = "\\u{}";
+const NOTHING: &str = "\\u{}";
 
 pub(super) fn write_label(text: &str, at_root: bool, out: &mut impl Write) -> fmt::Result {
     if text.is_empty() && at_root { Ok(()) } else { write_token(text, |_| true, out) }

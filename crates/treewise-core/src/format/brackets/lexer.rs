@@ -22,16 +22,12 @@ pub(super) struct Lexer<'a> {
     offset: usize,
     backslash: Backslash,
     after_label: bool,
-    met_escaped_bracket: bool,
+    pub(super) met_escaped_bracket: bool,
 }
 
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a str, offset: usize, backslash: Backslash) -> Self {
         Self { text, offset, backslash, after_label: false, met_escaped_bracket: false }
-    }
-
-    pub(super) fn met_escaped_bracket(&self) -> bool {
-        self.met_escaped_bracket
     }
 
     /// The length of the run of characters up to the next ASCII space or real bracket.

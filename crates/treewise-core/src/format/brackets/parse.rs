@@ -23,15 +23,18 @@ pub(super) struct ParsedTree {
     pub(super) has_child_at_margin: bool,
 }
 
+/// Why a text is malformed, each with the offset at which that was found.
+#[derive(Clone, Copy)]
 pub(super) enum ParseError {
-    /// The next tree began at this offset.
+    /// The next tree began.
     Interrupted(usize),
     /// The text ended.
     Unfinished,
-    /// The bracket at this offset has no label.
     Unlabelled(usize),
-    /// The node at this offset is one too many.
+    /// This node is one too many.
     TooLarge(usize),
+    SurplusBracket(usize),
+    StrayText(usize),
 }
 
 /// Reads the tree whose `(` comes next. `margin` is the indentation at which trees start.

@@ -37,24 +37,12 @@ struct Group {
     end: usize,
 }
 
-struct Failure {
-    offset: usize,
-    cause: Cause,
-}
-
-enum Cause {
-    Broken(ParseError),
-    SurplusBracket,
-    StrayText,
-}
-
 impl<'a> Scanner<'a> {
     pub(crate) fn new(text: &'a str, start: Place) -> Self {
-        let locator = Locator::new(text, start);
         Self {
             text,
             offset: 0,
-            locator,
+            locator: Locator::new(text, start),
             margin: 0,
             at_margin: AtMargin::Child,
             unindented: false,
@@ -111,7 +99,7 @@ impl<'a> Scanner<'a> {
         let next_unclosed = unclosed.get().and_then(|all| all.get(all.binary_search(&start).ok()? + 1));
         let mut lexer = lexer_within(next_unclosed.map_or(self.text.len(), |&next| self.after_label(next)));
         let parsed = parse_tree(self.text, &mut lexer, self.margin, self.at_margin);
-        *met_escape |= lexer.met_escaped_bracket() || next_unclosed.is_some();
+        *met_escape |= lexer.met_escaped_bracket || next_unclosed.is_some();
         if matches!(parsed, Err(ParseError::Unfinished)) {
             unclosed.get_or_init(|| never_closed(lexer_within(self.text.len())));
         }
@@ -123,23 +111,21 @@ impl<'a> Scanner<'a> {
         self.label_at(offset).map_or(offset, |label| self.locator.offset_of(label) + label.len())
     }
 
-    fn read_group(&self, backslash: Backslash, met_escape: &mut bool) -> Result<Group, Failure> {
+    fn read_group(&self, backslash: Backslash, met_escape: &mut bool) -> Result<Group, ParseError> {
         let mut trees = Vec::new();
         let mut start = self.offset;
         loop {
             let parsed = match self.tree_at(start, backslash, met_escape) {
                 Ok(parsed) => parsed,
                 // No surplus bracket explains this one, so the trees before it are sound.
-                Err(_) if !trees.is_empty() => {
-                    return Ok(Group { trees, end: start });
-                }
-                Err(broken) => return Err(Failure { offset: start, cause: Cause::Broken(broken) }),
+                Err(_) if !trees.is_empty() => return Ok(Group { trees, end: start }),
+                Err(error) => return Err(error),
             };
             let next = self.after_blanks(parsed.end);
             let after_blank_line = self.text[parsed.end..next].matches('\n').nth(1).is_some();
             trees.push((start, parsed));
             if self.text[next..].starts_with(')') {
-                return Err(Failure { offset: next, cause: Cause::SurplusBracket });
+                return Err(ParseError::SurplusBracket(next));
             }
             let ends_here = next == self.text.len()
                 || after_blank_line
@@ -150,19 +136,17 @@ impl<'a> Scanner<'a> {
                 return Ok(Group { trees, end: next });
             }
             if !self.text[next..].starts_with('(') {
-                return Err(Failure { offset: next, cause: Cause::StrayText });
+                return Err(ParseError::StrayText(next));
             }
             start = next;
         }
     }
 
     /// Tries `\)` as an escape first, then as the token `\` before a real bracket.
-    fn read_group_either_way(&self) -> Result<Group, Failure> {
+    fn read_group_either_way(&self) -> Result<Group, ParseError> {
         let mut met_escape = false;
         match self.read_group(Backslash::Escapes, &mut met_escape) {
-            Err(failure) if met_escape => {
-                self.read_group(Backslash::Literal, &mut met_escape).or(Err(failure))
-            }
+            Err(error) if met_escape => self.read_group(Backslash::Literal, &mut met_escape).or(Err(error)),
             outcome => outcome,
         }
     }
@@ -178,38 +162,32 @@ impl<'a> Scanner<'a> {
         self.offset = group.end;
     }
 
-    /// Describes the failure, and moves on to the next tree.
-    fn reject(&mut self, failure: Failure) -> Fault {
+    /// Describes the error, and moves on to the next tree.
+    fn reject(&mut self, error: ParseError) -> Fault {
         let start = self.offset;
         let began = self.locator.place(start).line;
-        let never_closed = || "this \"(\" is never closed".to_owned();
-        let (offset, cause) = match failure.cause {
-            Cause::Broken(ParseError::Interrupted(_) | ParseError::Unfinished) => {
-                (failure.offset, never_closed())
+        let (offset, cause) = match error {
+            ParseError::Interrupted(_) | ParseError::Unfinished => {
+                (start, "this \"(\" is never closed".into())
             }
-            Cause::Broken(ParseError::Unlabelled(inner)) => {
+            ParseError::Unlabelled(inner) => {
                 (inner, format!("this \"(\" has no label, inside the tree that starts on line {began}"))
             }
-            Cause::Broken(ParseError::TooLarge(_)) => (failure.offset, TOO_MANY_NODES.to_owned()),
-            Cause::SurplusBracket if failure.offset == start => {
-                (start, "this \")\" closes nothing".to_owned())
+            ParseError::TooLarge(_) => (start, TOO_MANY_NODES.into()),
+            ParseError::SurplusBracket(at) if at == start => (at, "this \")\" closes nothing".into()),
+            ParseError::SurplusBracket(at) => {
+                (at, format!("this \")\" closes nothing: the tree from line {began} has one too many"))
             }
-            Cause::SurplusBracket => (
-                failure.offset,
-                format!("this \")\" closes nothing: the tree from line {began} has one too many"),
-            ),
-            Cause::StrayText => (failure.offset, "this text is outside any tree; expected \"(\"".to_owned()),
+            ParseError::StrayText(at) => (at, "this text is outside any tree; expected \"(\"".into()),
         };
-        self.offset = match failure.cause {
-            Cause::Broken(ParseError::Interrupted(next)) => next,
-            Cause::Broken(ParseError::Unlabelled(inner)) => {
-                self.next_on_line(start, inner).unwrap_or_else(|| self.next_start(inner))
-            }
-            Cause::Broken(ParseError::TooLarge(reached)) => self.next_start(reached),
+        self.offset = match error {
+            ParseError::Interrupted(next) => next,
+            ParseError::Unlabelled(at) => self.next_on_line(start, at).unwrap_or_else(|| self.next_start(at)),
+            ParseError::TooLarge(reached) => self.next_start(reached),
             _ => self.next_start(offset),
         };
         // In a file with indentation, the trees that this one swallowed start at the margin.
-        if matches!(failure.cause, Cause::Broken(ParseError::Unfinished)) && !self.unindented {
+        if matches!(error, ParseError::Unfinished) && !self.unindented {
             self.at_margin = AtMargin::NextTree;
         }
         self.locator.fault(offset, cause)
@@ -258,12 +236,12 @@ impl Iterator for Scanner<'_> {
             self.margin = indentation(self.text, self.offset).unwrap_or(self.margin);
             let outcome = match first {
                 '(' => self.read_group_either_way(),
-                ')' => Err(Failure { offset: self.offset, cause: Cause::SurplusBracket }),
-                _ => Err(Failure { offset: self.offset, cause: Cause::StrayText }),
+                ')' => Err(ParseError::SurplusBracket(self.offset)),
+                _ => Err(ParseError::StrayText(self.offset)),
             };
             match outcome {
                 Ok(group) => self.accept(group),
-                Err(failure) => return Some(Err(self.reject(failure))),
+                Err(error) => return Some(Err(self.reject(error))),
             }
         }
         self.ready.pop_front().map(Ok)

@@ -10,13 +10,10 @@ const EMOTICONS: [&str; 10] = [":)", ":-)", ":(", ":-(", ";)", ";-)", ":D", ":-D
 const ADDRESS_STARTS: [&str; 5] = ["http://", "https://", "ftp://", "www.", "mailto:"];
 
 /// Splits words in the style of the Penn Treebank, each without a look at any other.
-#[doc(hidden)]
 pub struct Tokenizer<'a> {
     splits_hyphens: bool,
     knows: Box<dyn Fn(&str) -> bool + Sync + 'a>,
 }
-
-crate::opaque_debug!(Tokenizer<'_>);
 
 impl<'a> Tokenizer<'a> {
     /// For a treebank that does, or does not, split words at hyphens and slashes. `knows` tells its
@@ -57,18 +54,15 @@ impl<'a> Tokenizer<'a> {
         let (mut pieces, mut rest) = (Vec::new(), word);
         while !rest.is_empty() {
             let follows_word = word[..word.len() - rest.len()].ends_with(is_letter);
-            let length = if let Some(length) = treebank_token_length(rest).or_else(|| address_length(rest)) {
-                pieces.push(&rest[..length]);
-                length
-            } else if rest.starts_with(is_letter) || (!follows_word && starts_with_sign(rest)) {
-                let length = self.word_length(rest);
+            let whole = treebank_token_length(rest).or_else(|| address_length(rest));
+            let length;
+            if whole.is_none() && (rest.starts_with(is_letter) || (!follows_word && starts_with_sign(rest))) {
+                length = self.word_length(rest);
                 self.push_parts(&rest[..length], &mut pieces);
-                length
             } else {
-                let length = symbol_length(rest);
+                length = whole.unwrap_or_else(|| symbol_length(rest));
                 pieces.push(&rest[..length]);
-                length
-            };
+            }
             rest = &rest[length..];
         }
         pieces
@@ -190,10 +184,9 @@ fn treebank_token_length(text: &str) -> Option<usize> {
 /// A web address runs to the end of the word, but for the punctuation of the sentence around it.
 fn address_length(text: &str) -> Option<usize> {
     let starts = |start: &&&str| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start));
-    let shortest = ADDRESS_STARTS.iter().find(starts)?.len();
+    let mut length = ADDRESS_STARTS.iter().find(starts)?.len();
     let mut depth = 0_usize;
-    let mut length = shortest;
-    for (offset, character) in text.char_indices().skip(shortest) {
+    for (offset, character) in text.char_indices().skip(length) {
         match character {
             '(' | '[' => depth += 1,
             ')' | ']' if depth > 0 => depth -= 1,

@@ -15,9 +15,9 @@ pub(super) trait Recurrence {
     fn finish(&mut self, state: &mut Self::State);
 }
 
-struct Frame<'a, S> {
+struct Frame<'a, S, C> {
     node: Node<'a>,
-    children: std::iter::Peekable<std::iter::Enumerate<treewise_core::tree::Children<'a>>>,
+    children: C,
     largest: usize,
     largest_state: Option<S>,
     state: Option<S>,
@@ -28,7 +28,7 @@ struct Frame<'a, S> {
 /// A node's largest child is computed before the node takes any memory, as in Sethi–Ullman ordering,
 /// so that at most about 2 log₂ n states are alive, however deep or wide the tree.
 pub(super) fn run<R: Recurrence>(query: &Tree, recurrence: &mut R) {
-    let (mut stack, mut spare): (Vec<Frame<'_, R::State>>, Vec<R::State>) = Default::default();
+    let (mut stack, mut spare): (Vec<Frame<'_, R::State, _>>, Vec<R::State>) = Default::default();
     let mut descend_from = Some(query.root());
     let mut finished = None;
     loop {

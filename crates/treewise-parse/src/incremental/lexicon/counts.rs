@@ -12,9 +12,11 @@ use crate::incremental::moves::Symbol;
 use crate::incremental::trees::Sample;
 
 /// Words up to this count show what unknown words are like.
-pub(super) const RARE: u32 = 3;
+pub(super) const MAX_RARE_COUNT: u32 = 3;
 /// A class of fewer rare words says too little about its tags.
-const MIN_CLASS: u32 = 6;
+const MIN_CLASS_SIZE: u32 = 6;
+/// A pair with a lower count is reached through the escape alone.
+const MIN_LISTED_COUNT: u32 = 3;
 
 /// A word with one of its tags.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,6 +28,13 @@ pub(super) struct Pair {
     pub(super) weight: f32,
     /// The counts of its patterns of capitals within a sentence.
     pub(super) cases: [u16; Case::PATTERNS],
+}
+
+impl Pair {
+    /// Whether the softmax has an entry for it.
+    pub(super) fn is_listed(&self) -> bool {
+        self.count >= MIN_LISTED_COUNT
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -95,13 +104,15 @@ impl WordCounts {
     fn find_classes(&mut self) {
         let chains: Vec<Vec<Label>> = self.words.iter().map(|word| spelling_classes(word)).collect();
         let mut sizes = FxHashMap::<Label, u32>::default();
-        for (chain, _) in chains.iter().zip(self.by_word()).filter(|(_, pairs)| total(pairs) <= RARE) {
+        for (chain, _) in
+            chains.iter().zip(self.by_word()).filter(|(_, pairs)| total(pairs) <= MAX_RARE_COUNT)
+        {
             chain.iter().for_each(|&class| *sizes.entry(class).or_default() += 1);
         }
         let mut numbers = FxHashMap::default();
         for chain in chains {
             let is_large = |&(depth, class): &(usize, &Label)| {
-                depth == 0 || sizes.get(class).is_some_and(|&size| size >= MIN_CLASS)
+                depth == 0 || sizes.get(class).is_some_and(|&size| size >= MIN_CLASS_SIZE)
             };
             let narrowest =
                 chain.iter().rev().enumerate().take_while(is_large).fold(0, |backoff, (_, &class)| {

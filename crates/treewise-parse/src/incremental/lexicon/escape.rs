@@ -4,7 +4,7 @@
 //! known words that are new to the tag, and the classes of unknown words. Absolute discounting frees the mass
 //! for the last two, and their singletons split it, as in Good-Turing estimation.
 
-use super::counts::{Pair, RARE, WordCounts, total};
+use super::counts::{MAX_RARE_COUNT, Pair, WordCounts, total};
 
 /// The absolute discount: how much of each pair's count goes to pairs that were never seen.
 pub(super) const DISCOUNT: f32 = 0.8;
@@ -12,25 +12,7 @@ pub(super) const DISCOUNT: f32 = 0.8;
 const PRIOR_WORDS: f32 = 4.0;
 
 /// Rows with a number for each tag.
-#[derive(Clone, Debug)]
-struct ByTag {
-    tags: usize,
-    values: Vec<f32>,
-}
-
-impl ByTag {
-    fn new(rows: usize, tags: usize, value: f32) -> Self {
-        Self { tags, values: vec![value; rows * tags] }
-    }
-
-    fn row(&self, row: usize) -> &[f32] {
-        &self.values[row * self.tags..][..self.tags]
-    }
-
-    fn row_mut(&mut self, row: usize) -> &mut [f32] {
-        &mut self.values[row * self.tags..][..self.tags]
-    }
-}
+type ByTag = Vec<Vec<f32>>;
 
 #[derive(Clone, Debug)]
 pub(super) struct Escapes {
@@ -49,15 +31,13 @@ pub(super) struct Escapes {
 }
 
 impl Escapes {
-    pub(super) fn new(counts: &WordCounts, tags: usize, is_listed: impl Fn(&Pair) -> bool) -> Self {
+    pub(super) fn new(counts: &WordCounts, tags: usize) -> Self {
         let (guesses, sizes) = tags_by_class(counts, tags);
-        let mut suitability = guesses.clone();
-        for row in suitability.values.chunks_mut(tags) {
-            row.iter_mut().zip(guesses.row(0)).for_each(|(share, all)| *share = (*share / all).sqrt());
-        }
+        let relative =
+            |row: &Vec<f32>| row.iter().zip(&guesses[0]).map(|(share, all)| (share / all).sqrt()).collect();
         let mut escapes = Self {
+            suitability: guesses.iter().map(relative).collect(),
             unknown: guesses,
-            suitability,
             conversions: conversions(counts, tags),
             new_scale: vec![1.0; tags],
             rare_scale: vec![0.0; tags],
@@ -75,43 +55,34 @@ impl Escapes {
                 let (tag, token) = (usize::from(pair.tag), pair.weight / pair.count as f32);
                 all[tag] += pair.weight;
                 freed[tag] += DISCOUNT * token;
-                rare[tag] += if is_listed(pair) { 0.0 } else { discounted(pair) };
+                rare[tag] += if pair.is_listed() { 0.0 } else { discounted(pair) };
                 singletons[tag][usize::from(pairs.len() == 1)] += if pair.count == 1 { token } else { 0.0 };
             }
             escapes.fill_new(pairs, class, &mut row);
             new_sums.iter_mut().zip(&row).for_each(|(sum, &weight)| *sum += f64::from(weight));
         }
-        for (class, size) in sizes.iter().enumerate() {
-            escapes.unknown.row_mut(class).iter_mut().for_each(|guess| *guess *= size);
+        for (row, size) in escapes.unknown.iter_mut().zip(sizes) {
+            row.iter_mut().for_each(|guess| *guess *= size);
         }
         for tag in 0..tags {
             let ([known, unknown], escaping) = (singletons[tag], rare[tag] + freed[tag]);
             let unseen = freed[tag] / escaping / (known + unknown);
             escapes.new_scale[tag] = unseen * known / new_sums[tag] as f32;
             (escapes.rare_scale[tag], escapes.rates[tag]) = (escaping.recip(), escaping / all[tag]);
-            let sum: f32 = escapes.unknown.values[tag..].iter().step_by(tags).sum();
-            escapes.unknown.values[tag..]
-                .iter_mut()
-                .step_by(tags)
-                .for_each(|share| *share *= unseen * unknown / sum);
+            let sum: f32 = escapes.unknown.iter().map(|row| row[tag]).sum();
+            escapes.unknown.iter_mut().for_each(|row| row[tag] *= unseen * unknown / sum);
         }
         escapes
     }
 
     /// For each tag, the probability after an escape of the word with these `pairs`, or without any
     /// of an unknown word.
-    pub(super) fn fill(
-        &self,
-        pairs: &[Pair],
-        class: u32,
-        is_listed: impl Fn(&Pair) -> bool,
-        out: &mut [f32],
-    ) {
+    pub(super) fn fill(&self, pairs: &[Pair], class: u32, out: &mut [f32]) {
         if pairs.is_empty() {
-            return out.copy_from_slice(self.unknown.row(class as usize));
+            return out.copy_from_slice(&self.unknown[class as usize]);
         }
         self.fill_new(pairs, class, out);
-        for pair in pairs.iter().filter(|pair| !is_listed(pair)) {
+        for pair in pairs.iter().filter(|pair| !pair.is_listed()) {
             out[usize::from(pair.tag)] += discounted(pair) * self.rare_scale[usize::from(pair.tag)];
         }
     }
@@ -124,10 +95,11 @@ impl Escapes {
         // chances.
         let readiness = pairs.iter().map(|pair| pair.weight).sum::<f32>() / count;
         for pair in pairs {
-            let (share, row) = (readiness * pair.count as f32 / count, self.conversions.row(pair.tag.into()));
+            let (share, row) =
+                (readiness * pair.count as f32 / count, &self.conversions[usize::from(pair.tag)]);
             out.iter_mut().zip(row).for_each(|(sum, conversion)| *sum += share * conversion);
         }
-        let factors = self.suitability.row(class as usize).iter().zip(&self.new_scale);
+        let factors = self.suitability[class as usize].iter().zip(&self.new_scale);
         out.iter_mut().zip(factors).for_each(|(share, (suitability, scale))| *share *= suitability * scale);
     }
 }
@@ -141,24 +113,22 @@ fn discounted(pair: &Pair) -> f32 {
 /// the weight of the words that have it as their narrowest.
 fn tags_by_class(counts: &WordCounts, tags: usize) -> (ByTag, Vec<f32>) {
     let classes = &counts.classes;
-    let (mut guesses, mut sizes) = (ByTag::new(classes.len(), tags, 0.0), vec![0.5; classes.len()]);
-    for (pairs, &class) in
-        counts.by_word().zip(&counts.word_classes).filter(|(pairs, _)| total(pairs) <= RARE)
-    {
-        for pair in pairs {
+    let (mut guesses, mut sizes) = (vec![vec![0.0_f32; tags]; classes.len()], vec![0.5; classes.len()]);
+    for (pairs, &class) in counts.by_word().zip(&counts.word_classes) {
+        for pair in pairs.iter().filter(|_| total(pairs) <= MAX_RARE_COUNT) {
             let weight = pair.weight / total(pairs) as f32;
-            guesses.row_mut(class as usize)[usize::from(pair.tag)] += weight;
+            guesses[class as usize][usize::from(pair.tag)] += weight;
             sizes[class as usize] += weight;
         }
     }
     for (class, &(_, backoff)) in classes.iter().enumerate().skip(1).rev() {
-        let row = guesses.row(class).to_vec();
-        guesses.row_mut(backoff as usize).iter_mut().zip(row).for_each(|(sum, count)| *sum += count);
+        let row = guesses[class].clone();
+        guesses[backoff as usize].iter_mut().zip(row).for_each(|(sum, count)| *sum += count);
     }
     for (class, &(_, backoff)) in classes.iter().enumerate() {
         let prior =
-            if class == 0 { vec![1.0 / tags as f32; tags] } else { guesses.row(backoff as usize).to_vec() };
-        let row = guesses.row_mut(class);
+            if class == 0 { vec![1.0 / tags as f32; tags] } else { guesses[backoff as usize].clone() };
+        let row = &mut guesses[class];
         let sum = row.iter().sum::<f32>() + PRIOR_WORDS;
         row.iter_mut().zip(prior).for_each(|(count, prior)| *count = (*count + PRIOR_WORDS * prior) / sum);
     }
@@ -167,19 +137,19 @@ fn tags_by_class(counts: &WordCounts, tags: usize) -> (ByTag, Vec<f32>) {
 
 /// For each tag, the share of its words that were seen with each other tag just once.
 fn conversions(counts: &WordCounts, tags: usize) -> ByTag {
-    let (mut found, mut words) = (ByTag::new(tags, tags, 0.02), vec![5.0; tags]);
+    let (mut found, mut words) = (vec![vec![0.02_f32; tags]; tags], vec![5.0; tags]);
     for pairs in counts.by_word() {
         let count = total(pairs) as f32;
         for pair in pairs {
             let share = pair.count as f32 / count;
             words[usize::from(pair.tag)] += share;
             for new in pairs.iter().filter(|new| new.count == 1 && new.tag != pair.tag) {
-                found.row_mut(pair.tag.into())[usize::from(new.tag)] += pair.count as f32 / (count - 1.0);
+                found[usize::from(pair.tag)][usize::from(new.tag)] += pair.count as f32 / (count - 1.0);
             }
         }
     }
-    for (tag, words) in words.into_iter().enumerate() {
-        found.row_mut(tag).iter_mut().for_each(|count| *count /= words);
+    for (row, words) in found.iter_mut().zip(words) {
+        row.iter_mut().for_each(|count| *count /= words);
     }
     found
 }

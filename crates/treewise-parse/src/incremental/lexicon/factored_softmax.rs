@@ -5,12 +5,10 @@
 
 use std::ops::Range;
 
-use super::counts::{Pair, WordCounts};
+use super::counts::WordCounts;
 
 /// How many words a tag's top level holds, if the tag has more than twice as many.
 const TOP_LEVEL_WORDS: usize = 24;
-/// A pair with a lower count is reached through the escape alone.
-const MIN_LISTED: u32 = 3;
 
 /// One outcome of a softmax: a word, a cluster or the escape.
 #[derive(Clone, Copy, Debug)]
@@ -41,11 +39,6 @@ pub(in crate::incremental) struct FactoredSoftmax {
     pub(in crate::incremental) embeddings: usize,
 }
 
-/// Whether the softmax has an entry for this word under this tag.
-pub(super) fn is_listed(pair: &Pair) -> bool {
-    pair.count >= MIN_LISTED
-}
-
 impl FactoredSoftmax {
     /// `of_word` gives the words' embeddings, which are among the first `taken`.
     pub(super) fn new(
@@ -60,7 +53,7 @@ impl FactoredSoftmax {
         let mut weights = vec![1e-6; escape_rates.len()];
         for (index, pair) in counts.pairs.iter().enumerate() {
             weights[usize::from(pair.tag)] += pair.weight;
-            if let Some(embedding) = of_word[pair.word as usize].filter(|_| is_listed(pair)) {
+            if let Some(embedding) = of_word[pair.word as usize].filter(|_| pair.is_listed()) {
                 listed[usize::from(pair.tag)].push((index, Entry { embedding, weight: pair.weight }));
             }
         }
@@ -88,10 +81,8 @@ impl FactoredSoftmax {
         for (cluster, cluster_entry) in clusters.zip(first_cluster..) {
             let range = self.entries.len()..self.entries.len() + cluster.len();
             for &(pair, entry) in cluster {
-                self.routes[pair] = Some(Route {
-                    entry: cluster_entry,
-                    in_cluster: Some((range.clone(), self.entries.len())),
-                });
+                let in_cluster = Some((range.clone(), self.entries.len()));
+                self.routes[pair] = Some(Route { entry: cluster_entry, in_cluster });
                 self.entries.push(entry);
             }
         }

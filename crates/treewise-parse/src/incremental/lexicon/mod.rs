@@ -12,9 +12,8 @@ use std::ops::Range;
 
 use case::{Case, CaseContext};
 pub(super) use counts::WordCounts;
-use counts::{Pair, RARE, total};
+use counts::{MAX_RARE_COUNT, Pair, total};
 use escape::{DISCOUNT, Escapes};
-use factored_softmax::is_listed;
 pub(super) use factored_softmax::{FactoredSoftmax, Route};
 use rustc_hash::FxHashMap;
 use treewise_core::lexical::{fold_token, spelling_classes};
@@ -77,7 +76,8 @@ impl Lexicon {
             next_embedding += u32::from(has_embedding);
             for pair in of_word {
                 tag_weights[usize::from(pair.tag)] += pair.weight;
-                let share = if pair.count <= RARE { pair.weight / pair.count.pow(2) as f32 } else { 0.0 };
+                let share =
+                    if pair.count <= MAX_RARE_COUNT { pair.weight / pair.count.pow(2) as f32 } else { 0.0 };
                 let cases = tag_cases[usize::from(pair.tag)].iter_mut().zip(pair.cases);
                 cases.for_each(|(sum, count)| *sum += share * f32::from(count));
             }
@@ -86,7 +86,7 @@ impl Lexicon {
             let sum: f32 = cases.iter().sum();
             *cases = cases.map(|count| count / sum);
         }
-        let escapes = Escapes::new(&counts, tags, is_listed);
+        let escapes = Escapes::new(&counts, tags);
         Self {
             softmax: FactoredSoftmax::new(&counts, &embeddings, next_embedding as usize, &escapes.rates),
             splits_hyphens: counts.splits_hyphens(),
@@ -106,13 +106,10 @@ impl Lexicon {
         let token = |text: &str| {
             let plain = fold_token(text);
             let word = self.words.get(&plain).copied();
-            let class = match word {
-                Some(word) => self.counts.word_classes[word as usize],
-                None => spelling_classes(&plain)
-                    .iter()
-                    .find_map(|class| self.classes.get(class))
-                    .map_or(0, |&class| class),
-            };
+            let by_spelling =
+                || spelling_classes(&plain).iter().find_map(|class| self.classes.get(class).copied());
+            let class =
+                word.map(|word| self.counts.word_classes[word as usize]).or_else(by_spelling).unwrap_or(0);
             let token = Token { word, class, case: Case::of(text, &plain), case_context };
             case_context = case_context.after(&plain);
             token
@@ -159,7 +156,7 @@ impl Lexicon {
     pub(super) fn readings<'a>(&'a self, token: &Token, ratio: f32, readings: &mut Vec<Reading<'a>>) {
         let (pairs, first) = self.pairs_of(token);
         let mut escaped = vec![0.0; self.tag_weights.len()];
-        self.escapes.fill(pairs, token.class, is_listed, &mut escaped);
+        self.escapes.fill(pairs, token.class, &mut escaped);
         let mut known = pairs.iter().zip(&self.softmax.routes[first..]).peekable();
         readings.clear();
         readings.extend(escaped.into_iter().enumerate().map(|(tag, escaped)| {

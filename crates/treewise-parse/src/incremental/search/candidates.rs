@@ -48,7 +48,7 @@ impl Search<'_> {
             let Analysis { state, log_share, .. } = self.analyses[analysis];
             let (mut open, mut reach, mut level) = (Some(state), log_share.exp(), 0);
             while let Some(state) = open.filter(|_| reach * heuristic >= threshold) {
-                let closing = self.visit(&state);
+                let closing = self.scorer.visit(&self.frontiers, &state, self.position);
                 self.propose_at(analysis, &state, level, reach, &mut threshold);
                 (open, reach, level) = (self.frontiers.close(&state), reach * closing, level + 1);
             }

@@ -6,7 +6,6 @@ use std::collections::BinaryHeap;
 use crate::incremental::moves::Move;
 
 /// A move into a node, which is a state of the beam after some word.
-#[derive(Clone, Copy, Debug)]
 struct Edge {
     from: u32,
     step: Move,
@@ -15,14 +14,12 @@ struct Edge {
     next: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug)]
 struct Node {
     /// The log probability of its best derivation, whose last edge is its first.
     best: f64,
     edge: Option<u32>,
 }
 
-#[derive(Debug)]
 pub(in crate::incremental) struct Lattice {
     nodes: Vec<Node>,
     edges: Vec<Edge>,

@@ -7,11 +7,9 @@ use std::f64::consts::LN_2;
 
 use serde::Serialize;
 
-use super::{Analysis, Beam, Candidate, Search};
-use crate::incremental::cell::{Cell, InReport};
+use super::{Analysis, Candidate, Search};
 use crate::incremental::lexicon::Token;
 use crate::incremental::moves::Path;
-use crate::incremental::network::Model;
 
 /// Makes [`Measures`] and [`MEASURES`] from rows of this form:
 ///
@@ -37,11 +35,13 @@ macro_rules! measures {
             about: concat!($($about),+).trim_ascii(),
             over_tokens: Combination::<$type>::$combination.name,
             in_report: $report,
-            cell: |measures| measures.$name.into(),
+            cell: |measures| Combination::<$type>::CELL(measures.$name),
         }),+];
 
         impl Measures {
-            fn of(beam: &BeamView<'_>) -> Self {
+            /// Just after the search has read `token`, or without one has ended the sentence.
+            pub(in crate::incremental) fn of(search: &Search<'_>, token: Option<&Token>) -> Self {
+                let beam = &BeamView { search, token };
                 Self { $($name: ($value as fn(&BeamView<'_>) -> $type)(beam)),+ }
             }
 
@@ -105,18 +105,34 @@ measures! {
 }
 
 /// A row of the table, for those that list all measures.
-#[derive(Clone, Copy, Debug)]
 pub struct Measure {
     /// Its field in [`Measures`], and its column.
     pub name: &'static str,
-    /// What it means.
     pub about: &'static str,
     /// How the tokens of a word combine, such as "sum".
     pub over_tokens: &'static str,
-    /// How the report shows it.
     pub in_report: InReport,
-    /// Reads its field.
     pub cell: fn(&Measures) -> Cell,
+}
+
+/// What a row of the output holds in one column.
+pub enum Cell {
+    Real(f64),
+    Flag(bool),
+    Count(usize),
+    Text(String),
+}
+
+/// How the report shows a measure among the facts of a word, and under what label.
+#[derive(Clone, Copy, Debug)]
+pub enum InReport {
+    Hidden,
+    /// A real number, with its unit.
+    Bits(&'static str),
+    /// A real number without one.
+    Number(&'static str),
+    /// A flag, which is named if it is set.
+    Note(&'static str),
 }
 
 /// How the values of tokens give that of a word, and those of words that of a region.
@@ -128,6 +144,7 @@ struct Combination<T> {
 }
 
 impl Combination<f64> {
+    const CELL: fn(f64) -> Cell = Cell::Real;
     const SUM: Self = Self { name: "sum", merge: |sum, next| sum + next, skips_punctuation: false };
     const LAST: Self = Self { name: "last", merge: |_, next| next, skips_punctuation: false };
     const RAREST: Self =
@@ -135,6 +152,7 @@ impl Combination<f64> {
 }
 
 impl Combination<bool> {
+    const CELL: fn(bool) -> Cell = Cell::Flag;
     const ANY: Self = Self { name: "any", merge: |any, next| any || next, skips_punctuation: false };
 }
 
@@ -190,18 +208,4 @@ impl BeamView<'_> {
         let has_tag = self.is_unknown() || self.search.readings[candidate.reading as usize].is_attested;
         has_tag && self.path(candidate).count > 0
     }
-}
-
-/// The measures of each token and then of the end of the sentence; none if there are no tokens.
-pub(in crate::incremental) fn measure_sentence(model: &Model, tokens: &[Token], beam: Beam) -> Vec<Measures> {
-    let (mut search, mut rows) = (Search::new(model, tokens, beam), Vec::with_capacity(tokens.len() + 1));
-    for token in tokens {
-        search.advance(token);
-        rows.push(Measures::of(&BeamView { search: &search, token: Some(token) }));
-    }
-    if !tokens.is_empty() {
-        search.finish();
-        rows.push(Measures::of(&BeamView { search: &search, token: None }));
-    }
-    rows
 }

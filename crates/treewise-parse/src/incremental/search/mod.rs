@@ -10,8 +10,7 @@ mod measures;
 pub use beam::Beam;
 use candidates::Candidate;
 use lattice::Lattice;
-pub(super) use measures::measure_sentence;
-pub use measures::{MEASURES, Measure, Measures};
+pub use measures::{Cell, InReport, MEASURES, Measure, Measures};
 use rustc_hash::FxHashMap;
 use treewise_nn::softmax::log_sum_exp;
 
@@ -56,17 +55,14 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub(super) fn new(model: &'a Model, tokens: &[Token], beam: Beam) -> Self {
+        let start = Analysis { state: State::start(&model.moves), log_share: 0.0, node: Lattice::START };
         Self {
             model,
             beam,
             scorer: Scorer::new(model, tokens),
             frontiers: Frontiers::default(),
             lattice: Lattice::new(),
-            analyses: vec![Analysis {
-                state: State::start(&model.moves),
-                log_share: 0.0,
-                node: Lattice::START,
-            }],
+            analyses: vec![start],
             position: 1,
             log_probability: 0.0,
             best_before: Lattice::START,
@@ -94,11 +90,6 @@ impl<'a> Search<'a> {
         self.position += 1;
     }
 
-    /// Has the scorer visit `state`, and returns the probability of closing its phrase.
-    fn visit(&mut self, state: &State) -> f64 {
-        self.scorer.visit(&self.frontiers, state, self.position).into()
-    }
-
     /// Makes the next beam from the best candidates. Those that reach the same state pool their probability.
     fn merge(&mut self) {
         let moves = &self.model.moves;
@@ -119,12 +110,8 @@ impl<'a> Search<'a> {
             // A plain sum until all are in.
             next[slot].log_share += (candidate.score - peak).exp();
             let from = &self.analyses[candidate.analysis as usize];
-            self.lattice.add_edge(
-                from.node,
-                next[slot].node,
-                candidate.step,
-                candidate.score - from.log_share,
-            );
+            let of_move = candidate.score - from.log_share;
+            self.lattice.add_edge(from.node, next[slot].node, candidate.step, of_move);
         }
         let sum: f64 = next.iter().map(|analysis| analysis.log_share).sum();
         next.iter_mut().for_each(|analysis| analysis.log_share = (analysis.log_share / sum).ln());
@@ -142,7 +129,7 @@ impl<'a> Search<'a> {
         for analysis in std::mem::take(&mut self.analyses) {
             let (mut open, mut score) = (Some(analysis.state), analysis.log_share);
             while let Some(state) = open.filter(|_| score >= threshold) {
-                score += self.visit(&state).ln();
+                score += self.scorer.visit(&self.frontiers, &state, self.position).ln();
                 open = self.frontiers.close(&state);
             }
             if score >= threshold {
