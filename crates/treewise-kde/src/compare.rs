@@ -9,12 +9,14 @@ use treewise_core::tree::Tree;
 use treewise_core::{Error, Progress, Result, choices, parallel, settings};
 use treewise_grammar::{Cleaning, Induction};
 
-use super::details::{Details, Scored, learning_curve};
+use super::details::{Attempt, Details, f1_of};
 use super::fit::Trainer;
-use super::{Choice, Estimation, Estimator, Filter, Generator, Model, PreImage, Selection, Settings};
+use super::{Choice, Estimation, Estimator, Filter, Generator, PreImage, Selection, Settings};
 
 /// The paper's short sentences have fewer words.
 const SHORT: usize = 35;
+/// A learning curve trains on every eighth tree, on every fourth and on every second.
+const STRIDES: [usize; 3] = [8, 4, 2];
 
 choices! {
     /// A row of the table.
@@ -80,6 +82,9 @@ pub struct Contrast {
     pub test: PairedBootstrap,
 }
 
+/// Training and test trees.
+type Fold<'a> = (&'a [Tree], &'a [Tree]);
+
 /// The outcome of an [`Experiment`].
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -94,9 +99,9 @@ impl Experiment {
     /// For generated data: the plain grammar of the trees as they are.
     pub fn of_paper() -> Self {
         let mut experiment = Self::default();
-        let mut induction = Induction::default();
+        let induction = &mut experiment.settings.induction;
+        *induction = Induction::default();
         (induction.cleaning, induction.rare) = (Cleaning::None, 0);
-        experiment.settings.induction = induction;
         experiment
     }
 
@@ -109,8 +114,8 @@ impl Experiment {
         progress: &Progress,
     ) -> Result<Comparison> {
         let estimation = &self.settings.estimation;
-        let least = 2 * estimation.folds;
-        Error::check(generator.count >= least, "count", &format!("at least {least}"), generator.count)?;
+        let min = 2 * estimation.folds;
+        Error::check(generator.count >= min, "count", &format!("at least {min}"), generator.count)?;
         let compare = |&filter: &Filter| {
             let trees = generator.generate(filter, estimation.seed)?;
             let (first, second) = trees.split_at(trees.len() / 2);
@@ -118,20 +123,14 @@ impl Experiment {
             let folds: Vec<_> = folds.iter().map(|(train, test)| (&train[..], &test[..])).collect();
             self.compare(Some(filter), &folds, progress, |system, settings| {
                 let start = Instant::now();
-                let selection = if system == System::Scfg {
-                    Selection::default()
-                } else {
-                    settings.select(first, None, progress)?.0
+                let selection = match system {
+                    System::Scfg => Selection::default(),
+                    _ => settings.select(first, None, progress)?.0,
                 };
-                let (mut seconds, mut scored) = (start.elapsed().as_secs_f64(), Vec::new());
-                for (train, test) in &folds {
-                    let start = Instant::now();
-                    let model = train_as(system, settings, train, selection.chosen, progress)?;
-                    seconds += start.elapsed().as_secs_f64();
-                    progress.plan(test.len());
-                    scored.extend(model.score(test, progress)?);
-                }
-                Ok((scored, selection, seconds))
+                let selecting = start.elapsed().as_secs_f64();
+                let (attempts, training) =
+                    cross_validate(system, settings, selection.chosen, &folds, 1, progress)?;
+                Ok((attempts, selection, selecting + training))
             })
         };
         let mut whole = Comparison::default();
@@ -156,9 +155,10 @@ impl Experiment {
         self.compare(None, &[(train, test)], progress, |system, settings| {
             let start = Instant::now();
             let (model, selection) = match system {
-                System::Scfg => {
-                    (train_as(system, settings, train, Choice::default(), progress)?, Selection::default())
-                }
+                System::Scfg => (
+                    Trainer::plain(settings, train)?.model(Choice::default(), progress)?,
+                    Selection::default(),
+                ),
                 _ => settings.fit(train, dev, progress)?,
             };
             let seconds = start.elapsed().as_secs_f64();
@@ -171,24 +171,30 @@ impl Experiment {
     fn compare(
         &self,
         filter: Option<Filter>,
-        splits: &[(&[Tree], &[Tree])],
+        folds: &[Fold<'_>],
         progress: &Progress,
-        measure: impl Fn(System, &Settings) -> Result<(Scored, Selection, f64)>,
+        measure: impl Fn(System, &Settings) -> Result<(Vec<Attempt>, Selection, f64)>,
     ) -> Result<Comparison> {
         self.settings.check()?;
-        let (mut comparison, mut earlier) =
-            (Comparison::default(), Vec::<(System, Vec<SentenceScore>)>::new());
+        let mut comparison = Comparison::default();
+        let mut earlier: Vec<(System, Vec<SentenceScore>)> = Vec::new();
         for &model in &self.systems {
             let settings = self.settings_of(model);
-            let (scored, selection, train_seconds) = measure(model, &settings)?;
-            let details = self.details.then(|| {
+            let (attempts, selection, train_seconds) = measure(model, &settings)?;
+            let mut details = None;
+            if self.details {
                 progress.begin("measuring the learning curve".into());
-                let train = |trees: &[Tree]| train_as(model, &settings, trees, selection.chosen, progress);
-                learning_curve(splits, &scored, train, progress)
-                    .map(|curve| Details::new(&scored, &settings, curve))
-            });
-            let unparsed = scored.iter().filter(|(_, attempt)| !attempt.is_parsed).count();
-            let scores: Vec<SentenceScore> = scored.into_iter().map(|(score, _)| score).collect();
+                let (size, mut curve) = (folds.first().map_or(0, |(train, _)| train.len()), Vec::new());
+                for stride in STRIDES.into_iter().filter(|stride| size >= 2 * stride) {
+                    let (part, _) =
+                        cross_validate(model, &settings, selection.chosen, folds, stride, progress)?;
+                    curve.push((size.div_ceil(stride), f1_of(&part)));
+                }
+                curve.push((size, f1_of(&attempts)));
+                details = Some(Details::new(&attempts, &settings, curve));
+            }
+            let unparsed = attempts.iter().filter(|attempt| !attempt.is_parsed).count();
+            let scores: Vec<SentenceScore> = attempts.into_iter().map(|attempt| attempt.score).collect();
             let BracketTotals { sentences, precision, recall, f1, exact, .. } = BracketTotals::of(&scores);
             let short = BracketTotals::of(scores.iter().filter(|score| score.length < SHORT));
             let [f1_short, exact_short] =
@@ -206,10 +212,15 @@ impl Experiment {
                 exact_short,
                 train_seconds,
                 selection,
-                details: details.transpose()?,
+                details,
             });
-            for (baseline, theirs) in &earlier {
-                let test = paired_bootstrap(&scores, theirs, DEFAULT_SAMPLES, self.settings.estimation.seed)?;
+            for (baseline, baseline_scores) in &earlier {
+                let test = paired_bootstrap(
+                    &scores,
+                    baseline_scores,
+                    DEFAULT_SAMPLES,
+                    self.settings.estimation.seed,
+                )?;
                 comparison.contrasts.push(Contrast { model, baseline: *baseline, filter, test });
             }
             earlier.push((model, scores));
@@ -230,16 +241,26 @@ impl Experiment {
     }
 }
 
-fn train_as(
+/// Trains on every `stride`-th training tree of each fold. Returns the attempts at all the test trees, and
+/// the seconds of training.
+fn cross_validate(
     system: System,
     settings: &Settings,
-    trees: &[Tree],
     choice: Choice,
+    folds: &[Fold<'_>],
+    stride: usize,
     progress: &Progress,
-) -> Result<Model> {
-    let trainer = match system {
-        System::Scfg => Trainer::plain(settings, trees)?,
-        _ => Trainer::new(settings, trees, progress)?,
-    };
-    trainer.model(choice, progress)
+) -> Result<(Vec<Attempt>, f64)> {
+    let (mut attempts, mut seconds) = (Vec::new(), 0.0);
+    for (train, test) in folds {
+        let (train, start) = (Vec::from_iter(train.iter().step_by(stride).cloned()), Instant::now());
+        let model = match system {
+            System::Scfg => Trainer::plain(settings, &train)?.model(choice, progress)?,
+            _ => Trainer::new(settings, &train, progress)?.model(choice, progress)?,
+        };
+        seconds += start.elapsed().as_secs_f64();
+        progress.plan(test.len());
+        attempts.extend(model.score(test, progress)?);
+    }
+    Ok((attempts, seconds))
 }

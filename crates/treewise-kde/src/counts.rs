@@ -30,10 +30,9 @@ impl Outputs {
     ) -> Result<Self> {
         let (grammar, mut uses) = (parser.grammar(), FxHashMap::<Production, usize>::default());
         for tree in trees {
-            induction
-                .productions(parser, tree)?
-                .into_iter()
-                .for_each(|production| *uses.entry(production).or_default() += 1);
+            for production in induction.productions(parser, tree)? {
+                *uses.entry(production).or_default() += 1;
+            }
         }
         let mut phrases = grammar.alternatives();
         phrases.retain(|_, rules| !rules.iter().all(|&rule| grammar.is_lexical(rule)));
@@ -59,15 +58,11 @@ impl Outputs {
             let start = runs.last().map_or(0, |last| last.end);
             runs.push(start..start + run.len());
         }
-        let numbered = rules
-            .iter()
-            .zip(0..)
-            .flat_map(|(members, output)| members.iter().map(move |&rule| (rule, output)));
-        Self {
-            output_of: numbered.map(|(rule, output)| (production(grammar, rule), output)).collect(),
-            rules,
-            runs,
+        let mut output_of = FxHashMap::default();
+        for (output, members) in rules.iter().enumerate() {
+            output_of.extend(members.iter().map(|&rule| (production(grammar, rule), output)));
         }
+        Self { rules, runs, output_of }
     }
 
     /// The count of each output that `tree` has, in order.
@@ -78,11 +73,9 @@ impl Outputs {
         tree: &Tree,
     ) -> Result<Vec<(usize, f64)>> {
         let mut counts = BTreeMap::<usize, f64>::new();
-        for production in induction.productions(parser, tree)? {
-            self.output_of
-                .get(&production)
-                .into_iter()
-                .for_each(|&output| *counts.entry(output).or_default() += 1.0);
+        for &output in induction.productions(parser, tree)?.iter().filter_map(|rule| self.output_of.get(rule))
+        {
+            *counts.entry(output).or_default() += 1.0;
         }
         Ok(counts.into_iter().collect())
     }
@@ -93,10 +86,8 @@ impl Outputs {
     }
 
     pub(super) fn multinomials(&self, grammar: &Grammar) -> Multinomials<'_> {
-        Multinomials {
-            runs: &self.runs,
-            priors: self.rules.iter().map(|rules| share(grammar, rules)).collect(),
-        }
+        let priors = self.rules.iter().map(|rules| share(grammar, rules)).collect();
+        Multinomials { runs: &self.runs, priors }
     }
 
     /// The probability of each rule, from positive `amounts` of the outputs. Within an output, and for

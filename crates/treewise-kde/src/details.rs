@@ -4,25 +4,25 @@ use std::collections::BTreeMap;
 
 use treewise_core::score::{BracketTotals, LabelTotals, SentenceScore};
 use treewise_core::tree::{Label, Tree};
-use treewise_core::{Progress, Result};
 
-use super::{Model, Settings};
+use super::Settings;
 
-const MISTAKES_KEPT: usize = 6;
+const MAX_MISTAKES: usize = 6;
 /// Sentences are grouped by length in steps of this many words.
 const LENGTH_STEP: usize = 5;
-/// A learning curve trains on every eighth tree, on every fourth and on every second.
-const STRIDES: [usize; 3] = [8, 4, 2];
 
 /// A test sentence, and what a model made of it.
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub gold: Tree,
     pub chosen: Tree,
+    pub(super) score: SentenceScore,
     pub(super) is_parsed: bool,
 }
 
-pub(super) type Scored = Vec<(SentenceScore, Attempt)>;
+pub(super) fn f1_of<'a>(attempts: impl IntoIterator<Item = &'a Attempt>) -> f64 {
+    BracketTotals::of(attempts.into_iter().map(|attempt| &attempt.score)).f1
+}
 
 #[derive(Clone, Debug)]
 pub struct Mistake {
@@ -44,55 +44,32 @@ pub struct Details {
 }
 
 impl Details {
-    pub(super) fn new(scored: &Scored, settings: &Settings, by_training_size: Vec<(usize, f64)>) -> Self {
-        let mut lengths: BTreeMap<usize, Vec<&SentenceScore>> = BTreeMap::new();
-        for (score, _) in scored {
-            lengths.entry(score.length.next_multiple_of(LENGTH_STEP)).or_default().push(score);
+    pub(super) fn new(
+        attempts: &[Attempt],
+        settings: &Settings,
+        by_training_size: Vec<(usize, f64)>,
+    ) -> Self {
+        let mut lengths: BTreeMap<usize, Vec<&Attempt>> = BTreeMap::new();
+        for attempt in attempts {
+            lengths.entry(attempt.score.length.next_multiple_of(LENGTH_STEP)).or_default().push(attempt);
         }
-        let wrong = |score: &SentenceScore| score.gold_brackets + score.test_brackets - 2 * score.matched;
-        let errors = scored.iter().filter(|(score, attempt)| attempt.is_parsed && wrong(score) > 0);
-        let mut errors: Vec<_> = errors.map(|error| (BracketTotals::of([&error.0]).f1, error)).collect();
-        errors.sort_by(|(first_f1, first), (second_f1, second)| {
-            first_f1.total_cmp(second_f1).then(wrong(&second.0).cmp(&wrong(&first.0)))
-        });
+        let wrong =
+            |Attempt { score, .. }: &Attempt| score.gold_brackets + score.test_brackets - 2 * score.matched;
+        let errors = attempts.iter().filter(|attempt| attempt.is_parsed && wrong(attempt) > 0);
+        let mut errors: Vec<_> = errors.map(|attempt| (f1_of([attempt]), attempt)).collect();
+        errors
+            .sort_by(|first, second| first.0.total_cmp(&second.0).then(wrong(second.1).cmp(&wrong(first.1))));
         let rules = settings.bracket_rules();
-        let mistake = |(f1, (score, attempt)): (f64, &(SentenceScore, Attempt))| Mistake {
-            attempt: attempt.clone(),
-            f1,
-            unmatched: [(&attempt.gold, &score.gold), (&attempt.chosen, &score.test)]
-                .map(|(tree, brackets)| rules.unmatched_nodes(tree, brackets)),
+        let mistake = |(f1, attempt): (f64, &Attempt)| {
+            let missed = rules.unmatched_nodes(&attempt.gold, &attempt.score.gold);
+            let extra = rules.unmatched_nodes(&attempt.chosen, &attempt.score.test);
+            Mistake { attempt: attempt.clone(), f1, unmatched: [missed, extra] }
         };
         Self {
             by_training_size,
-            by_length: lengths
-                .into_iter()
-                .map(|(length, scores)| (length, BracketTotals::of(scores).f1))
-                .collect(),
-            by_label: LabelTotals::by_label(scored.iter().map(|(score, _)| score)),
-            mistakes: errors.into_iter().take(MISTAKES_KEPT).map(mistake).collect(),
+            by_length: lengths.into_iter().map(|(length, group)| (length, f1_of(group))).collect(),
+            by_label: LabelTotals::by_label(attempts.iter().map(|attempt| &attempt.score)),
+            mistakes: errors.into_iter().take(MAX_MISTAKES).map(mistake).collect(),
         }
     }
-}
-
-/// The F1 of models that learn from nested parts of each split's training trees, and then that of
-/// `scored`, which came from all of them.
-pub(super) fn learning_curve(
-    splits: &[(&[Tree], &[Tree])],
-    scored: &Scored,
-    train: impl Fn(&[Tree]) -> Result<Model>,
-    progress: &Progress,
-) -> Result<Vec<(usize, f64)>> {
-    let f1 = |scored: &Scored| BracketTotals::of(scored.iter().map(|(score, _)| score)).f1;
-    let (whole, mut curve) = (splits.first().map_or(0, |(trees, _)| trees.len()), Vec::new());
-    for stride in STRIDES.into_iter().filter(|stride| whole >= 2 * stride) {
-        let mut of_part = Vec::new();
-        for (trees, test) in splits {
-            let model = train(&trees.iter().step_by(stride).cloned().collect::<Vec<_>>())?;
-            progress.plan(test.len());
-            of_part.extend(model.score(test, progress)?);
-        }
-        curve.push((whole.div_ceil(stride), f1(&of_part)));
-    }
-    curve.push((whole, f1(scored)));
-    Ok(curve)
 }

@@ -29,42 +29,27 @@ enum Shared {
 impl<'a> Trainer<'a> {
     /// For the grammar alone.
     pub(super) fn plain(settings: &'a Settings, trees: &[Tree]) -> Result<Self> {
-        Ok(Self {
-            settings,
-            parser: Arc::new(Parser::new(settings.induction.fit(trees)?)),
-            shared: Shared::Plain,
-        })
+        let parser = Arc::new(Parser::new(settings.induction.fit(trees)?));
+        Ok(Self { settings, parser, shared: Shared::Plain })
     }
 
     pub(super) fn new(settings: &'a Settings, trees: &[Tree], progress: &Progress) -> Result<Self> {
-        let (Settings { induction, estimation, .. }, mut trainer) = (settings, Self::plain(settings, trees)?);
-        let parser = &*trainer.parser;
-        trainer.shared = if estimation.estimator == Estimator::Anchored {
-            Shared::Anchored(Arc::new(Anchored::fit(parser, trees, estimation.seed, progress)?))
-        } else {
-            let outputs = Outputs::of_commonest(parser, induction, trees, settings.max_rules)?;
-            let inputs = trees.iter().map(|tree| input(&Sentence::of_tree(tree), induction.terminals));
-            let inputs = inputs.collect::<Result<Vec<_>>>()?;
-            let width = outputs.rules.len() + settings.output_kernel.as_ref().map_or(0, |_| trees.len());
-            let basis = settings
-                .output_kernel
-                .as_ref()
-                .map(|kernel| OutputSpace::basis(&settings.estimation.kernel_settings(kernel), trees));
-            Shared::Counts {
-                inputs: Embedding::new(
-                    &inputs,
-                    &default_kernel(induction.terminals),
-                    width,
-                    estimation,
-                    progress,
-                )?
-                .into(),
-                targets: outputs.targets(parser, induction, trees)?,
-                outputs: Arc::new(outputs),
-                trees: basis.transpose()?.map(Arc::new),
-            }
-        };
-        Ok(trainer)
+        let (Settings { induction, estimation, .. }, plain) = (settings, Self::plain(settings, trees)?);
+        let parser = &*plain.parser;
+        if estimation.estimator == Estimator::Anchored {
+            let spans = Anchored::fit(parser, trees, estimation.seed, progress)?;
+            return Ok(Self { shared: Shared::Anchored(Arc::new(spans)), ..plain });
+        }
+        let outputs = Arc::new(Outputs::of_commonest(parser, induction, trees, settings.max_rules)?);
+        let inputs = trees.iter().map(|tree| input(&Sentence::of_tree(tree), induction.terminals));
+        let inputs = inputs.collect::<Result<Vec<_>>>()?;
+        let output_kernel = settings.output_kernel.as_ref().map(|kernel| estimation.kernel_settings(kernel));
+        let width = outputs.rules.len() + if output_kernel.is_some() { trees.len() } else { 0 };
+        let kernel = default_kernel(induction.terminals);
+        let inputs = Box::new(Embedding::new(&inputs, &kernel, width, estimation, progress)?);
+        let targets = outputs.targets(parser, induction, trees)?;
+        let trees = output_kernel.map(|kernel| OutputSpace::basis(&kernel, trees)).transpose()?.map(Arc::new);
+        Ok(Self { shared: Shared::Counts { outputs, targets, inputs, trees }, ..plain })
     }
 
     pub(super) fn model(&self, choice: Choice, progress: &Progress) -> Result<Model> {
@@ -94,8 +79,6 @@ impl<'a> Trainer<'a> {
 /// The paper's: the spectra of 2 to 5 tokens, not normalised, since counts grow with the length.
 fn default_kernel(terminals: Terminals) -> String {
     let views: &[&str] = if terminals == Terminals::Tags { &["words", "tags"] } else { &["words"] };
-    let spectra = views
-        .iter()
-        .flat_map(|view| (2..=5).map(move |n| format!("spectrum({view}, n={n}, normalize=false)")));
-    spectra.collect::<Vec<_>>().join(" + ")
+    let spectra = |view| (2..=5).map(move |n| format!("spectrum({view}, n={n}, normalize=false)"));
+    Vec::from_iter(views.iter().flat_map(spectra)).join(" + ")
 }

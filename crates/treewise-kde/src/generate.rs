@@ -1,7 +1,8 @@
 //! The paper's artificial data, from its grammar or any other.
 
+use indexmap::IndexSet;
 use rand::seq::SliceRandom;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use treewise_core::numeric::seeded;
 use treewise_core::tree::{Label, Node, Tree};
 use treewise_core::{Error, Result, choices};
@@ -67,11 +68,9 @@ impl Generator {
             return Err(Error::setting("rename", format!("names {label}, which the grammar lacks")));
         }
         let mut sampler = Sampler::new(&self.grammar, Some(self.max_words), seed)?;
-        let (mut trees, mut seen, mut numbers) = (Vec::new(), FxHashSet::default(), FxHashMap::default());
-        let mut number = |labels: Vec<Label>| {
-            let next = numbers.len();
-            *numbers.entry(labels).or_insert(next)
-        };
+        let (mut trees, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut numbers = IndexSet::with_hasher(FxBuildHasher);
+        let mut number = |labels: Vec<Label>| numbers.insert_full(labels).0;
         let draws = self.count.saturating_mul(MAX_DRAWS_PER_TREE);
         for _ in 0..draws {
             let tree = sampler.draw()?;
@@ -79,11 +78,9 @@ impl Generator {
                 Filter::Natural => vec![number(tree.leaves().collect())],
                 Filter::Unique => {
                     let phrases = tree.nodes().filter(|node| !node.is_leaf() && !node.is_preterminal());
-                    phrases
-                        .map(|node| {
-                            number([node].into_iter().chain(node.children()).map(Node::label).collect())
-                        })
-                        .collect()
+                    let rule =
+                        |node: Node<'_>| [node].into_iter().chain(node.children()).map(Node::label).collect();
+                    phrases.map(rule).map(&mut number).collect()
                 }
             };
             key.sort_unstable();
@@ -95,10 +92,9 @@ impl Generator {
                 return Ok(trees);
             }
         }
+        let (found, count) = (trees.len(), self.count);
         Err(Error::Data(format!(
-            "{draws} draws gave only {} different trees, not {}; ask for fewer",
-            trees.len(),
-            self.count
+            "{draws} draws gave only {found} different trees, not {count}; ask for fewer"
         )))
     }
 

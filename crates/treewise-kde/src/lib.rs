@@ -12,7 +12,6 @@ mod details;
 mod fit;
 mod generate;
 mod model;
-mod nearest;
 mod output_space;
 mod regression;
 mod select;

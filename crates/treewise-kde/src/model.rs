@@ -5,14 +5,17 @@ use std::sync::Arc;
 use treewise_core::example::{Example, Item};
 use treewise_core::format::Sentence;
 use treewise_core::tree::{Label, Tree};
-use treewise_core::{Error, Place, Result};
+use treewise_core::{Error, Result};
 use treewise_grammar::{Parser, RuleScores, Terminals, Unparsed};
 
 use super::anchored::Anchored;
 use super::counts::Outputs;
 use super::output_space::OutputSpace;
-use super::regression::{Multinomials, Regressor};
+use super::regression::{Regressor, example, log_softmax};
 use super::{Choice, Estimator, PreImage, Settings};
+
+/// Candidates whose distances differ by less tie, and the earlier one wins.
+const TOLERANCE: f64 = 1e-9;
 
 pub(super) enum FirstStage {
     /// The grammar's own probabilities, to compare with.
@@ -75,7 +78,7 @@ impl Model {
 
     /// The first stage: what the rules count for in this sentence.
     pub fn rule_scores(&self, sentence: &Sentence) -> Result<RuleScores> {
-        let input = self.input(sentence)?;
+        let input = input(sentence, self.settings.induction.terminals)?;
         Ok(match &self.first_stage {
             FirstStage::Plain => RuleScores::default(),
             FirstStage::Counts { outputs, regressor, .. } => {
@@ -91,7 +94,7 @@ impl Model {
     }
 
     /// Both stages. A sentence that the first cannot take is reported as one without a parse.
-    pub fn parse(&self, sentence: &Sentence) -> std::result::Result<Prediction, Unparsed> {
+    pub fn parse(&self, sentence: &Sentence) -> Result<Prediction, Unparsed> {
         let refused = |error: Error| self.parser.refuse(sentence, error.to_string());
         let parse = self.parse_with(sentence, &self.rule_scores(sentence).map_err(refused)?);
         match self.first_stage {
@@ -103,11 +106,7 @@ impl Model {
         }
     }
 
-    fn parse_with(
-        &self,
-        sentence: &Sentence,
-        scores: &RuleScores,
-    ) -> std::result::Result<Prediction, Unparsed> {
+    fn parse_with(&self, sentence: &Sentence, scores: &RuleScores) -> Result<Prediction, Unparsed> {
         let refused = |error: Error| self.parser.refuse(sentence, error.to_string());
         if self.settings.pre_image == PreImage::Brackets {
             let (tree, log_score) =
@@ -122,27 +121,54 @@ impl Model {
         Ok(Prediction { tree: parse.tree, log_score: parse.log_probability })
     }
 
-    pub(super) fn is_softmax(&self) -> bool {
+    /// The position of the candidate that is nearest to what is predicted for `sentence`, and the
+    /// distance of each. The candidates should be prepared as the training trees were.
+    ///
+    /// A distance is squared and, under an output kernel, lacks the prediction's own length.
+    pub fn nearest(&self, sentence: &Sentence, candidates: &[Tree]) -> Result<(usize, Vec<f64>)> {
+        let input = input(sentence, self.settings.induction.terminals)?;
+        let distances: Vec<f64> = match &self.first_stage {
+            FirstStage::Counts { space: Some(space), .. } => space.distances(&input, candidates)?,
+            FirstStage::Counts { outputs, regressor, .. } => {
+                let estimate = self.estimate(outputs, regressor, &input)?;
+                candidates
+                    .iter()
+                    .map(|tree| self.distance(outputs, &estimate, tree))
+                    .collect::<Result<_>>()?
+            }
+            _ => return Err(Error::Data("an anchored model has no distance between trees".into())),
+        };
+        let min = distances.iter().copied().fold(f64::INFINITY, f64::min);
+        let nearest = distances.iter().position(|&distance| distance <= min + TOLERANCE * (1.0 + min.abs()));
+        Ok((nearest.ok_or_else(|| Error::Data("there are no candidates".into()))?, distances))
+    }
+
+    /// The squared distance between a tree's counts and the `estimate` (eq. 3).
+    fn distance(&self, outputs: &Outputs, estimate: &[f64], tree: &Tree) -> Result<f64> {
+        let mut counts = vec![0.0; estimate.len()];
+        for (output, count) in outputs.counts(&self.parser, &self.settings.induction, tree)? {
+            counts[output] = count;
+        }
+        let within = |run: std::ops::Range<usize>| {
+            // Probabilities become counts through the candidate's own uses of the nonterminal.
+            let draws = if self.is_softmax() { counts[run.clone()].iter().sum() } else { 1.0 };
+            run.map(|output| (counts[output] - draws * estimate[output]).powi(2)).sum::<f64>()
+        };
+        Ok(outputs.runs.iter().cloned().map(within).sum())
+    }
+
+    fn is_softmax(&self) -> bool {
         self.settings.estimation.estimator == Estimator::Softmax
     }
 
     /// The count of each output or, from the softmax model, its probability.
-    pub(super) fn estimate(
-        &self,
-        outputs: &Outputs,
-        regressor: &Regressor,
-        input: &Example,
-    ) -> Result<Vec<f64>> {
+    fn estimate(&self, outputs: &Outputs, regressor: &Regressor, input: &Example) -> Result<Vec<f64>> {
         let mut values = regressor.predict(input)?;
         if self.is_softmax() {
-            Multinomials::normalize(&outputs.runs, &mut values);
+            outputs.runs.iter().for_each(|run| log_softmax(&mut values[run.clone()]));
             values.iter_mut().for_each(|log| *log = log.exp());
         }
         Ok(values)
-    }
-
-    pub(super) fn input(&self, sentence: &Sentence) -> Result<Example> {
-        input(sentence, self.settings.induction.terminals)
     }
 }
 
@@ -151,8 +177,7 @@ pub(super) fn input(sentence: &Sentence, terminals: Terminals) -> Result<Example
     let text = |tokens: &[Label]| {
         Item::Text(tokens.iter().map(|token| token.as_str()).collect::<Vec<_>>().join(" "))
     };
-    let mut example = Example::new(Place::new("<sentence>", 1));
-    example.add("words", [text(sentence.words())]);
+    let mut example = example("<sentence>", "words", text(sentence.words()));
     if terminals == Terminals::Tags {
         let tags = sentence.tags().or(sentence.words().is_empty().then_some(&[]));
         let tags = tags.ok_or_else(|| Error::Data("this model needs a tag with each word".into()))?;

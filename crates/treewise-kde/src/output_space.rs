@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use treewise_core::Result;
 use treewise_core::example::{Example, Item};
 use treewise_core::tree::Tree;
-use treewise_core::{Place, Result};
 use treewise_learn::kernel::KernelSettings;
 
-use super::regression::{Basis, Embedding, Regressor, Targets};
+use super::regression::{Basis, Embedding, Regressor, Targets, example};
 
 pub(super) struct OutputSpace {
     pub(super) trees: Arc<Basis>,
@@ -16,7 +16,7 @@ pub(super) struct OutputSpace {
 
 impl OutputSpace {
     pub(super) fn basis(kernel: &KernelSettings, trees: &[Tree]) -> Result<Basis> {
-        let examples: Vec<Example> = trees.iter().map(example).collect();
+        let examples: Vec<Example> = trees.iter().map(tree_example).collect();
         Basis::new(&kernel.build(&examples)?, examples)
     }
 
@@ -30,7 +30,7 @@ impl OutputSpace {
     pub(super) fn distances(&self, input: &Example, candidates: &[Tree]) -> Result<Vec<f64>> {
         let weights = self.weights.predict(input)?;
         let distance = |tree: &Tree| {
-            let (row, squared_norm) = self.trees.row_and_diagonal(&example(tree))?;
+            let (row, squared_norm) = self.trees.row(&tree_example(tree))?;
             let product: f64 = row.iter().zip(&weights).map(|(value, weight)| value * weight).sum();
             Ok(squared_norm - 2.0 * product)
         };
@@ -38,8 +38,6 @@ impl OutputSpace {
     }
 }
 
-fn example(tree: &Tree) -> Example {
-    let mut example = Example::new(Place::new("<tree>", 1));
-    example.add("tree", [Item::Tree(tree.clone())]);
-    example
+fn tree_example(tree: &Tree) -> Example {
+    example("<tree>", "tree", Item::Tree(tree.clone()))
 }

@@ -1,15 +1,17 @@
 //! Choosing settings on held-out trees.
 
+use std::ops::Range;
+
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 use treewise_core::format::Sentence;
 use treewise_core::numeric::seeded;
-use treewise_core::score::{BracketRules, BracketTotals, SentenceScore};
+use treewise_core::score::{BracketRules, BracketTotals};
 use treewise_core::tree::{Node, Tree};
 use treewise_core::{Error, Progress, Result, parallel};
 use treewise_grammar::Cleaning;
 
-use super::details::{Attempt, Scored};
+use super::details::{Attempt, f1_of};
 use super::fit::Trainer;
 use super::{Estimation, Estimator, Model, Settings};
 
@@ -21,7 +23,7 @@ const MAX_HELD_OUT_WORDS: usize = 100;
 /// One value for each setting that is chosen; those of other estimators are absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Choice {
-    /// μ.
+    /// The paper's μ.
     pub penalty: Option<f64>,
     /// The power of the grammar's probabilities.
     pub grammar_weight: Option<f64>,
@@ -40,24 +42,15 @@ pub struct Trial {
 
 /// How a model's settings were chosen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Selection {
     /// The first of those with the best F1.
     pub chosen: Choice,
-    /// None, if there was nothing to choose or too little to hold out.
+    /// Empty if there was nothing to choose or too little to hold out.
     pub trials: Vec<Trial>,
     /// The number of examples that the trials were measured on.
     pub held_out: usize,
     /// What stood in for the Gram matrix, if anything did.
     pub approximation: Option<String>,
-}
-
-impl Selection {
-    pub(super) fn new(choices: &[Choice], trials: Vec<Trial>, held_out: usize) -> Self {
-        let trials = if held_out > 0 { trials } else { Vec::new() };
-        let best = trials.iter().rev().max_by(|first, second| first.f1.total_cmp(&second.f1));
-        Self { chosen: best.map_or(choices[0], |best| best.choice), trials, held_out, approximation: None }
-    }
 }
 
 /// Training and held-out examples.
@@ -74,18 +67,42 @@ impl Estimation {
         shuffled.shuffle(&mut seeded(self.seed));
         let folds = self.folds.min(examples.len());
         let bound = |fold: usize| (fold * examples.len() / folds).min(max_held_out);
-        let ranges = (0..folds)
-            .map(|fold| bound(fold)..bound(fold + 1))
-            .filter(|range| folds > 1 && !range.is_empty());
-        ranges
-            .map(|range| {
-                ([&shuffled[..range.start], &shuffled[range.end..]].concat(), shuffled[range].to_vec())
-            })
-            .collect()
+        let ranges = (0..folds).map(|fold| bound(fold)..bound(fold + 1));
+        let split = |fold: Range<usize>| {
+            ([&shuffled[..fold.start], &shuffled[fold.end..]].concat(), shuffled[fold].to_vec())
+        };
+        ranges.filter(|range| folds > 1 && !range.is_empty()).map(split).collect()
     }
 
-    pub(super) fn selection_splits<T: Clone>(&self, examples: &[T], dev: Option<&[T]>) -> Vec<Split<T>> {
-        dev.map_or_else(|| self.splits(examples, MAX_HELD_OUT), |dev| vec![(examples.to_vec(), dev.to_vec())])
+    /// The splits on which to try the `choices`.
+    pub(super) fn selection_splits<T: Clone>(
+        &self,
+        choices: &[Choice],
+        train: &[T],
+        dev: Option<&[T]>,
+    ) -> Vec<Split<T>> {
+        match dev {
+            _ if choices.len() == 1 => Vec::new(),
+            Some(dev) => vec![(train.to_vec(), dev.to_vec())],
+            None => self.splits(train, MAX_HELD_OUT),
+        }
+    }
+
+    /// From each choice's F1 and exact match, and the numbers of training and of held-out examples.
+    pub(super) fn selection(
+        &self,
+        choices: &[Choice],
+        scores: impl Iterator<Item = [f64; 2]>,
+        examples: usize,
+        held_out: usize,
+    ) -> Selection {
+        let trials = choices.iter().zip(scores).map(|(&choice, [f1, exact])| Trial { choice, f1, exact });
+        let trials = if held_out > 0 { trials.collect() } else { Vec::new() };
+        let best = trials.iter().rev().max_by(|first, second| first.f1.total_cmp(&second.f1));
+        let approximation = (examples > self.rank && self.estimator != Estimator::Anchored).then(|| {
+            format!("the kernel of {examples} examples is approximated at rank {} (Nyström)", self.rank)
+        });
+        Selection { chosen: best.map_or(choices[0], |best| best.choice), trials, held_out, approximation }
     }
 }
 
@@ -116,27 +133,21 @@ impl Settings {
             return Err(Error::Data("the dev data holds no trees".into()));
         }
         let choices = self.choices();
-        let splits =
-            if choices.len() > 1 { self.estimation.selection_splits(trees, dev) } else { Vec::new() };
+        let splits = self.estimation.selection_splits(&choices, trees, dev);
         let (mut scores, mut whole) = (vec![Vec::new(); choices.len()], None);
         for ((train, mut held_out), number) in splits.into_iter().zip(1..) {
             progress.begin(format!("choosing settings, part {number}"));
-            held_out.retain(|tree| tree.leaves().count() <= MAX_HELD_OUT_WORDS);
+            held_out.retain(|tree| tree.leaf_count() <= MAX_HELD_OUT_WORDS);
             progress.plan(choices.len() * held_out.len());
             let trainer = Trainer::new(self, &train, progress)?;
             for (&choice, scores) in choices.iter().zip(&mut scores) {
                 let scored = trainer.model(choice, progress)?.score(&held_out, progress)?;
-                scores.extend(scored.into_iter().map(|(score, _)| score));
+                scores.extend(scored.into_iter().map(|attempt| attempt.score));
             }
             whole = dev.and(Some(trainer));
         }
-        let trial = |(&choice, scores): (&Choice, &Vec<SentenceScore>)| {
-            let totals = BracketTotals::of(scores);
-            Trial { choice, f1: totals.f1, exact: totals.exact }
-        };
-        let selection =
-            Selection::new(&choices, choices.iter().zip(&scores).map(trial).collect(), scores[0].len());
-        Ok((Selection { approximation: self.estimation.approximation(trees.len()), ..selection }, whole))
+        let totals = scores.iter().map(BracketTotals::of).map(|totals| [totals.f1, totals.exact]);
+        Ok((self.estimation.selection(&choices, totals, trees.len(), scores[0].len()), whole))
     }
 
     /// Cleaned trees are scored by Collins's rules, and others by all their brackets but `TOP`.
@@ -151,10 +162,8 @@ impl Settings {
         if self.estimation.estimator != Estimator::Anchored {
             return self.estimation.penalty_choices();
         }
-        self.grammar_weights
-            .iter()
-            .map(|&weight| Choice { grammar_weight: Some(weight), penalty: None })
-            .collect()
+        let choice = |&weight| Choice { grammar_weight: Some(weight), penalty: None };
+        self.grammar_weights.iter().map(choice).collect()
     }
 }
 
@@ -164,20 +173,20 @@ impl Model {
     #[doc(hidden)]
     pub fn f1(&self, gold: &[Tree], progress: &Progress) -> Result<f64> {
         progress.plan(gold.len());
-        Ok(BracketTotals::of(self.score(gold, progress)?.iter().map(|(score, _)| score)).f1)
+        Ok(f1_of(&self.score(gold, progress)?))
     }
 
     /// For each tree: the prediction from its sentence, and its score.
-    pub(super) fn score(&self, gold: &[Tree], progress: &Progress) -> Result<Scored> {
+    pub(super) fn score(&self, gold: &[Tree], progress: &Progress) -> Result<Vec<Attempt>> {
         let rules = self.settings.bracket_rules();
         let score = |gold: &Tree| {
             let sentence = Sentence::of_tree(gold);
-            let (tree, is_parsed) = self
-                .parse(&sentence)
-                .map_or_else(|failure| (failure.tree, false), |parse| (parse.tree, true));
-            let chosen = with_tags_of(&sentence, tree);
+            let parse = self.parse(&sentence);
+            let is_parsed = parse.is_ok();
+            let chosen =
+                with_tags_of(&sentence, parse.map_or_else(|failure| failure.tree, |parse| parse.tree));
             let score = rules.score(gold, &chosen).with_failure_counted();
-            progress.advance(1).map(|()| (score, Attempt { gold: gold.clone(), chosen, is_parsed }))
+            progress.advance(1).map(|()| Attempt { gold: gold.clone(), chosen, score, is_parsed })
         };
         parallel::try_map(gold, score)
     }
@@ -189,9 +198,7 @@ fn with_tags_of(sentence: &Sentence, tree: Tree) -> Tree {
         return tree;
     };
     let mut labels: Vec<_> = tree.nodes().map(Node::label).collect();
-    tree.nodes()
-        .filter(|node| node.is_preterminal())
-        .zip(tags)
-        .for_each(|(node, &tag)| labels[node.index()] = tag);
+    let preterminals = tree.nodes().filter(|node| node.is_preterminal());
+    preterminals.zip(tags).for_each(|(node, &tag)| labels[node.index()] = tag);
     tree.relabelled(&labels)
 }

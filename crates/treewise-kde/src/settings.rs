@@ -79,13 +79,6 @@ impl Estimation {
     pub(super) fn check_kernel(&self, expression: Option<&str>) -> Result<()> {
         expression.map_or(Ok(()), |expression| self.kernel_settings(expression).check())
     }
-
-    /// What stands in for the Gram matrix of so many `examples`, if anything does.
-    pub(super) fn approximation(&self, examples: usize) -> Option<String> {
-        (examples > self.rank && self.estimator != Estimator::Anchored).then(|| {
-            format!("the kernel of {examples} examples is approximated at rank {} (Nyström)", self.rank)
-        })
-    }
 }
 
 settings! {

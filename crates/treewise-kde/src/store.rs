@@ -17,8 +17,7 @@ use super::{Choice, Estimator, Model, Settings, StringModel};
 const KIND: &str = "kde";
 const FORMAT_VERSION: u32 = 1;
 
-/// What a file of this module's models holds.
-#[derive(Debug)]
+/// Both kinds of model share one kind of file.
 pub enum Saved {
     Trees(Box<Model>),
     Strings(Box<StringModel>),
@@ -43,16 +42,6 @@ pub(super) fn container(predicts: &str) -> Container {
     container
 }
 
-impl StringModel {
-    /// Reads what [`save`](Self::save) wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        match Saved::load(&path)? {
-            Saved::Strings(model) => Ok(*model),
-            Saved::Trees(_) => Err(Error::file(path.as_ref(), "this model predicts trees, not strings")),
-        }
-    }
-}
-
 impl Model {
     /// Reads what [`save`](Self::save) wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
@@ -73,18 +62,17 @@ impl Model {
             FirstStage::Anchored { spans, .. } => spans.store(&mut container),
             FirstStage::Counts { outputs, regressor, space } => {
                 container.put_json("outputs", &outputs.rules);
-                regressor.basis().store(&mut container, "inputs");
-                regressor.store(&mut container, "counts");
+                regressor.store(&mut container);
                 if let Some(space) = space {
                     space.trees.store(&mut container, "trees");
-                    space.weights.store(&mut container, "tree_weights");
+                    space.weights.store_weights(&mut container, "tree_weights");
                 }
             }
         }
         container.save(path.as_ref())
     }
 
-    fn restore(container: &Container) -> std::result::Result<Self, Damage> {
+    fn restore(container: &Container) -> Result<Self, Damage> {
         let (settings, choice): (Settings, Choice) =
             (container.field("settings")?, container.field("choice")?);
         settings.check_values().map_err(|cause| cause.to_string())?;
@@ -103,29 +91,19 @@ impl Model {
     }
 }
 
-fn restore_counts(
-    container: &Container,
-    grammar: &Grammar,
-    has_space: bool,
-) -> std::result::Result<FirstStage, Damage> {
+fn restore_counts(container: &Container, grammar: &Grammar, has_space: bool) -> Result<FirstStage, Damage> {
     let rules: Vec<Vec<usize>> = container.json("outputs")?;
-    let inputs = Arc::new(Basis::restore(container, "inputs")?);
-    let regressor = Regressor::restore(container, "counts", inputs.clone())?;
-    let space = has_space.then(|| {
-        let trees = Arc::new(Basis::restore(container, "trees")?);
-        Ok::<_, Damage>(OutputSpace {
-            trees,
-            weights: Regressor::restore(container, "tree_weights", inputs)?,
-        })
-    });
+    let regressor = Regressor::restore(container)?;
     let is_sound =
         |output: &Vec<usize>| !output.is_empty() && output.iter().all(|&rule| rule < grammar.rules().len());
     if rules.len() != regressor.width() || !rules.iter().all(is_sound) {
         return Err("its outputs do not match its grammar".into());
     }
-    Ok(FirstStage::Counts {
-        outputs: Arc::new(Outputs::new(grammar, rules)),
-        regressor,
-        space: space.transpose()?,
-    })
+    let mut space = None;
+    if has_space {
+        let trees = Arc::new(Basis::restore(container, "trees")?);
+        let weights = Regressor::restore_weights(container, "tree_weights", regressor.basis.clone())?;
+        space = Some(OutputSpace { trees, weights });
+    }
+    Ok(FirstStage::Counts { outputs: Arc::new(Outputs::new(grammar, rules)), regressor, space })
 }

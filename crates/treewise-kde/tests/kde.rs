@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use proptest::prelude::*;
 use treewise_core::Progress;
 use treewise_core::format::{OnMalformed, Sentence, Treebank};
 use treewise_core::tree::Tree;
@@ -29,7 +30,7 @@ fn fit(settings: &Settings, trees: &[Tree]) -> Model {
 fn spectrum(first: &Tree, second: &Tree) -> f64 {
     let [first, second] = [first, second].map(|tree| tree.leaves().collect::<Vec<_>>());
     let shared = |n| {
-        first.windows(n).map(|run| second.windows(n).filter(|other| *other == run).count()).sum::<usize>()
+        first.windows(n).map(|run| second.windows(n).filter(|found| *found == run).count()).sum::<usize>()
     };
     (2..=5).map(shared).sum::<usize>() as f64
 }
@@ -42,12 +43,13 @@ fn shared_rules(first: &Tree, second: &Tree) -> f64 {
             .map(|node| (node.label(), node.children().map(|child| child.label()).collect()))
             .collect::<Vec<(_, Vec<_>)>>()
     });
-    first.iter().map(|rule| second.iter().filter(|other| *other == rule).count()).sum::<usize>() as f64
+    first.iter().map(|rule| second.iter().filter(|found| *found == rule).count()).sum::<usize>() as f64
 }
 
 /// (K + μI)⁻¹ k(x), by Gauss and Jordan.
 fn weights_of(trees: &[Tree], input: &Tree, penalty: f64) -> Vec<f64> {
-    let row = |own: &Tree| trees.iter().chain([input]).map(|other| spectrum(own, other)).collect::<Vec<_>>();
+    let row =
+        |left: &Tree| trees.iter().chain([input]).map(|right| spectrum(left, right)).collect::<Vec<_>>();
     let mut rows: Vec<_> = trees.iter().map(row).collect();
     (0..rows.len()).for_each(|index| rows[index][index] += penalty);
     for index in 0..rows.len() {
@@ -75,23 +77,24 @@ fn ridge_gives_the_distances_of_equations_1_to_4() {
     with_kernel.output_kernel = Some("sst(lambda=1, height=1, normalize=false)".into());
     let by_kernel = fit(&with_kernel, train);
     let with_words = |first: &Tree, second: &Tree| {
-        let shared = first.leaves().map(|word| second.leaves().filter(|other| *other == word).count());
+        let shared = first.leaves().map(|word| second.leaves().filter(|found| *found == word).count());
         shared_rules(first, second) + shared.sum::<usize>() as f64
     };
     for tree in test {
         let (weights, candidates) = (weights_of(train, tree, 3.0), candidates(&by_counts, tree));
         let along = |kernel: &dyn Fn(&Tree, &Tree) -> f64, tree: &Tree| {
-            train.iter().zip(&weights).map(|(own, weight)| weight * kernel(own, tree)).sum::<f64>()
+            train.iter().zip(&weights).map(|(basis, weight)| weight * kernel(basis, tree)).sum::<f64>()
         };
-        let own_length: f64 =
-            train.iter().zip(&weights).map(|(own, weight)| weight * along(&shared_rules, own)).sum();
+        let squared_norm: f64 =
+            train.iter().zip(&weights).map(|(basis, weight)| weight * along(&shared_rules, basis)).sum();
         let [counted, kernelled] = [&by_counts, &by_kernel]
             .map(|model| model.nearest(&Sentence::of_tree(tree), &candidates).unwrap());
-        for (number, own) in candidates.iter().enumerate() {
-            let expected = shared_rules(own, own) - 2.0 * along(&shared_rules, own) + own_length;
+        for (number, parse) in candidates.iter().enumerate() {
+            let expected = shared_rules(parse, parse) - 2.0 * along(&shared_rules, parse) + squared_norm;
             assert!((counted.1[number] - expected).abs() < 1e-3, "{counted:?} {expected}");
             assert!(
-                (kernelled.1[number] - with_words(own, own) + 2.0 * along(&with_words, own)).abs() < 1e-3
+                (kernelled.1[number] - with_words(parse, parse) + 2.0 * along(&with_words, parse)).abs()
+                    < 1e-3
             );
             assert!(counted.1[counted.0] <= counted.1[number] + 1e-6);
         }
@@ -118,8 +121,9 @@ fn every_estimator_and_pre_image_beats_the_grammar_alone() {
         (Estimator::Ridge, PreImage::Nearest, 3000),
         (Estimator::Ridge, PreImage::Viterbi, 150),
     ] {
-        let own = &mut experiment.settings;
-        (own.estimation.estimator, own.pre_image, own.estimation.rank) = (estimator, pre_image, rank);
+        let settings = &mut experiment.settings;
+        (settings.estimation.estimator, settings.pre_image, settings.estimation.rank) =
+            (estimator, pre_image, rank);
         let f1 = f1_of(&experiment, &trees)[0];
         assert!(f1 > plain + 3.0, "{estimator:?} {pre_image:?} {rank}: {f1} against {plain}");
     }
@@ -149,14 +153,14 @@ fn the_filters_keep_one_tree_of_each_kind() {
         assert!(trees.iter().all(|tree| !tree.to_string().contains(['v', 'w'])));
         trees
             .iter()
-            .map(|tree| trees.iter().filter(|other| are_alike(tree, other)).count() - 1)
+            .map(|tree| trees.iter().filter(|second| are_alike(tree, second)).count() - 1)
             .sum::<usize>()
     };
-    let same_counts = |one: &Tree, other: &Tree| {
-        shared_rules(one, one) + shared_rules(other, other) == 2.0 * shared_rules(one, other)
+    let same_counts = |first: &Tree, second: &Tree| {
+        shared_rules(first, first) + shared_rules(second, second) == 2.0 * shared_rules(first, second)
     };
     let generate = |filter| generator.generate(filter, 3).unwrap();
-    assert_eq!(pairs(generate(Filter::Natural), &|one, other| one.leaves().eq(other.leaves())), 0);
+    assert_eq!(pairs(generate(Filter::Natural), &|first, second| first.leaves().eq(second.leaves())), 0);
     assert!(pairs(generate(Filter::Natural), &same_counts) > 0);
     assert_eq!(pairs(generate(Filter::Unique), &same_counts), 0);
     let mut small = Generator::new("S -> 'a' | 'b'".parse().unwrap());
@@ -175,10 +179,11 @@ fn the_approximation_is_announced() {
 #[test]
 fn strings_that_were_never_seen_are_predicted() {
     let words = ["one", "two", "three", "four", "five"];
-    let triples =
-        (0..125).map(|own| [own / 25, own / 5 % 5, own % 5]).filter(|[a, b, c]| a != b && b != c && a != c);
-    let pairs = triples.map(|own| {
-        (own.map(|digit| digit.to_string()).join(" "), own.map(|digit| words[4 - digit]).join(" "))
+    let triples = (0..125)
+        .map(|code| [code / 25, code / 5 % 5, code % 5])
+        .filter(|[a, b, c]| a != b && b != c && a != c);
+    let pairs = triples.map(|digits| {
+        (digits.map(|digit| digit.to_string()).join(" "), digits.map(|digit| words[4 - digit]).join(" "))
     });
     let (test, train): (Vec<_>, Vec<_>) =
         pairs.partition(|(input, _)| ["0 1 2", "3 1 4", "4 2 0"].contains(&&**input));
@@ -186,6 +191,31 @@ fn strings_that_were_never_seen_are_predicted() {
     settings.unit = Unit::Word;
     let model = settings.fit(&train, None, &Progress::new()).unwrap().0;
     test.iter().for_each(|(input, output)| assert_eq!(model.predict(input).unwrap(), *output));
+}
+
+proptest! {
+    #![proptest_config(treewise_testing::cases(256))]
+
+    /// With a single pair and next to no penalty, the predicted counts are those of its output.
+    #[test]
+    fn a_string_is_recovered_from_its_counts(text in "[abc]{0,30}", order in 2..6usize) {
+        let mut settings = StringSettings::default();
+        (settings.order, settings.estimation.penalties) = (order, vec![1e-6]);
+        let model = settings.fit(&[("x".into(), text.clone())], None, &Progress::new()).unwrap().0;
+        let found = model.predict("x").unwrap();
+        let grams = |text: &str| {
+            let marked = format!("{}{text}>", "<".repeat(order - 1));
+            let mut grams: Vec<_> = marked.as_bytes().windows(order).map(<[u8]>::to_vec).collect();
+            grams.sort();
+            grams
+        };
+        prop_assert_eq!(grams(&found), grams(&text));
+        // Only a repeated run of k − 1 units leaves a choice.
+        let runs: Vec<_> = text.as_bytes().windows(order - 1).collect();
+        if runs.iter().enumerate().all(|(position, run)| !runs[..position].contains(run)) {
+            prop_assert_eq!(found, text);
+        }
+    }
 }
 
 fn kept(name: &str) -> PathBuf {
@@ -225,7 +255,6 @@ fn kept_models_still_give_their_predictions() {
                     assert_eq!(prediction.tree.to_string(), second);
                     assert!((prediction.log_score - first.parse::<f64>().unwrap()).abs() < 1e-4, "{name}");
                 }
-                _ => panic!(),
             }
         }
     }

@@ -1,18 +1,40 @@
-//! A dense layer without a bias.
+//! A dense layer without a bias, and where layers lie among the weights.
 
 use std::ops::Range;
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 
+use crate::embedding::Table;
 use crate::simd::{ARCH, TILE, Tile, floats, floats_mut};
+
+/// Places a network's layers one after another in its array of weights.
+#[derive(Default)]
+pub struct Allocator {
+    /// The tiles given out so far.
+    pub tiles: usize,
+}
+
+impl Allocator {
+    /// A table whose rows are `width` tiles long.
+    pub fn table(&mut self, rows: usize, width: usize) -> Table {
+        let first = self.tiles;
+        self.tiles += rows * width;
+        Table { first, width, rows }
+    }
+
+    /// A matrix from so many `inputs` to `width` tiles of outputs.
+    pub fn dense(&mut self, inputs: usize, width: usize) -> Dense {
+        Dense { first: self.table(inputs, width).first, inputs, width }
+    }
+}
 
 /// Where a matrix lies among the weights. It is stored in panels, one for each tile of outputs, and
 /// a panel has one tile for each input. A product thus reads the weights in order.
 #[derive(Clone, Copy, Debug)]
 pub struct Dense {
-    pub(crate) first: usize,
-    pub(crate) inputs: usize,
+    first: usize,
+    inputs: usize,
     /// The tiles in a vector of outputs.
     pub width: usize,
 }

@@ -85,18 +85,14 @@ crate::vectorized! {
             }
         }
     }
-}
 
-crate::vectorized! {
     /// Sets each term's factor to the dot product of its row and `vector`.
     pub fn dots(terms: &'a mut [Term], weights: &'a [Tile], vector: &'a [Tile]) with (simd = *ARCH) {
         for term in terms {
             term.factor = simd.dot(&weights[term.row as usize..][..vector.len()], vector);
         }
     }
-}
 
-crate::vectorized! {
     /// Applies ReLU, and lists the positive units as terms of `next`, which has a row for each unit.
     /// The next layer can then skip the zeros.
     pub fn relu(units: &'a mut [Tile], next: Table, active: &'a mut Vec<Term>) with (_simd = *ARCH) {

@@ -5,7 +5,6 @@
 //! There is no automatic differentiation: each network chains its layers' backward steps by hand.
 
 mod adamw;
-mod allocator;
 mod dense;
 mod dropout;
 mod early_stopping;
@@ -17,7 +16,6 @@ pub mod simd;
 pub mod softmax;
 
 pub use adamw::AdamW;
-pub use allocator::Allocator;
-pub use dense::Dense;
+pub use dense::{Allocator, Dense};
 pub use dropout::Dropout;
 pub use early_stopping::EarlyStopping;

@@ -6,10 +6,9 @@ use crate::optimizer::{AdaGrad, Optimizer};
 pub const BLOCK: usize = 8;
 
 /// A row of weights for each hash bucket, with one weight for each output.
-#[derive(Clone)]
 pub struct LogLinear<W = f32> {
-    weights: Vec<W>,
-    rows: usize,
+    pub weights: Vec<W>,
+    pub rows: usize,
     width: usize,
 }
 
@@ -37,14 +36,6 @@ impl LogLinear {
     pub fn from_weights(weights: Vec<f32>, width: usize) -> Option<Self> {
         let fits = !weights.is_empty() && weights.len().is_multiple_of(width);
         fits.then(|| Self { rows: weights.len() / width, weights, width })
-    }
-
-    pub fn shape(&self) -> [usize; 2] {
-        [self.rows, self.width]
-    }
-
-    pub fn as_slice(&self) -> &[f32] {
-        &self.weights
     }
 
     /// Adds the weights of `features` to the `scores` of the first outputs, which must be whole blocks.

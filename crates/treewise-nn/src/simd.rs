@@ -49,17 +49,17 @@ pub fn flush(value: f32, negligible: f32) -> f32 {
     if value.abs() < negligible { 0.0 } else { value }
 }
 
-/// Defines a function that is compiled for each instruction set, and runs with the given [`Arch`].
-/// Its references need the lifetime `'a`, and all that it calls must be inlined to take on that set.
+/// Defines functions that are compiled for each instruction set, and run with the given [`Arch`].
+/// Their references need the lifetime `'a`, and all that they call must be inlined to take on that set.
 ///
-/// Its body sees [`TileOps`] under the given name, and three parameters: `S` is the instruction set, a tile
+/// A body sees [`TileOps`] under the given name, and three parameters: `S` is the instruction set, a tile
 /// takes `V` registers, and `B` tiles fit in the registers together.
 #[macro_export]
 macro_rules! vectorized {
-    (
+    ($(
         $(#[$doc:meta])*
         $visibility:vis fn $name:ident($($argument:ident: $type:ty),*) with ($simd:ident = $arch:expr) $body:block
-    ) => {
+    )*) => {$(
         $(#[$doc])*
         $visibility fn $name<'a>($($argument: $type),*) {
             use $crate::simd::{Scalar, Simd, TileOps, WithSimd};
@@ -84,7 +84,7 @@ macro_rules! vectorized {
             let arch = $arch;
             arch.dispatch(Work { $($argument),* });
         }
-    };
+    )*};
 }
 
 /// The operations on a tile that is held in `V` registers.

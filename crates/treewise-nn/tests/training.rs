@@ -47,10 +47,10 @@ fn a_log_linear_update_is_sparse_and_averaging_gives_the_mean_over_time() {
     let row = latest.row(u64::MAX);
     latest.update(&optimizer, 5.0, &[row], -3.0, 1.0);
     latest.write_mean(3.0, &mut mean);
-    assert_eq!((latest.score(&[row]), mean.as_slice()), (3.0, &[0.0, 0.0, 0.0, 2.0][..]));
+    assert_eq!((latest.score(&[row]), &mean.weights[..]), (3.0, &[0.0, 0.0, 0.0, 2.0][..]));
     let mut trainer = Trainer::new(LogLinear::filled(0.0, 2, 3), optimizer, 5.0);
     trainer.update([u64::MAX], &[-3.0, 3.0]);
-    assert_eq!(trainer.model.as_slice(), [0.0, 0.0, 0.0, 3.0, -3.0, 0.0]);
+    assert_eq!(trainer.model.weights, [0.0, 0.0, 0.0, 3.0, -3.0, 0.0]);
     assert_eq!(mean.score(&[row, 0, row]), 4.0);
     assert!(
         LogLinear::from_weights(vec![0.0; 9], 8).is_none() && LogLinear::from_weights(vec![], 1).is_none()

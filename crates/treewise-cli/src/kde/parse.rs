@@ -46,7 +46,6 @@ impl Parse {
         match Saved::load(&self.model)? {
             Saved::Trees(model) => self.predict_trees(*model),
             Saved::Strings(model) => self.predict_strings(&model),
-            _ => Err(Failure::Usage("this command cannot use that model".into())),
         }
     }
 
@@ -70,7 +69,7 @@ impl Parse {
             by_words.entry(tree.leaves().collect()).or_default().push(tree);
         }
         let choose = |(sentence, _): &(Sentence, Place)| match by_words.get(sentence.words()) {
-            _ if sentence.words().is_empty() => treewise_core::Result::Ok(String::new()),
+            _ if sentence.words().is_empty() => Ok::<_, treewise_core::Error>(String::new()),
             Some(candidates) => Ok(candidates[model.nearest(sentence, candidates)?.0].to_string()),
             None => Ok(model
                 .parse(sentence)

@@ -87,7 +87,7 @@ impl Train {
         let mut training = Training::new(&settings, &train)?;
         if let Some(checkpoint) = checkpoint.as_ref().filter(|path| path.exists()) {
             training.resume(checkpoint)?;
-            note(format_args!("going on after epoch {} of {}", training.epochs_done(), settings.epochs));
+            note(format_args!("going on after epoch {} of {}", training.epochs_done, settings.epochs));
         } else if self.resume {
             note("there is no checkpoint, so training starts afresh");
         }

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use super::lettering::visible;
 use super::{Drawing, Tone};
 
-/// How much room things take in one format, in its own unit.
+/// The sizes of things in one format, in its own unit.
 pub(super) struct Metrics {
     /// Between two bands.
     pub(super) gap: usize,
@@ -96,9 +96,9 @@ fn apply_marks(drawing: &Drawing, spots: &mut [Spot]) -> Vec<(String, Tone)> {
                 spot.numbers.extend([if spot.numbers.is_empty() { "" } else { "," }, &number]);
             }
         }
-        legend.extend(
-            mark.caption.iter().map(|caption| (format!("{number}: {}", visible(caption)), mark.tone)),
-        );
+        if let Some(caption) = &mark.caption {
+            legend.push((format!("{number}: {}", visible(caption)), mark.tone));
+        }
     }
     legend
 }

@@ -3,23 +3,23 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthChar;
 
 /// Spells out the characters that would break a line, steer a terminal, turn the text around or make
 /// XML invalid.
 pub(super) fn visible(text: &str) -> Cow<'_, str> {
-    let is_unruly = |character: char| {
+    let needs_escape = |character: char| {
         character.is_control()
             || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
     // An accent at the start would sit on whatever is drawn to its left.
-    let needs_base = text.starts_with(|first: char| first.width() == Some(0) && !is_unruly(first));
-    if !needs_base && !text.contains(is_unruly) {
+    let needs_base = text.starts_with(|first: char| first.width() == Some(0) && !needs_escape(first));
+    if !needs_base && !text.contains(needs_escape) {
         return text.into();
     }
     let mut shown = String::from(if needs_base { "◌" } else { "" });
     for character in text.chars() {
-        if is_unruly(character) {
+        if needs_escape(character) {
             shown.extend(character.escape_unicode());
         } else {
             shown.push(character);
@@ -28,9 +28,9 @@ pub(super) fn visible(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
-/// At most `most` characters, and an ellipsis if there were more.
-pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
-    text.char_indices().nth(most).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
+/// At most `max` characters, and an ellipsis if there were more.
+pub fn shortened(text: &str, max: usize) -> Cow<'_, str> {
+    text.char_indices().nth(max).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
 }
 
 /// An estimate for a proportional font of 14 pixels, on the generous side as the font is not known.
@@ -45,11 +45,6 @@ pub fn pixels(text: &str) -> usize {
         _ => [0, 88, 145][character.width().unwrap_or(0).min(2)],
     };
     text.chars().map(tenths).sum::<usize>().div_ceil(10)
-}
-
-/// The width in a terminal.
-pub(super) fn cells(text: &str) -> usize {
-    text.width()
 }
 
 /// Text for XML or HTML, in an element or an attribute.

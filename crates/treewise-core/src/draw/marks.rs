@@ -1,5 +1,7 @@
 //! Parts of a tree that a picture points out.
 
+use std::collections::BTreeSet;
+
 use crate::tree::{Node, Tree};
 
 /// The colour of a [`Mark`].
@@ -25,10 +27,9 @@ impl Tone {
 /// Some nodes of a tree, and the edges between them.
 #[derive(Clone, Debug)]
 pub struct Mark {
-    /// Sorted.
-    pub(super) nodes: Vec<usize>,
-    /// The nodes whose edge to the parent is marked, sorted; by default, all whose parent is marked.
-    edges: Option<Vec<usize>>,
+    pub(super) nodes: BTreeSet<usize>,
+    /// The nodes whose edge to the parent is marked; by default, all whose parent is marked.
+    edges: Option<BTreeSet<usize>>,
     pub(super) tone: Tone,
     pub(super) caption: Option<String>,
 }
@@ -36,10 +37,7 @@ pub struct Mark {
 impl Mark {
     /// Marks the nodes at these positions of [`Tree::nodes`].
     pub fn new(nodes: impl IntoIterator<Item = usize>, tone: Tone) -> Self {
-        let mut nodes: Vec<usize> = nodes.into_iter().collect();
-        nodes.sort_unstable();
-        nodes.dedup();
-        Self { nodes, edges: None, tone, caption: None }
+        Self { nodes: nodes.into_iter().collect(), edges: None, tone, caption: None }
     }
 
     /// Gives the mark a number, which stands beside its nodes and, with the caption, below the tree.
@@ -48,6 +46,7 @@ impl Mark {
     }
 
     /// The nodes, each with the edge to its parent.
+    #[doc(hidden)]
     pub fn with_edges_above(nodes: Vec<usize>, tone: Tone) -> Self {
         let mark = Self::new(nodes, tone);
         Self { edges: Some(mark.nodes.clone()), ..mark }
@@ -55,6 +54,7 @@ impl Mark {
 
     /// Every occurrence of `fragment`, whose inner nodes must have all their children. With
     /// `to_leaves`, its leaves must be leaves of the tree.
+    #[doc(hidden)]
     pub fn of_fragment(tree: &Tree, fragment: &Tree, to_leaves: bool, tone: Tone) -> Self {
         let (mut is_covered, mut is_joined) =
             (vec![false; tree.node_count()], vec![false; tree.node_count()]);
@@ -71,15 +71,14 @@ impl Mark {
         Self { nodes: positions(is_covered), edges: Some(positions(is_joined)), tone, caption: None }
     }
 
+    #[doc(hidden)]
     pub fn is_empty(&self) -> bool {
         self.nodes.is_empty()
     }
 
+    /// Whether the edge above a marked `child` is marked too.
     pub(super) fn has_edge(&self, parent: usize, child: usize) -> bool {
-        match &self.edges {
-            Some(edges) => edges.binary_search(&child).is_ok(),
-            None => [parent, child].iter().all(|node| self.nodes.binary_search(node).is_ok()),
-        }
+        self.edges.as_ref().map_or(self.nodes.contains(&parent), |edges| edges.contains(&child))
     }
 }
 

@@ -69,13 +69,19 @@ impl Drawing {
     pub fn render(&self, format: Format) -> Result<String> {
         let layout = self.layout(format)?;
         let picture = fmt::from_fn(|out| match format {
-            Format::Svg => svg::write_document(out, svg::size(&layout), |out| svg::write(&layout, 0, out)),
+            Format::Svg => writeln!(
+                out,
+                "{}{}</svg>",
+                svg::header(svg::size(&layout)),
+                fmt::from_fn(|out| svg::write(&layout, 0, out))
+            ),
             Format::Text => text::write(&layout, out),
             Format::Tikz => tikz::write(&layout, out),
         });
         Ok(picture.to_string())
     }
 
+    #[doc(hidden)]
     pub fn svg_width(&self) -> usize {
         svg::size(&Layout::new(self, &svg::METRICS)).0
     }
@@ -108,17 +114,12 @@ impl Format {
             (width, bottom) = (width.max(size.0), bottom + size.1);
         }
         if self == Self::Svg {
-            let write_all = |out: &mut fmt::Formatter<'_>| {
-                let mut placed = drawings.iter().zip(&tops);
-                placed.try_for_each(|(drawing, &top)| {
-                    svg::write(&Layout::new(drawing, &svg::METRICS), top, out)
-                })
-            };
-            return write!(
-                out,
-                "{}",
-                fmt::from_fn(|out| svg::write_document(out, (width, bottom), write_all))
-            );
+            out.write_all(svg::header((width, bottom)).as_bytes())?;
+            for (drawing, top) in drawings.iter().zip(tops) {
+                let layout = Layout::new(drawing, &svg::METRICS);
+                write!(out, "{}", fmt::from_fn(|out| svg::write(&layout, top, out)))?;
+            }
+            return writeln!(out, "</svg>");
         }
         for (index, drawing) in drawings.iter().enumerate() {
             let gap = if index > 0 { "\n" } else { "" };

@@ -19,7 +19,7 @@ const ROW: usize = 38;
 pub(super) const LINE: usize = 20;
 /// From the top of such a line.
 pub(super) const BASELINE: usize = 15;
-/// The room for a caption's patch of colour.
+/// The space for a caption's patch of colour.
 pub(super) const SWATCH: usize = 18;
 
 /// As a file or an image, it cannot know what is behind it, so it brings a background.
@@ -54,20 +54,14 @@ pub(super) fn size(layout: &Layout<'_>) -> (usize, usize) {
     (width + 2 * MARGIN, layout.top_of_caption(layout.legend.len()) + MARGIN)
 }
 
-pub(super) fn write_document(
-    out: &mut Formatter<'_>,
-    (width, height): (usize, usize),
-    content: impl Fn(&mut Formatter<'_>) -> fmt::Result,
-) -> fmt::Result {
+/// The opening of a document, which ends with `</svg>`.
+pub(super) fn header((width, height): (usize, usize)) -> String {
     // The last two classes keep a notebook from reading `$` as the start of a formula.
-    writeln!(
-        out,
+    format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"treewise tex2jax_ignore mathjax_ignore\" \
          width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" fill=\"currentColor\" \
-         font-family=\"Helvetica,Arial,sans-serif\" font-size=\"14\">\n<style>{ON_ITS_OWN}</style>"
-    )?;
-    content(out)?;
-    writeln!(out, "</svg>")
+         font-family=\"Helvetica,Arial,sans-serif\" font-size=\"14\">\n<style>{ON_ITS_OWN}</style>\n"
+    )
 }
 
 /// One picture of a document, `top` pixels down.

@@ -2,11 +2,13 @@
 
 use std::fmt::{self, Write};
 
+use unicode_width::UnicodeWidthStr;
+
 use super::layout::{Layout, Metrics, Spot};
-use super::lettering::{cells, visible};
+use super::lettering::visible;
 
 pub(super) const METRICS: Metrics =
-    Metrics { gap: 2, padding: 1, label_width: cells, numbers_width: str::len };
+    Metrics { gap: 2, padding: 1, label_width: str::width, numbers_width: str::len };
 
 /// The area grows with the square of the tree's size at worst.
 const MAX_CELLS: usize = 50_000_000;
@@ -46,9 +48,9 @@ pub(super) fn write(layout: &Layout<'_>, out: &mut impl Write) -> fmt::Result {
 
 fn write_label(Spot { label, tone, numbers, .. }: &Spot, out: &mut impl Write) -> fmt::Result {
     // Without a left-to-right mark, neighbouring words of Hebrew or Arabic would change places.
-    let is_leftward =
+    let is_right_to_left =
         |letter| matches!(letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}');
-    let turn = if label.contains(is_leftward) { "\u{200e}" } else { "" };
+    let turn = if label.contains(is_right_to_left) { "\u{200e}" } else { "" };
     if tone.is_some() { write!(out, "[{label}{turn}]{numbers}") } else { write!(out, "{label}{turn}") }
 }
 

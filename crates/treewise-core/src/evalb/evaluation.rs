@@ -74,7 +74,14 @@ impl Run<'_> {
     fn score_all(&mut self, gold: &[&Extent], test: &[&Extent]) -> Result<(), Fault> {
         for (gold, test) in gold.chunks(BATCH).zip(test.chunks(BATCH)) {
             let batch = parallel::map(gold.iter().zip(test), |(gold, test)| self.score(gold, test));
-            batch.into_iter().try_for_each(|scored| self.record(scored?))?;
+            for scored in batch {
+                let Scored { score, errors, wordless } = scored?;
+                for (first, found) in self.wordless.iter_mut().zip(wordless) {
+                    *first = first.take().or(found);
+                }
+                errors.into_iter().try_for_each(|error| self.count_error(error))?;
+                self.scores.push(score);
+            }
         }
         let paired = self.scores.len();
         // EVALB reads a gold line, and counts its errors, before it finds that no parse is left.
@@ -120,15 +127,6 @@ impl Run<'_> {
             Some(word) => self.test.locator(test).fault_at(word, cause),
             None => Fault::at(self.test.place(test), cause),
         }
-    }
-
-    fn record(&mut self, scored: Scored) -> Result<(), Fault> {
-        for (first, found) in self.wordless.iter_mut().zip(scored.wordless) {
-            *first = first.take().or(found);
-        }
-        scored.errors.into_iter().try_for_each(|error| self.count_error(error))?;
-        self.scores.push(scored.score);
-        Ok(())
     }
 
     fn count_error(&mut self, mut error: Fault) -> Result<(), Fault> {

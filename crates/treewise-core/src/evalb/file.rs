@@ -52,22 +52,22 @@ impl SentenceFile {
 
     /// A blank line is a sentence only in a file that has a line for each.
     pub(super) fn sentences(&self) -> Vec<&Extent> {
-        self.extents(self.has_line_each())
+        self.extents(!self.layout.spans_lines)
     }
 
     /// Once either file has sentences that span lines, a blank line may be a failed parse or mere
     /// spacing, and two broken parses may pass for one tree. The number of gold sentences decides.
     pub(super) fn sentences_to_pair_with(&self, gold: &Self) -> Vec<&Extent> {
-        if self.has_line_each() && gold.has_line_each() {
+        if !self.layout.spans_lines && !gold.layout.spans_lines {
             return self.sentences();
         }
         let wanted = gold.sentences().len();
         let ways =
-            [self.sentences(), self.extents(!self.has_line_each()), self.layout.lines.iter().collect()];
+            [self.sentences(), self.extents(self.layout.spans_lines), self.layout.lines.iter().collect()];
         ways.into_iter().find(|way| way.len() == wanted).unwrap_or_else(|| self.sentences())
     }
 
-    pub(super) fn reading(&self, extent: &Extent) -> std::result::Result<Reading<'_>, Fault> {
+    pub(super) fn reading(&self, extent: &Extent) -> Result<Reading<'_>, Fault> {
         read(&self.text[extent.bytes.clone()], self.backslash, &mut self.locator(extent))
     }
 
@@ -89,10 +89,6 @@ impl SentenceFile {
             (fault.place.source, fault.place.line) = (self.name_of_line(fault.place.line).into(), 1);
         }
         fault
-    }
-
-    fn has_line_each(&self) -> bool {
-        !self.layout.spans_lines
     }
 
     fn extents(&self, with_fillers: bool) -> Vec<&Extent> {

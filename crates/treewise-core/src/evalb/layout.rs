@@ -120,9 +120,8 @@ fn lines_of_open_tree(lines: &[Line<'_>], index: usize, searched: &mut usize) ->
     let first = &lines[index];
     let mut indented = 1;
     let mut depth = first.balance;
-    for (offset, line) in
-        lines[index..].iter().enumerate().skip(1).filter(|(_, line)| !line.content.is_empty())
-    {
+    let later = lines[index..].iter().enumerate().skip(1);
+    for (offset, line) in later.filter(|(_, line)| !line.content.is_empty()) {
         // After a `)` too many, what is still indented belongs to the same broken tree.
         if !line.is_indented_under(first) || (depth == 0 && line.first_label() == first.first_label()) {
             break;

@@ -28,8 +28,8 @@ impl Default for Parameters {
     }
 }
 
-/// What a line would be better for; the run goes on regardless.
-type Doubt = Option<String>;
+/// What is doubtful about a line. The run goes on regardless.
+type Warning = Option<String>;
 
 impl Parameters {
     /// Applies a parameter file on top of these settings, and returns a warning for each line that
@@ -42,7 +42,7 @@ impl Parameters {
         Ok(settings.filter_map(|line| Some(locator.fault_at(line, self.apply_line(line)?))).collect())
     }
 
-    fn apply_line(&mut self, line: &str) -> Doubt {
+    fn apply_line(&mut self, line: &str) -> Warning {
         let (key, value) = line.split_once(is_space).unwrap_or((line, ""));
         let value = value.trim_start_matches(is_space);
         let rules = &mut self.rules;
@@ -63,7 +63,7 @@ impl Parameters {
 }
 
 /// Takes the digits that start the value, or 0 if there are none, as C's `atoi` does.
-fn set_number(value: &str, set: impl FnOnce(i64)) -> Doubt {
+fn set_number(value: &str, set: impl FnOnce(i64)) -> Warning {
     let unsigned = value.strip_prefix(['+', '-']).unwrap_or(value);
     let rest = unsigned.trim_start_matches(|character: char| character.is_ascii_digit());
     let digits = unsigned[..unsigned.len() - rest.len()].bytes().map(|digit| i64::from(digit - b'0'));
@@ -73,7 +73,7 @@ fn set_number(value: &str, set: impl FnOnce(i64)) -> Doubt {
     (value.parse() != Ok(number)).then(|| format!("expected a whole number; {value:?} is taken as {number}"))
 }
 
-fn add_label(value: &str, labels: &mut BTreeSet<String>) -> Doubt {
+fn add_label(value: &str, labels: &mut BTreeSet<String>) -> Warning {
     if value.is_empty() {
         return Some("this line is ignored, because its key has no value".into());
     }
@@ -83,7 +83,7 @@ fn add_label(value: &str, labels: &mut BTreeSet<String>) -> Doubt {
         .then(|| format!("{value:?} matches no label; give one on each line, and no more"))
 }
 
-fn add_pair(value: &str, pairs: &mut Vec<(String, String)>) -> Doubt {
+fn add_pair(value: &str, pairs: &mut Vec<(String, String)>) -> Warning {
     let parts: Vec<&str> = value.split(is_space).filter(|part| !part.is_empty()).collect();
     let [left, right] = parts[..] else {
         return Some(format!("this line is ignored, because it needs two values and has {}", parts.len()));

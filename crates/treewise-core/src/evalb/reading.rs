@@ -62,6 +62,7 @@ pub(super) struct Reading<'a> {
 const MAX_FAULTS: usize = 1000;
 
 const NEVER_CLOSED: &str = "this \"(\" is never closed";
+const UNTAGGED: &str = "this word has no tag of its own; expected \"(TAG word)\"";
 
 /// Fails at text that is neither a label nor a tagged word. `locator` is that of `text`.
 pub(super) fn read<'a>(
@@ -93,11 +94,7 @@ pub(super) fn read<'a>(
                 reading.bracketing.close();
                 rest = &rest[1..];
             }
-            Some(_) if is_open => {
-                return Err(
-                    locator.fault_at(rest, "this word has no tag of its own; expected \"(TAG word)\"")
-                );
-            }
+            Some(_) if is_open => return Err(locator.fault_at(rest, UNTAGGED)),
             Some(_) => return Err(locator.fault_at(rest, "this text is outside any tree; expected \"(\"")),
         }
     }

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Evaluation;
-use crate::score::brackets::{Bracket, share};
-use crate::score::{BracketTotals, SentenceScore, SentenceStatus};
+use crate::score::brackets::Bracket;
+use crate::score::{BracketTotals, SentenceScore, share};
 
 const HEADINGS: [&str; 2] = [
     "  Sent.                        Matched  Bracket   Cross        Correct Tag",
@@ -50,11 +50,7 @@ fn unmatched(sentence: usize, kind: &str, brackets: &[Bracket]) -> impl Iterator
 fn write_row(number: usize, score: &SentenceScore, out: &mut Formatter<'_>) -> fmt::Result {
     let SentenceScore { length, matched, crossing, words, correct_tags, .. } = *score;
     let (gold, test) = (score.gold_brackets, score.test_brackets);
-    let status = match score.status {
-        SentenceStatus::Valid => 0,
-        SentenceStatus::Error => 1,
-        SentenceStatus::Skipped => 2,
-    };
+    let status = score.status as u8;
     let (recall, precision, tagging) =
         (share(matched, gold), share(matched, test), share(correct_tags, words));
     write!(out, "{number:4}  {length:3}    {status}  {recall:6.2} {precision:6.2}")?;

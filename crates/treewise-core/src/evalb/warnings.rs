@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Evaluation;
-use crate::score::brackets::Bracket;
+use crate::score::brackets::{Bracket, BracketTotals};
 use crate::tree::is_wrapper;
 
 impl Evaluation {
@@ -17,16 +17,12 @@ impl Evaluation {
     }
 
     fn failures(&self) -> Option<String> {
-        let all = &self.all;
-        (all.valid < all.sentences).then(|| {
+        let BracketTotals { sentences, valid, errors, skipped, f1, f1_with_failures, .. } = self.all;
+        (valid < sentences).then(|| {
             format!(
-                "F1 {:.2} leaves out {} of {} sentences ({} in error, {} skipped); with them counted it is {:.2}",
-                all.f1,
-                all.sentences - all.valid,
-                all.sentences,
-                all.errors,
-                all.skipped,
-                all.f1_with_failures,
+                "F1 {f1:.2} leaves out {} of {sentences} sentences ({errors} in error, {skipped} skipped); \
+                 with them counted it is {f1_with_failures:.2}",
+                sentences - valid
             )
         })
     }

@@ -1,12 +1,12 @@
 //! Whether two parsers differ in F1 by more than the choice of sentences explains.
 
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::RngExt;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::SentenceScore;
 use super::brackets::f1;
+use crate::numeric::seeded;
 use crate::settings::MAX_SAMPLES;
 use crate::{Error, Result};
 
@@ -86,7 +86,7 @@ fn counts(score: &SentenceScore) -> [usize; 3] {
 
 /// Each sample has a random stream of its own, so it does not matter which thread draws it.
 fn sampled_difference(pairs: &[Counts], seed: u64, sample: usize) -> f64 {
-    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut random = seeded(seed);
     random.set_stream(sample as u64);
     let [first, second] = both_f1((0..pairs.len()).map(|_| &pairs[random.random_range(0..pairs.len())]));
     first - second

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::percent;
+use super::{mean, share};
 
 /// Percentages. One with nothing to count is 0.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -15,7 +15,6 @@ pub struct ClassMeasures {
     pub f1: f64,
 }
 
-/// How well classes were predicted.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Classification {
     /// The percentage of right predictions.
@@ -38,14 +37,13 @@ impl Classification {
             counts.entry(gold).or_default()[2] += usize::from(gold == predicted);
             correct.push(if gold == predicted { 100.0 } else { 0.0 });
         }
-        let share = |part, whole| percent(part, whole).unwrap_or_default();
         let measures = |(name, [gold, predicted, both]): (&str, [usize; 3])| {
             let (precision, recall, f1) =
                 (share(both, predicted), share(both, gold), share(2 * both, gold + predicted));
             (name.to_owned(), ClassMeasures { examples: gold, precision, recall, f1 })
         };
         let by_class: BTreeMap<_, _> = counts.into_iter().map(measures).collect();
-        let macro_f1 = super::mean(by_class.values().map(|class| class.f1));
-        Self { accuracy: super::mean(correct.iter().copied()), macro_f1, by_class, correct }
+        let macro_f1 = mean(by_class.values().map(|class| class.f1));
+        Self { accuracy: mean(correct.iter().copied()), macro_f1, by_class, correct }
     }
 }

@@ -10,8 +10,8 @@ mod significance;
 
 pub use bootstrap::{PairedBootstrap, paired_bootstrap};
 pub use brackets::{BracketRules, BracketTotals, LabelTotals, SentenceScore, SentenceStatus};
-pub use classification::{ClassMeasures, Classification};
-pub use ranking::{Standing, Tally, percent, tie_margin};
+pub use classification::Classification;
+pub use ranking::{Standing, Tally, percent, share, tie_margin};
 pub use regression::Regression;
 pub use retrieval::{Ranking, Unanswered};
 pub use significance::{PairedTest, paired_t_test, relative_error_reduction, sign_test};

@@ -35,7 +35,7 @@ impl Standing {
 
 /// Scores this close are equal but for rounding, which must not decide a tie.
 pub fn tie_margin(scores: &[f64]) -> f64 {
-    1e-12 * scores.iter().fold(0.0, |largest, score| score.abs().max(largest))
+    1e-12 * scores.iter().fold(0.0, |max, score| score.abs().max(max))
 }
 
 /// A count of right answers.
@@ -72,4 +72,9 @@ impl Sum for Tally {
 
 pub fn percent(part: usize, whole: usize) -> Option<f64> {
     (whole > 0).then(|| 100.0 * part as f64 / whole as f64)
+}
+
+/// A percentage, or 0 with nothing to count.
+pub fn share(part: usize, whole: usize) -> f64 {
+    percent(part, whole).unwrap_or_default()
 }

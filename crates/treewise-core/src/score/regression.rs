@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::mean;
 
-/// How well values were predicted.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Regression {
     pub mse: f64,

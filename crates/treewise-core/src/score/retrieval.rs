@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{mean, percent, tie_margin};
+use super::{mean, share, tie_margin};
 use crate::choices;
 
 choices! {
@@ -19,12 +19,6 @@ impl Default for Unanswered {
     fn default() -> Self {
         Self::Skip
     }
-}
-
-/// The label of a query's right answers: its highest, unless all are equal and not above 0.
-fn right_label(labels: impl Iterator<Item = f64> + Clone) -> Option<f64> {
-    let highest = labels.clone().reduce(f64::max)?;
-    (highest > 0.0 || labels.into_iter().any(|label| label < highest)).then_some(highest)
 }
 
 /// Rates are percentages. Of candidates with equal scores, the worse counts as ahead.
@@ -55,31 +49,25 @@ impl Ranking {
             // Sorted, to count the earlier labels that are lower or higher.
             let mut earlier: Vec<f64> = Vec::new();
             for &label in &labels {
-                let (lower, not_higher) = (
-                    earlier.partition_point(|&seen| seen < label),
-                    earlier.partition_point(|&seen| seen <= label),
-                );
+                let lower = earlier.partition_point(|&seen| seen < label);
+                let not_higher = earlier.partition_point(|&seen| seen <= label);
                 (misranked, pairs) = (misranked + lower, pairs + lower + earlier.len() - not_higher);
                 earlier.insert(not_higher, label);
             }
-            let right = right_label(labels.iter().copied());
-            let ranks: Vec<f64> = labels
-                .iter()
-                .zip(1..)
-                .filter(|(label, _)| Some(**label) == right)
-                .map(|(_, rank)| f64::from(rank))
-                .collect();
-            let precisions = ranks.iter().zip(1..).map(|(rank, found)| f64::from(found) / rank);
-            let measures = ranks
-                .first()
-                .map_or([0.0; 3], |&first| [f64::from(first == 1.0), first.recip(), mean(precisions)]);
+            // The right answers have the highest label, unless all labels are equal and not above 0.
+            let right = earlier.last().copied().filter(|&highest| highest > 0.0 || earlier[0] < highest);
+            let ranks = labels.iter().zip(1..).filter(|(label, _)| Some(**label) == right);
+            let ranks: Vec<f64> = ranks.map(|(_, rank)| f64::from(rank)).collect();
+            let precision = mean(ranks.iter().zip(1..).map(|(rank, found)| f64::from(found) / rank));
+            let measures =
+                ranks.first().map_or([0.0; 3], |&first| [f64::from(first == 1.0), first.recip(), precision]);
             if right.is_some() || rule == Unanswered::Zero {
                 by_query.iter_mut().zip(measures).for_each(|(all, value)| all.push(100.0 * value));
             }
             (count, unanswered) = (count + 1, unanswered + usize::from(right.is_none()));
         }
         let [p_at_1, mrr, map] = by_query.each_ref().map(|values| mean(values.iter().copied()));
-        let misranked_pairs = percent(misranked, pairs).unwrap_or_default();
+        let misranked_pairs = share(misranked, pairs);
         Self { queries: count, unanswered, p_at_1, mrr, map, misranked_pairs, by_query }
     }
 }

@@ -11,9 +11,9 @@ mod train;
 use features::Features;
 use indexmap::IndexSet;
 use odds::{Labels, log_odds};
+use rustc_hash::FxHashMap;
 use treewise_core::format::Sentence;
 use treewise_core::format::container::{Container, Damage};
-use treewise_core::numeric::Groups;
 use treewise_core::tree::Label;
 use treewise_core::{Error, Result};
 use treewise_grammar::{Grammar, Parser, RuleScores, Symbol};
@@ -24,7 +24,7 @@ const MAX_SCORES: usize = 40_000_000;
 
 pub(super) struct Anchored {
     labels: Labels,
-    weights: LogLinear,
+    model: LogLinear,
 }
 
 impl Anchored {
@@ -39,7 +39,7 @@ impl Anchored {
         if words * words / 2 * width > MAX_SCORES {
             return Err(Error::Data(format!("{words} words are too many for an anchored model")));
         }
-        let odds = log_odds(&self.weights, &Features::new(parser, sentence), &self.labels);
+        let odds = log_odds(&self.model, &Features::new(parser, sentence), &self.labels);
         let mut rows = odds.chunks(width);
         Ok(scores.with_spans(self.labels.group_of_rule.clone(), words, |_, logs| {
             logs.iter_mut().zip(rows.next().unwrap_or_default()).for_each(|(log, &odds)| *log = odds.into());
@@ -47,43 +47,41 @@ impl Anchored {
     }
 
     pub(super) fn store(&self, container: &mut Container) {
-        container.put_tensor("spans", &self.weights.shape(), self.weights.as_slice());
+        container.put_tensor("spans", &[self.model.rows, self.labels.width()], &self.model.weights);
     }
 
-    pub(super) fn restore(container: &Container, grammar: &Grammar) -> std::result::Result<Self, Damage> {
+    pub(super) fn restore(container: &Container, grammar: &Grammar) -> Result<Self, Damage> {
         let labels = Labels::of(grammar);
         let weights = LogLinear::from_weights(container.summands("spans")?, labels.width());
-        Ok(Self { weights: weights.ok_or("its spans do not match its grammar")?, labels })
+        Ok(Self { model: weights.ok_or("its spans do not match its grammar")?, labels })
     }
 }
 
 /// The rules' probabilities to a `power`. Odds above 1 would make it pay to go round a cycle of unary
 /// rules for ever, so each cycle loses its least probable rule.
 pub(super) fn tempered_weights(grammar: &Grammar, power: Option<f64>) -> Vec<f64> {
-    let (rules, nonterminals) = (grammar.rules(), grammar.alternatives());
-    let number = |label: &Label| nonterminals.get_index_of(label).unwrap_or(0);
-    let mut unary: Vec<(usize, usize, usize)> = Vec::new();
-    for (rule, index) in rules.iter().zip(0..) {
-        if let [Symbol::Nonterminal(child)] = &rule.right[..] {
-            unary.push((index, number(&rule.left), number(child)));
-        }
-    }
-    unary.sort_by(|first, second| rules[second.0].probability.total_cmp(&rules[first.0].probability));
-    let edges: Vec<_> = unary.iter().map(|&(rule, left, child)| (left as u32, (rule, child))).collect();
-    let below = Groups::new(nonterminals.len(), &edges);
+    let rules = grammar.rules();
     let mut weights: Vec<f64> =
         rules.iter().map(|rule| rule.probability.powf(power.unwrap_or(1.0))).collect();
-    let mut is_kept = vec![false; rules.len()];
-    for &(rule, left, child) in &unary {
+    let child_of = |rule: usize| match rules[rule].right[..] {
+        [Symbol::Nonterminal(child)] => Some((rule, child)),
+        _ => None,
+    };
+    let mut unary: Vec<(usize, Label)> = (0..rules.len()).filter_map(child_of).collect();
+    unary.sort_by(|first, second| rules[second.0].probability.total_cmp(&rules[first.0].probability));
+    let mut kept: FxHashMap<Label, Vec<Label>> = FxHashMap::default();
+    for (rule, child) in unary {
+        // The unary closure of the child under the rules kept so far, breadth first.
         let (mut reached, mut next) = (IndexSet::from([child]), 0);
-        while let Some(&above) = reached.get_index(next) {
-            reached.extend(
-                below.get(above as u32).iter().filter(|(rule, _)| is_kept[*rule]).map(|(_, child)| *child),
-            );
+        while let Some(&label) = reached.get_index(next) {
+            reached.extend(kept.get(&label).into_iter().flatten().copied());
             next += 1;
         }
-        is_kept[rule] = !reached.contains(&left);
-        weights[rule] *= f64::from(is_kept[rule]);
+        if reached.contains(&rules[rule].left) {
+            weights[rule] = 0.0;
+        } else {
+            kept.entry(rules[rule].left).or_default().push(child);
+        }
     }
     weights
 }

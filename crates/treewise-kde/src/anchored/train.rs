@@ -39,7 +39,7 @@ impl Anchored {
             (Features::new(parser, &Sentence::of_tree(tree)), gold_cells(tree, &labels, reads_tags))
         };
         let mut examples: Vec<_> =
-            trees.iter().filter(|tree| tree.leaves().count() <= MAX_WORDS).map(example).collect();
+            trees.iter().filter(|tree| tree.leaf_count() <= MAX_WORDS).map(example).collect();
         let mut random = seeded(seed);
         progress.plan(EPOCHS * examples.len());
         for _ in 0..EPOCHS {
@@ -49,7 +49,7 @@ impl Anchored {
                 progress.advance(1)?;
             }
         }
-        Ok(Self { labels, weights: trainer.model })
+        Ok(Self { labels, model: trainer.model })
     }
 }
 
@@ -79,14 +79,14 @@ fn learn(trainer: &mut Trainer, features: &Features, gold: &[usize], labels: &La
             growing.fill(0.0);
         }
     }
-    ends.chunks(width)
-        .zip(1..)
-        .for_each(|(gradient, end)| trainer.update(features.of_boundary(end, true), gradient));
+    for (gradient, end) in ends.chunks(width).zip(1..) {
+        trainer.update(features.of_boundary(end, true), gradient);
+    }
 }
 
 /// The positions of a tree's labelled spans among the log odds.
 fn gold_cells(tree: &Tree, labels: &Labels, reads_tags: bool) -> Vec<usize> {
-    let words = tree.leaves().count();
+    let words = tree.leaf_count();
     let (mut cells, mut starts, mut passed) = (Vec::new(), Vec::new(), 0);
     for visit in tree.walk() {
         match visit {

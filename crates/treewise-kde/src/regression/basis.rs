@@ -3,7 +3,7 @@
 use treewise_core::Result;
 use treewise_core::example::Example;
 use treewise_core::format::container::{Container, Damage};
-use treewise_learn::kernel::{CompositeKernel, KernelIndex, Prepared};
+use treewise_learn::kernel::{CompositeKernel, KernelIndex};
 
 pub(crate) struct Basis {
     examples: Vec<Example>,
@@ -20,13 +20,9 @@ impl Basis {
         self.examples.len()
     }
 
-    pub(super) fn row(&self, example: &Example) -> Result<Vec<f64>> {
-        Ok(self.row_and_diagonal(example)?.0)
-    }
-
     /// The kernel of `example` with each of the basis, and with itself.
-    pub(crate) fn row_and_diagonal(&self, example: &Example) -> Result<(Vec<f64>, f64)> {
-        let prepared: Prepared = self.index.kernel.prepare(example)?;
+    pub(crate) fn row(&self, example: &Example) -> Result<(Vec<f64>, f64)> {
+        let prepared = self.index.kernel.prepare(example)?;
         let mut row = vec![0.0; self.size()];
         self.index.fill_rows(&[&prepared], 0, &mut row)?;
         Ok((row, prepared.diagonal))
@@ -37,7 +33,7 @@ impl Basis {
         container.put_json(&format!("{name}.examples"), &self.examples);
     }
 
-    pub(crate) fn restore(container: &Container, name: &str) -> std::result::Result<Self, Damage> {
+    pub(crate) fn restore(container: &Container, name: &str) -> Result<Self, Damage> {
         let kernel = CompositeKernel::restore(container, &format!("{name}."))?;
         let examples: Vec<Example> = container.json(&format!("{name}.examples"))?;
         if examples.is_empty() {

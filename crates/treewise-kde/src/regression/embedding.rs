@@ -58,7 +58,7 @@ impl Embedding {
             inputs.len(),
             |number| basis.row(&inputs[number]),
             |number, row| {
-                coordinates.col_mut(number).copy_from(ColRef::from_slice(&row?));
+                coordinates.col_mut(number).copy_from(ColRef::from_slice(&row?.0));
                 Ok::<_, Error>(())
             },
         )?;

@@ -30,7 +30,7 @@ impl Embedding {
         let (mut multipliers, mut order, mut random) =
             (vec![0.0; count], Vec::from_iter(0..count), seeded(0));
         for _ in 0..MAX_PASSES {
-            let mut largest: f64 = 0.0;
+            let mut max_change: f64 = 0.0;
             order.shuffle(&mut random);
             for &number in &order {
                 let (input, row) = (self.coordinates.col(number), &targets.rows[number]);
@@ -40,16 +40,14 @@ impl Embedding {
                 if lengths < 1e-6 {
                     continue;
                 }
-                let uncentred_margin: f64 = row
-                    .iter()
-                    .map(|&(output, value)| value * (input.transpose() * uncentred.col(output)))
-                    .sum();
+                let along = |output: usize| input.transpose() * uncentred.col(output);
+                let uncentred_margin: f64 = row.iter().map(|&(output, value)| value * along(output)).sum();
                 let centring = input.transpose() * &times_mean
                     + (input.transpose() * &inputs) * (along_mean(row) - mean_square);
                 let moved =
                     (multipliers[number] + 1.0 - (uncentred_margin - centring) / lengths).clamp(0.0, cost);
                 let change = moved - std::mem::replace(&mut multipliers[number], moved);
-                largest = largest.max(change.abs() / cost.min(1.0));
+                max_change = max_change.max(change.abs() / cost.min(1.0));
                 if change != 0.0 {
                     let step = change / lengths;
                     row.iter().for_each(|&(output, value)| {
@@ -60,7 +58,7 @@ impl Embedding {
                 }
             }
             progress.advance(0)?;
-            if largest < TOLERANCE {
+            if max_change < TOLERANCE {
                 break;
             }
         }

@@ -19,16 +19,13 @@ pub(crate) struct Multinomials<'a> {
     pub(crate) priors: Vec<f64>,
 }
 
-impl Multinomials<'_> {
-    /// Replaces log odds with log probabilities.
-    pub(crate) fn normalize(runs: &[Range<usize>], logs: &mut [f64]) {
-        for run in runs {
-            let logs = &mut logs[run.clone()];
-            let total = log_sum_exp(logs.iter().copied());
-            logs.iter_mut().for_each(|log| *log -= total);
-        }
-    }
+/// Replaces log odds with log probabilities.
+pub(crate) fn log_softmax(logs: &mut [f64]) {
+    let total = log_sum_exp(logs.iter().copied());
+    logs.iter_mut().for_each(|log| *log -= total);
+}
 
+impl Multinomials<'_> {
     /// The negative log likelihood of `targets` under the log odds in the columns of `odds`. Each run
     /// that an example uses goes to `visit`, with the number of draws and the log probabilities.
     fn loss(
@@ -44,7 +41,7 @@ impl Multinomials<'_> {
                 let run = self.runs[run_of(draws[0].0)].clone();
                 logs.clear();
                 logs.extend_from_slice(&odds.col_as_slice(example)[run.clone()]);
-                Self::normalize(std::slice::from_ref(&(0..run.len())), &mut logs);
+                log_softmax(&mut logs);
                 loss -= draws.iter().map(|&(output, count)| count * logs[output - run.start]).sum::<f64>();
                 visit(example, run, draws.iter().map(|(_, count)| count).sum(), &logs);
             }

@@ -2,21 +2,19 @@
 
 mod euler;
 
-use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 
-use euler::{Gram, GramCounts};
+use euler::{Gram, GramCounts, count_grams, pre_image};
 use serde::{Deserialize, Serialize};
 use treewise_core::example::{Example, Item};
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::settings::Declared;
 use treewise_core::tree::Label;
-use treewise_core::{Error, Place, Progress, Result, choices, parallel, settings};
+use treewise_core::{Error, Progress, Result, choices, parallel, settings};
 
-use super::regression::{Basis, Embedding, Regressor, Targets};
+use super::regression::{Embedding, Regressor, Targets, example};
 use super::store::container;
-use super::{Choice, Estimation, Estimator, Selection, Trial};
+use super::{Choice, Estimation, Estimator, Selection};
 
 /// A predicted count is cut at this many times the length of the input, plus one.
 const MAX_REPEATS: usize = 100;
@@ -73,8 +71,6 @@ pub struct StringModel {
     regressor: Regressor,
 }
 
-treewise_core::opaque_debug!(StringModel);
-
 type Pair = (String, String);
 
 impl StringSettings {
@@ -103,8 +99,7 @@ impl StringSettings {
             return Err(Error::Data("there are no pairs of strings to learn from".into()));
         }
         let choices = self.estimation.penalty_choices();
-        let splits =
-            if choices.len() > 1 { self.estimation.selection_splits(pairs, dev) } else { Vec::new() };
+        let splits = self.estimation.selection_splits(&choices, pairs, dev);
         // For each choice: the shared k-grams, those of both strings, and the exact strings.
         let mut tallies = vec![[0; 3]; choices.len()];
         for (train, held_out) in &splits {
@@ -115,34 +110,23 @@ impl StringSettings {
             }
         }
         let held_out: usize = splits.iter().map(|(_, held_out)| held_out.len()).sum();
-        let trial = |(&choice, [shared, both, exact]): (&Choice, [usize; 3])| Trial {
-            choice,
-            f1: 200.0 * shared as f64 / both as f64,
-            exact: 100.0 * exact as f64 / held_out as f64,
-        };
-        let selection = Selection::new(&choices, choices.iter().zip(tallies).map(trial).collect(), held_out);
-        let model = self.models(pairs, &[selection.chosen], progress)?.swap_remove(0);
-        Ok((model, Selection { approximation: self.estimation.approximation(pairs.len()), ..selection }))
+        let scores = tallies.into_iter().map(|[shared, both, exact]| {
+            [200.0 * shared as f64 / both as f64, 100.0 * exact as f64 / held_out as f64]
+        });
+        let selection = self.estimation.selection(&choices, scores, pairs.len(), held_out);
+        Ok((self.models(pairs, &[selection.chosen], progress)?.swap_remove(0), selection))
     }
 
     fn models(&self, pairs: &[Pair], choices: &[Choice], progress: &Progress) -> Result<Vec<StringModel>> {
         let mut grams = indexmap::IndexSet::new();
         let mut numbered = |(gram, count): (Gram, usize)| (grams.insert_full(gram).0, count as f64);
-        let rows = pairs
-            .iter()
-            .map(|(_, output)| self.counts(output).counts.into_iter().map(&mut numbered).collect())
-            .collect();
-        let targets = Targets { rows, width: grams.len() };
+        let row = |(_, output): &Pair| self.counts(output).into_iter().map(&mut numbered).collect();
+        let targets = Targets { rows: pairs.iter().map(row).collect(), width: grams.len() };
         let inputs: Vec<Example> = pairs.iter().map(|(input, _)| self.input(input)).collect();
-        let spectra: Vec<_> =
-            (1..=self.order + 1).map(|n| format!("spectrum(input, n={n}, normalize=false)")).collect();
-        let inputs = Embedding::new(
-            &inputs,
-            &spectra.join(" + "),
-            choices.len() * targets.width,
-            &self.estimation,
-            progress,
-        )?;
+        let spectrum = |n| format!("spectrum(input, n={n}, normalize=false)");
+        let kernel = Vec::from_iter((1..=self.order + 1).map(spectrum)).join(" + ");
+        let inputs =
+            Embedding::new(&inputs, &kernel, choices.len() * targets.width, &self.estimation, progress)?;
         let model = |choice: &Choice| {
             let regressor = match (self.estimation.estimator, choice.penalty.unwrap_or(1.0)) {
                 (Estimator::MaxMargin, penalty) => inputs.max_margin(&targets, penalty.recip(), progress)?,
@@ -154,7 +138,7 @@ impl StringSettings {
     }
 
     fn counts(&self, text: &str) -> GramCounts {
-        GramCounts::of(&self.unit.split(text), self.order)
+        count_grams(&self.unit.split(text), self.order)
     }
 
     /// With marks at both ends, and with a name for each blank, which would vanish between spaces.
@@ -164,9 +148,7 @@ impl StringSettings {
             unit => unit.to_owned(),
         });
         let marked: Vec<String> = ["<s>".into()].into_iter().chain(units).chain(["</s>".into()]).collect();
-        let mut example = Example::new(Place::new("<string>", 1));
-        example.add("input", [Item::Text(marked.join(" "))]);
-        example
+        example("<string>", "input", Item::Text(marked.join(" ")))
     }
 }
 
@@ -175,16 +157,15 @@ impl StringModel {
     pub fn predict(&self, input: &str) -> Result<String> {
         let estimate = self.regressor.predict(&self.settings.input(input))?;
         let cap = MAX_REPEATS * (input.len() + 1);
-        let rounded =
-            self.grams.iter().zip(estimate).map(|(gram, count)| (gram, (count.round() as usize).min(cap)));
-        let counts: BTreeMap<Gram, usize> =
-            rounded.filter(|(_, count)| *count > 0).map(|(gram, count)| (gram.clone(), count)).collect();
-        Ok(self.settings.unit.join(&GramCounts { counts }.pre_image()))
+        let rounded = estimate.into_iter().map(|count| (count.round() as usize).min(cap));
+        let found = self.grams.iter().zip(rounded).filter(|(_, count)| *count > 0);
+        let counts = found.map(|(gram, count)| (gram.clone(), count)).collect();
+        Ok(self.settings.unit.join(&pre_image(&counts)))
     }
 
     fn agreement(&self, (input, output): &Pair) -> Result<[usize; 3]> {
         let predicted = self.predict(input)?;
-        let (found, gold) = (self.settings.counts(&predicted).counts, self.settings.counts(output).counts);
+        let (found, gold) = (self.settings.counts(&predicted), self.settings.counts(output));
         let shared = found.iter().map(|(gram, &count)| count.min(gold.get(gram).copied().unwrap_or(0))).sum();
         let is_exact = self.settings.unit.split(&predicted) == self.settings.unit.split(output);
         Ok([shared, found.values().chain(gold.values()).sum(), usize::from(is_exact)])
@@ -195,17 +176,15 @@ impl StringModel {
         let mut container = container("strings");
         container.put_field("settings", &self.settings);
         container.put_json("grams", &self.grams);
-        self.regressor.basis().store(&mut container, "inputs");
-        self.regressor.store(&mut container, "counts");
+        self.regressor.store(&mut container);
         container.save(path.as_ref())
     }
 
-    pub(super) fn restore(container: &Container) -> std::result::Result<Self, Damage> {
+    pub(super) fn restore(container: &Container) -> Result<Self, Damage> {
         let (settings, grams): (StringSettings, Vec<Gram>) =
             (container.field("settings")?, container.json("grams")?);
         settings.check_values().map_err(|cause| cause.to_string())?;
-        let regressor =
-            Regressor::restore(container, "counts", Arc::new(Basis::restore(container, "inputs")?))?;
+        let regressor = Regressor::restore(container)?;
         if grams.len() != regressor.width() || grams.iter().any(|gram| gram.len() != settings.order) {
             return Err("its k-grams do not match its settings".into());
         }

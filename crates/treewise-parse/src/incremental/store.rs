@@ -10,7 +10,7 @@ use treewise_nn::simd::{TILE, Tile, floats, floats_mut};
 
 use super::lexicon::{Lexicon, WordCounts};
 use super::moves::Moves;
-use super::network::{Layout, Model, Sizes};
+use super::network::{Layout, Model};
 use super::{Parser, ParserSettings};
 
 const KIND: &str = "parser";
@@ -49,8 +49,7 @@ impl Parser {
         settings.check().map_err(|cause| cause.to_string())?;
         let moves = Moves::new(container.json("moves")?)?;
         let lexicon = Lexicon::new(WordCounts::restore(container, moves.tags().len())?, moves.tags().len());
-        let layout =
-            Layout::new(Sizes { hidden: settings.hidden, embedding: settings.embedding }, &moves, &lexicon);
+        let layout = Layout::new(settings.hidden, settings.embedding, &moves, &lexicon);
         let saved: Vec<f16> = container.tensor("weights")?;
         if saved.len() != layout.tiles() * TILE {
             return Err("its weights do not fit its words and paths".into());

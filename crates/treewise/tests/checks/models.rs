@@ -103,7 +103,6 @@ fn use_kde(saved: &Saved) {
             let tree = parse.map_or_else(|unparsed| unparsed.tree, |parse| parse.tree);
             assert!(tree.leaves().eq(sentence.words().iter().copied()));
         }
-        _ => panic!("nothing uses this kind of model"),
     }
 }
 

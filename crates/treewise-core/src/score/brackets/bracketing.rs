@@ -100,11 +100,8 @@ impl<'b, 'a> Pruned<'b, 'a> {
 
     /// For each written word, and for the end, how many kept words precede it.
     pub(super) fn positions(&self) -> Vec<u32> {
-        let mut positions = vec![0];
-        positions.extend(self.copies.iter().scan(0, |position, copies| {
-            *position += copies;
-            Some(*position)
-        }));
+        let mut positions = vec![0; self.copies.len() + 1];
+        (0..self.copies.len()).for_each(|word| positions[word + 1] = positions[word] + self.copies[word]);
         positions
     }
 

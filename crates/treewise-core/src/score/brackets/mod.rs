@@ -1,7 +1,6 @@
 //! Parses against gold trees, by the brackets that they share (the PARSEVAL measures).
 
 mod bracketing;
-mod labels;
 mod matching;
 mod quotes;
 mod rules;
@@ -9,16 +8,12 @@ mod sentence;
 mod totals;
 
 pub(crate) use bracketing::{Bracket, Bracketing};
-pub use labels::LabelTotals;
 pub use rules::BracketRules;
 pub(crate) use sentence::Mismatch;
 pub use sentence::{SentenceScore, SentenceStatus};
-pub use totals::BracketTotals;
+pub use totals::{BracketTotals, LabelTotals};
 
-/// A percentage, or 0 with nothing to count.
-pub(crate) fn share(part: usize, whole: usize) -> f64 {
-    super::percent(part, whole).unwrap_or_default()
-}
+use super::share;
 
 /// From the rounded ratios and not from the counts, so that a tie in the last printed digit falls
 /// as it does in EVALB.

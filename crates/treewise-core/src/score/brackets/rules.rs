@@ -59,17 +59,15 @@ impl BracketRules {
     }
 
     /// The nodes of `tree` whose `brackets`, from its score, found no match.
+    #[doc(hidden)]
     pub fn unmatched_nodes(&self, tree: &Tree, brackets: &[Bracket]) -> Vec<usize> {
         let bracketing = Bracketing::of(tree);
         let pruned = Pruned::new(&bracketing, self);
         let phrases = tree.nodes().filter(|node| !node.is_leaf() && !node.is_preterminal());
-        let counted =
-            phrases.zip(pruned.bracket_of_each_phrase(self)).filter(|(_, bracket)| bracket.is_some());
-        counted
-            .zip(brackets)
-            .filter(|(_, bracket)| !bracket.matched)
-            .map(|((node, _), _)| node.index())
-            .collect()
+        let counted = phrases
+            .zip(pruned.bracket_of_each_phrase(self))
+            .filter_map(|(node, bracket)| bracket.map(|_| node.index()));
+        counted.zip(brackets).filter(|(_, bracket)| !bracket.matched).map(|(node, _)| node).collect()
     }
 
     /// The label and its equivalents.
@@ -77,19 +75,16 @@ impl BracketRules {
         with_equivalents(label, &self.equivalent_labels)
     }
 
-    pub(super) fn words_agree(&self, gold: &str, test: &str) -> bool {
-        with_equivalents(gold, &self.equivalent_words).any(|word| word == test)
-    }
-
-    pub(super) fn tags_agree(&self, gold: &str, test: &str) -> bool {
-        self.labels_like(gold).any(|tag| tag == test)
-    }
-
     /// What is left of a bracket's label without function tags and indices, unless it is deleted.
     pub(super) fn kept_category<'a>(&self, label: &'a str) -> Option<&'a str> {
         let category = label.split(['-', '=']).next().unwrap_or_default();
         self.labels_like(category).all(|like| !self.deleted.contains(like)).then_some(category)
     }
+}
+
+/// Whether two words or tags are equal, or one of the `pairs`.
+pub(super) fn agree(gold: &str, test: &str, pairs: &[(String, String)]) -> bool {
+    with_equivalents(gold, pairs).any(|text| text == test)
 }
 
 fn with_equivalents<'a>(text: &'a str, pairs: &'a [(String, String)]) -> impl Iterator<Item = &'a str> {

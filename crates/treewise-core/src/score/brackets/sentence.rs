@@ -4,24 +4,26 @@ use serde::Serialize;
 
 use super::bracketing::Pruned;
 use super::matching::{count_crossing, mark_matches};
+use super::rules::agree;
 use super::{Bracket, BracketRules, Bracketing, quotes};
 
-/// Whether a sentence counts in the scores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// Whether a sentence counts in the scores. The numbers are those of EVALB's report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SentenceStatus {
     /// It counts.
-    Valid,
+    #[default]
+    Valid = 0,
     /// The two trees differ in their words, or the brackets of one do not balance.
-    Error,
+    Error = 1,
     /// The test tree has no words left.
-    Skipped,
+    Skipped = 2,
 }
 
 /// What one parse has in common with its gold tree. If the two cannot be compared, every count but
 /// the length is 0.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SentenceScore {
     /// Whether the sentence counts.
@@ -58,7 +60,8 @@ pub(crate) struct Mismatch<'a> {
 impl<'a> Mismatch<'a> {
     fn find(gold: &Pruned<'_, 'a>, test: &Pruned<'_, 'a>, rules: &BracketRules) -> Option<Self> {
         let pairs = gold.words().zip(test.words());
-        let agreed = pairs.take_while(|(gold, test)| rules.words_agree(gold.text, test.text)).count();
+        let agreed =
+            pairs.take_while(|(gold, test)| agree(gold.text, test.text, &rules.equivalent_words)).count();
         let (gold_count, test_count) = (gold.word_count(), test.word_count());
         (agreed < gold_count.max(test_count)).then(|| {
             let [gold_word, test_word] = [gold, test].map(|side| Some(side.words().nth(agreed)?.text));
@@ -75,54 +78,43 @@ impl SentenceScore {
     ) -> (Self, Option<Mismatch<'a>>) {
         let length = gold.words.iter().filter(|word| !rules.deleted_for_length.contains(word.tag)).count();
         let (mut gold, mut test) = (Pruned::new(gold, rules), Pruned::new(test, rules));
+        let failed = |status, gold: &Pruned<'_, '_>| Self {
+            status,
+            length,
+            gold: gold.brackets(rules),
+            ..Self::default()
+        };
         if test.word_count() == 0 {
-            return (Self::blank(SentenceStatus::Skipped, length, gold.brackets(rules)), None);
+            return (failed(SentenceStatus::Skipped, &gold), None);
         }
         if gold.word_count() != test.word_count() {
             quotes::repair(&mut gold, &mut test, rules);
         }
         match Mismatch::find(&gold, &test, rules) {
             None => (Self::compare(rules, &gold, &test, length), None),
-            mismatch => (Self::blank(SentenceStatus::Error, length, gold.brackets(rules)), mismatch),
+            mismatch => (failed(SentenceStatus::Error, &gold), mismatch),
         }
     }
 
     /// The same score if the sentence is valid. Otherwise, a valid one for a parse without
     /// brackets, so that the failure lowers recall and is not left out.
     pub fn with_failure_counted(&self) -> Self {
-        if self.status == SentenceStatus::Valid {
+        if self.is_valid() {
             return self.clone();
         }
         let missed = self.gold.iter().map(|&bracket| Bracket { matched: false, ..bracket }).collect();
-        Self { gold_brackets: self.gold.len(), ..Self::blank(SentenceStatus::Valid, self.length, missed) }
+        Self { gold_brackets: self.gold.len(), length: self.length, gold: missed, ..Self::default() }
     }
 
     pub(crate) fn is_valid(&self) -> bool {
         self.status == SentenceStatus::Valid
     }
 
-    fn blank(status: SentenceStatus, length: usize, gold: Vec<Bracket>) -> Self {
-        Self {
-            status,
-            length,
-            matched: 0,
-            gold_brackets: 0,
-            test_brackets: 0,
-            crossing: 0,
-            words: 0,
-            correct_tags: 0,
-            gold,
-            test: Vec::new(),
-        }
-    }
-
     fn compare(rules: &BracketRules, gold: &Pruned<'_, '_>, test: &Pruned<'_, '_>, length: usize) -> Self {
         let words = gold.word_count();
-        let correct_tags = gold
-            .words()
-            .zip(test.words())
-            .filter(|(gold, test)| rules.tags_agree(gold.tag, test.tag))
-            .count();
+        let pairs = gold.words().zip(test.words());
+        let correct_tags =
+            pairs.filter(|(gold, test)| agree(gold.tag, test.tag, &rules.equivalent_labels)).count();
         let (mut gold, mut test) = (gold.brackets(rules), test.brackets(rules));
         mark_matches(&mut gold, &mut test, rules);
         Self {

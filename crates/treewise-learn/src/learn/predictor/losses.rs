@@ -18,7 +18,7 @@ pub(super) struct Loss<'a> {
     pub(super) scale: Scale,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Default)]
 pub(super) struct Errors {
     pub(super) loss: f64,
     /// Wrong classes, first places or pairs, as a share; for regression, the loss again.
@@ -73,7 +73,7 @@ fn softmax_loss(outputs: &mut [f32], is_right: impl Fn(usize) -> bool, weight: f
 /// RankNet's loss: the mean cross-entropy over all pairs of candidates with different grades.
 fn pairwise_loss(outputs: &mut [f32], grades: &[f64]) -> Errors {
     let (scores, share) = (outputs.to_vec(), (ordered_pairs(grades).count().max(1) as f64).recip());
-    let mut total = Errors { loss: 0.0, mistakes: 0.0 };
+    let mut total = Errors::default();
     outputs.fill(0.0);
     for (better, worse) in ordered_pairs(grades) {
         let mut pair = [scores[better], scores[worse]];
@@ -107,7 +107,7 @@ impl Objective for Supervised<'_> {
         self.dev.as_ref().map_or(0, |(_, forests)| forests.len())
     }
 
-    fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<Errors> {
+    fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<(Errors, f64)> {
         let mut all = Vec::new();
         if let Some((loss, forests)) = &self.dev {
             let evaluate = |(group, forest)| {
@@ -117,14 +117,9 @@ impl Objective for Supervised<'_> {
             };
             all = parallel::try_map(forests.iter().enumerate(), evaluate)?;
         }
-        Ok(Errors {
-            loss: mean(all.iter().map(|group| group.loss)),
-            mistakes: mean(all.iter().map(|group| group.mistakes)),
-        })
-    }
-
-    /// The loss only breaks ties, since it rises with overconfidence while the mistakes still fall.
-    fn dev_score(errors: Errors) -> f64 {
-        -(errors.mistakes + 1e-4 * errors.loss)
+        let loss = mean(all.iter().map(|group| group.loss));
+        let mistakes = mean(all.iter().map(|group| group.mistakes));
+        // The loss only breaks ties, since it rises with overconfidence while the mistakes still fall.
+        Ok((Errors { loss, mistakes }, -(mistakes + 1e-4 * loss)))
     }
 }

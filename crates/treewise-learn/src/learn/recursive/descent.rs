@@ -29,6 +29,7 @@ pub(super) struct Descent {
     /// The moving average of `latest` over about an epoch; in the paper's recipe, `latest` itself.
     pub(super) average: RecursiveNetwork,
     pub(super) learning_rate: f32,
+    pub(super) fine_tuning: bool,
     recipe: Recipe,
     weight_decay: f32,
     steps: i32,
@@ -61,6 +62,7 @@ impl Descent {
         let moments = |tiles: usize| [(); 2].map(|()| vec![0.0; tiles * TILE]);
         Self {
             learning_rate: settings.learning_rate * if fine_tuning { FINE_TUNING_RATE } else { 1.0 },
+            fine_tuning,
             recipe: settings.recipe,
             // Decay would make a fine-tuned network forget what its few examples do not show.
             weight_decay: if fine_tuning { 0.0 } else { WEIGHT_DECAY / steps_per_epoch.sqrt() },

@@ -71,8 +71,7 @@ impl Layout {
     pub(super) fn weight_indices(&self) -> impl Iterator<Item = usize> {
         let units = || 0..self.units;
         let rows = (0..self.table_tiles()).step_by(self.width);
-        let of_matrix = move |matrix: &Dense| {
-            let matrix = *matrix;
+        let of_matrix = move |&matrix: &Dense| {
             units().flat_map(move |input| units().map(move |output| matrix.index(input, output)))
         };
         rows.flat_map(move |row| units().map(move |unit| row * TILE + unit))

@@ -3,7 +3,6 @@
 
 mod cell;
 mod descent;
-mod gradient;
 mod initialize;
 mod layout;
 mod network;

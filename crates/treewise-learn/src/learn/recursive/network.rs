@@ -25,11 +25,7 @@ pub struct RecursiveNetwork {
 treewise_core::opaque_debug!(RecursiveNetwork);
 
 impl RecursiveNetwork {
-    pub(super) fn zeroed(settings: &RecursiveSettings, labels: Vec<Label>, shape: Shape) -> Self {
-        Self::with_layout(Layout::new(settings, labels.len(), shape), labels)
-    }
-
-    fn with_layout(layout: Layout, labels: Vec<Label>) -> Self {
+    pub(super) fn zeroed(layout: Layout, labels: Vec<Label>) -> Self {
         let label_rows = labels.iter().copied().zip(0..).collect();
         Self { weights: vec![Tile::ZERO; layout.tiles], layout, label_rows, labels, arch: Arch::new() }
     }
@@ -38,10 +34,6 @@ impl RecursiveNetwork {
     pub(super) fn transpose(&self, transposed: &mut Vec<Tile>) {
         transposed.resize(self.weights.len(), Tile::ZERO);
         self.layout.matrices.iter().for_each(|matrix| matrix.transpose(&self.weights, transposed));
-    }
-
-    pub(super) fn is_finite(&self) -> bool {
-        floats(&self.weights).iter().all(|weight| weight.is_finite())
     }
 
     pub fn store(&self, container: &mut Container, prefix: &str) {
@@ -66,7 +58,7 @@ impl RecursiveNetwork {
             .then(|| Layout::new(settings, labels.len(), shape))
             .filter(|layout| weights.len() == layout.tiles / layout.width * layout.units)
             .ok_or_else(|| format!("the weights of {prefix} do not fit its settings"))?;
-        let mut network = Self::with_layout(layout, labels);
+        let mut network = Self::zeroed(layout, labels);
         for (index, weight) in network.layout.weight_indices().zip(weights) {
             floats_mut(&mut network.weights)[index] = weight;
         }

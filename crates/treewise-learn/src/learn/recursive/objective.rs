@@ -11,7 +11,7 @@ use crate::learn::{Forests, accuracy};
 
 /// A loss on the training forests, and a measure on dev forests.
 pub(crate) trait Objective: Sync {
-    type Measure: Copy;
+    type Measure: Default;
 
     /// Whether training uses a forest.
     fn is_informative(&self, _: &Forest) -> bool {
@@ -27,12 +27,14 @@ pub(crate) trait Objective: Sync {
     }
 
     /// 0 without a dev set.
-    fn dev_size(&self) -> usize;
+    fn dev_size(&self) -> usize {
+        0
+    }
 
-    fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<Self::Measure>;
-
-    /// What early stopping maximises.
-    fn dev_score(measure: Self::Measure) -> f64;
+    /// The result on the dev set, and the score that early stopping maximises.
+    fn measure(&self, _: &RecursiveNetwork, _: &Progress) -> Result<(Self::Measure, f64)> {
+        Ok(Default::default())
+    }
 }
 
 /// Cross-entropy: `−log P(gold)`, under the softmax over a forest.
@@ -56,11 +58,8 @@ impl Objective for BestOfForest<'_> {
         self.dev.map_or(0, Forests::count)
     }
 
-    fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<Tally> {
-        self.dev.map_or(Ok(Tally::default()), |dev| accuracy(network, dev, progress))
-    }
-
-    fn dev_score(tally: Tally) -> f64 {
-        tally.correct as f64
+    fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<(Tally, f64)> {
+        let tally = self.dev.map_or(Ok(Tally::default()), |dev| accuracy(network, dev, progress))?;
+        Ok((tally, tally.correct as f64))
     }
 }

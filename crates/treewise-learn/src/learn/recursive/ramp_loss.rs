@@ -34,7 +34,7 @@ impl RecursiveNetwork {
 }
 
 impl Objective for RampLoss<'_> {
-    type Measure = f64;
+    type Measure = ();
 
     fn differentiate(&self, index: usize, _: &Forest, outputs: &mut [f32]) {
         let list = self.train[index];
@@ -51,17 +51,5 @@ impl Objective for RampLoss<'_> {
         for (candidate, (fear, hope)) in fear.iter().zip(hope).enumerate() {
             list.add_difference(candidate, fear - hope, outputs);
         }
-    }
-
-    fn dev_size(&self) -> usize {
-        0
-    }
-
-    fn measure(&self, _: &RecursiveNetwork, _: &Progress) -> Result<f64> {
-        Ok(0.0)
-    }
-
-    fn dev_score(measure: f64) -> f64 {
-        measure
     }
 }

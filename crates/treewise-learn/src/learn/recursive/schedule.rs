@@ -8,20 +8,20 @@ use super::RecursiveNetwork;
 
 /// A binarised node: its prefix with one more child. Each field is the first tile of that node's vector.
 #[derive(Clone, Copy)]
-pub(crate) struct Step {
+pub(super) struct Step {
     pub(super) node: u32,
     pub(super) prefix: u32,
     pub(super) child: u32,
 }
 
 /// Steps that use the same matrix and do not depend on one another.
-pub(crate) struct Batch {
+pub(super) struct Batch {
     pub(super) position: usize,
     pub(super) steps: Range<usize>,
 }
 
 #[derive(Default)]
-pub(crate) struct Schedule {
+pub(super) struct Schedule {
     /// Each leaf's first tile, and its label's row if the network knows it.
     pub(super) leaves: Vec<(usize, Option<usize>)>,
     pub(super) steps: Vec<Step>,

@@ -7,8 +7,9 @@ use treewise_core::tree::{Forest, Label, Node, Tree};
 use treewise_nn::simd::{TILE, floats, floats_mut};
 use treewise_testing::check_gradient;
 
-use super::gradient::Gradient;
+use super::layout::Layout;
 use super::objective::BestOfForest;
+use super::pass::Gradient;
 use super::{Objective, RecursiveNetwork, RecursiveSettings, Shape};
 use crate::learn::Utility;
 
@@ -35,18 +36,19 @@ fn forest() -> Forest {
     Forest::from_trees(&trees, Some(6)).unwrap()
 }
 
-fn random_network(units: usize) -> RecursiveNetwork {
+fn random_network(units: usize, labels: &[&str], shape: Shape, seed: u64, bound: f32) -> RecursiveNetwork {
     let settings = RecursiveSettings { units, positions: 3, ..Default::default() };
-    let mut network = RecursiveNetwork::zeroed(
-        &settings,
-        ["NP", "S", "VP", "DT", "NN"].map(Label::new).into(),
-        Shape::PREFERENCE,
-    );
-    let mut random = seeded(3);
+    let labels: Vec<Label> = labels.iter().map(|label| Label::new(label)).collect();
+    let mut network = RecursiveNetwork::zeroed(Layout::new(&settings, labels.len(), shape), labels);
+    let mut random = seeded(seed);
     for index in network.layout.weight_indices() {
-        floats_mut(&mut network.weights)[index] = random.random_range(-1.5..1.5) / (units as f32).sqrt();
+        floats_mut(&mut network.weights)[index] = random.random_range(-bound..bound);
     }
     network
+}
+
+fn preference_network(units: usize) -> RecursiveNetwork {
+    random_network(units, &["NP", "S", "VP", "DT", "NN"], Shape::PREFERENCE, 3, 1.5 / (units as f32).sqrt())
 }
 
 fn plain_state(network: &RecursiveNetwork, weights: &[f64], node: Node<'_>) -> Vec<f64> {
@@ -95,7 +97,7 @@ fn mean_gradient(
 fn scores_follow_the_equations_on_every_instruction_set() {
     let forest = forest();
     for (units, gain) in [(1, 1.0), (25, 1.0), (32, 1.0), (70, 1.0), (3, 8.0)] {
-        let mut network = random_network(units);
+        let mut network = preference_network(units);
         floats_mut(&mut network.weights).iter_mut().for_each(|weight| *weight *= gain);
         let (weights, trees) = in_double_precision(&network, &forest);
         let expected = plain_utilities(&network, &weights, &trees);
@@ -118,7 +120,7 @@ fn gradients_equal_finite_differences_on_every_instruction_set() {
     let forest = forest();
     let gold = forest.gold().unwrap();
     for (units, stride) in [(5, 1), (25, 7), (35, 13)] {
-        let mut network = random_network(units);
+        let mut network = preference_network(units);
         let (mut weights, trees) = in_double_precision(&network, &forest);
         let totals = instruction_sets().into_iter().map(|arch| {
             network.arch = arch;
@@ -152,29 +154,19 @@ fn gradients_equal_finite_differences_with_features_shared_nodes_and_several_out
     graph.add_scored(root, 0.7);
     let d_outputs = [1.0, -0.5, 0.25];
     for units in [2, 35] {
-        let settings = RecursiveSettings { units, positions: 2, ..Default::default() };
-        let shape = Shape { outputs: 3, features: 2, direct: true };
-        let mut network = RecursiveNetwork::zeroed(&settings, vec!["A".into(), "B".into()], shape);
-        let mut random = seeded(5);
-        for index in network.layout.weight_indices() {
-            floats_mut(&mut network.weights)[index] = random.random_range(-0.3..0.3);
-        }
+        let network =
+            random_network(units, &["A", "B"], Shape { outputs: 3, features: 2, direct: true }, 5, 0.3);
         let gradient = mean_gradient(&network, &graph, 1, |outputs| outputs.copy_from_slice(&d_outputs));
         let (feature, base) = (network.layout.features.row(1) * TILE, network.layout.direct(2).unwrap()[1]);
         assert!(gradient[feature] != 0.0 && gradient[base] != 0.0);
         for index in network.layout.weight_indices() {
-            check_gradient(
-                &format!("{units} units, weight {index}"),
-                &[gradient[index]],
-                0.005,
-                1e-3,
-                |shift| {
-                    let mut shifted = network.clone();
-                    floats_mut(&mut shifted.weights)[index] += shift as f32;
-                    let outputs = shifted.scores(&graph).unwrap();
-                    outputs.iter().zip(d_outputs).map(|(output, factor)| output * f64::from(factor)).sum()
-                },
-            );
+            let loss = |shift: f64| {
+                let mut shifted = network.clone();
+                floats_mut(&mut shifted.weights)[index] += shift as f32;
+                let outputs = shifted.scores(&graph).unwrap();
+                outputs.iter().zip(d_outputs).map(|(output, factor)| output * f64::from(factor)).sum()
+            };
+            check_gradient(&format!("{units} units, weight {index}"), &[gradient[index]], 0.005, 1e-3, loss);
         }
     }
 }

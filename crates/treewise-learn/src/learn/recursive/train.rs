@@ -7,13 +7,14 @@ use treewise_core::numeric::seeded;
 use treewise_core::tree::{Forest, Label};
 use treewise_core::{Progress, Result, parallel};
 use treewise_nn::EarlyStopping;
-use treewise_nn::simd::{Tile, add_scaled};
+use treewise_nn::simd::{Tile, add_scaled, floats};
 
 use super::descent::{Descent, descend};
-use super::gradient::Gradient;
 use super::initialize::initialize;
+use super::layout::Layout;
 use super::network::DIVERGED;
 use super::objective::{BestOfForest, Objective};
+use super::pass::Gradient;
 use super::{Recipe, RecursiveNetwork, RecursiveSettings, Shape};
 use crate::learn::{Forests, Trained};
 
@@ -42,10 +43,10 @@ impl RecursiveSettings {
         progress: &Progress,
     ) -> Result<Trained<RecursiveNetwork, O::Measure>> {
         self.check()?;
-        let mut random = seeded(self.seed);
-        let mut network = RecursiveNetwork::zeroed(self, labels_of(train), shape);
+        let (labels, mut random) = (labels_of(train), seeded(self.seed));
+        let mut network = RecursiveNetwork::zeroed(Layout::new(self, labels.len(), shape), labels);
         initialize(&mut network, self.recipe, objective.initial_base_weight(), &mut random);
-        self.run(Trainer::new(self, network, train, false), objective, &mut random, progress)
+        self.run(Descent::new(network, self, train.count(), false), objective, train, random, progress)
     }
 
     /// Fine-tunes a copy of `network`; the copy keeps its shape and labels.
@@ -58,43 +59,51 @@ impl RecursiveSettings {
         progress: &Progress,
     ) -> Result<Trained<RecursiveNetwork>> {
         self.check()?;
-        self.run(
-            Trainer::new(self, network.clone(), train, true),
-            &BestOfForest { dev },
-            &mut seeded(self.seed),
-            progress,
-        )
+        let descent = Descent::new(network.clone(), self, train.count(), true);
+        self.run(descent, &BestOfForest { dev }, train, seeded(self.seed), progress)
     }
 
     fn run<O: Objective>(
         &self,
-        mut trainer: Trainer<'_>,
+        mut descent: Descent,
         objective: &O,
-        random: &mut impl Rng,
+        train: &dyn Forests,
+        mut random: impl Rng,
         progress: &Progress,
     ) -> Result<Trained<RecursiveNetwork, O::Measure>> {
-        let has_dev = objective.dev_size() > 0;
-        let epoch_work = trainer.order.len() + objective.dev_size();
-        let mut kept =
-            Trained { model: trainer.descent.average.clone(), dev_curve: Vec::new(), kept_epoch: 0 };
+        let (has_dev, epoch_work) = (objective.dev_size() > 0, train.count() + objective.dev_size());
+        let mut kept = Trained { model: descent.average.clone(), dev_curve: Vec::new(), kept_epoch: 0 };
         let mut baseline = None;
-        if has_dev && trainer.fine_tuning {
+        if has_dev && descent.fine_tuning {
             progress.plan(objective.dev_size());
-            baseline = Some(O::dev_score(objective.measure(&kept.model, progress)?));
+            baseline = Some(objective.measure(&kept.model, progress)?.1);
         }
         let mut stopping = EarlyStopping::new(self.max_epochs, self.patience, baseline);
+        let part = |_| (Forest::new(), Gradient::new(&descent.latest));
+        let mut parts = Vec::from_iter((0..(self.batch_size / MIN_PART_SIZE).clamp(1, MAX_PARTS)).map(part));
+        let (mut order, mut transposed) = (Vec::from_iter(0..train.count()), Vec::new());
         progress.plan(self.max_epochs * epoch_work);
         while !stopping.is_finished() {
-            trainer.epoch(objective, random, progress)?;
-            let result =
-                has_dev.then(|| objective.measure(&trainer.descent.average, progress)).transpose()?;
+            order.shuffle(&mut random);
+            for batch in order.chunks(self.batch_size) {
+                descent.latest.transpose(&mut transposed);
+                let total =
+                    batch_gradient(&mut parts, (&descent.latest, &transposed), objective, train, batch);
+                descend(&mut descent, total);
+                progress.advance(batch.len())?;
+            }
+            if !floats(&descent.average.weights).iter().all(|weight| weight.is_finite()) {
+                return Err(DIVERGED);
+            }
+            let (result, score) =
+                has_dev.then(|| objective.measure(&descent.average, progress)).transpose()?.unzip();
             kept.dev_curve.extend(result);
-            if stopping.record(result.map(O::dev_score)) {
-                (kept.model, kept.kept_epoch) = (trainer.descent.average.clone(), stopping.epochs);
+            if stopping.record(score) {
+                (kept.model, kept.kept_epoch) = (descent.average.clone(), stopping.epochs);
             }
             // The paper's rate decays exponentially, to a hundredth in the last epoch.
             if self.recipe == Recipe::Paper {
-                trainer.descent.learning_rate *= 0.01f32.powf(1.0 / (self.max_epochs.max(2) - 1) as f32);
+                descent.learning_rate *= 0.01f32.powf(1.0 / (self.max_epochs.max(2) - 1) as f32);
             }
         }
         progress.unplan((self.max_epochs - stopping.epochs) * epoch_work);
@@ -119,63 +128,26 @@ fn labels_of(forests: &dyn Forests) -> Vec<Label> {
     labels
 }
 
-struct Trainer<'a> {
-    forests: &'a dyn Forests,
-    order: Vec<usize>,
-    batch_size: usize,
-    fine_tuning: bool,
-    descent: Descent,
-    transposed: Vec<Tile>,
-    parts: Vec<(Forest, Gradient)>,
-}
-
-impl<'a> Trainer<'a> {
-    fn new(
-        settings: &RecursiveSettings,
-        network: RecursiveNetwork,
-        forests: &'a dyn Forests,
-        fine_tuning: bool,
-    ) -> Self {
-        let batch_size = settings.batch_size;
-        let parts = (batch_size / MIN_PART_SIZE).clamp(1, MAX_PARTS);
-        Self {
-            forests,
-            order: (0..forests.count()).collect(),
-            batch_size,
-            fine_tuning,
-            transposed: Vec::new(),
-            parts: (0..parts).map(|_| (Forest::new(), Gradient::new(&network))).collect(),
-            descent: Descent::new(network, settings, forests.count(), fine_tuning),
+/// Each of the `parts`, with its buffer for a forest, takes a share of the batch. Their sum is in the first.
+fn batch_gradient<'a>(
+    parts: &'a mut [(Forest, Gradient)],
+    (network, transposed): (&RecursiveNetwork, &[Tile]),
+    objective: &impl Objective,
+    train: &dyn Forests,
+    batch: &[usize],
+) -> &'a mut [Tile] {
+    let part_size = batch.len().div_ceil(parts.len());
+    parallel::map(parts.iter_mut().enumerate(), |(part, (buffer, gradient))| {
+        gradient.total.fill(Tile::ZERO);
+        for &index in batch.iter().skip(part * part_size).take(part_size) {
+            let forest = train.forest(index, buffer);
+            if objective.is_informative(forest) {
+                let differentiate = |outputs: &mut [f32]| objective.differentiate(index, forest, outputs);
+                gradient.add(network, transposed, forest, differentiate);
+            }
         }
-    }
-
-    fn epoch(
-        &mut self,
-        objective: &impl Objective,
-        random: &mut impl Rng,
-        progress: &Progress,
-    ) -> Result<()> {
-        self.order.shuffle(random);
-        for batch in self.order.chunks(self.batch_size) {
-            self.descent.latest.transpose(&mut self.transposed);
-            let part_size = batch.len().div_ceil(self.parts.len());
-            parallel::map(self.parts.iter_mut().enumerate(), |(part, (buffer, gradient))| {
-                gradient.total.fill(Tile::ZERO);
-                for &index in batch.iter().skip(part * part_size).take(part_size) {
-                    let forest = self.forests.forest(index, buffer);
-                    if objective.is_informative(forest) {
-                        let differentiate =
-                            |outputs: &mut [f32]| objective.differentiate(index, forest, outputs);
-                        gradient.add(&self.descent.latest, &self.transposed, forest, differentiate);
-                    }
-                }
-            });
-            let (first, rest) = self.parts.split_at_mut(1);
-            let total = &mut first[0].1.total;
-            rest.iter().for_each(|(_, part)| add_scaled(total, 1.0, &part.total));
-            descend(&mut self.descent, total);
-            progress.advance(batch.len())?;
-        }
-        if self.descent.average.is_finite() { Ok(()) } else { Err(DIVERGED) }
-    }
+    });
+    let (first, rest) = parts.split_at_mut(1);
+    rest.iter().for_each(|(_, part)| add_scaled(&mut first[0].1.total, 1.0, &part.total));
+    &mut first[0].1.total
 }

@@ -59,9 +59,8 @@ impl Context {
         for open in prefixes.frontier(prefix) {
             let mut phrase = Phrase { label: of_label(open.label), ..Phrase::default() };
             phrase.production = phrase.label;
-            for (child, back) in
-                [last_child].into_iter().chain(prefixes.closed_children(open).map(of_label)).zip(0..)
-            {
+            let children = [last_child].into_iter().chain(prefixes.closed_children(open).map(of_label));
+            for (back, child) in children.enumerate() {
                 (phrase.production, phrase.first_child) = (hash([phrase.production, child]), child);
                 phrase.recent.get_mut(back).into_iter().for_each(|recent: &mut u64| *recent = child);
             }

@@ -41,7 +41,7 @@ impl PathKeys {
 
 /// The active features of one word's choices, as rows of the model. It is reused from word to word.
 #[derive(Default)]
-pub(in crate::attach) struct Features {
+pub(super) struct Features {
     /// The features of closing each phrase of the frontier, and then those of each choice.
     rows: Vec<u32>,
     /// Where each of those lists ends.
@@ -120,9 +120,10 @@ impl Features {
     }
 }
 
-/// Hashes each of `parts` with its template's number, counted from `first`.
-fn numbered(first: u64, parts: impl IntoIterator<Item = u64>) -> Vec<u64> {
-    parts.into_iter().zip(first..).map(|(part, number)| hash([number, part])).collect()
+/// Hashes each feature with its template's number, counted from `first`.
+fn numbered(context: &Context, first: u64, by_tags: &[u64], by_words: &[u64]) -> Vec<u64> {
+    let parts = by_tags.iter().chain(if context.has_words { by_words } else { &[] });
+    parts.zip(first..).map(|(&part, number)| hash([number, part])).collect()
 }
 
 fn phrase(context: &Context, level: Option<usize>) -> Phrase {
@@ -149,7 +150,7 @@ fn of_closing(context: &Context, level: usize) -> Vec<u64> {
         hash([closed.label, closed.key.word, closed.recent[0]]),
         hash([closed.label, previous.word]),
     ];
-    numbered(100, by_tags.into_iter().chain(by_words.into_iter().filter(|_| context.has_words)))
+    numbered(context, 100, &by_tags, &by_words)
 }
 
 /// What decides the chain down to the word, wherever it is attached.
@@ -163,7 +164,7 @@ fn of_word(context: &Context) -> Vec<u64> {
         hash([word.word, previous.tag]),
         hash([word.word, previous.word]),
     ];
-    numbered(200, by_tags.into_iter().chain(by_words.into_iter().filter(|_| context.has_words)))
+    numbered(context, 200, &by_tags, &by_words)
 }
 
 /// What is crossed with the whole path and with its top; with its top alone; and with its kind.
@@ -208,7 +209,6 @@ fn of_anchor(context: &Context, level: usize) -> [Vec<u64>; 3] {
         anchor.production,
         hash([anchor.label, closed]),
     ];
-    let words = |parts: &[u64]| parts.iter().copied().filter(|_| context.has_words).collect::<Vec<_>>();
     let coarse_words = [
         hash([anchor.key.word, word.word]),
         hash([anchor.key.word, anchor.recent[0]]),
@@ -223,8 +223,8 @@ fn of_anchor(context: &Context, level: usize) -> [Vec<u64>; 3] {
         hash([previous.word, second.word]),
     ];
     [
-        numbered(300, fine.into_iter().chain(words(&[word.word, previous.word, anchor.key.word]))),
-        numbered(400, coarse.into_iter().chain(words(&coarse_words))),
-        numbered(500, general),
+        numbered(context, 300, &fine, &[word.word, previous.word, anchor.key.word]),
+        numbered(context, 400, &coarse, &coarse_words),
+        numbered(context, 500, &general, &[]),
     ]
 }

@@ -5,19 +5,22 @@
 
 mod context;
 mod features;
-mod learn;
 mod train;
 
-pub(super) use features::Features;
-use features::PathKeys;
+use std::sync::Arc;
+
+use features::{Features, PathKeys};
 use serde::{Deserialize, Serialize};
-use treewise_core::settings;
+use treewise_core::format::container::Container;
 use treewise_core::settings::DEFAULT_SEED;
+use treewise_core::{Progress, settings};
+use treewise_learn::learn::{Fitted, Learn, Loaded};
 use treewise_nn::log_linear::LogLinear;
 
 use super::forests::Site;
 use super::inventory::Choice;
-use super::{Inventory, WordForests};
+use super::scorer::{Header, ScoreForest, Scorer, Task};
+use super::{Inventory, Settings, WordForests};
 
 settings! {
     /// How to train [`Learner::Contextual`](super::Learner::Contextual).
@@ -35,34 +38,46 @@ settings! {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Contextual {
     tags_only: bool,
     /// For each path of the inventory.
     paths: Vec<PathKeys>,
-    weights: LogLinear,
+    model: LogLinear,
 }
 
 impl Contextual {
-    fn new(settings: &ContextualSettings, inventory: &Inventory, weights: LogLinear) -> Self {
+    fn new(settings: &ContextualSettings, inventory: &Inventory, model: LogLinear) -> Self {
         let paths = inventory.paths().map(|(path, count)| PathKeys::new(path, count)).collect();
-        Self { tags_only: settings.tags_only, paths, weights }
+        Self { tags_only: settings.tags_only, paths, model }
     }
 
     fn extract(&self, site: &Site<'_>, choices: &[Choice], features: &mut Features) {
-        features.find(&context::Context::of(site, self.tags_only), choices, &self.paths, &self.weights);
+        features.find(&context::Context::of(site, self.tags_only), choices, &self.paths, &self.model);
+    }
+}
+
+impl Learn<Settings> for Contextual {
+    fn fit(settings: &Settings, task: &Task<'_>, progress: &Progress) -> Fitted<Settings> {
+        train::fit(&settings.contextual, task, progress)
     }
 
-    /// Replaces `scores` with the log odds of the `choices` for word `index`.
-    fn score(
-        &self,
-        forests: &WordForests<'_>,
-        index: usize,
-        choices: &[Choice],
-        features: &mut Features,
-        scores: &mut Vec<f64>,
-    ) {
-        self.extract(&forests.sites[index], choices, features);
-        features.sum(choices, scores, &self.weights);
+    fn save(&self, container: &mut Container) {
+        container.put_tensor("contextual", &[self.model.weights.len()], &self.model.weights);
+    }
+
+    fn load(container: &Container, (_, settings, inventory): Header<'_>) -> Loaded<Settings> {
+        let weights = LogLinear::from_weights(container.summands("contextual")?, 1);
+        Ok(Arc::new(Self::new(&settings.contextual, inventory, weights.ok_or("its weights are missing")?)))
+    }
+}
+
+impl Scorer for Contextual {
+    fn on<'a>(&'a self, forests: &'a WordForests<'_>) -> ScoreForest<'a> {
+        let mut features = Features::default();
+        Box::new(move |index, _, choices, scores| {
+            self.extract(&forests.sites[index], choices, &mut features);
+            features.sum(choices, scores, &self.model);
+            Ok(())
+        })
     }
 }

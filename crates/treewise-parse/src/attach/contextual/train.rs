@@ -1,17 +1,20 @@
 //! Minimises the cross-entropy of a softmax over each word's choices, by AdaGrad with averaged weights.
 
+use std::sync::Arc;
+
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
+use treewise_core::Progress;
 use treewise_core::numeric::seeded;
 use treewise_core::score::{Standing, Tally};
-use treewise_core::{Progress, Result};
-use treewise_learn::learn::{Forests, Trained};
+use treewise_learn::learn::{Fitted, Forests};
 use treewise_nn::log_linear::{Averaged, LogLinear};
 use treewise_nn::optimizer::AdaGrad;
 use treewise_nn::softmax::softmax_f64;
 
 use super::{Contextual, ContextualSettings, Features};
-use crate::attach::WordForests;
+use crate::attach::scorer::Task;
+use crate::attach::{History, Settings, WordForests};
 
 const LEARNING_RATE: f32 = 0.05;
 const ADAGRAD: AdaGrad = AdaGrad { initial_accumulator: 0.3 };
@@ -20,53 +23,51 @@ const MIN_GRADIENT: f64 = 2e-3;
 const BUCKETS_PER_WORD: usize = 128;
 const MAX_BUCKETS: usize = 1 << 24;
 
-impl ContextualSettings {
-    /// `dev` is only measured.
-    pub(in crate::attach) fn fit(
-        &self,
-        train: &WordForests<'_>,
-        dev: Option<&WordForests<'_>>,
-        progress: &Progress,
-    ) -> Result<Trained<Contextual>> {
-        let buckets = (BUCKETS_PER_WORD * (train.count() + 100)).min(MAX_BUCKETS);
-        let mut model = Contextual::new(self, train.inventory, LogLinear::filled(0.0, buckets, 1));
-        let mut latest = LogLinear::filled(Averaged::zero(&ADAGRAD), buckets, 1);
-        let (mut order, mut random) = (Vec::from_iter(0..train.count()), seeded(self.seed));
-        let (mut choices, mut features, mut scores) = (Vec::new(), Features::default(), Vec::new());
-        let mut dev_curve = Vec::new();
-        progress.plan(self.epochs * order.len());
-        for epoch in 0..self.epochs {
-            order.shuffle(&mut random);
-            for (step, &index) in order.iter().enumerate() {
-                progress.advance(1)?;
-                let Some(gold) = train.list_choices(index, &mut choices).filter(|_| choices.len() > 1) else {
-                    continue;
-                };
-                model.extract(&train.sites[index], &choices, &mut features);
-                features.sum(&choices, &mut scores, &latest);
-                // The gradient of the cross-entropy in the scores is the softmax less the one-hot target.
-                softmax_f64(&mut scores);
-                scores[gold] -= 1.0;
-                let time = epoch as f32 + step as f32 / order.len() as f32;
-                let gradients = features.with_gradients(&choices, &scores);
-                for (rows, gradient) in gradients.filter(|(_, gradient)| gradient.abs() > MIN_GRADIENT) {
-                    latest.update(&ADAGRAD, LEARNING_RATE, rows, gradient as f32, time);
-                }
+/// The dev set is only measured.
+pub(super) fn fit(settings: &ContextualSettings, task: &Task<'_>, progress: &Progress) -> Fitted<Settings> {
+    let train = &task.train;
+    let buckets = (BUCKETS_PER_WORD * (train.count() + 100)).min(MAX_BUCKETS);
+    let mut contextual = Contextual::new(settings, train.inventory, LogLinear::filled(0.0, buckets, 1));
+    let mut latest = LogLinear::filled(Averaged::zero(&ADAGRAD), buckets, 1);
+    let (mut order, mut random) = (Vec::from_iter(0..train.count()), seeded(settings.seed));
+    let (mut choices, mut features, mut scores) = (Vec::new(), Features::default(), Vec::new());
+    let mut history = History::default();
+    progress.plan(settings.epochs * order.len());
+    for epoch in 0..settings.epochs {
+        order.shuffle(&mut random);
+        for (step, &index) in order.iter().enumerate() {
+            progress.advance(1)?;
+            let Some(gold) = train.list_choices(index, &mut choices).filter(|_| choices.len() > 1) else {
+                continue;
+            };
+            contextual.extract(&train.sites[index], &choices, &mut features);
+            features.sum(&choices, &mut scores, &latest);
+            // The gradient of the cross-entropy in the scores is the softmax less the one-hot target.
+            softmax_f64(&mut scores);
+            scores[gold] -= 1.0;
+            let time = epoch as f32 + step as f32 / order.len() as f32;
+            let gradients = features.with_gradients(&choices, &scores);
+            for (rows, gradient) in gradients.filter(|(_, gradient)| gradient.abs() > MIN_GRADIENT) {
+                latest.update(&ADAGRAD, LEARNING_RATE, rows, gradient as f32, time);
             }
-            latest.write_mean((epoch + 1) as f32, &mut model.weights);
-            dev_curve.extend(dev.map(|dev| model.tally(dev)));
         }
-        Ok(Trained { model, dev_curve, kept_epoch: self.epochs })
+        latest.write_mean((epoch + 1) as f32, &mut contextual.model);
+        history.dev_accuracy.extend(task.dev.as_ref().and_then(|dev| accuracy(&contextual, dev)));
     }
+    Ok((Arc::new(contextual), history))
 }
 
-impl Contextual {
-    fn tally(&self, forests: &WordForests<'_>) -> Tally {
-        let evaluate = |(choices, features, scores): &mut (Vec<_>, Features, Vec<f64>), index: usize| {
-            let gold = forests.list_choices(index, choices)?;
-            self.score(forests, index, choices, features, scores);
-            Some(Tally::one(Standing::new(scores, gold).rivals_ahead == 0))
-        };
-        (0..forests.count()).into_par_iter().map_init(Default::default, evaluate).flatten().sum()
-    }
+fn accuracy(contextual: &Contextual, forests: &WordForests<'_>) -> Option<f64> {
+    let evaluate = |(choices, features, scores): &mut (Vec<_>, Features, Vec<f64>), index: usize| {
+        let gold = forests.list_choices(index, choices)?;
+        contextual.extract(&forests.sites[index], choices, features);
+        features.sum(choices, scores, &contextual.model);
+        Some(Tally::one(Standing::new(scores, gold).is_correct()))
+    };
+    (0..forests.count())
+        .into_par_iter()
+        .map_init(Default::default, evaluate)
+        .flatten()
+        .sum::<Tally>()
+        .accuracy()
 }

@@ -6,7 +6,7 @@ use treewise_nn::embedding::{Term, dots, gather, relu};
 use treewise_nn::simd::{TILE, Tile, floats, floats_mut};
 use treewise_nn::softmax::{MASKED, softmax_tiles};
 
-use super::model::Model;
+use super::Model;
 use crate::incremental::features::{self, ROLES};
 use crate::incremental::frontier::{Frontiers, Position, State};
 use crate::incremental::lexicon::Token;
@@ -122,11 +122,8 @@ impl Pass {
         }
         dots(&mut self.rows, &model.weights, &self.hidden);
         let biases = &floats(&model.weights[layout.path_biases.tiles()])[paths];
-        normalize(
-            &mut self.choice,
-            biases,
-            self.rows.chunks_exact(2).map(|pair| pair[0].factor + pair[1].factor),
-        )
+        let scores = self.rows.chunks_exact(2).map(|pair| pair[0].factor + pair[1].factor);
+        normalize(&mut self.choice, biases, scores)
     }
 
     /// The rows that a path adds to the word's context.

@@ -35,31 +35,24 @@ impl Training {
         let mismatch = Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
             let settings: ParserSettings = container.field("settings")?;
             if settings != self.settings {
-                return Ok(Some(format!(
-                    "other settings: {}",
-                    serde_json::to_string(&settings).unwrap_or_default()
-                )));
+                let settings = serde_json::to_string(&settings).unwrap_or_default();
+                return Ok(Some(format!("other settings: {settings}")));
             }
             if container.field::<u32>("trees")? != self.fingerprint {
                 return Ok(Some("other trees".into()));
             }
-            let saved = TENSORS
-                .into_iter()
-                .map(|name| container.summands(name))
-                .collect::<std::result::Result<Vec<_>, _>>()?;
+            let [weights, first, second] = TENSORS.map(|name| container.summands(name));
+            let saved @ [weights, first, second] = &[weights?, first?, second?];
             let is_sound = saved.iter().all(|values| values.len() == floats(&self.model.weights).len())
-                && saved[0].iter().all(|weight| weight.abs() <= MAX_WEIGHT)
-                && saved[1]
-                    .iter()
-                    .zip(&saved[2])
-                    .all(|(mean, square)| mean.abs() <= MAX_STEP * square.sqrt());
+                && weights.iter().all(|weight| weight.abs() <= MAX_WEIGHT)
+                && first.iter().zip(second).all(|(mean, square)| mean.abs() <= MAX_STEP * square.sqrt());
             if !is_sound {
                 return Err("its weights do not fit the trees".into());
             }
             (self.epochs_done, self.steps) = container.field("epochs_and_steps")?;
             let [first, second] = &mut self.optimizer.moments;
             for (array, saved) in [&mut self.model.weights, first, second].into_iter().zip(saved) {
-                floats_mut(array).copy_from_slice(&saved);
+                floats_mut(array).copy_from_slice(saved);
             }
             Ok(None)
         })?;

@@ -10,7 +10,7 @@ use treewise_nn::simd::{Tile, floats, floats_mut, multiply_each};
 use crate::incremental::features;
 use crate::incremental::frontier::{Frontiers, Position, State};
 use crate::incremental::lexicon::Token;
-use crate::incremental::moves::Move;
+use crate::incremental::moves::{Move, Path};
 use crate::incremental::network::{Model, Pass, Words};
 
 /// A training sentence.
@@ -28,6 +28,8 @@ pub(super) struct Gradient {
     rate: f32,
     /// What the last pass multiplied the kept hidden units by.
     hidden_scale: f32,
+    /// The current sentence's first tile among the projections.
+    first: usize,
     frontiers: Frontiers,
     pass: Pass,
     words: Words,
@@ -45,6 +47,7 @@ impl Gradient {
             dropout: Dropout::new(0),
             rate,
             hidden_scale: 1.0,
+            first: 0,
             frontiers: Frontiers::default(),
             pass: Pass::default(),
             words: Words::default(),
@@ -70,10 +73,10 @@ impl Gradient {
             self.words.project(model);
             self.d_projected.clear();
             self.d_projected.resize(self.words.projected.len(), Tile::ZERO);
-            let mut first = 0;
+            self.first = 0;
             for example in group {
-                self.add_sentence(model, example, first);
-                first += example.tokens.len() * model.layout.roles.width;
+                self.add_sentence(model, example);
+                self.first += example.tokens.len() * model.layout.roles.width;
             }
             let (inputs, d_outputs) = (&self.words.embedded, &self.d_projected);
             let mut d_embedded =
@@ -95,39 +98,31 @@ impl Gradient {
         spelling.into_iter().chain(word).map(row).collect()
     }
 
-    /// `first` is the sentence's first tile among the projections.
-    fn add_sentence(&mut self, model: &Model, example: &Example, first: usize) {
+    fn add_sentence(&mut self, model: &Model, example: &Example) {
         self.frontiers.clear();
         let mut state = State::start(&model.moves);
         for position in 1..=example.tokens.len() + 1 {
             let next = example.moves.get(position - 1).zip(example.tokens.get(position - 1));
             let position = position as Position;
             for _ in 0..next.map_or(state.phrase.depth, |(step, _)| step.level) {
-                self.forward(model, &state, position, example, first, model.layout.tags);
-                self.backward(model, &state, first);
+                self.forward(model, &state, position, example, model.layout.tags);
+                self.backward(model, &state);
                 state = self.frontiers.close(&state).unwrap_or(state);
             }
             let Some((step, token)) = next else { break };
             let path = &model.moves.paths[step.path as usize];
-            self.forward(model, &state, position, example, first, path.tag.into());
-            self.add_path(model, model.moves.between(path.anchor, path.tag, state.phrase.is_root()), step);
-            self.add_word(model, token, step);
-            self.backward(model, &state, first);
+            self.forward(model, &state, position, example, path.tag.into());
+            let paths = model.moves.between(path.anchor, path.tag, state.phrase.is_root());
+            self.add_path(model, paths, step.path as usize);
+            self.add_word(model, token, path);
+            self.backward(model, &state);
             state = self.frontiers.attach(&state, &model.moves, path, position);
         }
     }
 
     /// Runs the network on a state, and replaces the probabilities of the tags and of closing with the
     /// gradient in their logits.
-    fn forward(
-        &mut self,
-        model: &Model,
-        state: &State,
-        position: Position,
-        example: &Example,
-        first: usize,
-        gold: usize,
-    ) {
+    fn forward(&mut self, model: &Model, state: &State, position: Position, example: &Example, gold: usize) {
         let (pass, layout) = (&mut self.pass, &model.layout);
         pass.read(model, &self.frontiers, state, position);
         self.dropout.sparse(&mut pass.features, self.rate / 2.0);
@@ -135,7 +130,7 @@ impl Gradient {
         if example.in_background {
             pass.features.push(layout.features.term(features::background(layout.symbols)));
         }
-        pass.sum(model, &self.words.projected[first..]);
+        pass.sum(model, &self.words.projected[self.first..]);
         self.hidden_scale = self.dropout.dense(&mut pass.hidden, self.rate);
         self.loss -= f64::from(pass.decide(model, state)[gold].ln());
         floats_mut(&mut pass.outputs[layout.embeddings.width..])[gold] -= 1.0;
@@ -143,16 +138,15 @@ impl Gradient {
         self.d_context.fill(Tile::ZERO);
     }
 
-    fn add_path(&mut self, model: &Model, paths: Range<usize>, step: &Move) {
+    fn add_path(&mut self, model: &Model, paths: Range<usize>, gold: usize) {
         self.d_logits.clear();
         self.d_logits.extend(self.pass.choose_path(model, paths.clone()));
-        self.cross_entropy(model.layout.path_biases, paths, step.path as usize);
+        self.cross_entropy(model.layout.path_biases, paths, gold);
         gather(&mut self.d_hidden, &model.weights, &self.pass.rows);
         scatter(&mut self.total, &self.pass.rows, &self.pass.hidden);
     }
 
-    fn add_word(&mut self, model: &Model, token: &Token, step: &Move) {
-        let path = &model.moves.paths[step.path as usize];
+    fn add_word(&mut self, model: &Model, token: &Token, path: &Path) {
         self.pass.context.clear();
         self.pass.context.extend(&self.pass.outputs[..self.d_context.len()]);
         self.pass.follow(model, path);
@@ -164,9 +158,8 @@ impl Gradient {
         let listed = model.lexicon.route(token, path.tag);
         let route = listed.filter(|&(_, escaping)| !self.dropout.drops(escaping)).map(|(route, _)| route);
         let entry = route.map_or(top_level.start, |route| route.entry);
-        for (range, entry) in
-            [(top_level, entry)].into_iter().chain(route.and_then(|route| route.in_cluster.clone()))
-        {
+        let in_cluster = route.and_then(|route| route.in_cluster.clone());
+        for (range, entry) in [(top_level, entry)].into_iter().chain(in_cluster) {
             self.d_logits.clear();
             self.d_logits.extend(self.pass.choose_entry(model, range.clone()));
             self.cross_entropy(model.layout.entry_biases, range, entry);
@@ -194,7 +187,7 @@ impl Gradient {
         d_biases.iter_mut().zip(&self.d_logits).for_each(|(d_bias, d_logit)| *d_bias += d_logit);
     }
 
-    fn backward(&mut self, model: &Model, state: &State, first: usize) {
+    fn backward(&mut self, model: &Model, state: &State) {
         let (pass, layout) = (&mut self.pass, &model.layout);
         pass.outputs[..self.d_context.len()].copy_from_slice(&self.d_context);
         scatter(&mut self.total, &[layout.anchor_bias(state.phrase.label)], &pass.outputs);
@@ -209,6 +202,6 @@ impl Gradient {
             *d_unit = if value > 0.0 { self.hidden_scale * *d_unit } else { 0.0 };
         }
         scatter(&mut self.total, &pass.features, &self.d_hidden);
-        scatter(&mut self.d_projected[first..], &pass.roles, &self.d_hidden);
+        scatter(&mut self.d_projected[self.first..], &pass.roles, &self.d_hidden);
     }
 }

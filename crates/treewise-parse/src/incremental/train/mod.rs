@@ -18,7 +18,7 @@ use treewise_nn::simd::{floats, floats_mut};
 
 use super::lexicon::{Lexicon, WordCounts};
 use super::moves::Moves;
-use super::network::{Model, Sizes};
+use super::network::Model;
 use super::{Parser, TrainingTrees};
 
 const LEARNING_RATE: f32 = 0.009;
@@ -35,7 +35,7 @@ const BATCH_WORDS: usize = 512;
 /// In an epoch, so that a small treebank gets enough steps.
 const MIN_BATCHES: usize = 32;
 
-/// A parser in training.
+/// A parser in training, an epoch at a time and with checkpoints.
 pub struct Training {
     settings: ParserSettings,
     model: Model,
@@ -46,26 +46,21 @@ pub struct Training {
     optimizer: AdamW,
     /// One for each half of a batch, whatever the number of threads.
     gradients: [Gradient; 2],
-    epochs_done: usize,
+    pub epochs_done: usize,
     steps: u32,
 }
 
-treewise_core::opaque_debug!(Training);
-
 impl ParserSettings {
-    /// Trains a parser. [`Training`] does the same an epoch at a time, with checkpoints.
+    /// Trains a parser.
     pub fn fit(&self, train: &TrainingTrees, progress: &Progress) -> Result<Parser> {
         let mut training = Training::new(self, train)?;
         training.announce(progress);
-        while !training.is_finished() {
-            training.run_epoch(progress)?;
-        }
+        while training.run_epoch(progress)?.is_some() {}
         Ok(training.parser())
     }
 }
 
 impl Training {
-    /// Prepares the first epoch.
     pub fn new(settings: &ParserSettings, train: &TrainingTrees) -> Result<Self> {
         settings.check()?;
         let samples = train.samples()?;
@@ -80,10 +75,8 @@ impl Training {
             moves,
             in_background: sample.in_background,
         });
-
         examples.sort_by_key(|example| example.in_background);
-        let sizes = Sizes { hidden: settings.hidden, embedding: settings.embedding };
-        let model = initialize::untrained(moves, lexicon, sizes, settings.seed);
+        let model = initialize::untrained(moves, lexicon, settings);
         Ok(Self {
             settings: settings.clone(),
             fingerprint: fingerprint(train, &examples),
@@ -96,18 +89,11 @@ impl Training {
         })
     }
 
-    /// How many epochs it has had.
-    pub fn epochs_done(&self) -> usize {
-        self.epochs_done
-    }
-
-    /// Whether it has had all its epochs.
     pub fn is_finished(&self) -> bool {
         self.epochs_done >= self.settings.epochs
     }
 
     /// Tells `progress` of the epochs that are left.
-    #[doc(hidden)]
     pub fn announce(&self, progress: &Progress) {
         progress.begin("training the parser".into());
         progress
