@@ -101,7 +101,7 @@ impl Learning {
         let flags = [
             ("the kernel's flags", of_kernel, !network),
             ("the network's flags", self.network.changes_defaults(), network),
-            ("-C", self.has("cost"), PredictorSettings::new(task, learner).cost_in_use().is_some()),
+            ("-C", self.has("cost"), settings.cost_in_use().is_some()),
             ("--epsilon", self.has("epsilon"), svm && task == Task::Regress),
             ("--tolerance", self.has("tolerance"), svm),
             ("--epochs", self.has("epochs"), perceptron),
