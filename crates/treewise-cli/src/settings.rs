@@ -17,7 +17,7 @@ use crate::values::{choice_names, leaked};
 pub(crate) const PERCEPTRON: &str = "Perceptron";
 pub(crate) const NETWORK: &str = "Recursive network";
 
-/// Adds a flag for each setting of `S` to the command that flattens it, and knows all that the user typed there.
+/// Adds a flag for each setting of `S` to the command that flattens it, and knows which the user typed.
 ///
 /// A flag's id is its name with `_` for `-`. Without an `S`, it adds no flags.
 pub(crate) struct Flags<S = ()>(ArgMatches, PhantomData<S>);

@@ -39,9 +39,10 @@ impl Rule {
 
 choices! {
     /// What a grammar's terminals stand for.
+    #[derive(Default)]
     pub enum Terminals {
         /// The words of a sentence.
-        Words = "words",
+        Words = "words" default,
         /// Their tags. A parse of a tagged sentence has the words below them.
         Tags = "tags",
     }

@@ -12,6 +12,9 @@ use crate::settings::{Flags, with_default};
 
 #[derive(Args)]
 pub(super) struct Options {
+    // It must come first, since clap takes the values of each field out of the matches.
+    #[command(flatten)]
+    typed: Flags,
     /// A parameter file, or `collins` for the usual rules; -p, -c and -e act from left to right
     #[arg(short = 'p', value_name = "FILE")]
     file: Vec<PathBuf>,
@@ -27,8 +30,6 @@ pub(super) struct Options {
     /// List the missing and extra brackets on standard error
     #[arg(short = 'd', short_alias = 'D', action = ArgAction::Count)]
     debug: u8,
-    #[command(flatten)]
-    typed: Flags,
 }
 
 impl Options {

@@ -7,17 +7,12 @@ use crate::choices;
 
 choices! {
     /// How a query without a right answer counts in P@1, MRR and MAP.
+    #[derive(Default)]
     pub enum Unanswered {
         /// It is left out.
-        Skip = "skip",
+        Skip = "skip" default,
         /// It scores zero.
         Zero = "zero",
-    }
-}
-
-impl Default for Unanswered {
-    fn default() -> Self {
-        Self::Skip
     }
 }
 

@@ -76,14 +76,15 @@ macro_rules! settings {
 }
 
 /// Declares an enum whose variants have one name each, as `Variant = "name"`, for flags, Python, JSON and model
-/// files. It implements `Display`, serde's traits and [`Value`].
+/// files. It implements `Display`, serde's traits and [`Value`]. Under `#[derive(Default)]`, one name is
+/// followed by `default`.
 #[macro_export]
 macro_rules! choices {
     (
         $(#[$attribute:meta])*
         $visibility:vis enum $name:ident {$(
             $(#[doc = $doc:literal])*
-            $variant:ident = $text:literal,
+            $variant:ident = $text:literal $($default:ident)?,
         )*}
     ) => {
         $(#[$attribute])*
@@ -92,6 +93,7 @@ macro_rules! choices {
         $visibility enum $name {$(
             $(#[doc = $doc])*
             #[serde(rename = $text)]
+            $(#[$default])?
             $variant,
         )*}
 

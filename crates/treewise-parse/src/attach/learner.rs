@@ -6,6 +6,7 @@ use treewise_core::{Error, Result, choices};
 
 choices! {
     /// A way to choose among attachments.
+    #[derive(Default)]
     pub enum Learner {
         /// The commonest path, then the lowest anchor.
         Frequency = "frequency",
@@ -14,17 +15,11 @@ choices! {
         /// The fewest new nodes, then the commonest path, then the lowest anchor.
         MinimalAttachment = "minimal-attachment",
         /// The voted perceptron on the subset tree kernel.
-        Perceptron = "perceptron",
+        Perceptron = "perceptron" default,
         /// The recursive neural network.
         Recursive = "recursive",
         /// A log-linear model of the context at the anchor, and of the words.
         Contextual = "contextual",
-    }
-}
-
-impl Default for Learner {
-    fn default() -> Self {
-        Self::Perceptron
     }
 }
 
