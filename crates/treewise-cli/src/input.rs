@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use treewise_core::example::{Example, view_names};
-use treewise_core::format::{Columns, Dataset, Encoding, Input, KBestLists, OnMalformed, Pairs, Treebank};
+use treewise_core::format::{
+    Columns, Dataset, Encoding, Input, KBestLists, OnMalformed, Treebank, read_pairs,
+};
 use treewise_core::tree::Tree;
 use treewise_core::{Error, Fault};
 use treewise_grammar::Induction;
@@ -65,8 +67,8 @@ impl Reading {
     }
 
     fn treebank_of_view(&self, paths: &[PathBuf], view: Option<&str>) -> Outcome<Treebank> {
-        let treebank = Treebank::read_view(&self.files.inputs(paths), view, self.on_malformed())
-            .map_err(|error| self.explain(error))?;
+        let treebank =
+            Treebank::read_view(&self.files.inputs(paths), view, self.on_malformed()).map_err(explain)?;
         report_reading(&treebank.notes, &treebank.skipped);
         Ok(treebank)
     }
@@ -81,12 +83,8 @@ impl Reading {
     }
 
     /// Reports on what was read from `paths`.
-    pub(crate) fn accept(
-        &self,
-        paths: &[PathBuf],
-        read: treewise_core::Result<Dataset>,
-    ) -> Outcome<Vec<Example>> {
-        let dataset = read.map_err(|error| self.explain(error))?;
+    pub(crate) fn accept(&self, paths: &[PathBuf], read: Result<Dataset, Error>) -> Outcome<Vec<Example>> {
+        let dataset = read.map_err(explain)?;
         report_reading(&dataset.notes, &dataset.skipped);
         match (&dataset.examples[..], paths) {
             ([], [path, ..]) => Err(Error::file(path, "holds no examples").into()),
@@ -104,33 +102,25 @@ impl Reading {
         if !self.skip_bad {
             return;
         }
-        let views: Vec<&str> = view_names(&*examples, |_| true)
-            .iter()
-            .map(|name| name.as_str())
-            .filter(|name| is_used(name))
-            .collect();
+        let mut views = view_names(&*examples, |_| true);
+        views.retain(|view| is_used(view.as_str()));
         let mut skipped = Vec::new();
         examples.retain(|example| {
-            let lack = views.iter().find_map(|view| example.view(view).err());
+            let lack = views.iter().find_map(|view| example.view(view.as_str()).err());
             lack.or_else(|| learning?.check_label(example).err()).map(|fault| skipped.push(fault)).is_none()
         });
         report_skipped(&skipped);
     }
 
     pub(crate) fn corpus(&self, paths: &[PathBuf]) -> Outcome<Corpus> {
-        let (corpus, skipped) =
-            Corpus::new(&self.treebank(paths)?, self.on_malformed()).map_err(|error| self.explain(error))?;
-        report_skipped(&skipped);
-        Ok(corpus)
+        reported(Corpus::new(&self.treebank(paths)?, self.on_malformed()))
     }
 
     pub(crate) fn training_trees(&self, paths: &[PathBuf]) -> Outcome<TrainingTrees> {
         if paths.is_empty() {
             return Ok(TrainingTrees::default());
         }
-        let trees = TrainingTrees::new(&self.treebank(paths)?, self.on_malformed());
-        let (trees, skipped) = trees.map_err(|error| self.explain(error))?;
-        report_skipped(&skipped);
+        let trees = reported(TrainingTrees::new(&self.treebank(paths)?, self.on_malformed()))?;
         if trees.trees().is_empty() {
             return Err(Error::file(&paths[0], "holds no tree with words").into());
         }
@@ -139,44 +129,45 @@ impl Reading {
 
     pub(crate) fn prepared_trees(&self, paths: &[PathBuf], induction: &Induction) -> Outcome<Vec<Tree>> {
         let treebank = self.treebank(paths)?;
-        let (trees, skipped) =
-            induction.prepare(&treebank, self.on_malformed()).map_err(|error| self.explain(error))?;
+        let (trees, skipped) = induction.prepare(&treebank, self.on_malformed()).map_err(explain)?;
         report_skipped(&skipped);
         report_wordless(treebank.trees.len() - trees.len() - skipped.len());
         Ok(trees)
     }
 
     pub(crate) fn lists(&self, path: &Path) -> Outcome<KBestLists> {
-        let lists = KBestLists::read(self.files.input(path), self.on_malformed())
-            .map_err(|error| self.explain(error))?;
+        let lists = KBestLists::read(self.files.input(path), self.on_malformed()).map_err(explain)?;
         report_reading(&lists.notes, &lists.skipped);
         Ok(lists)
     }
 
     pub(crate) fn pairs(&self, paths: &[PathBuf], has_header: bool) -> Outcome<Vec<(String, String)>> {
-        let read = Pairs::read(&self.files.inputs(paths), has_header, self.on_malformed())
-            .map_err(|error| self.explain(error))?;
+        let read = read_pairs(&self.files.inputs(paths), has_header, self.on_malformed()).map_err(explain)?;
         report_reading(&read.notes, &read.skipped);
-        Ok(read.pairs)
+        Ok(read.items)
     }
 
     pub(crate) fn on_malformed(&self) -> OnMalformed {
         if self.skip_bad { OnMalformed::Skip } else { OnMalformed::Stop }
     }
+}
 
-    pub(crate) fn explain(&self, error: Error) -> Failure {
-        match error {
-            Error::Input(fault) if fault.is_skippable() => Failure::MalformedTree(fault),
-            error => error.into(),
-        }
+/// Adds the hint at `--skip-bad` where that would help.
+pub(crate) fn explain(error: Error) -> Failure {
+    match error {
+        Error::Input(fault) if fault.is_skippable() => Failure::MalformedTree(fault),
+        error => error.into(),
     }
+}
+
+fn reported<T>(outcome: Result<(T, Vec<Fault>), Error>) -> Outcome<T> {
+    outcome.inspect(|(_, skipped)| report_skipped(skipped)).map(|(sound, _)| sound).map_err(explain)
 }
 
 pub(crate) fn report_skipped(skipped: &[Fault]) {
     skipped.iter().for_each(warn);
-    match skipped.len() {
-        0 => {}
-        count => note(format_args!("skipped as malformed: {count}")),
+    if !skipped.is_empty() {
+        note(format_args!("skipped as malformed: {}", skipped.len()));
     }
 }
 

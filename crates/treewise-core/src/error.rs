@@ -64,10 +64,7 @@ impl Error {
 
     /// Refuses the setting `name` unless `valid`; `rule` completes "must be".
     pub fn check(valid: bool, name: &'static str, rule: &str, value: impl fmt::Display) -> Result<()> {
-        if valid {
-            return Ok(());
-        }
-        Err(Self::Setting { name, cause: format!("must be {rule}, not {value}") })
+        if valid { Ok(()) } else { Err(Self::setting(name, format!("must be {rule}, not {value}"))) }
     }
 }
 

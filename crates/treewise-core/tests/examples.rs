@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use treewise_core::example::{Example, Item};
-use treewise_core::format::{Columns, Dataset, OnMalformed, WordVectors, tree_to_json};
+use treewise_core::format::{Columns, Dataset, OnMalformed, tree_to_json};
 use treewise_testing::{cases, examples, tree};
 
 fn show(item: &Item) -> String {
@@ -10,7 +10,7 @@ fn show(item: &Item) -> String {
         Item::Tree(tree) => tree.to_string(),
         Item::Vector(vector) => format!("{vector:?}").replace(['"', '(', ')'], ""),
         Item::Text(text) => text.clone(),
-        Item::Graph(graph) => format!("graph of {}", graph.nodes().len()),
+        Item::Graph(graph) => format!("graph of {}", graph.len()),
         _ => "-".into(),
     }
 }
@@ -245,19 +245,6 @@ fn a_bad_example_is_located_and_can_be_skipped() {
         assert!(error.contains(fault), "{bad}: {error}");
         let rest = Dataset::parse(&text, "test", &Columns::default(), OnMalformed::Skip).unwrap();
         assert_eq!((rest.examples.len(), rest.skipped.len()), (2, 1), "{bad}");
-    }
-}
-
-#[test]
-fn word_vectors_are_read_with_or_without_a_header() {
-    let parse = |text| WordVectors::parse(text, "test");
-    assert_eq!(parse("2 2\na 1 0\n. . . 0 2 \n").unwrap(), parse("a 3 0\n\n. . . 0 1\na 0 1").unwrap());
-    for (text, fault) in [
-        ("a 1 0\nb 1", "test:2:1: expected a word and 2"),
-        ("a 1 0\nb 1 x", "test:2:5"),
-        ("3 2\na 1 0", "promises 3"),
-    ] {
-        assert!(parse(text).unwrap_err().to_string().contains(fault), "{text}");
     }
 }
 

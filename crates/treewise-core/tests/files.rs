@@ -144,6 +144,19 @@ fn lists_of_words_may_be_joined_or_punctuated() {
 }
 
 #[test]
+fn word_vectors_are_read_with_or_without_a_header() {
+    let parse = |text| WordVectors::read(saved(text));
+    assert_eq!(parse("2 2\na 1 0\n. . . 0 2 \n").unwrap(), parse("a 3 0\n\n. . . 0 1\na 0 1").unwrap());
+    for (text, fault) in [
+        ("a 1 0\nb 1", ":2:1: expected a word and 2"),
+        ("a 1 0\nb 1 x", ":2:5"),
+        ("3 2\na 1 0", "promises 3"),
+    ] {
+        assert!(parse(text).unwrap_err().to_string().contains(fault), "{text}");
+    }
+}
+
+#[test]
 fn word_vectors_are_the_same_in_every_form() {
     const VECTORS: &str = "2 2\ncafé 0.3 -0.7\ndog 1 2\n";
     let read = |bytes: &[u8]| WordVectors::read(saved(bytes).path());
@@ -155,7 +168,7 @@ fn word_vectors_are_the_same_in_every_form() {
     let long = format!("café 0.3 -0.7{}\ndog 1 2\n", format!("\n{:1000}", "").repeat(9000));
     let marked = utf16(&format!("\u{feff}{VECTORS}"));
     for bytes in [&binary, &gzip(&[&binary[..], b"\n"].concat()), &marked, long.as_bytes()] {
-        assert_eq!(read(bytes).unwrap(), WordVectors::parse(VECTORS, "f").unwrap());
+        assert_eq!(read(bytes).unwrap(), read(VECTORS.as_bytes()).unwrap());
     }
     let latin_binary = [&b"2 2\ncaf\xe9"[..], &binary["2 2\ncafé".len()..]].concat();
     for (name, bytes) in [
@@ -164,10 +177,10 @@ fn word_vectors_are_the_same_in_every_form() {
         ("cp1252", &latin_binary),
     ] {
         let vectors = WordVectors::read(in_encoding(&saved(bytes), name));
-        assert_eq!(vectors.unwrap(), WordVectors::parse(VECTORS, "f").unwrap());
+        assert_eq!(vectors.unwrap(), read(VECTORS.as_bytes()).unwrap());
     }
     let cut_word = [&b"2 2\ncaf\xc3"[..], &binary["2 2\ncafé".len()..]].concat();
-    assert_eq!(read(&cut_word).unwrap(), WordVectors::parse("dog 1 2", "f").unwrap());
+    assert_eq!(read(&cut_word).unwrap(), read(b"dog 1 2").unwrap());
     for (bytes, cause) in [
         (
             &[&b"2 2\nna\xefve"[..], &binary["2 2\ncafé".len()..]].concat()[..],

@@ -9,7 +9,7 @@ use treewise_parse::incremental::with_words;
 
 use super::page::{Cell, Page, count, decimal, probability, text};
 use super::partial::{differences, folded, frontier};
-use super::plot::{Axis, Line};
+use super::plot::Axis;
 
 /// The sizes that get a table by class.
 const MAX_SIZES: usize = 10;
@@ -61,9 +61,7 @@ fn add_curves(page: &mut Page, models: &[Sizes<'_>]) -> Result<()> {
          among their candidates. With several splits it is their mean, and on the dev set that of the first.",
     );
     let lines = |points: fn(&Sizes<'_>) -> Vec<(usize, f64)>| {
-        let line =
-            |(number, sizes)| Line { name: last_run(sizes).model.to_string(), number, points: points(sizes) };
-        models.iter().enumerate().map(line).collect::<Vec<_>>()
+        Vec::from_iter(models.iter().map(|sizes| (last_run(sizes).model.name(), points(sizes))))
     };
     page.html("<div class=\"row\">");
     let by_size = lines(|sizes| sizes.iter().map(|splits| (splits[0].sentences, accuracy(splits))).collect());
@@ -75,7 +73,7 @@ fn add_curves(page: &mut Page, models: &[Sizes<'_>]) -> Result<()> {
         let cells = models.iter().map(|sizes| Cell::Rate(sizes.get(size).map(|splits| accuracy(splits))));
         (count(splits[0].sentences), cells.collect())
     };
-    page.table(header(&["Training sentences"], models), models[0].iter().enumerate().map(row));
+    page.table(&header(&["Training sentences"], models), models[0].iter().enumerate().map(row));
     Ok(())
 }
 
@@ -99,13 +97,11 @@ fn add_classes(page: &mut Page, models: &[Sizes<'_>]) {
         let totals = of_size().map(|splits| Cell::Rate(Some(accuracy(splits))));
         let total = ("All".into(), [Cell::Plain(decimal(100.0))].into_iter().chain(totals).collect());
         page.details(
-            format_args!("{} training sentences", count(splits[0].sentences)),
+            format!("{} training sentences", count(splits[0].sentences)),
             size + 1 == models[0].len(),
         );
-        page.table(
-            header(&["Class", "Words (%)"], models),
-            [total].into_iter().chain(shares.into_iter().map(row)),
-        );
+        let rows = [total].into_iter().chain(shares.into_iter().map(row));
+        page.table(&header(&["Class", "Words (%)"], models), rows);
         page.html("</details>");
     }
     if models[0].len() > MAX_SIZES {
@@ -115,13 +111,10 @@ fn add_classes(page: &mut Page, models: &[Sizes<'_>]) {
 
 fn add_contrasts(page: &mut Page, contrasts: &[Contrast]) {
     let Some(last) = contrasts.last() else { return };
+    let (sentences, unit) = (count(last.sentences), &last.paired_by);
     page.section(
         "Differences",
-        format_args!(
-            "At {} training sentences, with a t-test paired by {}.",
-            count(last.sentences),
-            last.paired_by
-        ),
+        format!("At {sentences} training sentences, with a t-test paired by {unit}."),
     );
     let row = |contrast: &Contrast| {
         let p_value = contrast.test.map_or_else(|| decimal(None), |test| probability(test.p_value));
@@ -130,7 +123,7 @@ fn add_contrasts(page: &mut Page, contrasts: &[Contrast]) {
         (format!("{} over {}", contrast.model, contrast.baseline), cells.map(Cell::Plain).into())
     };
     let rows = contrasts.iter().filter(|contrast| contrast.sentences == last.sentences).map(row);
-    page.table(["Models", "Points", "Error reduction (%)", "p"], rows);
+    page.table(&["Models", "Points", "Error reduction (%)", "p"], rows);
 }
 
 fn add_mistakes(page: &mut Page, models: &[Sizes<'_>]) -> Result<()> {
@@ -142,18 +135,12 @@ fn add_mistakes(page: &mut Page, models: &[Sizes<'_>]) -> Result<()> {
     );
     let mut runs: Vec<&Run> = models.iter().map(last_run).collect();
     runs.sort_by(|first, second| second.evaluation.accuracy.total_cmp(&first.evaluation.accuracy));
-    for (place, Run { model, evaluation, .. }) in runs.into_iter().enumerate() {
-        let (anchors, paths) = (evaluation.anchor_errors, evaluation.path_errors);
-        let summary = format!(
-            "{model} <span>{} with a wrong anchor, {} with a wrong path</span>",
-            count(anchors),
-            count(paths)
-        );
-        page.details(summary, place == 0);
+    for (rank, Run { model, evaluation, .. }) in runs.into_iter().enumerate() {
+        let [anchors, paths] = [evaluation.anchor_errors, evaluation.path_errors];
+        let kinds = format!("{} with a wrong anchor, {} with a wrong path", count(anchors), count(paths));
+        page.details(format_args!("{model} <span>{kinds}</span>"), rank == 0);
         evaluation.mistakes.iter().try_for_each(|mistake| add_mistake(page, mistake))?;
-        if let more @ 1.. = (anchors + paths).saturating_sub(evaluation.mistakes.len()) {
-            page.left_out(format_args!("{} more mistakes", count(more)));
-        }
+        page.more((anchors + paths).saturating_sub(evaluation.mistakes.len()), "mistakes");
         page.html("</details>");
     }
     Ok(())
@@ -181,7 +168,7 @@ fn add_mistake(page: &mut Page, mistake: &Mistake) -> Result<()> {
     let sides = [("Gold", Tone::Positive), ("Chosen", Tone::Negative)];
     for ((tree, marks), (caption, tone)) in trees.iter().zip(&marks).zip(sides) {
         let (tree, marked) = folded(tree, frontier(tree).nth(depth).unwrap_or(tree.root()), 2, marks);
-        page.tree(caption, &tree, marked, tone)?;
+        page.tree(caption, &tree, &marked, tone)?;
     }
     page.html("</div></article>");
     Ok(())

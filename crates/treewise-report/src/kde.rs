@@ -2,13 +2,12 @@
 
 use std::cmp::Reverse;
 
-use serde::Serialize;
 use treewise_core::draw::Tone;
 use treewise_core::{Error, Result};
 use treewise_kde::{Comparison, Contrast, Details, Mistake, Run};
 
 use super::page::{Cell, Page, count, decimal, probability};
-use super::plot::{Axis, Line};
+use super::plot::Axis;
 
 /// The figures, learning curves, F1 by label, and each system's worst parses beside the gold trees.
 /// The experiment must have run with [`details`](treewise_kde::Experiment::details).
@@ -28,14 +27,10 @@ pub fn kde(comparison: &Comparison) -> Result<String> {
                 systems.push((run, run.details.as_ref().ok_or_else(lack)?));
             }
         }
-        let data = filter
-            .map_or_else(|| "The test set".into(), |filter| format!("Generated trees, {}", name(&filter)));
+        let data = filter.map_or("The test set".into(), |filter| format!("Generated trees, {filter}"));
         page.html(format_args!("<p class=\"part\">{data}: {} sentences</p>", count(runs[0].sentences)));
-        add_figures(
-            &mut page,
-            &systems,
-            comparison.contrasts.iter().filter(|contrast| contrast.filter == filter),
-        );
+        let contrasts = comparison.contrasts.iter().filter(|contrast| contrast.filter == filter);
+        add_figures(&mut page, &systems, contrasts.collect());
         add_curves(&mut page, &systems)?;
         add_labels(&mut page, &systems);
         add_mistakes(&mut page, systems)?;
@@ -43,33 +38,24 @@ pub fn kde(comparison: &Comparison) -> Result<String> {
     Ok(page.finish())
 }
 
-/// As in JSON.
-fn name(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default().replace('"', "")
-}
-
-fn add_figures<'a>(
-    page: &mut Page,
-    systems: &[(&Run, &Details)],
-    contrasts: impl Iterator<Item = &'a Contrast>,
-) {
+fn add_figures(page: &mut Page, systems: &[(&Run, &Details)], contrasts: Vec<&Contrast>) {
     page.section(
         "Figures",
         "Percentages, of labelled brackets. Differences are tested by a paired bootstrap.",
     );
     let row = |(run, _): &(&Run, _)| {
         let rates = [run.f1, run.precision, run.recall, run.exact].map(decimal);
-        (name(&run.model), rates.into_iter().chain([count(run.unparsed)]).map(Cell::Plain).collect())
+        (run.model.to_string(), rates.into_iter().chain([count(run.unparsed)]).map(Cell::Plain).collect())
     };
     page.html("<div class=\"row\">");
-    page.table(["Model", "F1", "Precision", "Recall", "Exact", "Unparsed"], systems.iter().map(row));
+    page.table(&["Model", "F1", "Precision", "Recall", "Exact", "Unparsed"], systems.iter().map(row));
     let row = |Contrast { model, baseline, test, .. }: &Contrast| {
         let interval = format!("{:+.1} to {:+.1}", test.interval[0], test.interval[1]);
         let cells = [format!("{:+.1}", test.difference), interval, probability(test.p_value)];
-        (format!("{} over {}", name(model), name(baseline)), cells.map(Cell::Plain).into())
+        (format!("{model} over {baseline}"), cells.map(Cell::Plain).into())
     };
     if systems.len() > 1 {
-        page.table(["Models", "F1", "95% interval", "p"], contrasts.map(row));
+        page.table(&["Models", "F1", "95% interval", "p"], contrasts.into_iter().map(row));
     }
     page.html("</div>");
 }
@@ -81,12 +67,7 @@ fn add_curves(page: &mut Page, systems: &[(&Run, &Details)]) -> Result<()> {
          sentences are grouped in steps of five words.",
     );
     let lines = |points: fn(&Details) -> &[(usize, f64)]| {
-        let line = |(number, &(run, details)): (usize, &(&Run, &Details))| Line {
-            name: name(&run.model),
-            number,
-            points: points(details).to_vec(),
-        };
-        systems.iter().enumerate().map(line).collect::<Vec<_>>()
+        Vec::from_iter(systems.iter().map(|(run, details)| (run.model.name(), points(details).to_vec())))
     };
     page.html("<div class=\"row\">");
     let by_size = lines(|details| &details.by_training_size);
@@ -102,13 +83,12 @@ fn add_labels(page: &mut Page, systems: &[(&Run, &Details)]) {
         systems[0].1.by_label.iter().filter(|(_, totals)| totals.gold_brackets > 0).collect();
     labels.sort_by_key(|(_, totals)| Reverse(totals.gold_brackets));
     let rows = labels.into_iter().map(|(label, totals)| {
-        let rates = systems
-            .iter()
-            .map(|(_, details)| Cell::Rate(details.by_label.get(label).map(|totals| totals.f1)));
+        let f1 = |details: &Details| details.by_label.get(label).map(|totals| totals.f1);
+        let rates = systems.iter().map(|(_, details)| Cell::Rate(f1(details)));
         (label.to_string(), [Cell::Plain(count(totals.gold_brackets))].into_iter().chain(rates).collect())
     });
-    let names = systems.iter().map(|(run, _)| name(&run.model));
-    page.table(["Label".into(), "Gold brackets".into()].into_iter().chain(names), rows);
+    let names = systems.iter().map(|(run, _)| run.model.name());
+    page.table(&Vec::from_iter(["Label", "Gold brackets"].into_iter().chain(names)), rows);
 }
 
 fn add_mistakes(page: &mut Page, mut systems: Vec<(&Run, &Details)>) -> Result<()> {
@@ -117,31 +97,18 @@ fn add_mistakes(page: &mut Page, mut systems: Vec<(&Run, &Details)>) -> Result<(
         "The parses with the lowest F1. Colour shows the brackets that the other tree lacks.",
     );
     systems.sort_by(|(first, _), (second, _)| second.f1.total_cmp(&first.f1));
-    for (place, (run, details)) in systems.into_iter().enumerate() {
+    for (rank, (run, details)) in systems.into_iter().enumerate() {
         let wrong = (run.sentences as f64 * (1.0 - run.exact / 100.0)).round() as usize;
-        page.details(
-            format_args!("{} <span>{} not exactly right</span>", name(&run.model), count(wrong)),
-            place == 0,
-        );
-        for Mistake { attempt, f1, unmatched: [missed, surplus] } in &details.mistakes {
+        page.details(format!("{} <span>{} not exactly right</span>", run.model, count(wrong)), rank == 0);
+        for Mistake { attempt, f1, unmatched: [missed, spurious] } in &details.mistakes {
             page.html(format_args!("<article><p class=\"about\">F1 {f1:.1}</p><div class=\"trees\">"));
-            page.tree(
-                format_args!("Gold <span>{} missed</span>", missed.len()),
-                &attempt.gold,
-                missed.clone(),
-                Tone::Positive,
-            )?;
-            page.tree(
-                format_args!("Chosen <span>{} wrong</span>", surplus.len()),
-                &attempt.chosen,
-                surplus.clone(),
-                Tone::Negative,
-            )?;
+            let caption = format!("Gold <span>{} missed</span>", missed.len());
+            page.tree(&caption, &attempt.gold, missed, Tone::Positive)?;
+            let caption = format!("Chosen <span>{} wrong</span>", spurious.len());
+            page.tree(&caption, &attempt.chosen, spurious, Tone::Negative)?;
             page.html("</div></article>");
         }
-        if let more @ 1.. = wrong.saturating_sub(details.mistakes.len()) {
-            page.left_out(format_args!("{} more mistakes", count(more)));
-        }
+        page.more(wrong.saturating_sub(details.mistakes.len()), "mistakes");
         page.html("</details>");
     }
     Ok(())

@@ -32,7 +32,6 @@ pub(super) fn probability(value: f64) -> String {
     if value < 0.0001 { "< 0.0001".into() } else { format!("{value:.4}") }
 }
 
-/// A cell of a table.
 pub(super) enum Cell {
     Plain(String),
     /// The highest in a row is in bold.
@@ -79,10 +78,15 @@ impl Page {
 
     /// Opens a part that can be folded away; `</details>` closes it.
     pub(super) fn details(&mut self, summary: impl Display, is_open: bool) {
-        self.html(format_args!(
-            "<details{}><summary>{summary}</summary>",
-            if is_open { " open" } else { "" }
-        ));
+        let open = if is_open { " open" } else { "" };
+        self.html(format_args!("<details{open}><summary>{summary}</summary>"));
+    }
+
+    /// Says how many `things` were left out, if any.
+    pub(super) fn more(&mut self, number: usize, things: &str) {
+        if number > 0 {
+            self.left_out(format_args!("{} more {things}", count(number)));
+        }
     }
 
     pub(super) fn facts(&mut self, facts: impl IntoIterator<Item = (&'static str, String)>) {
@@ -93,33 +97,25 @@ impl Page {
         self.html("</dl>");
     }
 
-    pub(super) fn table(
-        &mut self,
-        header: impl IntoIterator<Item = impl AsRef<str>>,
-        rows: impl IntoIterator<Item = (String, Vec<Cell>)>,
-    ) {
+    pub(super) fn table(&mut self, header: &[&str], rows: impl IntoIterator<Item = (String, Vec<Cell>)>) {
         self.html("<div class=\"table\"><table><thead><tr>");
-        header.into_iter().for_each(|name| self.html(format_args!("<th>{}</th>", text(name.as_ref()))));
+        header.iter().for_each(|name| self.html(format_args!("<th>{}</th>", text(name))));
         self.html("</tr></thead><tbody>");
         let mut rows = rows.into_iter();
         for (name, cells) in rows.by_ref().take(MAX_ROWS) {
             let rates =
                 cells.iter().filter_map(|cell| if let Cell::Rate(rate) = cell { *rate } else { None });
             let best = rates.clone().nth(1).map(|_| decimal(rates.reduce(f64::max)));
-            let cell = |cell: &Cell| match cell {
-                Cell::Plain(content) => format!("<td>{}</td>", text(content)),
-                Cell::Rate(rate) if Some(decimal(*rate)) == best => {
-                    format!("<td><b>{}</b></td>", decimal(*rate))
-                }
-                Cell::Rate(rate) => format!("<td>{}</td>", decimal(*rate)),
+            let content = |cell: &Cell| match cell {
+                Cell::Plain(content) => text(content).to_string(),
+                Cell::Rate(rate) if Some(decimal(*rate)) == best => format!("<b>{}</b>", decimal(*rate)),
+                Cell::Rate(rate) => decimal(*rate),
             };
-            let cells: String = cells.iter().map(cell).collect();
+            let cells: String = cells.iter().map(|cell| format!("<td>{}</td>", content(cell))).collect();
             self.html(format_args!("<tr><th>{}</th>{cells}</tr>", text(&name)));
         }
         self.html("</tbody></table>");
-        if let more @ 1.. = rows.count() {
-            self.left_out(format_args!("{} more rows", count(more)));
-        }
+        self.more(rows.count(), "rows");
         self.html("</div>");
     }
 
@@ -142,25 +138,17 @@ impl Page {
 
     /// A tree under a caption, which may hold markup. Figures in a `<div class="trees">` stand side by
     /// side if they can do so at two thirds of their size.
-    pub(super) fn tree(
-        &mut self,
-        caption: impl Display,
-        tree: &Tree,
-        marked: Vec<usize>,
-        tone: Tone,
-    ) -> Result<()> {
+    pub(super) fn tree(&mut self, caption: &str, tree: &Tree, marked: &[usize], tone: Tone) -> Result<()> {
         if tree.node_count() > MAX_NODES {
             self.html(format_args!("<figure><figcaption>{caption}</figcaption>"));
-            self.left_out(format_args!(
-                "a tree of {} nodes, as the limit is {MAX_NODES}",
-                count(tree.node_count())
-            ));
+            let nodes = count(tree.node_count());
+            self.left_out(format_args!("a tree of {nodes} nodes, as the limit is {MAX_NODES}"));
             self.html("</figure>");
             return Ok(());
         }
         let short = |node: Node<'_>| Label::new(&shortened(node.label().as_str(), MAX_LABEL_LENGTH));
         let tree = tree.relabelled(&tree.nodes().map(short).collect::<Vec<_>>());
-        let drawing = Drawing::new(&tree).with_mark(Mark::with_edges_above(marked, tone))?;
+        let drawing = Drawing::new(&tree).with_mark(Mark::with_edges_above(marked.to_vec(), tone))?;
         self.html(format_args!(
             "<figure style=\"--least:{}px\"><figcaption>{caption}</figcaption>\n<div>{}</div></figure>",
             drawing.svg_width() * 2 / 3,

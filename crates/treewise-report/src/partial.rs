@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use treewise_core::draw::shortened;
-use treewise_core::tree::{Label, Node, Tree, TreeBuilder};
+use treewise_core::tree::{Label, Node, Tree};
 
 /// The words below each node.
 fn spans(tree: &Tree) -> Vec<Range<usize>> {
@@ -55,27 +55,24 @@ pub(super) fn frontier(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
 /// only its label over its words, unless that would hide a mark.
 pub(super) fn folded(tree: &Tree, top: Node<'_>, recent: usize, is_marked: &[bool]) -> (Tree, Vec<usize>) {
     let (spans, words): (_, Vec<Label>) = (spans(tree), tree.leaves().collect());
-    let (mut builder, mut marks) = (TreeBuilder::new(top.label()), vec![is_marked[top.index()]]);
-    let mut open = vec![top.children()];
-    while let Some(children) = open.last_mut() {
-        let Some(node) = children.next() else {
-            builder.close();
-            open.pop();
-            continue;
-        };
-        builder.open(node.label());
-        marks.push(is_marked[node.index()]);
+    let mut marks = Vec::new();
+    // A seed is a node, or the leaf that stands for all the words of that node.
+    let subtree = Tree::unfold((top, false), |(node, is_summary), children| {
         let span = spans[node.index()].clone();
-        let holds_mark = || is_marked[node.index() + 1..node.end()].contains(&true);
-        if span.end + recent > words.len() || node.is_leaf() || node.is_preterminal() || holds_mark() {
-            open.push(node.children());
-        } else {
-            builder.leaf(abridged(&words[span]));
-            builder.close();
-            marks.push(false);
+        marks.push(!is_summary && is_marked[node.index()]);
+        if is_summary {
+            return abridged(&words[span]);
         }
-    }
-    (builder.finish(), (0..marks.len()).filter(|&node| marks[node]).collect())
+        let is_old_phrase = span.end + recent <= words.len() && !node.is_leaf() && !node.is_preterminal();
+        let holds_mark = || is_marked[node.index() + 1..node.end()].contains(&true);
+        if is_old_phrase && node.index() != top.index() && !holds_mark() {
+            children.push((node, true));
+        } else {
+            children.extend(node.children().map(|child| (child, false)));
+        }
+        node.label()
+    });
+    (subtree, (0..marks.len()).filter(|&node| marks[node]).collect())
 }
 
 fn abridged(words: &[Label]) -> Label {

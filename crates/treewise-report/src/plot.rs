@@ -22,12 +22,8 @@ const MAX_POINTS: usize = 200;
 /// plotters puts ticks of our choosing only on whole numbers, so the x-axis has this many.
 const STEPS: f64 = 100_000.0;
 
-pub(super) struct Line {
-    pub(super) name: String,
-    /// Decides the colour, so that a model keeps its own from plot to plot.
-    pub(super) number: usize,
-    pub(super) points: Vec<(usize, f64)>,
-}
+/// A name and its points. A line's position decides its colour, so a model keeps its own from plot to plot.
+pub(super) type Line<'a> = (&'a str, Vec<(usize, f64)>);
 
 /// The x-axis. Over a named one, y is a percentage.
 #[derive(Clone, Copy)]
@@ -68,22 +64,19 @@ impl Axis {
 impl Page {
     /// Adds nothing if there are no points.
     pub(super) fn plot(&mut self, title: &str, x_axis: Axis, y_name: &str, lines: &[Line]) -> Result<()> {
-        if lines.iter().all(|line| line.points.is_empty()) {
+        if lines.iter().all(|(_, points)| points.is_empty()) {
             return Ok(());
         }
         let mut svg = String::new();
         draw(&mut svg, x_axis, y_name, lines)
             .map_err(|cause| Error::Data(format!("cannot plot: {cause}")))?;
         self.html(format_args!("<figure class=\"plot\"><figcaption><b>{title}</b>"));
-        for line in lines.iter().filter(|line| !line.points.is_empty()) {
-            let RGBColor(red, green, blue) = colour(line);
-            self.html(format_args!(
-                "<span style=\"--line:rgb({red} {green} {blue})\">{}</span>",
-                text(&line.name)
-            ));
+        for (number, (name, _)) in lines.iter().enumerate().filter(|(_, line)| !line.1.is_empty()) {
+            let (RGBColor(red, green, blue), name) = (COLOURS[number % COLOURS.len()], text(name));
+            self.html(format_args!("<span style=\"--line:rgb({red} {green} {blue})\">{name}</span>"));
         }
         self.html(format_args!("</figcaption>\n{}", svg.replace("#000000", "currentColor")));
-        if lines.iter().any(|line| line.points.len() > MAX_POINTS) {
+        if lines.iter().any(|(_, points)| points.len() > MAX_POINTS) {
             self.left_out(format_args!("all but {MAX_POINTS} evenly spread points of a line"));
         }
         self.html("</figure>");
@@ -91,12 +84,8 @@ impl Page {
     }
 }
 
-fn colour(line: &Line) -> RGBColor {
-    COLOURS[line.number % COLOURS.len()]
-}
-
 fn draw(svg: &mut String, axis: Axis, y_name: &str, lines: &[Line]) -> DrawResult<(), SVGBackend<'static>> {
-    let points = || lines.iter().flat_map(|line| &line.points);
+    let points = || lines.iter().flat_map(|(_, points)| points);
     let mut xs: Vec<usize> = points().map(|point| point.0).collect();
     xs.sort_unstable();
     xs.dedup();
@@ -133,12 +122,12 @@ fn draw(svg: &mut String, axis: Axis, y_name: &str, lines: &[Line]) -> DrawResul
         .x_desc(x_name)
         .y_desc(y_name)
         .draw()?;
-    for line in lines.iter().rev() {
-        let (all, shown) = (line.points.len(), line.points.len().min(MAX_POINTS));
-        let points = (0..shown).map(|index| line.points[index * (all - 1) / (shown - 1).max(1)]);
+    for (number, (_, line)) in lines.iter().enumerate().rev() {
+        let (all, shown) = (line.len(), line.len().min(MAX_POINTS));
+        let points = (0..shown).map(|index| line[index * (all - 1) / (shown - 1).max(1)]);
         let points = points.filter(|point| point.1.is_finite()).map(|(x, y)| (step_of(x), y));
         let has_dots = all <= 25 || matches!(axis, Axis::Pixels(_));
-        let series = LineSeries::new(points, colour(line).filled().stroke_width(2));
+        let series = LineSeries::new(points, COLOURS[number % COLOURS.len()].filled().stroke_width(2));
         chart.draw_series(series.point_size(if has_dots { 3 } else { 0 }))?;
     }
     area.present()

@@ -9,12 +9,12 @@ use treewise_parse::incremental::{
 
 use super::page::{Page, count, text};
 use super::partial::{differences, disagreements, folded};
-use super::plot::{AXIS_WIDTH, Axis, Line};
+use super::plot::{AXIS_WIDTH, Axis};
 
 const MAX_SENTENCES: usize = 50;
 const MAX_TOKENS: usize = 100;
 /// No sentence is begun on a page of this size.
-const FULL_PAGE: usize = 8_000_000;
+const MAX_PAGE_BYTES: usize = 8_000_000;
 /// The pixels that a curve can have without scrolling.
 const CURVE_WIDTH: usize = 1120;
 const ANALYSES: usize = 3;
@@ -40,7 +40,7 @@ pub fn surprisal(
     );
     let (rows, mut shown) = (first_rows(parser, stimuli, settings, progress)?, 0);
     for rows in rows.chunk_by(|first, second| first.sentence == second.sentence) {
-        if page.bytes() >= FULL_PAGE {
+        if page.bytes() >= MAX_PAGE_BYTES {
             break;
         }
         progress.advance(0)?;
@@ -82,7 +82,7 @@ fn first_rows(
     (by_word.end_rows, by_word.regions) = (false, false);
     let (mut rows, mut sentences) = (Vec::<WordRow>::new(), 0);
     // An error of `None` ends the reading early.
-    let read: std::result::Result<(), Option<Error>> = parser.surprisal(stimuli, &by_word, progress, |row| {
+    let read: Result<(), Option<Error>> = parser.surprisal(stimuli, &by_word, progress, |row| {
         if row.measures.is_some() {
             sentences += usize::from(rows.last().is_none_or(|last| last.sentence != row.sentence));
             rows.push((sentences <= MAX_SENTENCES).then_some(row).ok_or(None)?);
@@ -141,24 +141,18 @@ fn add_curve(page: &mut Page, words: &[&str], measures: &[Measures]) -> Result<(
         centres.push(width + *column / 2);
         width += *column;
     }
-    let line = |number, name: &str, part: fn(&Measures) -> f64| Line {
-        name: name.into(),
-        number,
-        points: centres.iter().copied().zip(measures.iter().map(part)).collect(),
-    };
+    let points =
+        |part: fn(&Measures) -> f64| centres.iter().copied().zip(measures.iter().map(part)).collect();
     let lines = [
-        line(0, "total", |word| word.surprisal),
-        line(1, "syntactic", |word| word.syntactic),
-        line(2, "lexical", |word| word.lexical),
+        ("total", points(|word| word.surprisal)),
+        ("syntactic", points(|word| word.syntactic)),
+        ("lexical", points(|word| word.lexical)),
     ];
     page.html(format_args!("<div class=\"curve\" style=\"--axis:{AXIS_WIDTH}px\">"));
     page.plot("Surprisal", Axis::Pixels(width as u32), "Bits", &lines)?;
     page.html("<div class=\"words\">");
-    for (word, column) in words.iter().zip(columns) {
-        page.html(format_args!(
-            "<button style=\"width:{column}px\" title=\"{0}\"><span>{0}</span></button>",
-            text(word)
-        ));
+    for (word, width) in words.iter().map(|word| text(word)).zip(columns) {
+        page.html(format!("<button style=\"width:{width}px\" title=\"{word}\"><span>{word}</span></button>"));
     }
     page.html("</div></div>");
     Ok(())
@@ -166,8 +160,8 @@ fn add_curve(page: &mut Page, words: &[&str], measures: &[Measures]) -> Result<(
 
 fn add_analyses(page: &mut Page, analyses: &[Analysis], before: Option<&Analysis>) -> Result<()> {
     page.html("<div class=\"trees\">");
-    for (place, Analysis { tree, share, .. }) in analyses.iter().enumerate() {
-        let (name, tone, is_marked) = match (place, before) {
+    for (rank, Analysis { tree, share, .. }) in analyses.iter().enumerate() {
+        let (name, tone, is_marked) = match (rank, before) {
             (0, None) => ("Best", Tone::Positive, tree.nodes().map(|node| node.index() > 0).collect()),
             (0, Some(before)) => ("Best", Tone::Positive, differences(tree, &before.tree)),
             _ => ("Rival", Tone::Negative, disagreements(tree, &analyses[0].tree)),
@@ -176,7 +170,7 @@ fn add_analyses(page: &mut Page, analyses: &[Analysis], before: Option<&Analysis
         let percent = if *share < 0.0005 { "under 0.1".into() } else { format!("{:.1}", 100.0 * share) };
         let caption =
             format!("{name} <meter value=\"{share:.3}\"></meter> <span>{percent}% of the beam</span>");
-        page.tree(caption, &tree, marked, tone)?;
+        page.tree(&caption, &tree, &marked, tone)?;
     }
     page.html("</div>");
     Ok(())

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use treewise_core::Place;
-use treewise_core::format::{Sentence, Sentences};
+use treewise_core::format::{Sentence, read_sentences, read_yields};
 use treewise_grammar::Terminals;
 
 use crate::failure::{Failure, Outcome, caution};
-use crate::input::{Reading, report_reading};
+use crate::input::{Reading, explain, report_reading};
 
 #[derive(Args)]
 pub(crate) struct SentenceInput {
@@ -48,13 +48,12 @@ impl SentenceInput {
         }
         let inputs = reading.files.inputs(&self.paths);
         let read = match self.input {
-            Some(Kind::Trees) => Sentences::read_trees(&inputs, reading.on_malformed()),
-            _ => Sentences::read(&inputs, is_tagged, reading.on_malformed()),
+            Some(Kind::Trees) => read_yields(&inputs, reading.on_malformed()),
+            _ => read_sentences(&inputs, is_tagged, reading.on_malformed()),
         };
-        let read = read.map_err(|error| reading.explain(error))?;
+        let read = read.map_err(explain)?;
         report_reading(&read.notes, &read.skipped);
-        let first =
-            read.sentences.iter().map(|(sentence, _)| sentence.words()).find(|words| !words.is_empty());
+        let first = read.items.iter().map(|(sentence, _)| sentence.words()).find(|words| !words.is_empty());
         match first.filter(|_| self.input.is_none()) {
             Some([first, _, ..]) if first.as_str().starts_with('(') && first.as_str().len() > 1 => {
                 caution("the input looks like trees, which need --input trees");
@@ -64,6 +63,6 @@ impl SentenceInput {
             }
             _ => {}
         }
-        Ok(read.sentences)
+        Ok(read.items)
     }
 }

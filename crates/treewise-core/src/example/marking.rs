@@ -33,10 +33,8 @@ impl Marking {
         let mut trees = Vec::new();
         for name in &self.views {
             for (slot, item) in example.view(name)?.iter().enumerate() {
-                let tree = item.tree().map_err(|found| example.wrong_kind(name, found, "a tree"))?;
-                trees.extend(
-                    example.position_of(name).zip(tree.cloned()).map(|(view, tree)| (view, slot, tree)),
-                );
+                let found = example.position_of(name).zip(example.tree_in(name, item)?);
+                trees.extend(found.map(|(view, tree)| (view, slot, tree.clone())));
             }
         }
         let [first, second] = &trees[..] else {
@@ -63,9 +61,9 @@ impl Marking {
     fn marked(&self, tree: &Tree, shared: &BTreeSet<String>) -> Tree {
         // How many of the nodes above each node are to be marked.
         let mut reach = vec![0; tree.node_count()];
-        self.words(tree)
-            .filter(|(_, word)| shared.contains(word))
-            .for_each(|(word, _)| reach[word] = self.levels);
+        for (position, _) in self.words(tree).filter(|(_, word)| shared.contains(word)) {
+            reach[position] = self.levels;
+        }
         let mut labels: Vec<Label> = tree.nodes().map(|node| node.label()).collect();
         for node in tree.nodes().rev() {
             if let Some(from_below @ 1..) = node.children().map(|child| reach[child.index()]).max() {

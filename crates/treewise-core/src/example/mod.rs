@@ -3,17 +3,22 @@
 mod graph;
 mod marking;
 mod number;
-mod views;
 
-pub use graph::{Graph, GraphNode};
+pub use graph::GraphNode;
+pub(crate) use graph::tree_or_graph;
+use indexmap::IndexSet;
 pub use marking::Marking;
 pub(crate) use number::{dense_numbers, dense_vector, parse_feature};
 pub use number::{parse_number, parse_vector, without_repeats};
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
-pub use views::{adopt_only_trees, listed, reads, view_names};
 
-use crate::tree::{Label, Tree};
+use crate::tree::{Label, Node, Tree};
 use crate::{Fault, Place};
+
+// The views of formats that do not name theirs.
+pub const TREES: &str = "tree";
+pub const VECTORS: &str = "vector";
 
 /// The features of a vector that are present, each once. A dense vector's are named `1`, `2`, ….
 pub type Vector = Vec<(Label, f64)>;
@@ -30,30 +35,14 @@ pub enum Item {
     Vector(Vector),
     /// Words between spaces, or numbers that a vector kernel reads.
     Text(String),
-    /// A structure that only the recursive network takes.
+    /// A directed acyclic graph, for the recursive network. Each node follows its children, so the root is last.
     #[serde(skip)]
-    Graph(Graph),
+    Graph(Vec<GraphNode>),
 }
 
 impl Item {
-    /// What it is, for a message.
-    pub(crate) fn kind(&self) -> &'static str {
-        match self {
-            Self::Empty => "nothing",
-            Self::Tree(_) => "a tree",
-            Self::Vector(_) => "a vector",
-            Self::Text(_) => "text",
-            Self::Graph(_) => "a graph or a tree with real-valued labels",
-        }
-    }
-
-    /// The tree, unless the item is empty; the error is any other item.
-    pub(crate) fn tree(&self) -> Result<Option<&Tree>, &Self> {
-        match self {
-            Self::Tree(tree) => Ok(Some(tree)),
-            Self::Empty => Ok(None),
-            item => Err(item),
-        }
+    pub(crate) fn is_structure(&self) -> bool {
+        matches!(self, Self::Tree(_) | Self::Graph(_))
     }
 }
 
@@ -111,9 +100,8 @@ impl Example {
 
     pub fn position_of(&self, name: &str) -> Option<usize> {
         let names = || self.views.iter().map(|view| view.name.as_str());
-        names()
-            .position(|view| view == name)
-            .or_else(|| names().position(|view| view.eq_ignore_ascii_case(name)))
+        let in_any_case = || names().position(|view| view.eq_ignore_ascii_case(name));
+        names().position(|view| view == name).or_else(in_any_case)
     }
 
     pub fn fault(&self, cause: impl Into<String>) -> Fault {
@@ -126,7 +114,23 @@ impl Example {
     }
 
     pub fn wrong_kind(&self, view: &str, found: &Item, needed: &str) -> Fault {
-        self.fault(format!("the view {view:?} holds {}, where {needed} is needed", found.kind()))
+        let kind = match found {
+            Item::Empty => "nothing",
+            Item::Tree(_) => "a tree",
+            Item::Vector(_) => "a vector",
+            Item::Text(_) => "text",
+            Item::Graph(_) => "a graph or a tree with real-valued labels",
+        };
+        self.fault(format!("the view {view:?} holds {kind}, where {needed} is needed"))
+    }
+
+    /// The tree that an item of `view` must be, unless it is empty.
+    pub(crate) fn tree_in<'a>(&self, view: &str, item: &'a Item) -> Result<Option<&'a Tree>, Fault> {
+        match item {
+            Item::Tree(tree) => Ok(Some(tree)),
+            Item::Empty => Ok(None),
+            _ => Err(self.wrong_kind(view, item, "a tree")),
+        }
     }
 }
 
@@ -135,17 +139,50 @@ pub const WORD_PREFIX: &str = "LEX##";
 
 /// The word in such a label without its type and tag; any other label as it is.
 pub fn bare_word(label: &str) -> &str {
-    label
-        .strip_prefix(WORD_PREFIX)
-        .map_or(label, |word| word.rsplit_once("::").map_or(word, |(word, _)| word))
+    let Some(word) = label.strip_prefix(WORD_PREFIX) else { return label };
+    word.rsplit_once("::").map_or(word, |(word, _)| word)
 }
 
 /// The positions of a tree's words: its `LEX##` nodes if it has any, or else its leaves.
 pub fn word_positions(tree: &Tree) -> Vec<usize> {
-    let typed = tree.nodes().filter(|node| node.label().as_str().starts_with(WORD_PREFIX));
-    let typed: Vec<usize> = typed.map(|node| node.index()).collect();
-    if !typed.is_empty() {
-        return typed;
+    let is_typed = |node: Node<'_>| node.label().as_str().starts_with(WORD_PREFIX);
+    let has_types = tree.nodes().any(is_typed);
+    let words = tree.nodes().filter(|&node| if has_types { is_typed(node) } else { node.is_leaf() });
+    words.map(|node| node.index()).collect()
+}
+
+/// The views in which some example has an item that `fits`, in the order in which they appear.
+pub fn view_names<'a>(
+    examples: impl IntoIterator<Item = &'a Example>,
+    fits: impl Fn(&Item) -> bool,
+) -> Vec<Label> {
+    let mut names = IndexSet::<Label, FxBuildHasher>::default();
+    for view in examples.into_iter().flat_map(|example| &example.views) {
+        if !names.contains(&view.name) && view.items.iter().any(&fits) {
+            names.insert(view.name);
+        }
     }
-    tree.nodes().filter(|node| node.is_leaf()).map(|node| node.index()).collect()
+    names.into_iter().collect()
+}
+
+/// Whether a kernel on `view` reads the column `name`: in any letter case, and joined by `+`.
+pub fn reads(view: &str, name: &str) -> bool {
+    view.split('+').chain([view]).any(|part| part.trim().eq_ignore_ascii_case(name))
+}
+
+/// For a model that reads only `view`: if the examples lack it, their only trees get its name. Gives the
+/// name that they had.
+pub fn adopt_only_trees(examples: &mut [Example], view: &str) -> Option<Label> {
+    let [found] = view_names(&*examples, |item| matches!(item, Item::Tree(_)))[..] else { return None };
+    if view_names(&*examples, |_| true).iter().any(|name| reads(view, name.as_str())) {
+        return None;
+    }
+    let views = examples.iter_mut().flat_map(|example| &mut example.views);
+    views.filter(|trees| trees.name == found).for_each(|trees| trees.name = Label::new(view));
+    Some(found)
+}
+
+pub fn listed(names: &[Label]) -> String {
+    let names: Vec<&str> = names.iter().map(|name| name.as_str()).collect();
+    if names.is_empty() { "none".into() } else { names.join(", ") }
 }

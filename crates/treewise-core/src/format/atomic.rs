@@ -1,5 +1,6 @@
 //! Atomic writes: a temporary file that is renamed when it is complete, so a failure leaves the old one whole.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -22,8 +23,11 @@ pub fn check_writable(path: &Path) -> Result<Option<PathBuf>> {
             // One byte shows whether the disk is full already.
             Some(file) => temporary_beside(file)?.as_file().write_all(&[0])?,
             // Opening a pipe and closing it again would end its reader.
-            None if is_pipe(path) => {}
-            None => drop(open_stream(path)?),
+            #[cfg(unix)]
+            None if !std::os::unix::fs::FileTypeExt::is_fifo(&path.metadata()?.file_type()) => {
+                drop(open_stream(path)?)
+            }
+            None => {}
         }
         Ok(target)
     };
@@ -112,12 +116,11 @@ fn target(path: &Path) -> io::Result<Option<PathBuf>> {
     };
     let mut path = path.to_owned();
     loop {
-        let (folder, file) = resolve_folder(&path)?;
+        let (folder, name) = resolve_folder(&path)?;
+        let file = folder.join(name);
         // /dev/stderr and /dev/fd/3 stand for what the shell has opened, even if that is a file.
-        if is_stream
-            || folder == Path::new("/dev/fd")
-            || (folder.starts_with("/proc") && folder.ends_with("fd"))
-        {
+        let is_descriptor = folder == *"/dev/fd" || (folder.starts_with("/proc") && folder.ends_with("fd"));
+        if is_stream || is_descriptor {
             return Ok(None);
         }
         match fs::read_link(&file) {
@@ -127,11 +130,10 @@ fn target(path: &Path) -> io::Result<Option<PathBuf>> {
     }
 }
 
-/// The real folder of `path`, and the path within it.
-fn resolve_folder(path: &Path) -> io::Result<(PathBuf, PathBuf)> {
+/// The real folder of `path`, and the name within it.
+fn resolve_folder(path: &Path) -> io::Result<(PathBuf, &OsStr)> {
     // `file_name` passes over a final "/" or "/.".
-    let is_last =
-        |name: &&std::ffi::OsStr| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes());
+    let is_last = |name: &&OsStr| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes());
     let Some(name) = path.file_name().filter(is_last).filter(|_| !path.is_dir()) else {
         return Err(io::Error::other("it names a folder, not a file"));
     };
@@ -139,9 +141,7 @@ fn resolve_folder(path: &Path) -> io::Result<(PathBuf, PathBuf)> {
     if !folder.is_dir() {
         return Err(io::Error::other(format!("there is no folder {}", folder.display())));
     }
-    let folder = folder.canonicalize()?;
-    let file = folder.join(name);
-    Ok((folder, file))
+    Ok((folder.canonicalize()?, name))
 }
 
 /// Appends, so that `>>` in the shell keeps its meaning.
@@ -161,13 +161,14 @@ fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
     let mut files = unfinished();
     // Opened as any file is: tempfile's own mode would hide the result from other users.
     let folder = target.parent().unwrap_or(target);
-    let temporary =
-        tempfile::Builder::new().prefix(".treewise-").make_in(folder, |path| File::create_new(path));
-    let temporary =
-        temporary.map_err(|cause| io::Error::other(format!("its folder takes no new file: {cause}")))?;
+    let temporary = tempfile::Builder::new()
+        .prefix(".treewise-")
+        .make_in(folder, |path| File::create_new(path))
+        .map_err(|cause| io::Error::other(format!("its folder takes no new file: {cause}")))?;
     files.retain(|file| file.exists());
     files.push(temporary.path().to_owned());
     if let Some(old) = old {
+        #[cfg(unix)]
         keep_owner(temporary.as_file(), &old);
         // Some file systems have one mode for all files, and refuse to set it.
         if temporary.as_file().metadata()?.permissions() != old.permissions() {
@@ -182,20 +183,6 @@ fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
 fn keep_owner(file: &File, old: &fs::Metadata) {
     use std::os::unix::fs::{MetadataExt, fchown};
     let _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
-}
-
-#[cfg(not(unix))]
-fn keep_owner(_: &File, _: &fs::Metadata) {}
-
-#[cfg(unix)]
-fn is_pipe(path: &Path) -> bool {
-    use std::os::unix::fs::FileTypeExt;
-    path.metadata().is_ok_and(|metadata| metadata.file_type().is_fifo())
-}
-
-#[cfg(not(unix))]
-fn is_pipe(_: &Path) -> bool {
-    true
 }
 
 fn cannot_write(path: &Path, cause: &io::Error) -> Error {

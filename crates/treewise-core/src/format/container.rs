@@ -57,7 +57,7 @@ element!(f32, F32, f32::is_finite);
 element!(f64, F64, f64::is_finite);
 
 struct Tensor {
-    element: Dtype,
+    dtype: Dtype,
     shape: Vec<usize>,
     bytes: Vec<u8>,
 }
@@ -92,19 +92,19 @@ impl Container {
         self.fields.insert(name.into(), json!(value));
     }
 
-    pub fn field<T: DeserializeOwned>(&self, name: &str) -> std::result::Result<T, Damage> {
+    pub fn field<T: DeserializeOwned>(&self, name: &str) -> Result<T, Damage> {
         let value = self.fields.get(name).ok_or_else(|| format!("{name} is missing"))?;
         T::deserialize(value).map_err(|cause| format!("{name}: {cause}"))
     }
 
     pub fn put_tensor<T: Element>(&mut self, name: &str, shape: &[usize], values: &[T]) {
-        self.tensors
-            .insert(name.into(), Tensor { element: T::TYPE, shape: shape.into(), bytes: T::encode(values) });
+        let tensor = Tensor { dtype: T::TYPE, shape: shape.into(), bytes: T::encode(values) };
+        self.tensors.insert(name.into(), tensor);
     }
 
     /// Its values are all finite.
-    pub fn tensor<T: Element>(&self, name: &str) -> std::result::Result<Vec<T>, Damage> {
-        let tensor = self.tensors.get(name).filter(|tensor| tensor.element == T::TYPE);
+    pub fn tensor<T: Element>(&self, name: &str) -> Result<Vec<T>, Damage> {
+        let tensor = self.tensors.get(name).filter(|tensor| tensor.dtype == T::TYPE);
         let values = T::decode(&tensor.ok_or_else(|| format!("{name} is missing"))?.bytes);
         // Without an early exit, so that it runs on SIMD.
         let is_finite = values.iter().fold(true, |all, value| all & value.is_finite());
@@ -112,7 +112,7 @@ impl Container {
     }
 
     /// A tensor of weights that are summed unchecked: no training comes near the bound, and no sum overflows.
-    pub fn summands(&self, name: &str) -> std::result::Result<Vec<f32>, Damage> {
+    pub fn summands(&self, name: &str) -> Result<Vec<f32>, Damage> {
         let weights: Vec<f32> = self.tensor(name)?;
         let fits = weights.iter().fold(true, |all, weight| all & (weight.abs() <= 1e12));
         fits.then_some(weights).ok_or_else(|| format!("{name} holds a weight that is out of range"))
@@ -126,7 +126,7 @@ impl Container {
         }
     }
 
-    pub fn json<T: DeserializeOwned>(&self, name: &str) -> std::result::Result<T, Damage> {
+    pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T, Damage> {
         serde_json::from_slice(&self.tensor::<u8>(name)?).map_err(|cause| format!("{name}: {cause}"))
     }
 
@@ -137,13 +137,12 @@ impl Container {
             let mut envelope =
                 Envelope { kind: self.kind, format_version: self.format_version, crc32: 0, fields };
             envelope.crc32 = envelope.checksum(&self.tensors);
-            let view = |tensor| -> std::result::Result<_, SafeTensorError> {
-                let Tensor { element, shape, bytes }: &Tensor = tensor;
-                TensorView::new(*element, shape.clone(), bytes)
-            };
-            let views = self.tensors.iter().map(|(name, tensor)| view(tensor).map(|view| (name, view)));
+            let mut views = Vec::new();
+            for (name, Tensor { dtype, shape, bytes }) in &self.tensors {
+                views.push((name, TensorView::new(*dtype, shape.clone(), bytes)?));
+            }
             let metadata = HashMap::from([(METADATA_KEY.to_owned(), serde_json::to_string(&envelope)?)]);
-            safetensors::serialize(views.collect::<std::result::Result<Vec<_>, _>>()?, Some(metadata))
+            safetensors::serialize(views, Some(metadata))
         };
         let bytes = encode().map_err(|cause| Error::file(path, format!("cannot be written: {cause}")))?;
         write_durably(path, |out| out.write_all(&bytes))
@@ -154,7 +153,7 @@ impl Container {
         path: &Path,
         kind: &str,
         newest: u32,
-        assemble: impl FnOnce(&Self) -> std::result::Result<T, Damage>,
+        assemble: impl FnOnce(&Self) -> Result<T, Damage>,
     ) -> Result<T> {
         let bytes = read_if_model(path).map_err(|cause| Error::file(path, cause))?;
         Self::from_bytes(&bytes, path, kind, newest, assemble)
@@ -166,7 +165,7 @@ impl Container {
         path: &Path,
         kind: &str,
         newest: u32,
-        assemble: impl FnOnce(&Self) -> std::result::Result<T, Damage>,
+        assemble: impl FnOnce(&Self) -> Result<T, Damage>,
     ) -> Result<T> {
         let refuse = |cause: String| Error::file(path, cause);
         let (envelope, tensors) = decode(bytes).map_err(refuse)?;
@@ -198,7 +197,7 @@ fn read_if_model(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn decode(bytes: &[u8]) -> std::result::Result<(Envelope, BTreeMap<String, Tensor>), String> {
+fn decode(bytes: &[u8]) -> Result<(Envelope, BTreeMap<String, Tensor>), String> {
     const FOREIGN: &str = "this is not a treewise model";
     const CUT_SHORT: &str = "this model file is cut short";
     match bytes.get(HEADER_START) {
@@ -208,9 +207,7 @@ fn decode(bytes: &[u8]) -> std::result::Result<(Envelope, BTreeMap<String, Tenso
     }
     let explain = |cause| match cause {
         SafeTensorError::InvalidHeaderLength => CUT_SHORT.to_owned(),
-        SafeTensorError::MetadataIncompleteBuffer => {
-            format!("{CUT_SHORT}, or has bytes added at its end")
-        }
+        SafeTensorError::MetadataIncompleteBuffer => format!("{CUT_SHORT}, or has bytes added at its end"),
         SafeTensorError::HeaderTooLarge => FOREIGN.to_owned(),
         cause => damaged(cause),
     };
@@ -224,10 +221,7 @@ fn decode(bytes: &[u8]) -> std::result::Result<(Envelope, BTreeMap<String, Tenso
     }
     let tensors = SafeTensors::deserialize(bytes).map_err(explain)?;
     let tensors = tensors.iter().map(|(name, view)| {
-        (
-            name.to_owned(),
-            Tensor { element: view.dtype(), shape: view.shape().into(), bytes: view.data().into() },
-        )
+        (name.into(), Tensor { dtype: view.dtype(), shape: view.shape().into(), bytes: view.data().into() })
     });
     Ok((envelope, tensors.collect()))
 }
@@ -241,7 +235,7 @@ impl Envelope {
         let mut hasher = crc32fast::Hasher::new();
         hasher.update(format!("[{},{},{}]", json!(self.kind), self.format_version, self.fields()).as_bytes());
         for (name, tensor) in tensors {
-            hasher.update(json!([name, tensor.element, tensor.shape]).to_string().as_bytes());
+            hasher.update(json!([name, tensor.dtype, tensor.shape]).to_string().as_bytes());
             hasher.update(&tensor.bytes);
         }
         hasher.finalize()

@@ -4,13 +4,13 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::locate::Locator;
 use super::{MAX_NODES, TOO_MANY_NODES};
-use crate::example::{Graph, GraphNode, Item};
+use crate::example::{GraphNode, Item, tree_or_graph};
 use crate::tree::{Label, Tree, Visit};
 use crate::{Fault, Place};
 
@@ -27,10 +27,8 @@ pub fn tree_to_json(tree: &Tree) -> String {
     for visit in tree.walk() {
         match visit {
             Visit::Enter(node) => {
-                if json.ends_with('}') {
-                    json.push(',');
-                }
-                json += &format!("{{\"label\":{},\"children\":[", Value::from(node.label().as_str()));
+                let comma = if json.ends_with('}') { "," } else { "" };
+                json += &format!("{comma}{{\"label\":{},\"children\":[", Value::from(node.label().as_str()));
             }
             Visit::Leave(_) => json.push_str("]}"),
         }
@@ -47,7 +45,7 @@ pub(super) fn read_json_structure(text: &str, start: Place) -> Result<Item, Faul
     let is_graph = serde_json::from_str::<Fields<'_>>(text).is_ok_and(|fields| fields.contains_key("nodes"));
     let nodes = if is_graph { listed_nodes(text) } else { nested_nodes(text) };
     let nodes = nodes.map_err(|error| json_fault(text, start.clone(), &error))?;
-    Graph::new(nodes).map(Graph::into_item).map_err(|cause| Fault::at(start, cause.to_string()))
+    tree_or_graph(nodes).map_err(|cause| Fault::at(start, cause))
 }
 
 /// Checked beforehand, since serde_json locates an error anew at each level that it leaves.
@@ -91,7 +89,7 @@ pub(super) fn json_fault(text: &str, start: Place, error: &serde_json::Error) ->
     Locator::new(text, start).fault(offset, format!("in this JSON: {cause}{hint}"))
 }
 
-/// A string, or a number taken as one.
+/// A label or an id.
 #[derive(serde::Deserialize)]
 #[serde(untagged, expecting = "expected a string or a number")]
 enum Name {
@@ -108,15 +106,15 @@ impl Name {
     }
 }
 
-fn new_node<E: de::Error>(
-    label: Option<Name>,
-    features: Vec<f32>,
-    children: Vec<usize>,
-) -> Result<GraphNode, E> {
+fn new_node<E: Error>(label: Option<Name>, features: Vec<f32>, children: Vec<usize>) -> Result<GraphNode, E> {
     if label.is_none() && features.is_empty() {
         return Err(E::custom("a node needs a \"label\" or \"features\""));
     }
-    Ok(GraphNode::new(Label::new(&label.map(|label| label.text()).unwrap_or_default()), features, children))
+    Ok(GraphNode {
+        label: Label::new(&label.as_ref().map(Name::text).unwrap_or_default()),
+        features,
+        children,
+    })
 }
 
 fn listed_nodes(text: &str) -> serde_json::Result<Vec<GraphNode>> {
@@ -136,7 +134,7 @@ fn listed_nodes(text: &str) -> serde_json::Result<Vec<GraphNode>> {
         children: Vec<Name>,
     }
 
-    let refuse = |cause: String| <serde_json::Error as de::Error>::custom(cause);
+    let refuse = |cause: String| serde_json::Error::custom(cause);
     let Listed { nodes, edges } = serde_json::from_str(text)?;
     if edges.is_some() {
         return Err(refuse("give each node its \"children\" in order, not a list of \"edges\"".into()));
@@ -185,7 +183,7 @@ impl<'de> DeserializeSeed<'de> for Nested<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
         if self.nodes.len() + self.level >= MAX_NODES {
-            return Err(de::Error::custom(TOO_MANY_NODES));
+            return Err(Error::custom(TOO_MANY_NODES));
         }
         deserializer.deserialize_any(self)
     }
@@ -198,8 +196,8 @@ impl<'de> Visitor<'de> for Nested<'_> {
         out.write_str("a node: an object, a list or a string")
     }
 
-    fn visit_str<E: de::Error>(self, word: &str) -> Result<usize, E> {
-        Ok(self.push(GraphNode::new(Label::new(word), Vec::new(), Vec::new())))
+    fn visit_str<E: Error>(self, word: &str) -> Result<usize, E> {
+        Ok(self.push(GraphNode { label: Label::new(word), features: Vec::new(), children: Vec::new() }))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<usize, A::Error> {
@@ -215,12 +213,12 @@ impl<'de> Visitor<'de> for Nested<'_> {
                 // Parsed apart, under the usual limit on depth.
                 "label" => {
                     label = serde_json::from_str(fields.next_value::<&RawValue>()?.get())
-                        .map_err(de::Error::custom)?
+                        .map_err(Error::custom)?
                 }
                 "features" => features = fields.next_value()?,
                 "children" => children = fields.next_value_seed(Children(&mut self))?,
                 "id" | "span" | "start" | "end" => drop(fields.next_value::<IgnoredAny>()?),
-                key => return Err(de::Error::unknown_field(key, &["label", "features", "children"])),
+                key => return Err(Error::unknown_field(key, &["label", "features", "children"])),
             }
         }
         Ok(self.push(new_node(label, features, children)?))

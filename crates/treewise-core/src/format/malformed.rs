@@ -7,6 +7,20 @@ const MAX_SKIPPED: usize = 1_000_000;
 /// One tree, row or example, or the fault that stands in its place.
 pub(super) type Parsed<T> = std::result::Result<T, Fault>;
 
+/// What was read, with everything that was passed over on the way.
+pub struct Loaded<T> {
+    pub items: Vec<T>,
+    pub skipped: Vec<Fault>,
+    /// Files that were left out, and what was guessed.
+    pub notes: Vec<String>,
+}
+
+impl<T> Loaded<T> {
+    pub(super) fn new(items: impl IntoIterator<Item = T>) -> Self {
+        Self { items: items.into_iter().collect(), skipped: Vec::new(), notes: Vec::new() }
+    }
+}
+
 /// What to do with a malformed tree or example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -3,7 +3,7 @@
 mod atomic;
 mod brackets;
 pub mod container;
-pub mod examples;
+mod examples;
 mod input;
 mod json;
 mod k_best;
@@ -12,33 +12,28 @@ mod malformed;
 mod matrix;
 mod pairs;
 mod placed;
-mod ranking;
 mod raw;
 mod sentences;
-mod spreadsheet;
 mod stimuli;
 mod study;
 mod table;
 mod treebank;
-mod word_list;
 mod word_vectors;
 
 pub use atomic::{abandon_writes, check_writable, write_atomically, write_durably};
-pub use examples::{Columns, Dataset};
+pub use examples::{Columns, Dataset, read_svm_light, write_ranking, write_svm_light};
 pub use input::{Encoding, Input, Text, ToInput, is_blank, is_read_through, read_text, read_text_bytewise};
 pub use json::tree_to_json;
 pub use k_best::{KBestLists, ScoredTree};
-pub use malformed::OnMalformed;
+pub use malformed::{Loaded, OnMalformed};
 pub use matrix::MatrixFormat;
-pub use pairs::Pairs;
+pub use pairs::read_pairs;
 pub use placed::PlacedTree;
-pub use ranking::write_ranking;
 pub use raw::{Boundaries, Tokenizer};
-pub use sentences::{Sentence, Sentences, read_lines, tokens_in};
-pub use spreadsheet::escape_formula;
+pub use sentences::{Sentence, read_lines, read_sentences, read_word_list, read_yields, tokens_in};
 pub use stimuli::{Stimuli, Stimulus};
+pub use table::escape_formula;
 pub use treebank::Treebank;
-pub use word_list::read_word_list;
 pub use word_vectors::WordVectors;
 
 /// The most nodes in a tree that is read, which keeps one tree within the memory of a small machine.

@@ -1,51 +1,30 @@
 //! Tables of two columns: a string, and the string to predict from it.
 
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::input::{ToInput, read_each};
 use super::locate::Locator;
-use super::malformed::{OnMalformed, Parsed};
+use super::malformed::{Loaded, OnMalformed, Parsed};
 use super::table::{Layout, MAX_TITLE_ROWS, Row, json_rows, starts_as_json, with_nan_as_null};
-use crate::{Fault, Place, Result};
+use crate::{Place, Result};
 
 const INPUT_NAMES: [&str; 4] = ["input", "source", "src", "word"];
 const OUTPUT_NAMES: [&str; 5] = ["output", "target", "tgt", "trg", "label"];
 
 type Pair = (String, String);
 
-/// Pairs of an input and an output, with everything that was passed over on the way.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Pairs {
-    /// The pairs, in the order of the rows.
-    pub pairs: Vec<Pair>,
-    /// The malformed rows.
-    pub skipped: Vec<Fault>,
-    /// Files that were left out, and what was guessed.
-    pub notes: Vec<String>,
-}
-
-impl Pairs {
-    /// Reads CSV, TSV or JSON Lines. Columns with names such as `input` and `output` may stand among
-    /// others. Otherwise there must be two, under a header only if `has_header`.
-    pub fn read(paths: &[impl ToInput], has_header: bool, on_malformed: OnMalformed) -> Result<Self> {
-        let mut whole = Self::default();
-        let parts = read_each(paths, &mut whole.notes, |text, name| {
-            let mut notes = Vec::new();
-            let rows = if starts_as_json(text) {
-                json_pairs(&with_nan_as_null(text), Place::new(name, 1))?
-            } else {
-                delimited_pairs(text, name, has_header, &mut notes)
-            };
-            Ok((rows, notes))
-        })?;
-        for (rows, notes) in parts {
-            whole.pairs.extend(on_malformed.sift(rows, &mut whole.skipped)?);
-            whole.notes.extend(notes);
-        }
-        Ok(whole)
-    }
+/// Reads CSV, TSV or JSON Lines. Columns with names such as `input` and `output` may stand among
+/// others. Otherwise there must be two, under a header only if `has_header`.
+pub fn read_pairs(paths: &[impl ToInput], has_header: bool, on_bad: OnMalformed) -> Result<Loaded<Pair>> {
+    read_each(paths, |text, name| {
+        let (mut skipped, mut notes) = (Vec::new(), Vec::new());
+        let rows = if starts_as_json(text) {
+            json_pairs(&with_nan_as_null(text), Place::new(name, 1))?
+        } else {
+            delimited_pairs(text, name, has_header, &mut notes)
+        };
+        Ok(Loaded { items: on_bad.sift(rows, &mut skipped)?, skipped, notes })
+    })
 }
 
 /// The positions of the input and of the output.
@@ -70,8 +49,8 @@ fn json_pairs(text: &str, start: Place) -> Result<Vec<Parsed<Pair>>> {
     };
     let cause = "a row needs two strings, as in {\"input\": \"…\", \"output\": \"…\"}";
     let (rows, mut locator) = (json_rows(text, &start)?, Locator::new(text, start));
-    let rows = rows.into_iter().map(|row| row.map(RawValue::get));
-    Ok(rows.map(|row| row.and_then(|row| pair(row).ok_or_else(|| locator.fault_at(row, cause)))).collect())
+    let mut parse = |row: &str| pair(row).ok_or_else(|| locator.fault_at(row, cause));
+    Ok(rows.into_iter().map(|row| parse(row?)).collect())
 }
 
 fn delimited_pairs(text: &str, name: &str, has_header: bool, notes: &mut Vec<String>) -> Vec<Parsed<Pair>> {

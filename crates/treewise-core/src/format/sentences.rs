@@ -1,14 +1,16 @@
-//! Sentences to parse: lines of tokens, or the words of trees.
+//! Sentences, from lines of tokens or the words of trees, and lists of words.
+
+use std::collections::BTreeSet;
 
 use super::input::{ToInput, read_each};
 use super::locate::Locator;
-use super::{OnMalformed, PlacedTree, Treebank};
-use crate::format::is_blank;
+use super::treebank::trees_of_file;
+use super::{Loaded, OnMalformed, PlacedTree, is_blank, read_text};
 use crate::tree::{Label, Tree};
-use crate::{Fault, Place, Result};
+use crate::{Place, Result};
 
 /// The tokens of one sentence.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sentence {
     words: Vec<Label>,
     tags: Option<Vec<Label>>,
@@ -18,10 +20,6 @@ impl Sentence {
     /// A sentence without tags.
     pub fn new(words: impl IntoIterator<Item = impl Into<Label>>) -> Self {
         Self { words: words.into_iter().map(Into::into).collect(), tags: None }
-    }
-
-    fn blank() -> Self {
-        Self { words: Vec::new(), tags: None }
     }
 
     /// From pairs of a word and its tag.
@@ -49,84 +47,69 @@ impl Sentence {
     }
 }
 
-/// Sentences read from text: one for each line, blank lines too, or for each tree.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Sentences {
-    /// Each sentence, with its place.
-    pub sentences: Vec<(Sentence, Place)>,
-    /// The malformed ones. Each leaves an empty sentence, so that later ones keep their numbers.
-    pub skipped: Vec<Fault>,
-    /// Files that were left out, and what their user should know about the others.
-    pub notes: Vec<String>,
+/// A sentence for each line, of tokens between spaces or tabs; if `tagged`, each is `word/TAG`. A blank or
+/// malformed line gives an empty sentence, so that later ones keep their numbers.
+pub fn read_sentences(
+    paths: &[impl ToInput],
+    tagged: bool,
+    on_malformed: OnMalformed,
+) -> Result<Loaded<(Sentence, Place)>> {
+    read_each(paths, |text, name| {
+        let (mut locator, mut file) = (Locator::new(text, Place::new(name, 1)), Loaded::new([]));
+        for line in text.lines() {
+            let place = locator.place_of(line);
+            let sentence = sentence_in(line, tagged).map_err(|token| {
+                locator.fault_at(token, format!("the token {token:?} is not of the form word/TAG"))
+            });
+            let sentence = on_malformed.sift([sentence], &mut file.skipped)?.pop();
+            file.items.push((sentence.unwrap_or_default(), place));
+        }
+        Ok(file)
+    })
 }
 
-impl Sentences {
-    /// Reads tokens between spaces or tabs. If `tagged`, each is a word, a slash and a tag.
-    pub fn read(paths: &[impl ToInput], tagged: bool, on_malformed: OnMalformed) -> Result<Self> {
-        let mut whole = Self::default();
-        let parts = read_each(paths, &mut whole.notes, |text, name| {
-            let mut locator = Locator::new(text, Place::new(name, 1));
-            let mut part = Self::default();
-            for line in text.lines() {
-                let place = locator.place_of(line);
-                let sentence = sentence_in(line, tagged).map_err(|token| {
-                    locator.fault_at(token, format!("the token {token:?} is not of the form word/TAG"))
-                });
-                let sentence = on_malformed.sift([sentence], &mut part.skipped)?.pop();
-                part.sentences.push((sentence.unwrap_or_else(Sentence::blank), place));
-            }
-            Ok(part)
-        })?;
-        for part in parts {
-            whole.sentences.extend(part.sentences);
-            whole.skipped.extend(part.skipped);
+/// The same for each tree: its yield after clean-up, with the tags.
+pub fn read_yields(paths: &[impl ToInput], on_malformed: OnMalformed) -> Result<Loaded<(Sentence, Place)>> {
+    read_each(paths, |text, name| {
+        let Loaded { items: trees, skipped, notes } = trees_of_file(text, name, None, on_malformed)?;
+        let mut items: Vec<_> = skipped.iter().map(|bad| (Sentence::default(), bad.place.clone())).collect();
+        for PlacedTree { tree, place } in trees {
+            items.push((tree.cleaned().as_ref().map(Sentence::of_tree).unwrap_or_default(), place));
         }
-        Ok(whole)
-    }
-
-    /// Reads trees, as [`Treebank::read`] does, and takes their words and tags after clean-up.
-    pub fn read_trees(paths: &[impl ToInput], on_malformed: OnMalformed) -> Result<Self> {
-        let Treebank { trees, skipped, notes, skipped_after } = Treebank::read(paths, on_malformed)?;
-        let words = |PlacedTree { tree, place }| {
-            (tree.cleaned().as_ref().map_or_else(Sentence::blank, Sentence::of_tree), place)
-        };
-        let (mut sound, mut sentences, mut taken) = (trees.into_iter().map(words), Vec::new(), 0);
-        for (fault, count) in skipped.iter().zip(skipped_after) {
-            sentences.extend(sound.by_ref().take(count.saturating_sub(taken)));
-            sentences.push((Sentence::blank(), fault.place.clone()));
-            taken = taken.max(count);
-        }
-        sentences.extend(sound);
-        Ok(Self { sentences, skipped, notes })
-    }
+        items.sort_by_key(|(_, place)| (place.line, place.column));
+        Ok(Loaded { items, skipped, notes })
+    })
 }
 
 /// The lines of files or folders without the blanks around them, and notes on what was passed over.
 pub fn read_lines(paths: &[impl ToInput]) -> Result<(Vec<String>, Vec<String>)> {
-    let mut notes = Vec::new();
-    let lines =
-        |text: &str, _: &str| Ok(text.lines().map(|line| trimmed(line).to_owned()).collect::<Vec<_>>());
-    Ok((read_each(paths, &mut notes, lines)?.concat(), notes))
-}
-
-fn trimmed(text: &str) -> &str {
-    text.trim_matches(is_blank)
+    let trimmed = |line: &str| line.trim_matches(is_blank).to_owned();
+    let lines = read_each(paths, |text, _| Ok(Loaded::new(text.lines().map(trimmed))))?;
+    Ok((lines.items, lines.notes))
 }
 
 /// As in trees, a no-break or thin space inside a token belongs to it.
 pub fn tokens_in(line: &str) -> impl Iterator<Item = &str> {
-    line.split_ascii_whitespace().map(trimmed).filter(|token| !token.is_empty())
+    line.split_ascii_whitespace().map(|token| token.trim_matches(is_blank)).filter(|token| !token.is_empty())
 }
 
 /// The error is a token that lacks its tag.
 fn sentence_in(line: &str, tagged: bool) -> std::result::Result<Sentence, &str> {
-    let tokens = tokens_in(line);
     if !tagged {
-        return Ok(Sentence::new(tokens));
+        return Ok(Sentence::new(tokens_in(line)));
     }
-    let pairs = tokens.map(|token| {
+    let pairs = tokens_in(line).map(|token| {
         token.rsplit_once('/').filter(|(word, tag)| !word.is_empty() && !tag.is_empty()).ok_or(token)
     });
     Ok(Sentence::tagged(pairs.collect::<std::result::Result<Vec<_>, _>>()?))
+}
+
+/// The words of a list, in lower case. A line that starts with `#` is a comment, and so is what
+/// follows a `|`, as in Snowball's lists.
+pub fn read_word_list(path: impl ToInput) -> Result<BTreeSet<String>> {
+    let text = read_text(path)?.content.to_lowercase();
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let entries = lines.map(|line| line.split_once('|').map_or(line, |(words, _)| words));
+    let words = entries.flat_map(|line| line.split(|mark| is_blank(mark) || matches!(mark, ',' | ';' | '"')));
+    Ok(words.filter(|word| !word.is_empty()).map(str::to_owned).collect())
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::input::{ToInput, read_each};
 use super::study::{StudyRow, study_rows};
-use super::{is_blank, read_lines};
+use super::{Loaded, is_blank, read_lines};
 use crate::{Error, Fault, Result};
 
 /// A line of text, or a row of a study file.
@@ -49,13 +49,12 @@ impl Stimuli {
 
     /// Reads running text, in which an item ends at a blank line and at the end of a file.
     pub fn read_paragraphs(paths: &[impl ToInput]) -> Result<Self> {
-        let mut notes = Vec::new();
-        let files = read_each(paths, &mut notes, |text, _| {
+        let Loaded { items, notes, .. } = read_each(paths, |text, _| {
             let lines: Vec<&str> = text.lines().collect();
             let paragraphs = lines.split(|line| line.chars().all(is_blank)).filter(|lines| !lines.is_empty());
-            Ok(paragraphs.map(|lines| lines.join(" ")).collect::<Vec<_>>())
+            Ok(Loaded::new(paragraphs.map(|lines| lines.join(" "))))
         })?;
-        Ok(Self { notes, ..Self::new(files.into_iter().flatten()) })
+        Ok(Self { notes, ..Self::new(items) })
     }
 
     /// Reads CSV, TSV or JSON Lines with the text in `column`. Neighbouring rows that agree in all
@@ -66,15 +65,15 @@ impl Stimuli {
         item_columns: &[impl AsRef<str>],
     ) -> Result<Self> {
         let items: Vec<&str> = item_columns.iter().map(AsRef::as_ref).collect();
-        let mut whole = Self::default();
-        let files = read_each(paths, &mut whole.notes, |text, name| {
+        let Loaded { items: files, notes, .. } = read_each(paths, |text, name| {
             let mut notes = Vec::new();
             let (names, rows) = study_rows(text, name, column, &items, &mut notes)?;
             check_items(&rows)?;
-            Ok((names, rows, notes))
+            Ok(Loaded { notes, ..Loaded::new([(names, rows)]) })
         })?;
         let columns: IndexSet<String> = files.iter().flat_map(|(names, ..)| names).cloned().collect();
-        for (names, rows, notes) in files {
+        let mut whole = Self { rows: Vec::new(), columns: columns.iter().cloned().collect(), notes };
+        for (names, rows) in files {
             let sources: Vec<_> =
                 columns.iter().map(|name| names.iter().position(|found| found == name)).collect();
             for (index, row) in rows.iter().enumerate() {
@@ -85,17 +84,13 @@ impl Stimuli {
                     cells: sources.iter().map(|source| cell(source).unwrap_or_default()).collect(),
                 });
             }
-            whole.notes.extend(notes);
         }
-        whole.columns = columns.into_iter().collect();
-        whole.check_repeats()?;
-        Ok(whole)
+        whole.check_repeats().map(|()| whole)
     }
 
     /// Refuses a table in which the rows of several readers have run together in every item.
     pub fn check_repeats(&self) -> Result<()> {
-        let is_everywhere = self.items().all(|rows| repeats(&self.texts(rows)));
-        match self.first_repeat().filter(|_| is_everywhere) {
+        match self.first_repeat().filter(|_| self.item_texts().all(|texts| repeats(&texts))) {
             Some(start) => Err(Error::Data(format!(
                 "every item repeats its rows, as in {start:?}; sort by the column that tells the copies apart, \
                  such as the participant, and also group by it"
@@ -106,12 +101,12 @@ impl Stimuli {
 
     /// The start of the first item that repeats its rows.
     pub fn first_repeat(&self) -> Option<String> {
-        let texts = self.items().map(|rows| self.texts(rows)).find(|texts| repeats(texts))?;
+        let texts = self.item_texts().find(|texts| repeats(texts))?;
         Some(texts[..texts.len().min(8)].join(" "))
     }
 
-    fn texts(&self, rows: Range<usize>) -> Vec<&str> {
-        self.rows[rows].iter().map(|row| row.text.as_str()).collect()
+    fn item_texts(&self) -> impl Iterator<Item = Vec<&str>> {
+        self.items().map(|rows| self.rows[rows].iter().map(|row| row.text.as_str()).collect())
     }
 
     /// The rows of each item.

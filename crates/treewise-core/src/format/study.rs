@@ -77,13 +77,10 @@ fn delimited_table(
             let named = wanted.filter(|name| position_of(name, row.cells.iter()).is_some()).count();
             (named, row.filled().min(2), Reverse(position))
         };
-        let Some((named, width, Reverse(header))) = rows.iter().enumerate().map(rate).max() else {
-            return (None, None);
-        };
-        (
-            Some((named, if named > 0 { width } else { 0 }, Reverse(header), rows[header].filled())),
-            Some(header),
-        )
+        let best = rows.iter().enumerate().map(rate).max();
+        let Some((named, width, Reverse(header))) = best else { return (None, None) };
+        let width = if named > 0 { width } else { 0 };
+        (Some((named, width, Reverse(header), rows[header].filled())), Some(header))
     });
     let (table, separator) = (layout.read(text, file), layout.dialect.separator);
     let Some(header) = &table.header else { return Ok(Grid::default()) };
@@ -123,7 +120,7 @@ fn json_table(text: &str, column: &str, start: Place) -> Result<Grid> {
     let (mut names, mut rows, mut lacking) = (IndexSet::new(), Vec::new(), None);
     let mut locator = Locator::new(text, start.clone());
     for object in json_rows(text, &start)? {
-        let object = object?.get();
+        let object = object?;
         let place = locator.place_of(object);
         let fields: Fields<'_> = serde_json::from_str(object).map_err(|_| {
             locator.fault_at(object, format!("a row must be an object, as in {{{column:?}: \"…\"}}"))

@@ -3,8 +3,8 @@
 use super::brackets::Scanner;
 use super::examples::{Columns, Dataset, Format};
 use super::input::{ToInput, read_each};
-use super::{OnMalformed, PlacedTree};
-use crate::example::{Item, listed, view_names};
+use super::{Loaded, OnMalformed, PlacedTree};
+use crate::example::{Item, TREES, listed, view_names};
 use crate::{Fault, Place, Result};
 
 const SAMPLE: &str = include_str!("../../data/sample.mrg");
@@ -19,8 +19,6 @@ pub struct Treebank {
     pub skipped: Vec<Fault>,
     /// Files that were left out, and what their user should know about the others.
     pub notes: Vec<String>,
-    /// For each malformed tree, how many trees came before it.
-    pub(super) skipped_after: Vec<usize>,
 }
 
 impl Treebank {
@@ -32,59 +30,16 @@ impl Treebank {
 
     /// Like [`read`](Self::read), and takes this view from a file of examples.
     pub fn read_view(paths: &[impl ToInput], view: Option<&str>, on_malformed: OnMalformed) -> Result<Self> {
-        let mut whole = Self::default();
-        let parts = read_each(paths, &mut whole.notes, |text, name| {
-            let mut part = match (Format::of(text), view) {
-                (Format::Brackets | Format::Table { holds_trees: false, .. }, None) => {
-                    Self::parse(text, name, on_malformed)?
-                }
-                _ => {
-                    Self::from_examples(Dataset::parse(text, name, &Columns::default(), on_malformed)?, view)?
-                }
-            };
-            if part.trees.is_empty() && part.skipped.is_empty() {
-                part.notes.push(format!("{name}: holds no trees"));
-            }
-            Ok(part)
-        })?;
-        for part in parts {
-            whole.skipped_after.extend(part.skipped_after.iter().map(|count| whole.trees.len() + count));
-            whole.trees.extend(part.trees);
-            whole.skipped.extend(part.skipped);
-            whole.notes.extend(part.notes);
-        }
-        Ok(whole)
+        read_each(paths, |text, name| trees_of_file(text, name, view, on_malformed)).map(Self::of)
     }
 
     /// Reads the bracketed trees in `text`, which faults call `name`.
     pub fn parse(text: &str, name: &str, on_malformed: OnMalformed) -> Result<Self> {
-        let mut skipped = Vec::new();
-        let trees = on_malformed.sift(Scanner::new(text, Place::new(name, 1)), &mut skipped)?;
-        Ok(Self::of_one_text(trees, skipped, Vec::new()))
+        bracketed_trees(text, name, on_malformed).map(Self::of)
     }
 
-    fn of_one_text(trees: Vec<PlacedTree>, skipped: Vec<Fault>, notes: Vec<String>) -> Self {
-        let position = |place: &Place| (place.line, place.column);
-        let before =
-            |fault: &Fault| trees.partition_point(|tree| position(&tree.place) < position(&fault.place));
-        Self { skipped_after: skipped.iter().map(before).collect(), trees, skipped, notes }
-    }
-
-    fn from_examples(Dataset { examples, skipped, mut notes }: Dataset, view: Option<&str>) -> Result<Self> {
-        let names = view_names(&examples, |item| matches!(item, Item::Tree(_) | Item::Graph(_)));
-        let mut trees = Vec::new();
-        for example in &examples {
-            let name = view.or(names.first().map(|name| name.as_str())).unwrap_or("tree");
-            for item in example.view(name)? {
-                let tree = item.tree().map_err(|found| example.wrong_kind(name, found, "a tree"))?;
-                trees
-                    .extend(tree.map(|tree| PlacedTree { tree: tree.clone(), place: example.place.clone() }));
-            }
-        }
-        if let (None, [first, _, ..], [example, ..]) = (view, &names[..], &examples[..]) {
-            notes.push(format!("{}: of the views {}, took {first}", example.place.source, listed(&names)));
-        }
-        Ok(Self::of_one_text(trees, skipped, notes))
+    fn of(Loaded { items: trees, skipped, notes }: Loaded<PlacedTree>) -> Self {
+        Self { trees, skipped, notes }
     }
 
     /// A small built-in treebank of English, model-written and model-labelled: for trying things
@@ -92,4 +47,45 @@ impl Treebank {
     pub fn sample() -> Result<Self> {
         Self::parse(SAMPLE, "<sample>", OnMalformed::Stop)
     }
+}
+
+pub(super) fn trees_of_file(
+    text: &str,
+    name: &str,
+    view: Option<&str>,
+    on_malformed: OnMalformed,
+) -> Result<Loaded<PlacedTree>> {
+    let mut trees = match (Format::of(text), view) {
+        (Format::Brackets | Format::Table { holds_trees: false, .. }, None) => {
+            bracketed_trees(text, name, on_malformed)?
+        }
+        _ => trees_of_view(Dataset::parse(text, name, &Columns::default(), on_malformed)?, view)?,
+    };
+    if trees.items.is_empty() && trees.skipped.is_empty() {
+        trees.notes.push(format!("{name}: holds no trees"));
+    }
+    Ok(trees)
+}
+
+fn bracketed_trees(text: &str, name: &str, on_malformed: OnMalformed) -> Result<Loaded<PlacedTree>> {
+    let mut skipped = Vec::new();
+    let items = on_malformed.sift(Scanner::new(text, Place::new(name, 1)), &mut skipped)?;
+    Ok(Loaded { items, skipped, notes: Vec::new() })
+}
+
+fn trees_of_view(dataset: Dataset, view: Option<&str>) -> Result<Loaded<PlacedTree>> {
+    let Dataset { examples, skipped, mut notes } = dataset;
+    let names = view_names(&examples, Item::is_structure);
+    let name = view.or(names.first().map(|name| name.as_str())).unwrap_or(TREES);
+    let mut items = Vec::new();
+    for example in &examples {
+        for item in example.view(name)? {
+            let tree = example.tree_in(name, item)?;
+            items.extend(tree.map(|tree| PlacedTree::new(tree.clone(), example.place.clone())));
+        }
+    }
+    if let (None, [first, _, ..], [example, ..]) = (view, &names[..], &examples[..]) {
+        notes.push(format!("{}: of the views {}, took {first}", example.place.source, listed(&names)));
+    }
+    Ok(Loaded { items, skipped, notes })
 }

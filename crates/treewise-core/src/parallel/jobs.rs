@@ -22,8 +22,7 @@ pub fn map_in_pools<T: Send>(count: usize, job: impl Fn(usize) -> Result<T> + Sy
     let next = AtomicUsize::new(0);
     let run_pool = |number: usize| {
         let pool = ThreadPoolBuilder::new().num_threads((threads + number) / pools).build();
-        let pool = pool
-            .map_err(|cause| Error::Setting { name: "threads", cause: format!("cannot start: {cause}") })?;
+        let pool = pool.map_err(|cause| Error::setting("threads", format!("cannot start: {cause}")))?;
         let indices =
             std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&index| index < count);
         let done = pool.install(|| indices.map(|index| Ok((index, job(index)?))).collect::<Result<Vec<_>>>());
@@ -47,8 +46,8 @@ pub fn in_order<T: Send, E>(
     count: usize,
     ahead: usize,
     job: impl Fn(usize) -> T + Sync,
-    mut consume: impl FnMut(T) -> std::result::Result<(), E>,
-) -> std::result::Result<(), E> {
+    mut consume: impl FnMut(T) -> Result<(), E>,
+) -> Result<(), E> {
     let (job, mut indices, mut pending) = (&job, 0..count, VecDeque::new());
     rayon::in_place_scope_fifo(|scope| {
         loop {

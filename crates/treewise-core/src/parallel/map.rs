@@ -25,19 +25,30 @@ pub fn try_map<T: Send, U: Send, E: Send>(
     map_until(items, job, Result::is_err).into_iter().collect()
 }
 
+/// A result takes its item's place, so that a map needs no memory for both.
+enum Slot<T, U> {
+    Waiting(T),
+    Running,
+    Done(U),
+}
+
 /// Items after one that has failed may be left out.
 fn map_until<T: Send, U: Send>(
     items: impl IntoIterator<Item = T>,
     job: impl Fn(T) -> U + Sync,
     has_failed: fn(&U) -> bool,
 ) -> Vec<U> {
-    let slots: Vec<_> = items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
+    let slots: Vec<_> = items.into_iter().map(|item| Mutex::new(Slot::Waiting(item))).collect();
     run_until_failure(slots.len(), &|index| {
-        let (item, result) = &mut *slots[index].lock().unwrap_or_else(PoisonError::into_inner);
-        *result = item.take().map(&job);
-        result.as_ref().is_some_and(has_failed)
+        let mut slot = slots[index].lock().unwrap_or_else(PoisonError::into_inner);
+        if let Slot::Waiting(item) = std::mem::replace(&mut *slot, Slot::Running) {
+            *slot = Slot::Done(job(item));
+        }
+        matches!(&*slot, Slot::Done(result) if has_failed(result))
     });
-    slots.into_iter().map_while(|slot| slot.into_inner().ok()?.1).collect()
+    let result =
+        |slot: Mutex<_>| if let Ok(Slot::Done(result)) = slot.into_inner() { Some(result) } else { None };
+    slots.into_iter().map_while(result).collect()
 }
 
 fn run_until_failure(count: usize, fails: &(dyn Fn(usize) -> bool + Sync)) {

@@ -54,8 +54,8 @@ impl Progress {
         &self,
         count: usize,
         job: impl Fn(usize) -> T + Sync,
-        mut consume: impl FnMut(usize, T) -> std::result::Result<(), E>,
-    ) -> std::result::Result<(), E> {
+        mut consume: impl FnMut(usize, T) -> Result<(), E>,
+    ) -> Result<(), E> {
         self.plan(count);
         let numbered = |number: usize| (number, job(number));
         in_order(count, 16 * rayon::current_num_threads(), numbered, |(number, result)| {

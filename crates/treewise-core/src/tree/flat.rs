@@ -106,6 +106,24 @@ impl Tree {
         builder.finish()
     }
 
+    /// The tree that grows from a seed. In preorder, `expand` gives each seed's label and lists its children.
+    #[doc(hidden)]
+    pub fn unfold<T>(root: T, mut expand: impl FnMut(T, &mut Vec<T>) -> Label) -> Self {
+        let mut children = Vec::new();
+        let mut builder = TreeBuilder::new(expand(root, &mut children));
+        let mut pending: Vec<_> = children.drain(..).rev().map(Some).collect();
+        while let Some(step) = pending.pop() {
+            let Some(seed) = step else {
+                builder.close();
+                continue;
+            };
+            builder.open(expand(seed, &mut children));
+            pending.push(None);
+            pending.extend(children.drain(..).rev().map(Some));
+        }
+        builder.finish()
+    }
+
     pub fn node(&self, index: usize) -> Node<'_> {
         Node { entries: &self.entries, index }
     }

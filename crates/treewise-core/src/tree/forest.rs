@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Label, Tree, TreeBuilder};
+use super::{Label, Tree};
 use crate::{Error, Result};
 
 /// A node of a [`Forest`]. It means nothing to any other forest.
@@ -136,18 +136,11 @@ impl Forest {
 
     /// A copy of the tree under `root` that shares nothing.
     pub fn tree(&self, root: NodeId) -> Tree {
-        let mut builder = TreeBuilder::new(self.label(root));
-        let mut pending: Vec<_> = self.children_reversed(root).map(Some).collect();
-        while let Some(step) = pending.pop() {
-            let Some(node) = step else {
-                builder.close();
-                continue;
-            };
-            builder.open(self.label(node));
-            pending.push(None);
-            pending.extend(self.children_reversed(node).map(Some));
-        }
-        builder.finish()
+        Tree::unfold(root, |node, children| {
+            children.extend(self.children_reversed(node));
+            children.reverse();
+            self.label(node)
+        })
     }
 
     /// A new node without children that carries `features`.

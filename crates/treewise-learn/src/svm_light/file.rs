@@ -4,8 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use treewise_core::example::parse_number;
-use treewise_core::format::examples::write_svm_light;
-use treewise_core::format::{read_text_bytewise, write_durably};
+use treewise_core::format::{read_text_bytewise, write_durably, write_svm_light};
 use treewise_core::{Error, Fault, Place, Result};
 
 use super::{Options, examples_in, label_of};

@@ -5,9 +5,8 @@ mod options;
 
 pub use file::Model;
 pub use options::Options;
-use treewise_core::example::{Example, Item, parse_number};
-use treewise_core::format::examples::{TREES, VECTORS, read_svm_light};
-use treewise_core::format::{OnMalformed, ToInput, read_text_bytewise};
+use treewise_core::example::{Example, Item, TREES, VECTORS, parse_number};
+use treewise_core::format::{OnMalformed, ToInput, read_svm_light, read_text_bytewise};
 use treewise_core::score::mean;
 use treewise_core::{Error, Place, Progress, Result};
 

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use treewise_core::example::{Example, Item, parse_number};
-use treewise_core::format::examples::{TREES, VECTORS};
+use treewise_core::example::{TREES, VECTORS};
 use treewise_core::{Error, Result};
 
 use crate::kernel::{Base, CompositeKernel, Formula, KernelSettings, Lists, Term, VectorKernel};

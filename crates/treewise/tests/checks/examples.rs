@@ -38,7 +38,7 @@ pub(super) fn assert_sound(item: &Item) {
             assert_eq!(names.len(), vector.len(), "a feature is repeated");
         }
         Item::Graph(graph) => {
-            for (position, node) in graph.nodes().iter().enumerate() {
+            for (position, node) in graph.iter().enumerate() {
                 assert!(node.children.iter().all(|&child| child < position));
                 assert_finite(node.features.iter().copied().map(f64::from));
             }

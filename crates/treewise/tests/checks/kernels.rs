@@ -18,7 +18,7 @@ static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
 
 pub(super) fn kernels(text: &str) {
     let [expression, vectors, classes] = sections(text);
-    accepted(WordVectors::parse(vectors, "input"), vectors);
+    accepted(WordVectors::read(file_of(vectors)), vectors);
     word_classes(classes);
     // The expression would name some file of this machine.
     if expression.to_lowercase().contains("vectors") {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use treewise_core::format::{Encoding, Input, Pairs, Sentences, Stimuli, Tokenizer, read_lines};
+use treewise_core::format::{Encoding, Input, Stimuli, Tokenizer, read_lines, read_pairs, read_sentences};
 use treewise_parse::incremental::{Parser, TextSettings};
 use unicode_normalization::UnicodeNormalization;
 
@@ -20,8 +20,8 @@ pub(super) fn studies(text: &str) {
         assert!(study.rows.iter().all(|row| row.cells.contains(&row.text)));
         assert!(study.rows.first().is_none_or(|row| !row.continues));
     }
-    read_both_ways(text, |mode| Pairs::read(&[&file], false, mode).map(|read| (read.pairs, read.skipped)));
-    let tagged = |mode| Sentences::read(&[&file], true, mode).map(|read| (read.sentences, read.skipped));
+    read_both_ways(text, |mode| read_pairs(&[&file], false, mode).map(|read| (read.items, read.skipped)));
+    let tagged = |mode| read_sentences(&[&file], true, mode).map(|read| (read.items, read.skipped));
     read_both_ways(text, tagged).inspect(|sentences| assert_eq!(sentences.len(), text.lines().count()));
     tokens_cover(text);
 }

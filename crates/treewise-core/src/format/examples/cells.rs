@@ -1,16 +1,15 @@
 //! From the rows of a table, in CSV or JSON, to examples: which columns hold trees.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::views::{TREES, trees_in};
-use crate::Place;
-use crate::example::{Example, Item, View, dense_numbers, dense_vector};
+use super::lines::trees_in;
+use crate::example::{Example, Item, TREES, View, dense_numbers, dense_vector};
 use crate::format::json::read_json_structure;
 use crate::format::locate::Locator;
 use crate::format::malformed::Parsed;
 use crate::format::table::is_json_structure;
 use crate::tree::Label;
+use crate::{Place, parallel};
 
 pub(super) enum Cell {
     Text(String),
@@ -26,7 +25,7 @@ pub(super) struct Record<'a> {
     pub(super) source: &'a str,
     pub(super) place: Place,
     /// In JSON, a line break within a cell is none in the file.
-    pub(super) escapes_line_breaks: bool,
+    pub(super) is_json: bool,
     /// Those that are not empty.
     pub(super) cells: Vec<(Label, Cell)>,
 }
@@ -39,15 +38,14 @@ pub(super) fn examples_of(rows: Vec<Parsed<Record<'_>>>, notes: &mut Vec<String>
     for (column, cell) in rows.iter().flatten().flat_map(|row| &row.cells) {
         *votes.entry(*column).or_default() += match cell {
             Cell::Text(text) if text.starts_with('(') || is_json_structure(text) => 1,
-            Cell::Items(items) if items.iter().any(|item| matches!(item, Item::Tree(_) | Item::Graph(_))) => {
-                1
-            }
+            Cell::Items(items) if items.iter().any(Item::is_structure) => 1,
             Cell::Words(_) => 0,
             _ => -1,
         };
     }
     let trees = Label::new(TREES);
-    let example_of = |mut row: Record<'_>| {
+    parallel::map(rows, |row| {
+        let mut row = row?;
         let mut example = Example::new(row.place.clone());
         for (column, cell) in std::mem::take(&mut row.cells) {
             let items = match cell {
@@ -69,8 +67,7 @@ pub(super) fn examples_of(rows: Vec<Parsed<Record<'_>>>, notes: &mut Vec<String>
             }
         }
         Ok(example)
-    };
-    rows.into_par_iter().map(|row| example_of(row?)).collect()
+    })
 }
 
 /// A note on each column of numbers whose lists differ in length. It is no fault, as the column may
@@ -106,7 +103,7 @@ fn uneven_vectors(rows: &[Parsed<Record<'_>>]) -> Vec<String> {
 
 pub(super) fn structures(cell: &str, row: &Record<'_>) -> Parsed<Vec<Item>> {
     let start = Locator::new(row.source, row.place.clone()).place(offset_in(row.source, cell));
-    let cell = if row.escapes_line_breaks { &cell.replace('\n', "  ") } else { cell };
+    let cell = if row.is_json { &cell.replace('\n', "  ") } else { cell };
     if cell.starts_with('{') { Ok(vec![read_json_structure(cell, start)?]) } else { trees_in(cell, start) }
 }
 

@@ -49,11 +49,9 @@ impl Columns {
         let named = |names: &[Label], name: &str| {
             names.iter().copied().find(|column| normalized(column.as_str()) == normalized(name))
         };
-        let find = |given: &Option<String>, standard: &[&str]| {
-            given.as_ref().map_or_else(
-                || standard.iter().find_map(|name| named(&texts, name)),
-                |name| named(&texts, name),
-            )
+        let find = |given: &Option<String>, standard: &[&str]| match given {
+            Some(name) => named(&texts, name),
+            None => standard.iter().find_map(|name| named(&texts, name)),
         };
         let label = find(&self.label, LABEL_NAMES);
         let absent_label = self.label.as_ref().filter(|_| label.is_none() && !label_is_settled);
@@ -64,20 +62,10 @@ impl Columns {
             let mut items = examples().flat_map(|example| &example.views).flat_map(|view| &view.items);
             items.any(|item| matches!(item, Item::Vector(vector) if vector.iter().any(|feature| feature.0 == *name)))
         };
-        Roles {
-            asked: self,
-            label,
-            query: find(&self.query, QUERY_NAMES),
-            id: find(&self.id, ID_NAMES),
-            base_score,
-            base_feature: self
-                .base_score
-                .as_deref()
-                .filter(|_| base_score.is_none())
-                .map(Label::new)
-                .filter(has_feature),
-            lacks_label: absent_label.is_some(),
-        }
+        let base_feature = self.base_score.as_deref().filter(|_| base_score.is_none()).map(Label::new);
+        let (base_feature, lacks_label) = (base_feature.filter(has_feature), absent_label.is_some());
+        let (query, id) = (find(&self.query, QUERY_NAMES), find(&self.id, ID_NAMES));
+        Roles { asked: self, label, query, id, base_score, base_feature, lacks_label }
     }
 }
 
@@ -92,9 +80,8 @@ impl Roles<'_> {
             [("query", &query, asked_query), ("id", &id, asked_id), ("base score", &score, asked_score)]
         {
             // `qid` is also what SVM-Light-TK's own queries are called.
-            if let (None, Some(name)) =
-                (found, asked.as_ref().filter(|name| *name != "qid" || example.query.is_none()))
-            {
+            let asked = asked.as_ref().filter(|name| *name != "qid" || example.query.is_none());
+            if let (None, Some(name)) = (found, asked) {
                 return Err(example.lacks(&format!("{what} in {name:?}")));
             }
         }
@@ -113,9 +100,8 @@ fn take(example: &mut Example, name: Option<Label>) -> Option<String> {
     let position = example.views.iter().position(|view| Some(view.name) == name)?;
     let text = match &example.views[position].items[..] {
         [Item::Text(text)] => text.clone(),
-        [Item::Vector(vector)] if vector.len() <= 1 => {
-            vector.first().map_or(0.0, |feature| feature.1).to_string()
-        }
+        [Item::Vector(vector)] if vector.is_empty() => "0".into(),
+        [Item::Vector(vector)] if vector.len() == 1 => vector[0].1.to_string(),
         _ => return None,
     };
     example.views.remove(position);

@@ -4,7 +4,7 @@ use crate::Place;
 use crate::example::{Example, Item, WORD_PREFIX};
 use crate::format::locate::Locator;
 use crate::format::malformed::Parsed;
-use crate::tree::{Label, Tree, TreeBuilder};
+use crate::tree::{Label, Tree};
 
 struct Word {
     lexeme: Label,
@@ -53,10 +53,8 @@ fn parse_sentence(lines: &[&str], locator: &mut Locator<'_>) -> Parsed<Example> 
     words.iter().zip(1..).for_each(|(word, number)| dependents[word.head].push(number));
     for (name, style) in VIEWS {
         let tree = build(&words, &dependents, style);
-        example.add(
-            name,
-            [Item::Tree(tree.ok_or_else(|| example.fault("the heads of this sentence form a cycle"))?)],
-        );
+        let tree = tree.ok_or_else(|| example.fault("the heads of this sentence form a cycle"))?;
+        example.add(name, [Item::Tree(tree)]);
     }
     for (name, value) in lines.iter().filter_map(|line| line.strip_prefix('#')?.split_once('=')) {
         example.add(name.trim(), [Item::Text(value.trim().to_owned())]);
@@ -83,55 +81,37 @@ fn parse_word(cells: &[&str], number: usize, length: usize, locator: &mut Locato
     })
 }
 
-/// What is left to do, on the explicit stack of a depth-first walk.
-enum Step {
-    Enter(usize),
-    /// The word's own nodes, among those of its dependents.
-    Word(usize),
-    Close,
+/// A node that is still to be built.
+enum Part {
+    /// A word with its dependents.
+    Subtree(usize),
+    /// A word's tag over its lexeme.
+    Preterminal(usize),
+    Leaf(Label),
 }
 
 /// `None` if some word does not lead to the root.
 fn build(words: &[Word], dependents: &[Vec<usize>], style: Style) -> Option<Tree> {
-    let top = |word: &Word| if style == Style::RelationCentred { word.relation } else { word.lexeme };
-    let push_parts = |number: usize, pending: &mut Vec<Step>| {
-        let children = &dependents[number];
-        let split = if style == Style::RelationCentred {
-            children.partition_point(|&child| child < number)
-        } else {
-            children.len()
-        };
-        pending.extend(children[split..].iter().rev().copied().map(Step::Enter));
-        pending.extend((number > 0).then_some(Step::Word(number)));
-        pending.extend(children[..split].iter().rev().copied().map(Step::Enter));
-    };
-    let (root, label) = match dependents[0][..] {
-        [only] => (only, top(&words[only - 1])),
-        _ => (0, Label::new("ROOT")),
-    };
-    let (mut builder, mut pending, mut reached) = (TreeBuilder::new(label), Vec::new(), 0);
-    push_parts(root, &mut pending);
-    while let Some(step) = pending.pop() {
-        match step {
-            Step::Close => builder.close(),
-            Step::Enter(number) => {
-                builder.open(top(&words[number - 1]));
-                pending.push(Step::Close);
-                push_parts(number, &mut pending);
-            }
-            Step::Word(number) => {
-                let word = &words[number - 1];
-                reached += 1;
-                if style == Style::RelationCentred {
-                    builder.open(word.tag);
-                    builder.leaf(word.lexeme);
-                    builder.close();
-                } else if style == Style::WordCentred {
-                    builder.leaf(word.tag);
-                    builder.leaf(word.relation);
-                }
-            }
+    let root = if let [only] = dependents[0][..] { only } else { 0 };
+    let mut reached = 0;
+    let tree = Tree::unfold(Part::Subtree(root), |part, children| match part {
+        Part::Leaf(label) => label,
+        Part::Preterminal(number) => {
+            children.push(Part::Leaf(words[number - 1].lexeme));
+            words[number - 1].tag
         }
-    }
-    (reached == words.len()).then(|| builder.finish())
+        Part::Subtree(number) => {
+            children.extend(dependents[number].iter().copied().map(Part::Subtree));
+            let Some(word) = words[..number].last() else { return Label::new("ROOT") };
+            reached += 1;
+            let to_the_left = dependents[number].partition_point(|&dependent| dependent < number);
+            match style {
+                Style::RelationCentred => children.insert(to_the_left, Part::Preterminal(number)),
+                Style::WordCentred => children.extend([word.tag, word.relation].map(Part::Leaf)),
+                Style::WordsOnly => {}
+            }
+            if style == Style::RelationCentred { word.relation } else { word.lexeme }
+        }
+    });
+    (reached == words.len()).then_some(tree)
 }

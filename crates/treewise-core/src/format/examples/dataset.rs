@@ -1,18 +1,16 @@
 //! The examples of many files.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::columns::Columns;
 use super::recognize::Format;
 use super::svm_light::read_svm_light;
-use super::views::TREES;
 use super::{conllu, json_lines, kelp, table};
-use crate::example::{Example, Item};
+use crate::example::{Example, Item, TREES};
 use crate::format::brackets::Scanner;
 use crate::format::input::{ToInput, read_each};
-use crate::format::{OnMalformed, PlacedTree};
-use crate::{Fault, Place, Result};
+use crate::format::{Loaded, OnMalformed, PlacedTree};
+use crate::{Fault, Place, Result, parallel};
 
 /// Examples, with everything that was passed over on the way.
 #[derive(Clone, Debug, Default)]
@@ -30,16 +28,12 @@ impl Dataset {
     /// Reads files, folders or `-`, and recognises each file's format: SVM-Light-TK, KeLP, CSV, TSV,
     /// JSON Lines, CoNLL-U, or bare trees.
     pub fn read(paths: &[impl ToInput], columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
-        let mut whole = Self::default();
-        for part in
-            read_each(paths, &mut whole.notes, |text, name| Self::parse(text, name, columns, on_malformed))?
-        {
-            whole.examples.extend(part.examples);
-            whole.skipped.extend(part.skipped);
-            whole.notes.extend(part.notes);
-        }
-        whole.notes.extend(shared_query(&whole.examples));
-        Ok(whole)
+        let Loaded { items: examples, skipped, mut notes } = read_each(paths, |text, name| {
+            let Self { examples, skipped, notes } = Self::parse(text, name, columns, on_malformed)?;
+            Ok(Loaded { items: examples, skipped, notes })
+        })?;
+        notes.extend(shared_query(&examples));
+        Ok(Self { examples, skipped, notes })
     }
 
     /// Reads the examples in `text`, which faults call `name`.
@@ -58,7 +52,7 @@ impl Dataset {
             Format::Table { layout, .. } => table::read(text, name, layout, &mut notes)?,
         };
         let roles = columns.resolve(&parsed, format == Format::Kelp, name, &mut notes);
-        let assigned: Vec<_> = parsed.into_par_iter().map(|example| roles.assign(example?)).collect();
+        let assigned = parallel::map(parsed, |example| roles.assign(example?));
         Ok(Self { examples: on_malformed.sift(assigned, &mut skipped)?, skipped, notes })
     }
 }

@@ -3,8 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::cells::{Cell, Record, examples_of, structures};
-use super::views::TREES;
-use crate::example::{Example, Item, parse_number, without_repeats};
+use crate::example::{Example, Item, TREES, parse_number, without_repeats};
 use crate::format::json::{Fields, read_json_structure};
 use crate::format::locate::Locator;
 use crate::format::malformed::Parsed;
@@ -15,7 +14,7 @@ use crate::{Place, Result};
 pub(super) fn read(text: &str, start: &Place, notes: &mut Vec<String>) -> Result<Vec<Parsed<Example>>> {
     let text = with_nan_as_null(text);
     let mut locator = Locator::new(&text, start.clone());
-    let rows = json_rows(&text, start)?.into_iter().map(|row| parse_row(row?.get(), &mut locator));
+    let rows = json_rows(&text, start)?.into_iter().map(|row| parse_row(row?, &mut locator));
     Ok(examples_of(rows.collect(), notes))
 }
 
@@ -25,20 +24,16 @@ fn is_structure(fields: &Fields<'_>) -> bool {
 
 /// Whether a value is meant as a tree or a graph, and not as metadata.
 fn is_node(value: &RawValue) -> bool {
-    let is_leaf = |fields: &Fields<'_>| {
-        !fields.is_empty() && fields.keys().all(|key| key == "label" || key == "features")
+    let Ok(fields) = serde_json::from_str::<Fields<'_>>(value.get()) else {
+        return elements(value).unwrap_or_default().first().is_some_and(|label| label.get().starts_with('"'));
     };
-    match serde_json::from_str::<Fields<'_>>(value.get()) {
-        Ok(fields) => is_structure(&fields) || is_leaf(&fields),
-        Err(_) => {
-            elements(value).is_some_and(|list| list.first().is_some_and(|label| label.get().starts_with('"')))
-        }
-    }
+    let is_leaf = !fields.is_empty() && fields.keys().all(|key| key == "label" || key == "features");
+    is_leaf || is_structure(&fields)
 }
 
 fn parse_row<'a>(source: &'a str, locator: &mut Locator<'_>) -> Parsed<Record<'a>> {
     let place = locator.place_of(source);
-    let mut row = Record { source, place: place.clone(), escapes_line_breaks: true, cells: Vec::new() };
+    let mut row = Record { source, place: place.clone(), is_json: true, cells: Vec::new() };
     if let Ok(tree) = serde_json::from_str::<String>(source) {
         let trees = structures(tree.trim(), &row)?;
         row.cells.push((Label::new(TREES), Cell::Items(trees)));
@@ -50,9 +45,8 @@ fn parse_row<'a>(source: &'a str, locator: &mut Locator<'_>) -> Parsed<Record<'a
     if is_bare {
         row.cells.push((Label::new(TREES), Cell::Items(vec![read_json_structure(source, place)?])));
     }
-    for (name, value) in
-        fields.iter().filter(|fields| !(is_bare && fields.contains_key("children"))).flatten()
-    {
+    let columns = fields.filter(|fields| !(is_bare && fields.contains_key("children")));
+    for (name, value) in columns.iter().flatten() {
         if !(is_bare && name == "nodes") && value.get() != "null" {
             row.cells.push((Label::new(name), parse_cell(value, &row, locator)?));
         }

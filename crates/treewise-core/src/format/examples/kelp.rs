@@ -41,7 +41,7 @@ fn dense_tokens(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A number with a name becomes a view of that name, where a column is looked for.
-fn parse_labels(text: &str, wanted: Option<&str>, example: &mut Example) -> Result<(), String> {
+fn parse_labels(text: &str, wanted: Option<&str>, example: &mut Example) -> Result<(), &'static str> {
     let (mut classes, mut numbers) = (Vec::new(), Vec::new());
     for token in text.split_whitespace() {
         match token.rsplit_once(':').filter(|(_, value)| parse_number(value).is_some()) {
@@ -53,21 +53,15 @@ fn parse_labels(text: &str, wanted: Option<&str>, example: &mut Example) -> Resu
         }
     }
     example.label = match (wanted, &classes[..], &numbers[..]) {
-        (Some(name), _, _) if example.position_of(name).is_some() => None,
-        (Some(name), _, _) if classes.contains(&name) => Some(name.into()),
-        (Some(_), [], _) => None,
-        (Some(name), _, _) => Some(format!("not {name}")),
-        (None, [class], _) => Some((*class).into()),
-        (None, [_, _, ..], _) => {
-            return Err(
-                "this example has several classes; name one as the label, to tell it from the rest".into()
-            );
-        }
+        (Some(name), ..) if example.position_of(name).is_some() => None,
         (None, [], [(name, value)]) => {
             example.views.retain(|view| view.name.as_str() != *name);
             Some((*value).into())
         }
-        (None, [], _) => None,
+        (_, [], _) => None,
+        (Some(name), ..) => Some(if classes.contains(&name) { name.into() } else { format!("not {name}") }),
+        (None, [class], _) => Some((*class).into()),
+        _ => return Err("this example has several classes; name one as the label, to tell it from the rest"),
     };
     Ok(())
 }

@@ -1,12 +1,10 @@
 //! What SVM-Light-TK's and KeLP's files share: an example on each line, cut up by `|…|` markers.
 
-use rayon::prelude::*;
-
-use super::views::trees_in;
-use crate::Place;
 use crate::example::{Example, Item, Vector, parse_feature, without_repeats};
+use crate::format::brackets::Scanner;
 use crate::format::locate::Locator;
 use crate::format::malformed::Parsed;
+use crate::{Place, parallel};
 
 /// Parses each line that is neither blank nor a comment.
 pub(super) fn read_lines(
@@ -15,13 +13,11 @@ pub(super) fn read_lines(
     parse: impl Fn(&str, &mut Locator<'_>, &mut Example) -> Parsed<()> + Sync,
 ) -> Vec<Parsed<Example>> {
     let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}')).zip(start.line..);
-    let lines: Vec<_> =
-        lines.filter(|(line, _)| !matches!(line.trim_start().chars().next(), None | Some('#'))).collect();
-    let parse_line = |(line, number): (&str, usize)| {
+    let lines = lines.filter(|(line, _)| !matches!(line.trim_start().chars().next(), None | Some('#')));
+    parallel::map(lines, |(line, number)| {
         let mut example = Example::new(Place::new(start.source.clone(), number));
         parse(line, &mut Locator::new(line, example.place.clone()), &mut example).map(|()| example)
-    };
-    lines.into_par_iter().map(parse_line).collect()
+    })
 }
 
 /// The text before the first marker, then each marker with the text up to the next.
@@ -35,11 +31,8 @@ pub(super) fn markers(line: &str) -> (&str, Vec<(&str, &str)>) {
         }
     }
     let start_of = |index: usize| spans.get(index).map_or(line.len(), |span| span.start);
-    let parts = spans
-        .iter()
-        .enumerate()
-        .map(|(index, span)| (&line[span.clone()], &line[span.end..start_of(index + 1)]));
-    (&line[..start_of(0)], parts.collect())
+    let part = |index: usize| (&line[spans[index].clone()], &line[spans[index].end..start_of(index + 1)]);
+    (&line[..start_of(0)], (0..spans.len()).map(part).collect())
 }
 
 fn is_marker(inner: &str) -> bool {
@@ -47,6 +40,11 @@ fn is_marker(inner: &str) -> bool {
     let is_kind = |kind: &str| matches!(kind, "T" | "V" | "DV" | "S" | "Q" | "G" | "P");
     matches!(inner, "<" | "," | ">")
         || (kind.strip_prefix(['B', 'E']).is_some_and(is_kind) && !name.contains(char::is_whitespace))
+}
+
+/// The bracketed trees in `text`, which starts at `start`.
+pub(super) fn trees_in(text: &str, start: Place) -> Parsed<Vec<Item>> {
+    Scanner::new(text, start).map(|placed| Ok(Item::Tree(placed?.tree))).collect()
 }
 
 /// One tree, or an empty slot.
@@ -60,8 +58,8 @@ pub(super) fn tree_slot(text: &str, locator: &mut Locator<'_>) -> Parsed<Item> {
 }
 
 pub(super) fn sparse_vector(text: &str, locator: &mut Locator<'_>) -> Parsed<Vector> {
-    let features = text
-        .split_whitespace()
-        .map(|token| parse_feature(token).map_err(|cause| locator.fault_at(token, cause)));
-    without_repeats(features.collect::<Parsed<_>>()?).map_err(|cause| locator.fault_at(text, cause))
+    let features = text.split_whitespace().map(|token| parse_feature(token).map_err(|cause| (token, cause)));
+    let vector =
+        features.collect::<Result<_, _>>().map_err(|(token, cause)| locator.fault_at(token, cause))?;
+    without_repeats(vector).map_err(|cause| locator.fault_at(text, cause))
 }

@@ -10,10 +10,8 @@ mod lines;
 mod recognize;
 mod svm_light;
 mod table;
-mod views;
 
 pub use columns::Columns;
 pub use dataset::Dataset;
 pub(super) use recognize::Format;
-pub use svm_light::{read_svm_light, write_svm_light};
-pub use views::{TREES, VECTORS};
+pub use svm_light::{read_svm_light, write_ranking, write_svm_light};

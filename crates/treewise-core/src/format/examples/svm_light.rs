@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use super::lines::{markers, read_lines, sparse_vector, tree_slot};
-use super::views::{TREES, VECTORS};
 use crate::Place;
-use crate::example::{Example, Item, parse_number};
+use crate::example::{Example, Item, TREES, VECTORS, parse_number};
 use crate::format::brackets::Bracketed;
 use crate::format::locate::Locator;
 use crate::format::malformed::Parsed;
+use crate::tree::Forest;
 
 pub fn read_svm_light(text: &str, start: &Place) -> Vec<Parsed<Example>> {
     read_lines(text, start, parse_line)
@@ -22,11 +22,8 @@ fn parse_line(line: &str, locator: &mut Locator<'_>, example: &mut Example) -> P
     let (line, comment) = line.split_at(comment.map_or(line.len(), |comment| locator.offset_of(comment)));
     // The comment's first word, or its first value, as in LETOR's `#docid = GX01`.
     let comment = comment.trim_start_matches('#');
-    let value = comment
-        .split_once('=')
-        .filter(|(key, _)| !key.trim().contains(' '))
-        .map_or(comment, |(_, value)| value);
-    example.id = value.split_whitespace().next().map(str::to_owned);
+    let value = comment.split_once('=').filter(|(key, _)| !key.trim().contains(' ')).map(|(_, value)| value);
+    example.id = value.unwrap_or(comment).split_whitespace().next().map(str::to_owned);
 
     let (head, parts) = markers(line);
     let mut first_vector = parse_head(head, locator, example)?;
@@ -44,9 +41,8 @@ fn parse_line(line: &str, locator: &mut Locator<'_>, example: &mut Example) -> P
             ("|BT|", _) => return Err(locator.fault_at(marker, "expected |ET| after the last tree")),
             (_, "|EV|") => return Err(locator.fault_at(text, "nothing but a comment may follow |EV|")),
             _ => {
-                return Err(
-                    locator.fault_at(marker, format!("{marker} is out of place in SVM-Light-TK's format"))
-                );
+                let cause = format!("{marker} is out of place in SVM-Light-TK's format");
+                return Err(locator.fault_at(marker, cause));
             }
         }
         previous = marker;
@@ -108,4 +104,16 @@ pub fn write_svm_light(example: &Example, out: &mut dyn Write) -> io::Result<()>
         }
     }
     writeln!(out, "{}", if vectors.is_empty() { " " } else { "  |EV| " })
+}
+
+/// Writes a line `target qid:query |BT| tree |ET|` for each candidate; the gold one's target is 1,
+/// and the others' 0.
+pub fn write_ranking(forest: &Forest, query: usize, out: &mut dyn Write) -> io::Result<()> {
+    for (position, candidate) in forest.candidates().iter().enumerate() {
+        let target = u8::from(forest.gold() == Some(position));
+        // That format has a bare leaf only as an only child.
+        let tree = Bracketed { tree: &forest.tree(candidate.root), enclose_siblings: true };
+        writeln!(out, "{target} qid:{query} |BT| {tree} |ET|")?;
+    }
+    Ok(())
 }

@@ -1,8 +1,7 @@
 //! Examples in CSV and TSV: a row for each, and a column for each view.
 
 use super::cells::{Cell, Record, examples_of};
-use super::views::TREES;
-use crate::example::{Example, parse_number};
+use crate::example::{Example, TREES, parse_number};
 use crate::format::input::{OUT_OF_MEMORY, Reservation};
 use crate::format::malformed::Parsed;
 use crate::format::table::{Layout, Row, is_missing, is_standard_name, looks_like_tree};
@@ -93,12 +92,7 @@ pub(super) fn read(
         let cells = cells.map(|((&name, &commas), cell)| {
             (name, Cell::Text(if commas { cell.replace(',', ".") } else { cell.into() }))
         });
-        Ok(Record {
-            source: row.source,
-            place: row.place.clone(),
-            escapes_line_breaks: false,
-            cells: cells.collect(),
-        })
+        Ok(Record { source: row.source, place: row.place.clone(), is_json: false, cells: cells.collect() })
     });
     Ok(examples_of(records.collect(), notes))
 }

@@ -1,14 +1,13 @@
 //! Which files a list of paths stands for.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::path::{Input, ToInput};
 use super::text::read_text;
-use crate::{Error, Result};
+use crate::format::malformed::Loaded;
+use crate::{Error, Result, parallel};
 
 const DOCUMENT_NAMES: [&str; 10] = [
     "readme",
@@ -30,23 +29,19 @@ const DATA_EXTENSIONS: [&str; 14] = [
 /// Gives `parse` the text and the name of each data file under `paths`, on all threads.
 pub(in crate::format) fn read_each<T: Send>(
     paths: &[impl ToInput],
-    notes: &mut Vec<String>,
-    parse: impl Fn(&str, &str) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let first_failed = AtomicUsize::new(usize::MAX);
-    let read = |(position, path): (usize, &Input)| {
-        (position < first_failed.load(Ordering::Relaxed)).then(|| {
-            let part = read_text(path).and_then(|text| Ok((parse(&text.content, &text.name)?, text.note)));
-            part.inspect_err(|_| _ = first_failed.fetch_min(position, Ordering::Relaxed))
-        })
-    };
-    // Collected first, so that the error is the earliest one whatever the threads do.
-    let parts: Vec<Result<_>> = data_files(paths, notes)?.par_iter().enumerate().filter_map(read).collect();
-    let keep_note = |(part, note): (T, Option<String>)| {
-        notes.extend(note);
-        part
-    };
-    Ok(parts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().map(keep_note).collect())
+    parse: impl Fn(&str, &str) -> Result<Loaded<T>> + Sync,
+) -> Result<Loaded<T>> {
+    let mut whole = Loaded::new([]);
+    let mut parts = parallel::try_map(data_files(paths, &mut whole.notes)?, |file| {
+        read_text(file).and_then(|text| Ok((parse(&text.content, &text.name)?, text.note)))
+    })?;
+    whole.notes.extend(parts.iter_mut().filter_map(|(_, note)| note.take()));
+    for (part, _) in parts {
+        whole.items.extend(part.items);
+        whole.skipped.extend(part.skipped);
+        whole.notes.extend(part.notes);
+    }
+    Ok(whole)
 }
 
 /// Whether reading `input` would read `file`, which is a canonical path.

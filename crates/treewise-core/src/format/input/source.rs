@@ -33,60 +33,27 @@ pub(in crate::format) struct Source {
 impl Source {
     /// Opens a file, or standard input for `-`.
     pub(in crate::format) fn open(Input { path, encoding }: &Input) -> Result<Self> {
-        let source = if path == Path::new("-") {
-            Self::new("<stdin>".into(), Box::new(io::stdin()), None, 0)?
+        let (name, size, stream): (Arc<str>, _, Box<dyn Read>) = if path == "-" {
+            ("<stdin>".into(), 0, Box::new(io::stdin()))
+        } else if path.is_dir() {
+            return Err(Error::file(path, "this is a folder, where one file is expected"));
         } else {
-            if path.is_dir() {
-                return Err(Error::file(path, "this is a folder, where one file is expected"));
-            }
             let file = File::open(path).map_err(|cause| Error::file(path, cause))?;
             let size = file.metadata().map_or(0, |metadata| metadata.len().try_into().unwrap_or(usize::MAX));
-            Self::new(path.display().to_string().into(), Box::new(file), None, size)?
+            (path.to_string_lossy().into(), size, Box::new(file))
         };
-        let source = source.unpacked()?;
-        match foreign::refusal(&source.head) {
-            Some(cause) => Err(source.refusal(cause)),
-            None => Ok(Self { encoding: Encoding::of_byte_order_mark(&source.head).or(*encoding), ..source }),
-        }
-    }
-
-    fn new(
-        name: Arc<str>,
-        mut rest: Box<dyn Read>,
-        compression: Option<&'static str>,
-        size: usize,
-    ) -> Result<Self> {
-        let mut head = Vec::new();
-        rest.by_ref()
-            .take(BLOCK as u64)
-            .read_to_end(&mut head)
-            .map_err(|cause| failure(&name, compression, &cause))?;
-        // A terminal would wait for a second end of input.
-        let rest = if head.len() < BLOCK { Box::new(io::empty()) } else { rest };
-        let whole: Box<dyn Read> = Box::new(Cursor::new(head.clone()).chain(rest));
-        Ok(Self {
-            name,
-            head,
-            reader: BufReader::with_capacity(BLOCK, whole),
-            encoding: None,
-            compression,
-            size,
-        })
-    }
-
-    fn unpacked(self) -> Result<Self> {
-        match self.head[..] {
-            [0x1f, 0x8b, ..] => {
-                let decoder = flate2::bufread::MultiGzDecoder::new(self.reader);
-                Self::new(self.name, Box::new(decoder), Some("gzip"), 0)
-            }
+        let (head, reader) = peek(stream).map_err(|cause| failure(&name, None, &cause))?;
+        let (compression, size, unpacked) = match head[..] {
+            [0x1f, 0x8b, ..] => (Some("gzip"), 0, peek(flate2::bufread::MultiGzDecoder::new(reader))),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                let decoder = zstd::Decoder::with_buffer(self.reader)
-                    .map_err(|cause| failure(&self.name, Some("zstd"), &cause))?;
-                Self::new(self.name, Box::new(decoder), Some("zstd"), 0)
+                (Some("zstd"), 0, zstd::Decoder::with_buffer(reader).and_then(peek))
             }
-            _ => Ok(self),
-        }
+            _ => (None, size, Ok((head, reader))),
+        };
+        let (head, reader) = unpacked.map_err(|cause| failure(&name, compression, &cause))?;
+        let encoding = Encoding::of_byte_order_mark(&head).or(*encoding);
+        let source = Self { name, head, reader, encoding, compression, size };
+        if let Some(cause) = foreign::refusal(&source.head) { Err(source.refusal(cause)) } else { Ok(source) }
     }
 
     pub(in crate::format) fn refusal(&self, cause: impl Display) -> Error {
@@ -156,6 +123,15 @@ impl Source {
             }
         }
     }
+}
+
+/// The first block of `stream`, and a reader that still gives all of it.
+fn peek(mut stream: impl Read + 'static) -> io::Result<(Vec<u8>, BufReader<Box<dyn Read>>)> {
+    let mut head = Vec::new();
+    stream.by_ref().take(BLOCK as u64).read_to_end(&mut head)?;
+    // A terminal would wait for a second end of input.
+    let rest = stream.take(if head.len() < BLOCK { 0 } else { u64::MAX });
+    Ok((head.clone(), BufReader::with_capacity(BLOCK, Box::new(Cursor::new(head).chain(rest)))))
 }
 
 fn failure(name: &str, compression: Option<&str>, cause: &io::Error) -> Error {

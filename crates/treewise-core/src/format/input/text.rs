@@ -6,7 +6,7 @@ use unicode_normalization::char::compose;
 
 use super::encoding::{decode, escape_malformed};
 use super::memory::{OUT_OF_MEMORY, fits_when_parsed};
-use super::path::ToInput;
+use super::path::{Input, ToInput};
 use super::source::Source;
 use crate::format::locate::Locator;
 use crate::{Place, Result};
@@ -27,25 +27,25 @@ pub fn is_blank(character: char) -> bool {
 
 /// Reads a file, or standard input for `-`.
 pub fn read_text(path: impl ToInput) -> Result<Text> {
-    let mut source = Source::open(&path.to_input())?;
-    text_of(source.read_all()?, &source)
+    read(&path.to_input(), false)
 }
 
 /// The same for the stand-ins of EVALB and SVM-Light-TK. Those only compare bytes, so their results do not
 /// depend on the encoding, and a file that declares none may hold any bytes.
 pub fn read_text_bytewise(path: impl ToInput) -> Result<Text> {
-    let mut source = Source::open(&path.to_input())?;
-    let (bytes, start) = (source.read_all()?, Place::new(source.name.clone(), 1));
-    text_of(if source.encoding.is_none() { escape_malformed(bytes, &start)? } else { bytes }, &source)
+    read(&path.to_input(), true)
 }
 
-fn text_of(bytes: Vec<u8>, source: &Source) -> Result<Text> {
-    let start = Place::new(source.name.clone(), 1);
+fn read(input: &Input, is_bytewise: bool) -> Result<Text> {
+    let mut source = Source::open(input)?;
+    let (bytes, start) = (source.read_all()?, Place::new(source.name.clone(), 1));
+    let bytes =
+        if is_bytewise && source.encoding.is_none() { escape_malformed(bytes, &start)? } else { bytes };
     let content = decode(bytes, source.encoding, &start)?;
     if !fits_when_parsed(&content) {
         return Err(source.refusal(OUT_OF_MEMORY));
     }
-    Ok(Text { name: source.name.clone(), note: decomposed_accent_note(&content, start), content })
+    Ok(Text { name: source.name, note: decomposed_accent_note(&content, start), content })
 }
 
 /// Words are kept as written, so that output matches its input. But nobody sees why "é" in two

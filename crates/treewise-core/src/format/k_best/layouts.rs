@@ -46,7 +46,7 @@ pub(super) fn raw_lists<'a>(text: &'a str, name: &str) -> Parsed<Vec<RawList<'a>
     } else if is_roark_measure(first) || (numbers.len() >= 3 && !tree.is_empty()) {
         reader.roark(filled().filter(|line| !is_roark_measure(line)))?;
     } else if !tree.is_empty() {
-        reader.berkeley(lines)?;
+        reader.berkeley(lines.collect())?;
     } else if numbers[0].parse::<usize>().is_ok() {
         reader.bllip(filled())?;
     } else {
@@ -85,14 +85,12 @@ impl<'a> Reader<'a> {
                     format!("expected sentence {} here, not {number}: they count up from 1", latest + 1);
                 return Err(self.locator.fault_at(line, cause));
             }
-            (latest..number).for_each(|_| self.begin(line));
+            (latest..number).for_each(|_| self.begin(line, false));
             self.expect_rank(rank)?;
-            let score = self.score(score)?;
-            self.push(score, tree);
+            let parse = self.push(score, tree)?;
             // A tree that holds a quote is not in the file as it is in the cell.
-            let whole = &row.cells[columns[3]];
-            if let Some(parse) = self.raw_lists[number - 1].rows.last_mut().filter(|_| whole != tree) {
-                parse.tree = whole.to_owned().into();
+            if row.cells[columns[3]] != *tree {
+                parse.tree = row.cells[columns[3]].to_owned().into();
             }
         }
         Ok(())
@@ -107,38 +105,26 @@ impl<'a> Reader<'a> {
                 return Err(self.locator.fault_at(line, "expected a rank, a count, a score and a tree"));
             };
             if self.listed() == promised {
-                self.begin(line);
+                self.begin(line, false);
                 promised = self.count(count, "the number of parses")?;
             }
             self.expect_rank(rank)?;
-            let score = -self.score(cost)?;
-            self.push(score, tree);
+            self.push(cost, tree)?.score *= -1.0;
         }
         self.expect_length(promised)
     }
 
     /// Each line has a score and a tree, and a blank line ends a list.
-    fn berkeley(&mut self, lines: impl Iterator<Item = &'a str>) -> Parsed<()> {
-        let mut is_open = false;
-        for line in lines {
-            let was_open = std::mem::replace(&mut is_open, !line.is_empty());
-            if !is_open {
-                continue;
-            }
-            if !was_open {
-                self.begin(line);
-                self.raw_lists.last_mut().into_iter().for_each(|raw| raw.is_unnumbered = true);
-            }
-            match split_at_tree(line) {
-                (numbers, tree) if numbers.len() == 1 => {
-                    let score = self.score(numbers[0])?;
-                    self.push(score, tree);
-                }
-                (numbers, tree) if numbers.is_empty() && is_failure(tree) => {}
-                _ => {
+    fn berkeley(&mut self, lines: Vec<&'a str>) -> Parsed<()> {
+        for list in lines.split(|line| line.is_empty()).filter(|list| !list.is_empty()) {
+            self.begin(list[0], true);
+            for line in list.iter().filter(|line| !is_failure(line)) {
+                let (numbers, tree) = split_at_tree(line);
+                let [score] = numbers[..] else {
                     let cause = "expected one score before the tree: reranking needs the parser's scores";
                     return Err(self.locator.fault_at(line, cause));
-                }
+                };
+                self.push(score, tree)?;
             }
         }
         Ok(())
@@ -149,28 +135,28 @@ impl<'a> Reader<'a> {
         while let Some(line) = lines.next() {
             let promised =
                 self.count(line.split_whitespace().next().unwrap_or(line), "the number of parses")?;
-            self.begin(line);
+            self.begin(line, false);
             for _ in 0..promised {
                 let (Some(score), Some(tree)) = (lines.next(), lines.next()) else { break };
-                let score = self.score(score)?;
-                self.push(score, tree);
+                self.push(score, tree)?;
             }
             self.expect_length(promised)?;
         }
         Ok(())
     }
 
-    fn begin(&mut self, line: &str) {
-        self.raw_lists.push(RawList {
-            place: self.locator.place_of(line),
-            rows: Vec::new(),
-            is_unnumbered: false,
-        });
+    fn begin(&mut self, line: &str, is_unnumbered: bool) {
+        self.raw_lists.push(RawList { place: self.locator.place_of(line), rows: Vec::new(), is_unnumbered });
     }
 
-    fn push(&mut self, score: f64, tree: &'a str) {
-        let row = Line { place: self.locator.place_of(tree), score, tree: tree.into() };
-        self.raw_lists.last_mut().into_iter().zip([row]).for_each(|(raw, row)| raw.rows.push(row));
+    /// Adds a parse to the latest list.
+    fn push(&mut self, score: &str, tree: &'a str) -> Parsed<&mut Line<'a>> {
+        let value =
+            score.replace(',', ".").replace('−', "-").parse().ok().filter(|value| !f64::is_nan(*value));
+        let score =
+            value.ok_or_else(|| self.locator.fault_at(score, format!("expected a score, not {score:?}")))?;
+        let list = self.raw_lists.last_mut().expect("each layout begins a list before its first parse");
+        Ok(list.rows.push_mut(Line { place: self.locator.place_of(tree), score, tree: tree.into() }))
     }
 
     /// The length of the latest list so far.
@@ -183,12 +169,6 @@ impl<'a> Reader<'a> {
         digits.parse().map_err(|_| self.locator.fault_at(text, format!("expected {meaning}, not {text:?}")))
     }
 
-    fn score(&mut self, text: &str) -> Parsed<f64> {
-        let score =
-            text.replace(',', ".").replace('−', "-").parse().ok().filter(|score: &f64| !score.is_nan());
-        score.ok_or_else(|| self.locator.fault_at(text, format!("expected a score, not {text:?}")))
-    }
-
     fn expect_rank(&mut self, text: &str) -> Parsed<()> {
         let (rank, due, sentence) = (self.count(text, "a rank")?, self.listed() + 1, self.raw_lists.len());
         if rank == due {
@@ -198,14 +178,10 @@ impl<'a> Reader<'a> {
     }
 
     fn expect_length(&self, promised: usize) -> Parsed<()> {
-        match self.raw_lists.last().filter(|raw| raw.rows.len() != promised) {
-            None => Ok(()),
-            Some(RawList { place, rows, .. }) => {
-                let cause =
-                    format!("this list promises {promised} parses, but the file ends after {}", rows.len());
-                Err(Fault::at(place.clone(), cause))
-            }
-        }
+        let Some(list) = self.raw_lists.last().filter(|_| self.listed() != promised) else { return Ok(()) };
+        let cause =
+            format!("this list promises {promised} parses, but the file ends after {}", self.listed());
+        Err(Fault::at(list.place.clone(), cause))
     }
 }
 

@@ -4,12 +4,11 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use layouts::{RawList, is_failure, raw_lists};
-use rayon::prelude::*;
 
 use super::brackets::Scanner;
 use super::{OnMalformed, ToInput, read_text};
 use crate::tree::Tree;
-use crate::{Error, Fault, Place, Result};
+use crate::{Error, Fault, Place, Result, parallel};
 
 mod layouts;
 
@@ -69,8 +68,7 @@ impl KBestLists {
         if raw_lists.is_empty() {
             return Err(Error::file(Path::new(name), "holds no lists of parses"));
         }
-        let lists: Vec<_> =
-            raw_lists.par_iter().enumerate().map(|(index, raw)| list_of(raw, index + 1)).collect();
+        let lists = parallel::map(raw_lists.iter().zip(1..), |(raw, sentence)| list_of(raw, sentence));
         let mut whole = Self::default();
         for (list, raw) in lists.into_iter().zip(raw_lists) {
             let list = on_malformed.sift([list], &mut whole.skipped)?.pop().unwrap_or_default();
@@ -87,11 +85,10 @@ impl KBestLists {
     /// Writes a table with the columns `sentence`, `rank`, `log_probability` and `tree`.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(Self::header().as_bytes())?;
-        self.lists.iter().zip(1..).try_for_each(|(list, sentence)| {
-            out.write_all(
-                Self::rows(sentence, list.iter().map(|parse| (&parse.tree, parse.score))).as_bytes(),
-            )
-        })
+        for (list, sentence) in self.lists.iter().zip(1..) {
+            write!(out, "{}", Self::rows(sentence, list.iter().map(|parse| (&parse.tree, parse.score))))?;
+        }
+        Ok(())
     }
 
     /// The first line of that table.
@@ -118,7 +115,7 @@ impl KBestLists {
     }
 }
 
-fn list_of(raw: &RawList<'_>, sentence: usize) -> std::result::Result<Vec<ScoredTree>, Fault> {
+fn list_of(raw: &RawList<'_>, sentence: usize) -> Result<Vec<ScoredTree>, Fault> {
     let mut list: Vec<ScoredTree> = Vec::new();
     if matches!(&raw.rows[..], [only] if only.tree == NO_WORDS) {
         return Ok(list);

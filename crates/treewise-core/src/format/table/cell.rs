@@ -1,4 +1,24 @@
-//! What a cell seems to hold.
+//! What a cell seems to hold: the name of a column, a tree, a missing value or a formula.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+pub(crate) const LABEL_NAMES: &[&str] = &["label", "class", "target", "y", "relevance", "category", "gold"];
+pub(crate) const QUERY_NAMES: &[&str] = &["qid", "query_id", "question_id", "query"];
+pub(crate) const ID_NAMES: &[&str] =
+    &["id", "candidate_id", "answer_id", "doc_id", "docid", "docno", "sent_id"];
+
+/// The form in which names are compared: lower case, NFC, and `_` between words.
+pub(crate) fn normalized(name: &str) -> String {
+    name.replace([' ', '\u{a0}', '-'], "_").to_lowercase().nfc().collect()
+}
+
+/// Whether it names a column that is found without a flag, which makes its row a likely header.
+pub(crate) fn is_standard_name(name: &str) -> bool {
+    let name = normalized(name);
+    [LABEL_NAMES, QUERY_NAMES, ID_NAMES, &["tree"]].iter().any(|names| names.contains(&name.as_str()))
+}
 
 /// Whether it is what R, pandas or a spreadsheet writes in a column of numbers where there is none.
 pub(crate) fn is_missing(cell: &str) -> bool {
@@ -14,4 +34,12 @@ pub(crate) fn looks_like_tree(text: &str) -> bool {
 
 pub(crate) fn is_json_structure(text: &str) -> bool {
     text.starts_with('{') && (text.contains("\"children\"") || text.contains("\"nodes\""))
+}
+
+/// Against formula injection: the cell, after a `'` if a spreadsheet would compute it. Signs alone, numbers
+/// and names such as `+wh` or `@user` stay as they are, since scripts match on them.
+pub fn escape_formula(cell: &str) -> Cow<'_, str> {
+    let calls = cell.starts_with(['+', '-', '@']) && cell.contains(['(', '|']);
+    let is_formula = (calls || cell.starts_with('=')) && cell.contains(char::is_alphanumeric);
+    if is_formula { format!("'{cell}").into() } else { cell.into() }
 }

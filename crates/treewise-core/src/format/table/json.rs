@@ -32,7 +32,7 @@ pub(crate) fn with_nan_as_null(text: &str) -> Cow<'_, str> {
 }
 
 /// Each row, or the fault of a malformed line.
-pub(crate) fn json_rows<'a>(text: &'a str, start: &Place) -> Result<Vec<Parsed<&'a RawValue>>> {
+pub(crate) fn json_rows<'a>(text: &'a str, start: &Place) -> Result<Vec<Parsed<&'a str>>> {
     let mut locator = Locator::new(text, start.clone());
     let (mut rows, mut is_listed) = (Vec::new(), false);
     let mut rest = after_comments(text);
@@ -46,7 +46,7 @@ pub(crate) fn json_rows<'a>(text: &'a str, start: &Place) -> Result<Vec<Parsed<&
             Some(Ok(value)) => {
                 let listed = elements(value).filter(|list| list.first().is_none_or(|first| is_row(first)));
                 is_listed |= listed.is_some();
-                rows.extend(listed.unwrap_or(vec![value]).into_iter().map(Ok));
+                rows.extend(listed.unwrap_or(vec![value]).into_iter().map(|row| Ok(row.get())));
                 value.get().len()
             }
             // One value over many lines has no place at which to go on.
@@ -67,7 +67,7 @@ pub(crate) fn json_rows<'a>(text: &'a str, start: &Place) -> Result<Vec<Parsed<&
         [Ok(only)] if !is_listed && is_whole_table(only) => {
             let cause = "this JSON holds a whole table in one object; write an object for each row, as pandas \
                          does with to_json(orient=\"records\"), and put a single row in [ ]";
-            Err(Fault::at(locator.place_of(only.get()), cause).into())
+            Err(Fault::at(locator.place_of(only), cause).into())
         }
         _ => Ok(rows),
     }
@@ -98,8 +98,8 @@ fn is_row(first: &RawValue) -> bool {
 }
 
 /// Whether an object is a table by columns or by row numbers, as pandas writes unless told otherwise.
-fn is_whole_table(value: &RawValue) -> bool {
-    let Ok(fields) = serde_json::from_str::<Fields<'_>>(value.get()) else { return false };
+fn is_whole_table(object: &str) -> bool {
+    let Ok(fields) = serde_json::from_str::<Fields<'_>>(object) else { return false };
     let is_numbered =
         |fields: &Fields<'_>| !fields.is_empty() && fields.keys().all(|key| key.parse::<u64>().is_ok());
     let inner: Option<Vec<Fields<'_>>> =

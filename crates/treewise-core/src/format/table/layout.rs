@@ -1,9 +1,7 @@
 //! Choosing a table's separator, and telling its title and header from its data.
 
-use super::cell::is_missing;
-use super::dialect::Dialect;
-use super::names::is_standard_name;
-use super::row::Row;
+use super::cell::{is_missing, is_standard_name};
+use super::row::{Dialect, Row};
 use crate::example::parse_number;
 
 /// Of two that suit a text equally, the earlier is taken.
@@ -38,17 +36,13 @@ impl Layout {
         let mut header = self.header.and_then(|position| rows.nth(position));
         let mut rows: Vec<Row<'a>> = rows.collect();
         if let Some(header) = &mut header {
-            drop_repeated_headers(header, &mut rows);
+            // Files that were joined repeat the header; but in a single column, that is as likely a word.
+            if header.filled() > 1 || is_standard_name(header.cell(0)) {
+                rows.retain(|row| row.cells != header.cells);
+            }
             add_column_of_row_numbers(header, &rows);
         }
         Table { header, has_title: self.header > Some(0), rows, separator: self.dialect.separator }
-    }
-}
-
-/// Files that were joined repeat the header; but in a single column, that is as likely a word.
-fn drop_repeated_headers(header: &Row<'_>, rows: &mut Vec<Row<'_>>) {
-    if header.filled() > 1 || is_standard_name(header.cell(0)) {
-        rows.retain(|row| row.cells != header.cells);
     }
 }
 

@@ -8,7 +8,7 @@ use super::container::{Container, Damage};
 use crate::example::{WORD_PREFIX, bare_word};
 
 /// A direction for each word, for the smoothed partial tree kernel.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct WordVectors {
     rows: FxHashMap<String, usize>,
     dimensions: usize,
@@ -16,11 +16,7 @@ pub struct WordVectors {
     values: Vec<f32>,
 }
 
-impl std::fmt::Debug for WordVectors {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{} word vectors of {} dimensions", self.rows.len(), self.dimensions)
-    }
-}
+crate::opaque_debug!(WordVectors);
 
 impl WordVectors {
     pub fn dimensions(&self) -> usize {
@@ -30,11 +26,8 @@ impl WordVectors {
     /// For `LEX##Dog::n`, the vector of the first that has one: `Dog::n`, `Dog` or `dog`.
     pub fn of(&self, label: &str) -> Option<&[f32]> {
         let (typed, bare) = (label.strip_prefix(WORD_PREFIX).unwrap_or(label), bare_word(label));
-        let row = self
-            .rows
-            .get(typed)
-            .or_else(|| self.rows.get(bare))
-            .or_else(|| self.rows.get(&bare.to_lowercase()))?;
+        let row_of = |word: &str| self.rows.get(word);
+        let row = row_of(typed).or_else(|| row_of(bare)).or_else(|| row_of(&bare.to_lowercase()))?;
         Some(&self.values[row * self.dimensions..][..self.dimensions])
     }
 

@@ -2,16 +2,13 @@
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
-use std::path::Path;
 
 use encoding_rs::UTF_8;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::WordVectors;
 use crate::format::input::{Encoding, Reservation, Source, ToInput};
 use crate::format::locate::Locator;
-use crate::{Error, Fault, Place, Result};
+use crate::{Error, Fault, Place, Result, parallel};
 
 const CHUNK: usize = 8 << 20;
 const MAX_LINES: usize = 10_000_000;
@@ -21,27 +18,30 @@ const MAX_WORD_BYTES: usize = 10_000;
 
 impl WordVectors {
     /// Reads a file with a word and its numbers on each line, after word2vec's header or none; or
-    /// word2vec's binary format.
+    /// word2vec's binary format. Of two vectors for one word, the first counts.
     pub fn read(path: impl ToInput) -> Result<Self> {
-        let mut source = Source::open(&path.to_input())?;
-        let mut reader = Reader::new(&source.name);
-        if is_binary(&source.head) {
-            reader.read_binary(&mut source)
-        } else {
-            reader.read_text(&mut source)
-        }?;
-        reader.finish()
-    }
-
-    /// Reads the vectors in `text`, which faults call `name`. Of two for one word, the first counts.
-    pub fn parse(text: &str, name: &str) -> Result<Self> {
-        let mut reader = Reader::new(name);
-        reader.add_lines(text)?;
-        reader.finish()
+        let source = Source::open(&path.to_input())?;
+        let place = Place::new(source.name.clone(), 1);
+        let mut reader = Reader { source, vectors: Self::default(), place, promised: None, found: 0 };
+        if is_binary(&reader.source.head) {
+            reader.read_binary()?;
+        }
+        while let Some(lines) = reader.source.read_text(CHUNK, &reader.place)? {
+            reader.add_lines(&lines)?;
+        }
+        match reader.promised {
+            Some(words) if words != reader.found => Err(reader.source.refusal(format!(
+                "its header promises {words} words, and it holds {}; if it was cut on purpose, remove the header",
+                reader.found
+            ))),
+            _ if reader.found == 0 => Err(reader.source.refusal("expected a word and its numbers on each line")),
+            _ => Ok(reader.vectors),
+        }
     }
 }
 
 struct Reader {
+    source: Source,
     vectors: WordVectors,
     /// Of the next line.
     place: Place,
@@ -52,18 +52,6 @@ struct Reader {
 }
 
 impl Reader {
-    fn new(name: &str) -> Self {
-        let vectors = WordVectors { rows: FxHashMap::default(), dimensions: 0, values: Vec::new() };
-        Self { vectors, place: Place::new(name, 1), promised: None, found: 0 }
-    }
-
-    fn read_text(&mut self, source: &mut Source) -> Result<()> {
-        while let Some(lines) = source.read_text(CHUNK, &self.place)? {
-            self.add_lines(&lines)?;
-        }
-        Ok(())
-    }
-
     fn add_lines(&mut self, text: &str) -> Result<()> {
         let first = self.place.line;
         self.place.line += text.lines().count();
@@ -77,46 +65,49 @@ impl Reader {
         }
         let (dimensions, name) = (self.vectors.dimensions, &self.place.source);
         let parse = |(line, number)| parse_line(line, dimensions, || Place::new(name.clone(), number));
-        let parsed: Vec<_> = lines.collect::<Vec<_>>().into_par_iter().map(parse).collect();
+        let parsed = parallel::map(lines, parse);
         parsed.into_iter().try_for_each(|line| {
             line.map_err(Error::Input).and_then(|(word, values)| self.add(word, &values))
         })
     }
 
     /// After the header, each word has a space and then its numbers, in four bytes each.
-    fn read_binary(&mut self, source: &mut Source) -> Result<()> {
-        self.add_lines(&String::from_utf8_lossy(&source.read_lines(0)?))?;
+    fn read_binary(&mut self) -> Result<()> {
+        let header = self.source.read_lines(0)?;
+        self.add_lines(&String::from_utf8_lossy(&header))?;
         let (mut word, mut bytes) = (Vec::new(), vec![0; 4 * self.vectors.dimensions]);
         loop {
             word.clear();
-            let read = source.reader.by_ref().take(MAX_WORD_BYTES as u64 + 1).read_until(b' ', &mut word);
-            if read.map_err(|cause| source.failure(&cause))? <= 1
-                && word != b" "
-                && word.trim_ascii().is_empty()
-            {
+            let mut start = self.source.reader.by_ref().take(MAX_WORD_BYTES as u64 + 1);
+            start.read_until(b' ', &mut word).map_err(|cause| self.source.failure(&cause))?;
+            if word.len() <= 1 && word != b" " && word.trim_ascii().is_empty() {
                 return Ok(());
             }
             self.check(word.len() <= MAX_WORD_BYTES, "10,000 bytes in a word")?;
             self.check(self.found < MAX_LINES, "10,000,000 words")?;
-            source.reader.read_exact(&mut bytes).map_err(|cause| match cause.kind() {
-                io::ErrorKind::UnexpectedEof => self.refusal("this binary file of word2vec is cut short"),
-                _ => source.failure(&cause),
+            self.source.reader.read_exact(&mut bytes).map_err(|cause| match cause.kind() {
+                io::ErrorKind::UnexpectedEof => {
+                    self.source.refusal("this binary file of word2vec is cut short")
+                }
+                _ => self.source.failure(&cause),
             })?;
             let values: Vec<f32> = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
-            let Some(word) = self.decode_word(word.trim_ascii(), source.encoding)? else {
+            let Some(word) = self.decode_word(word.trim_ascii())? else {
                 self.found += 1;
                 continue;
             };
             if !values.iter().all(|value| value.is_finite()) {
-                return Err(self.refusal(format!("the vector of {word:?} holds a number that is not finite")));
+                return Err(self
+                    .source
+                    .refusal(format!("the vector of {word:?} holds a number that is not finite")));
             }
             self.add(&word, &values)?;
         }
     }
 
     /// `None` for a word that word2vec has cut off within a character, and that so matches no label.
-    fn decode_word<'a>(&self, bytes: &'a [u8], declared: Option<Encoding>) -> Result<Option<Cow<'a, str>>> {
-        let encoding = declared.map_or(UTF_8, |encoding| encoding.0.output_encoding());
+    fn decode_word<'a>(&self, bytes: &'a [u8]) -> Result<Option<Cow<'a, str>>> {
+        let encoding = self.source.encoding.map_or(UTF_8, |encoding| encoding.0.output_encoding());
         let word = encoding.decode_without_bom_handling_and_without_replacement(bytes);
         let is_cut =
             || encoding == UTF_8 && str::from_utf8(bytes).is_err_and(|error| error.error_len().is_none());
@@ -124,13 +115,13 @@ impl Reader {
             return Ok(word);
         }
         let what = format!("word {}, \"{}\",", self.found + 1, bytes.escape_ascii());
-        Err(self.refusal(Encoding::mismatch(declared, &what)))
+        Err(self.source.refusal(Encoding::mismatch(self.source.encoding, &what)))
     }
 
     fn set_dimensions(&mut self, dimensions: usize) -> Result<()> {
         self.vectors.dimensions = dimensions;
         if dimensions == 0 {
-            return Err(self.refusal("expected a word and its numbers on each line, between spaces"));
+            return Err(self.source.refusal("expected a word and its numbers on each line, between spaces"));
         }
         self.check(dimensions <= MAX_DIMENSIONS, "100,000 numbers for a word")?;
         self.check(self.promised.unwrap_or(0).saturating_mul(dimensions) <= MAX_NUMBERS, "2³⁰ numbers")
@@ -155,30 +146,19 @@ impl Reader {
         if all.try_reserve_exact(more).is_err() || rows.try_reserve(1).is_err() || !has_memory() {
             let cause =
                 "these vectors pass the limit on this process's memory; keep only the more frequent words";
-            return Err(self.refusal(cause));
+            return Err(self.source.refusal(cause));
         }
         rows.insert(word.to_owned(), rows.len());
         all.extend(values.iter().map(|&value| (f64::from(value) / length) as f32));
         Ok(())
     }
 
-    fn finish(self) -> Result<WordVectors> {
-        match self.promised {
-            Some(words) if words != self.found => Err(self.refusal(format!(
-                "its header promises {words} words, and it holds {}; if it was cut on purpose, remove the header",
-                self.found
-            ))),
-            _ if self.found == 0 => Err(self.refusal("expected a word and its numbers on each line")),
-            _ => Ok(self.vectors),
-        }
-    }
-
     fn check(&self, is_within: bool, limit: &str) -> Result<()> {
-        if is_within { Ok(()) } else { Err(self.refusal(format!("these vectors pass the limit of {limit}"))) }
-    }
-
-    fn refusal(&self, cause: impl std::fmt::Display) -> Error {
-        Error::file(Path::new(&*self.place.source), cause)
+        if is_within {
+            Ok(())
+        } else {
+            Err(self.source.refusal(format!("these vectors pass the limit of {limit}")))
+        }
     }
 }
 
@@ -204,7 +184,7 @@ fn parse_line(
     line: &str,
     dimensions: usize,
     place: impl Fn() -> Place,
-) -> std::result::Result<(&str, Vec<f32>), Box<Fault>> {
+) -> Result<(&str, Vec<f32>), Box<Fault>> {
     let fault = |part: &str, cause: String| Box::new(Locator::new(line, place()).fault_at(part, cause));
     let mut tokens = line.split_ascii_whitespace().rev();
     let numbers: Vec<&str> = tokens.by_ref().take(dimensions).collect();
@@ -218,6 +198,6 @@ fn parse_line(
         value.ok_or_else(|| fault(token, "expected a finite number".into()))
     };
     let word_end = last.as_ptr().addr() - line.as_ptr().addr() + last.len();
-    let values = numbers.iter().rev().map(number).collect::<std::result::Result<_, _>>()?;
+    let values = numbers.iter().rev().map(number).collect::<Result<_, _>>()?;
     Ok((line[..word_end].trim_ascii_start(), values))
 }

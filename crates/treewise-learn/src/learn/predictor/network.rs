@@ -116,7 +116,7 @@ impl PredictorSettings {
         let items = targets.items().flat_map(|item| {
             views.iter().flat_map(move |view| examples[item].view(view).unwrap_or_default())
         });
-        let nodes = items.flat_map(|item| if let Item::Graph(graph) = item { graph.nodes() } else { &[] });
+        let nodes = items.flat_map(|item| if let Item::Graph(graph) = item { &graph[..] } else { &[] });
         let labels: Vec<&[f32]> =
             nodes.map(|node| &node.features[..]).filter(|features| !features.is_empty()).collect();
         let scale = |number: usize| {
@@ -169,9 +169,9 @@ impl Encoding {
                     roots.push(match item {
                         Item::Empty => forest.leaf(Label::new("<empty>")),
                         Item::Tree(tree) => forest.merge(tree, &mut known),
-                        Item::Graph(graph) => self
-                            .add_graph(graph.nodes(), &mut forest)
-                            .map_err(|cause| example.fault(cause))?,
+                        Item::Graph(graph) => {
+                            self.add_graph(graph, &mut forest).map_err(|cause| example.fault(cause))?
+                        }
                         _ => return Err(example.wrong_kind(view, item, "a tree or a graph")),
                     });
                 }
