@@ -1,8 +1,9 @@
 //! The kernel learners against scikit-learn, their conditions of optimality, and plain definitions.
 
-use treewise_core::example::Example;
+use treewise_core::example::{Example, Item};
+use treewise_core::tree::Tree;
 use treewise_core::{Error, Progress};
-use treewise_learn::kernel::Gram;
+use treewise_learn::kernel::Kernel;
 use treewise_learn::learn::{ClassWeights, Learner, Order, Predictor, PredictorSettings, Task, Vote};
 use treewise_testing::{assert_all_close, labelled_sample};
 
@@ -75,41 +76,46 @@ fn scores_agree_with_scikit_learn() {
     }
 }
 
-/// A matrix of one's own.
+/// A given matrix as a kernel. A tree's label is its row, and the rows past the last are those of
+/// `PROBE` times the identity, which show a model's weights.
+#[derive(Clone)]
 struct Dense(Vec<f64>);
 
-impl Gram for Dense {
-    fn size(&self) -> usize {
-        self.0.len().isqrt()
+/// A power of two, so that dividing by it is exact.
+const PROBE: f64 = 8.0;
+
+impl Kernel for Dense {
+    type Prepared = usize;
+
+    fn prepare(&self, tree: &Tree) -> usize {
+        tree.root().label().as_str().parse().unwrap()
     }
 
-    fn diagonal(&self, item: usize) -> f64 {
-        self.0[item * self.size() + item]
-    }
-
-    fn fill_rows(&self, items: &[usize], rows: &mut [f64]) -> treewise_core::Result<()> {
-        for (item, row) in items.iter().zip(rows.chunks_mut(self.size())) {
-            row.copy_from_slice(&self.0[item * self.size()..][..self.size()]);
-        }
-        Ok(())
+    fn evaluate(&self, &row: &usize, &column: &usize) -> treewise_core::Result<f64> {
+        let size = self.0.len().isqrt();
+        Ok(if row < size { self.0[row * size + column] } else { PROBE * f64::from(row - size == column) })
     }
 }
 
 impl Dense {
-    /// A model's weight for each example, and its scores for them.
+    /// A model's scores for the probes, and for the examples.
+    fn probe(&self, settings: &PredictorSettings, examples: &[Example]) -> (Vec<f64>, Vec<f64>) {
+        let (mut settings, matrix) = (settings.clone(), self.clone());
+        settings.kernel.expression = "dense(row, normalize=false)".into();
+        settings.kernel.define("dense", move |_| Ok(matrix.clone())).unwrap();
+        let mut rows = [examples, examples].concat();
+        for (row, example) in rows.iter_mut().enumerate() {
+            example.add("row", [Item::Tree(format!("({row} x)").parse().unwrap())]);
+        }
+        let (examples, probes) = rows.split_at(examples.len());
+        let model = fit(&settings, examples);
+        (scores(&model, probes), scores(&model, examples))
+    }
+
+    /// The weight of each example in a linear model without a bias, and its scores for them.
     fn solve(&self, settings: &PredictorSettings, examples: &[Example]) -> (Vec<f64>, Vec<f64>) {
-        let model = settings.fit_gram(self, examples, &Progress::new()).unwrap();
-        let score = |value: &dyn Fn(usize) -> f64| {
-            model
-                .scores(&model.support().iter().map(|&item| value(item)).collect::<Vec<_>>())
-                .unwrap()
-                .pop()
-                .unwrap()
-        };
-        let of_item = |item: usize| {
-            (score(&|rival| f64::from(item == rival)), score(&|rival| self.0[item * self.size() + rival]))
-        };
-        (0..self.size()).map(of_item).unzip()
+        let (probed, scores) = self.probe(settings, examples);
+        (probed.iter().map(|score| score / PROBE).collect(), scores)
     }
 }
 
@@ -193,7 +199,7 @@ fn ridge_ranks_by_the_residuals_within_each_query() {
 fn every_solver_copes_with_an_indefinite_matrix() {
     let examples = by_nouns(30);
     let matrix = Dense((0..900).map(|cell| f64::from((cell / 30 + 1) * (cell % 30 + 1)).cos()).collect());
-    assert!((0..30).any(|item| matrix.diagonal(item) < 0.0));
+    assert!((0..30).any(|item| matrix.0[item * 30 + item] < 0.0));
     for (task, learner) in
         [(Task::Regress, Learner::Svm), (Task::Rank, Learner::Svm), (Task::Regress, Learner::Ridge)]
     {
@@ -236,25 +242,15 @@ fn the_perceptrons_vote_with_their_scores_or_their_signs() {
     let examples = labelled_sample(2, |_, number| number.to_string());
     let matrix = Dense(vec![1.0, 0.0, 0.0, 1.0]);
     let vote = |kind| {
-        let (mut weights, _) = matrix.solve(
-            &settings(Task::Classify, Learner::Perceptron, |all| (all.vote, all.epochs) = (kind, 2)),
-            &examples,
-        );
-        weights.iter_mut().for_each(|weight| *weight = weight.abs());
+        let settings =
+            settings(Task::Classify, Learner::Perceptron, |all| (all.vote, all.epochs) = (kind, 2));
+        let (probed, scores) = matrix.probe(&settings, &examples);
+        let mut weights: Vec<f64> = scores.iter().map(|score| score.abs()).collect();
         weights.sort_by(f64::total_cmp);
-        weights
+        assert_eq!(weights, [0.75, 1.0]);
+        probed[0]
     };
-    assert_eq!(vote(Vote::Identity), [0.75, 1.0]);
-    assert_eq!(vote(Vote::Sign), [0.75, 1.0]);
-    let model = |kind| {
-        settings(Task::Classify, Learner::Perceptron, |all| (all.vote, all.epochs) = (kind, 2)).fit_gram(
-            &matrix,
-            &examples,
-            &Progress::new(),
-        )
-    };
-    let on_large_values = |kind| model(kind).unwrap().scores(&[10.0, 0.0]).unwrap()[0];
-    assert_eq!(on_large_values(Vote::Identity), 10.0 * on_large_values(Vote::Sign));
+    assert_eq!(vote(Vote::Identity), PROBE * vote(Vote::Sign));
 }
 
 #[test]

@@ -208,7 +208,7 @@ pub mod kde {
 /// ```
 pub mod kernel {
     pub use treewise_learn::kernel::{
-        Arguments, CompositeKernel, FragmentSpace, Gram, GramMatrix, Kernel, KernelSettings,
+        Arguments, CompositeKernel, FragmentSpace, GramMatrix, Kernel, KernelSettings,
     };
 }
 

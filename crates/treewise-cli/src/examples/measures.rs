@@ -25,7 +25,6 @@ fn overall(measures: &Measures) -> Vec<(&'static str, String)> {
                 .zip(values.map(percent))
                 .collect()
         }
-        _ => Vec::new(),
     }
 }
 

@@ -52,7 +52,7 @@ impl Classify {
         }
         self.json.check_apart_from(&self.output)?;
         let model = Model::load(&self.model)?;
-        let examples = super::read(self.files.input(&self.data), model.options())?;
+        let examples = super::read(self.files.input(&self.data), &model.options)?;
         let scores = watch("classifying", |progress| model.scores(&examples, progress))?;
         self.output.write_lines(scores.iter().map(|score| format!("{score:?}")))?;
 

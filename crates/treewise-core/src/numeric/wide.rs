@@ -5,7 +5,7 @@ use std::ops::{Add, AddAssign, Mul, MulAssign};
 
 /// What the tree kernels compute in: `f64`, or [`Wide`] where that overflows.
 pub trait Real:
-    Copy + Add<Output = Self> + Mul<Output = Self> + AddAssign + MulAssign + From<f64> + 'static
+    Copy + Default + Add<Output = Self> + Mul<Output = Self> + AddAssign + MulAssign + From<f64> + 'static
 {
     const ZERO: Self;
     const ONE: Self;
@@ -24,6 +24,12 @@ const BASE: f64 = 1.157_920_892_373_162e77;
 pub struct Wide {
     mantissa: f64,
     exponent: i32,
+}
+
+impl Default for Wide {
+    fn default() -> Self {
+        Self::ZERO
+    }
 }
 
 impl Real for Wide {

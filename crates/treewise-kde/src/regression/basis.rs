@@ -13,7 +13,7 @@ pub(crate) struct Basis {
 impl Basis {
     pub(crate) fn new(kernel: &CompositeKernel, examples: Vec<Example>) -> Result<Self> {
         let prepared = kernel.prepare_all(&examples)?;
-        Ok(Self { index: KernelIndex::new(kernel, &prepared.iter().collect::<Vec<_>>()), examples })
+        Ok(Self { index: KernelIndex::new(kernel, &prepared), examples })
     }
 
     pub(crate) fn size(&self) -> usize {

@@ -62,34 +62,37 @@ impl<'a> Arguments<'a> {
 
     /// A whole number that may be left out, such as `height`.
     pub fn count(&mut self, name: &'static str) -> Result<Option<usize>> {
-        self.optional(name, COUNT, None)
+        self.optional(name, COUNT)
     }
 
     /// The file that `vectors` names, in its `encoding`. A saved model holds a copy of it.
     pub(super) fn word_vectors(&mut self) -> Result<Arc<WordVectors>> {
         let name = self.kernel;
         let missing = || refusal(format!("{name} needs word vectors, as in {name}(vectors=glove.txt)"));
-        let path: String = self.optional("vectors", "", None)?.ok_or_else(missing)?;
+        let path: String = self.optional("vectors", "")?.ok_or_else(missing)?;
         let vectors = (self.load)(&path, self.take("encoding", "the name of an encoding")?)?;
         self.resolved.word_vectors = Some((path, vectors.clone()));
         Ok(vectors)
     }
 
     /// `rule` completes "must be", for a value that cannot be parsed.
-    pub(super) fn value<T: Value>(&mut self, name: &'static str, rule: &str, default: T) -> Result<T> {
-        Ok(self.optional(name, rule, Some(default.clone()))?.unwrap_or(default))
-    }
-
-    fn optional<T: Value>(
+    pub(super) fn value<T: FromStr + Display>(
         &mut self,
         name: &'static str,
         rule: &str,
-        default: Option<T>,
-    ) -> Result<Option<T>> {
+        default: T,
+    ) -> Result<T> {
+        Ok(self.optional(name, rule)?.unwrap_or_else(|| {
+            self.resolved.values.push((name, default.to_string()));
+            default
+        }))
+    }
+
+    fn optional<T: FromStr + Display>(&mut self, name: &'static str, rule: &str) -> Result<Option<T>> {
         let given = self.take(name, rule)?;
         self.resolved.left_out.extend(given.is_none().then_some(name));
         let setting = self.defaults.iter().find(|(setting, _)| *setting == name);
-        let value = given.or_else(|| setting?.1.parse().ok()).or(default);
+        let value = given.or_else(|| setting?.1.parse().ok());
         self.resolved.values.extend(value.as_ref().map(|value: &T| (name, value.to_string())));
         Ok(value)
     }
@@ -113,11 +116,6 @@ impl<'a> Arguments<'a> {
     }
 }
 
-/// What an argument can be: it is read from the expression and printed into it again.
-pub(super) trait Value: FromStr + Display + Clone {}
-
-impl<T: FromStr + Display + Clone> Value for T {}
-
-pub(super) fn refusal(cause: String) -> Error {
+pub(super) fn refusal(cause: impl Display) -> Error {
     Error::setting("the kernel", cause)
 }

@@ -25,9 +25,8 @@ impl KernelSettings {
     ) -> Result<()> {
         let rule = "a word in lower case that expressions do not use yet";
         Error::check(is_kernel_name(name) && !is_built_in(name), "a kernel's name", rule, name)?;
-        self.resources
-            .kernels
-            .insert(name.into(), Arc::new(move |arguments| constructor(arguments).map(tree)));
+        let constructor = move |arguments: &mut Arguments<'_>| constructor(arguments).map(tree);
+        self.resources.kernels.insert(name.into(), Arc::new(constructor));
         Ok(())
     }
 
@@ -39,13 +38,10 @@ impl KernelSettings {
     /// The kernel, with a view of `examples` for each part of the expression.
     pub fn build(&self, examples: &[Example]) -> Result<CompositeKernel> {
         let all = view_names(examples, |_| true);
-        if let Some(name) =
-            self.views.iter().find(|name| !all.iter().any(|view| view.as_str().eq_ignore_ascii_case(name)))
-        {
-            return Err(Error::Data(format!(
-                "no example has a view {name:?}; the views are: {}",
-                listed(&all)
-            )));
+        let is_missing = |name: &&String| !all.iter().any(|view| view.as_str().eq_ignore_ascii_case(name));
+        if let Some(name) = self.views.iter().find(is_missing) {
+            let all = listed(&all);
+            return Err(Error::Data(format!("no example has a view {name:?}; the views are: {all}")));
         }
         let (formula, terms) = parse(&self.expression, |call| self.with_views(self.term(call)?, examples))?;
         Ok(CompositeKernel { formula, terms })
@@ -55,38 +51,31 @@ impl KernelSettings {
         if !term.view.is_empty() || matches!(term.base, Base::Score) {
             return Ok(vec![term]);
         }
+        let usable = view_names(examples, |item| term.base.accepts(item));
         let mut suited = view_names(examples, |item| term.base.suits(item));
         if suited.is_empty() && matches!(term.base, Base::Spectrum { .. }) {
-            suited = view_names(examples, |item| term.base.accepts(item));
+            suited = usable.clone();
         }
-        let mut named = view_names(examples, |item| term.base.accepts(item));
-        named.retain(|view| self.views.iter().any(|name| view.as_str().eq_ignore_ascii_case(name)));
+        let mut names = usable.clone();
+        names.retain(|view| self.views.iter().any(|name| view.as_str().eq_ignore_ascii_case(name)));
         // A view that was asked for is never quietly swapped, unless another kernel may want it.
-        let names = if named.is_empty() && (self.views.is_empty() || self.expression.contains(['+', '*'])) {
-            suited.clone()
-        } else {
-            named
-        };
+        if names.is_empty() && (self.views.is_empty() || self.expression.contains(['+', '*'])) {
+            names = suited.clone();
+        }
         if names.is_empty() {
-            let (needed, all) = (term.base.needs(), listed(&view_names(examples, |_| true)));
-            let among = if self.views.is_empty() {
-                String::new()
-            } else {
-                format!(" among {}", self.views.join(", "))
-            };
-            let usable = view_names(examples, |item| term.base.accepts(item));
+            let (needed, asked) = (term.base.needs(), self.views.join(", "));
+            let among = if self.views.is_empty() { "" } else { " among " };
             let advice = match &usable[..] {
-                [] => format!("the examples have only: {all}"),
+                [] => format!("the examples have only: {}", listed(&view_names(examples, |_| true))),
                 _ => format!("name one of: {}", listed(&usable)),
             };
-            return Err(Error::Data(format!(
-                "the kernel needs a view with {needed}, and finds none{among}; {advice}"
-            )));
+            let cause =
+                format!("the kernel needs a view with {needed}, and finds none{among}{asked}; {advice}");
+            return Err(Error::Data(cause));
         }
-        if matches!(term.base, Base::Vector(_))
-            && names.len() > 1
-            && names.iter().all(|name| !suited.contains(name))
-        {
+        // Several columns of numbers make one vector.
+        let are_columns = names.len() > 1 && names.iter().all(|name| !suited.contains(name));
+        if matches!(term.base, Base::Vector(_)) && are_columns {
             let view = names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join("+");
             return Ok(vec![Term { view, ..term }]);
         }
@@ -104,23 +93,12 @@ impl KernelSettings {
             (Some("all"), None) => Lists::All,
             (Some("preference"), None) => Lists::Preference,
             (None, Some(slot @ 1..)) => Lists::Slot(slot),
-            _ => {
-                return Err(refusal(
-                    "takes either lists=position, all or preference, or a slot from 1".into(),
-                ));
-            }
+            _ => return Err(refusal("takes either lists=position, all or preference, or a slot from 1")),
         };
-        let normalize = arguments
-            .take("normalize", "true or false")?
-            .unwrap_or(base.normalizes_by_default() && self.normalize);
-        let term = Term {
-            arguments: arguments.finish()?,
-            name,
-            base,
-            view: view.unwrap_or_default(),
-            lists,
-            normalize,
-        };
+        let by_default = base.normalizes_by_default() && self.normalize;
+        let normalize = arguments.take("normalize", "true or false")?.unwrap_or(by_default);
+        let (arguments, view) = (arguments.finish()?, view.unwrap_or_default());
+        let term = Term { name, base, arguments, view, lists, normalize };
         // A μ out of range is a mistake even beside a tree kernel that has no use for it.
         if matches!(term.base, Base::Tree(_)) && term.argument("mu").is_none() {
             DECAY.check("mu", self.mu)?;

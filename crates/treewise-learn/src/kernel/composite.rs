@@ -1,9 +1,12 @@
 //! A kernel on whole examples.
 
 use std::fmt;
+use std::sync::Arc;
 
+use indexmap::IndexMap;
 use treewise_core::example::reads;
 use treewise_core::format::WordVectors;
+use treewise_core::format::container::{Container, Damage};
 
 use super::formula::Formula;
 use super::settings::KernelSettings;
@@ -78,14 +81,33 @@ impl CompositeKernel {
     }
 
     /// Each file of word vectors, once.
-    pub(super) fn word_vectors(&self) -> Vec<(&str, &WordVectors)> {
-        let mut all = Vec::new();
-        for (path, vectors) in self.terms.iter().filter_map(|term| term.arguments.word_vectors.as_ref()) {
-            if !all.iter().any(|(known, _)| known == path) {
-                all.push((path.as_str(), &**vectors));
-            }
+    pub(super) fn word_vectors(&self) -> IndexMap<&str, &WordVectors> {
+        let files = self.terms.iter().filter_map(|term| term.arguments.word_vectors.as_ref());
+        files.map(|(path, vectors)| (path.as_str(), &**vectors)).collect()
+    }
+
+    /// Saves its expression with every value, and its word vectors, under names that start with `prefix`.
+    /// All vectors are kept: a word that training never met still counts through its vector.
+    #[doc(hidden)]
+    pub fn store(&self, container: &mut Container, prefix: &str) {
+        let (paths, vectors): (Vec<_>, Vec<_>) = self.word_vectors().into_iter().unzip();
+        container.put_field(&format!("{prefix}kernel"), &self.to_string());
+        container.put_field(&format!("{prefix}word_vectors"), &paths);
+        for (number, vectors) in vectors.iter().enumerate() {
+            vectors.store(container, &format!("{prefix}vectors{number}"));
         }
-        all
+    }
+
+    #[doc(hidden)]
+    pub fn restore(container: &Container, prefix: &str) -> Result<Self, Damage> {
+        let mut settings = KernelSettings::new(container.field::<String>(&format!("{prefix}kernel"))?);
+        settings.resources.is_sealed = true;
+        let paths: Vec<String> = container.field(&format!("{prefix}word_vectors"))?;
+        for (number, path) in paths.into_iter().enumerate() {
+            let vectors = WordVectors::restore(container, &format!("{prefix}vectors{number}"))?;
+            settings.resources.word_vectors().insert(path, Arc::new(vectors));
+        }
+        settings.build(&[]).map_err(|cause| cause.to_string())
     }
 }
 

@@ -67,13 +67,13 @@ impl FeatureIndex {
             postings.iter().for_each(|&(vector, posted)| row[vector as usize] += value * posted);
         }
         let query_square = square(query);
-        row.iter_mut()
-            .zip(&self.squares)
-            .for_each(|(dot, square)| *dot = self.kernel.value(*dot, query_square + square));
+        for (dot, square) in row.iter_mut().zip(&self.squares) {
+            *dot = self.kernel.value(*dot, query_square + square);
+        }
     }
 }
 
-pub(super) fn square(vector: &Vector) -> f64 {
+pub(crate) fn square(vector: &Vector) -> f64 {
     vector.iter().map(|(_, value)| value * value).sum()
 }
 

@@ -14,59 +14,50 @@ pub(crate) enum Formula {
     Normalized(Box<Formula>, usize),
 }
 
-/// The values that a formula is made of, for one example against several.
-pub(super) trait Operands {
-    /// Overwrites `values`.
-    fn term(&mut self, term: usize, values: &mut [f64]) -> Result<()>;
-
-    fn normalize(&mut self, number: usize, values: &mut [f64]);
-}
-
 impl Formula {
-    /// Overwrites `values`.
-    pub(super) fn evaluate(&self, operands: &mut impl Operands, values: &mut [f64]) -> Result<()> {
+    /// Overwrites `values`, which are those of one example against several. `term` does so for one term,
+    /// and `normalize` applies the normalisation with the given position.
+    pub(super) fn evaluate(
+        &self,
+        term: &impl Fn(usize, &mut [f64]) -> Result<()>,
+        normalize: &mut impl FnMut(usize, &mut [f64]),
+        values: &mut [f64],
+    ) -> Result<()> {
         match self {
-            Self::Term(term) => operands.term(*term, values)?,
+            Self::Term(number) => term(*number, values)?,
             Self::Constant(constant) => values.fill(*constant),
-            Self::Sum(parts) => Self::combine(parts, operands, values, |sum, part| sum + part)?,
-            Self::Product(parts) => Self::combine(parts, operands, values, |product, part| product * part)?,
+            Self::Sum(parts) | Self::Product(parts) => {
+                parts[0].evaluate(term, normalize, values)?;
+                let mut next = vec![0.0; values.len()];
+                for part in &parts[1..] {
+                    part.evaluate(term, normalize, &mut next)?;
+                    let pairs = values.iter_mut().zip(&next);
+                    match self {
+                        Self::Sum(_) => pairs.for_each(|(sum, next)| *sum += next),
+                        _ => pairs.for_each(|(product, next)| *product *= next),
+                    }
+                }
+            }
             Self::Power(base, exponent) => {
-                base.evaluate(operands, values)?;
+                base.evaluate(term, normalize, values)?;
                 values.iter_mut().for_each(|value| *value = value.powi(*exponent as i32));
             }
             Self::Normalized(inner, number) => {
-                inner.evaluate(operands, values)?;
-                operands.normalize(*number, values);
+                inner.evaluate(term, normalize, values)?;
+                normalize(*number, values);
             }
-        }
-        Ok(())
-    }
-
-    fn combine(
-        parts: &[Self],
-        operands: &mut impl Operands,
-        values: &mut [f64],
-        join: impl Fn(f64, f64) -> f64,
-    ) -> Result<()> {
-        parts[0].evaluate(operands, values)?;
-        let mut next = vec![0.0; values.len()];
-        for part in &parts[1..] {
-            part.evaluate(operands, &mut next)?;
-            values.iter_mut().zip(&next).for_each(|(value, &next)| *value = join(*value, next));
         }
         Ok(())
     }
 
     /// The parts of a sum, with weights and normalisers multiplied through; anything else is one part.
     pub(crate) fn summands(&self) -> Vec<Self> {
+        if let Some((weight, sum)) = self.weighted() {
+            let weigh = |part| Self::Product(vec![Self::Constant(weight), part]);
+            return sum.summands().into_iter().map(weigh).collect();
+        }
         match self {
             Self::Sum(parts) => parts.iter().flat_map(Self::summands).collect(),
-            Self::Product(parts) => match &parts[..] {
-                [weight @ Self::Constant(_), sum] | [sum, weight @ Self::Constant(_)] => {
-                    sum.summands().into_iter().map(|part| Self::Product(vec![weight.clone(), part])).collect()
-                }
-                _ => vec![self.clone()],
-            },
             Self::Normalized(sum, number) => {
                 sum.summands().into_iter().map(|part| Self::Normalized(Box::new(part), *number)).collect()
             }
@@ -76,14 +67,18 @@ impl Formula {
 
     /// The weight and the term, if this is a multiple of one term.
     pub(crate) fn as_multiple(&self) -> Option<(f64, usize)> {
-        match self {
-            Self::Term(term) => Some((1.0, *term)),
-            Self::Product(parts) => match &parts[..] {
-                [Self::Constant(weight), factor] | [factor, Self::Constant(weight)] => {
-                    factor.as_multiple().map(|(inner, term)| (weight * inner, term))
-                }
-                _ => None,
-            },
+        if let Self::Term(term) = self {
+            return Some((1.0, *term));
+        }
+        let (weight, factor) = self.weighted()?;
+        factor.as_multiple().map(|(inner, term)| (weight * inner, term))
+    }
+
+    /// The two factors, if this is a constant times something.
+    fn weighted(&self) -> Option<(f64, &Self)> {
+        let Self::Product(parts) = self else { return None };
+        match &parts[..] {
+            [Self::Constant(weight), factor] | [factor, Self::Constant(weight)] => Some((*weight, factor)),
             _ => None,
         }
     }

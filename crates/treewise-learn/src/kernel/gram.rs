@@ -1,7 +1,6 @@
 //! Gram matrices: the kernel between each two examples.
 
 use std::io::{self, Write};
-use std::ops::Range;
 use std::sync::Arc;
 
 use treewise_core::example::Example;
@@ -9,7 +8,7 @@ use treewise_core::format::MatrixFormat;
 use treewise_core::parallel::in_order;
 use treewise_core::{Progress, Result, parallel};
 
-use super::index::KernelIndex;
+use super::index::{BLOCK_SIZE, KernelIndex};
 use super::prepared::Prepared;
 use super::tree_kernel::finite;
 use super::{Base, CompositeKernel, ScaledItem};
@@ -20,29 +19,6 @@ pub(crate) const ROWS_AT_ONCE: usize = 16;
 /// What a node or a feature takes as text, in an example, in an index and in the model; measured, roughly.
 const BYTES_PER_NODE: usize = 200;
 const BYTES_PER_EXAMPLE: usize = 900;
-
-/// A square matrix of kernel values, which learners ask for by the row. Implement it to learn
-/// from a precomputed matrix.
-pub trait Gram: Sync {
-    /// The number of rows.
-    fn size(&self) -> usize;
-
-    /// The kernel of an item with itself.
-    fn diagonal(&self, item: usize) -> f64;
-
-    /// Overwrites `rows` with the row of each of `items`, one after another.
-    fn fill_rows(&self, items: &[usize], rows: &mut [f64]) -> Result<()>;
-
-    /// The matrix of `items` alone, if that is faster than cutting their columns out of whole rows.
-    fn restricted(&self, _items: &[usize]) -> Option<Box<dyn Gram + '_>> {
-        None
-    }
-
-    /// Roughly the memory that it and its examples take, which counts against a learner's budget.
-    fn bytes(&self) -> usize {
-        0
-    }
-}
 
 /// The kernel between some examples and others, or themselves, computed when it is asked for.
 pub struct GramMatrix {
@@ -61,14 +37,14 @@ impl GramMatrix {
 
     fn of_prepared(kernel: &CompositeKernel, rows: Vec<Arc<Prepared>>) -> Self {
         let columns: Vec<&Prepared> = rows.iter().map(|row| &**row).collect();
-        Self { index: KernelIndex::for_square(kernel, &columns), rows, is_square: true }
+        // Smaller blocks: half of a square matrix passes over whole ones, and a solver that asks for one row
+        // at a time shares them among the threads.
+        Self { index: KernelIndex::in_blocks(kernel, &columns, BLOCK_SIZE / 2), rows, is_square: true }
     }
 
     /// Between each of `rows` and each of `columns`.
     pub fn between(kernel: &CompositeKernel, rows: &[Example], columns: &[Example]) -> Result<Self> {
-        let index = || {
-            kernel.prepare_all(columns).map(|all| KernelIndex::new(kernel, &all.iter().collect::<Vec<_>>()))
-        };
+        let index = || kernel.prepare_all(columns).map(|columns| KernelIndex::new(kernel, &columns));
         let (index, rows) = rayon::join(index, || kernel.prepare_all(rows));
         Ok(Self { rows: rows?.into_iter().map(Arc::new).collect(), index: index?, is_square: false })
     }
@@ -85,8 +61,9 @@ impl GramMatrix {
         let mut values = vec![0.0; height * width];
         parallel::try_map(values.chunks_mut(ROWS_AT_ONCE * width.max(1)).enumerate(), |(chunk, rows)| {
             let first = chunk * ROWS_AT_ONCE;
-            self.fill(first..first + rows.len() / width, if self.is_square { first } else { 0 }, rows)?;
-            progress.advance(rows.len() / width)
+            let items = Vec::from_iter(first..first + rows.len() / width);
+            self.fill(&items, if self.is_square { first } else { 0 }, rows)?;
+            progress.advance(items.len())
         })?;
         if self.is_square {
             mirror(&mut values, width);
@@ -115,7 +92,7 @@ impl GramMatrix {
             let mut computed = Vec::new();
             if whole.is_none() {
                 computed.resize(rows.len() * width, 0.0);
-                self.fill(rows.clone(), 0, &mut computed)?;
+                self.fill(&Vec::from_iter(rows.clone()), 0, &mut computed)?;
             }
             let values =
                 whole.as_ref().map_or(&computed[..], |whole| &whole[rows.start * width..rows.end * width]);
@@ -132,21 +109,20 @@ impl GramMatrix {
     /// Signs, in a sample of the rows' examples, that the kernel does not suit them.
     pub fn warnings(&self) -> Vec<String> {
         const SAMPLE: usize = 48;
-        let sample = self.rows.iter().step_by(self.rows.len().div_ceil(SAMPLE).max(1)).cloned().collect();
-        let sample = Self::of_prepared(&self.index.kernel, sample);
-        let advice = if self.index.kernel.terms.iter().any(|term| matches!(term.base, Base::Tree(_))) {
-            "the Gram matrix is nearly the identity: most examples resemble only themselves; try a smaller decay (lambda), or a height limit"
-        } else {
-            "the Gram matrix is nearly the identity: most examples resemble only themselves"
-        };
-        let warnings = [
-            (sample.is_nearly_identity(), advice),
-            (
-                sample.lacks_word_vectors(),
-                "the word vectors seem to have none of these words, which makes spt the same as pt",
-            ),
-        ];
-        warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.into()).collect()
+        let step = self.size().div_ceil(SAMPLE).max(1);
+        let sample = self.restricted(&Vec::from_iter((0..self.size()).step_by(step)));
+        let mut warnings = Vec::new();
+        if sample.is_nearly_identity() {
+            let has_trees = self.index.kernel.terms.iter().any(|term| matches!(term.base, Base::Tree(_)));
+            let sign = "the Gram matrix is nearly the identity: most examples resemble only themselves";
+            let advice = if has_trees { "; try a smaller decay (lambda), or a height limit" } else { "" };
+            warnings.push(format!("{sign}{advice}"));
+        }
+        if sample.lacks_word_vectors() {
+            let sign = "the word vectors seem to have none of these words, which makes spt the same as pt";
+            warnings.push(sign.into());
+        }
+        warnings
     }
 
     fn lacks_word_vectors(&self) -> bool {
@@ -171,48 +147,37 @@ impl GramMatrix {
         size > 1 && self.rows.iter().map(|row| row.size()).sum::<usize>() > 200 && 4 * alone >= 3 * size
     }
 
-    fn fill(
-        &self,
-        items: impl Iterator<Item = usize> + Clone,
-        first_needed: usize,
-        rows: &mut [f64],
-    ) -> Result<()> {
-        let queries: Vec<&Prepared> = items.clone().map(|item| &*self.rows[item]).collect();
+    /// Overwrites `rows` with the row of each of `items`. Columns before `first_needed` may be left out.
+    pub(crate) fn fill(&self, items: &[usize], first_needed: usize, rows: &mut [f64]) -> Result<()> {
+        let queries: Vec<&Prepared> = items.iter().map(|&item| &*self.rows[item]).collect();
         match queries[..] {
             [query] => self.index.fill_row(&self.index.kernel.formula, query, rows)?,
             _ => self.index.fill_rows(&queries, first_needed, rows)?,
         }
         // So that a normalised kernel's diagonal is 1 exactly.
-        for (item, row) in items.zip(rows.chunks_mut(self.index.width().max(1))).filter(|_| self.is_square) {
+        for (&item, row) in
+            items.iter().filter(|_| self.is_square).zip(rows.chunks_mut(self.shape().1.max(1)))
+        {
             row[item] = finite(self.diagonal(item))?;
         }
         Ok(())
     }
-}
 
-/// Only a square matrix makes sense to a learner.
-impl Gram for GramMatrix {
-    fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.rows.len()
     }
 
-    fn diagonal(&self, item: usize) -> f64 {
+    pub(crate) fn diagonal(&self, item: usize) -> f64 {
         self.rows[item].diagonal
     }
 
-    fn fill_rows(&self, items: &[usize], rows: &mut [f64]) -> Result<()> {
-        if !self.is_square {
-            return Err(treewise_core::Error::Data("learning needs a square Gram matrix".into()));
-        }
-        self.fill(items.iter().copied(), 0, rows)
+    /// The square matrix of `items` alone.
+    pub(crate) fn restricted(&self, items: &[usize]) -> Self {
+        Self::of_prepared(&self.index.kernel, items.iter().map(|&item| self.rows[item].clone()).collect())
     }
 
-    fn restricted(&self, items: &[usize]) -> Option<Box<dyn Gram + '_>> {
-        let rows = items.iter().map(|&item| self.rows[item].clone()).collect();
-        Some(Box::new(Self::of_prepared(&self.index.kernel, rows)))
-    }
-
-    fn bytes(&self) -> usize {
+    /// Roughly the memory that it and its examples take, which counts against a learner's budget.
+    pub(crate) fn bytes(&self) -> usize {
         let vectors = self.index.kernel.word_vectors().into_iter().map(|(_, vectors)| 2 * vectors.bytes());
         vectors.chain(self.rows.iter().map(|row| BYTES_PER_EXAMPLE + BYTES_PER_NODE * row.size())).sum()
     }
@@ -221,13 +186,13 @@ impl Gram for GramMatrix {
 /// Copies the upper triangle to the lower, in tiles that stay in the cache.
 fn mirror(values: &mut [f64], size: usize) {
     const TILE: usize = 64;
-    let tile = |start: usize| -> Range<usize> { start..size.min(start + TILE) };
-    for (top, left) in
-        (0..size).step_by(TILE).flat_map(|top| (0..=top).step_by(TILE).map(move |left| (top, left)))
-    {
-        for row in tile(top) {
-            (left..tile(left).end.min(row))
-                .for_each(|column| values[row * size + column] = values[column * size + row]);
+    for top in (0..size).step_by(TILE) {
+        for left in (0..=top).step_by(TILE) {
+            for row in top..size.min(top + TILE) {
+                for column in left..row.min(left + TILE) {
+                    values[row * size + column] = values[column * size + row];
+                }
+            }
         }
     }
 }

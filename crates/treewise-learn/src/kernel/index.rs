@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use treewise_core::{Result, parallel};
 
-use super::formula::{Formula, Operands};
+use super::formula::Formula;
 use super::items::{ItemIndex, all_finite};
 use super::prepared::Prepared;
 use super::{CompositeKernel, OVERFLOW};
 
 /// The nodes in a block. A larger one merges more subtrees; a smaller one stays in the cache, and
 /// bounds the memory that a row takes.
-const BLOCK_SIZE: usize = 200_000;
+pub(super) const BLOCK_SIZE: usize = 200_000;
 
 struct Block {
     columns: Range<usize>,
@@ -27,17 +27,11 @@ pub struct KernelIndex {
 }
 
 impl KernelIndex {
-    pub fn new(kernel: &CompositeKernel, examples: &[&Prepared]) -> Self {
-        Self::in_blocks(kernel, examples, BLOCK_SIZE)
+    pub fn new(kernel: &CompositeKernel, examples: &[Prepared]) -> Self {
+        Self::in_blocks(kernel, &Vec::from_iter(examples), BLOCK_SIZE)
     }
 
-    /// With more blocks, for a square matrix: half of it passes over whole blocks, and a solver that asks
-    /// for one row at a time shares them among the threads.
-    pub(super) fn for_square(kernel: &CompositeKernel, examples: &[&Prepared]) -> Self {
-        Self::in_blocks(kernel, examples, BLOCK_SIZE / 2)
-    }
-
-    fn in_blocks(kernel: &CompositeKernel, examples: &[&Prepared], block_size: usize) -> Self {
+    pub(super) fn in_blocks(kernel: &CompositeKernel, examples: &[&Prepared], block_size: usize) -> Self {
         let total: usize = examples.iter().map(|example| example.size()).sum();
         let share = total.div_ceil(total.div_ceil(block_size).max(1));
         let (mut ranges, mut start, mut size) = (Vec::new(), 0, 0);
@@ -50,12 +44,8 @@ impl KernelIndex {
         }
         let block = |columns: Range<usize>| {
             let members = &examples[columns.clone()];
-            let indexes = |(number, term)| {
-                ItemIndex::by_position(
-                    term,
-                    members.iter().map(|example: &&Prepared| Vec::as_slice(&example.items[number])),
-                )
-            };
+            let items = |term: usize| members.iter().map(move |example| &example.items[term][..]);
+            let indexes = |(number, term)| ItemIndex::by_position(term, items(number));
             Block {
                 columns,
                 indexes: kernel.terms.iter().enumerate().map(indexes).collect(),
@@ -91,31 +81,21 @@ impl KernelIndex {
 
 impl Block {
     fn fill(&self, formula: &Formula, query: &Prepared, values: &mut [f64]) -> Result<()> {
-        formula.evaluate(&mut BlockOperands { block: self, query }, values)?;
-        if all_finite(values) { Ok(()) } else { Err(OVERFLOW) }
-    }
-}
-
-/// The operands between one example and all those of a block.
-struct BlockOperands<'a> {
-    block: &'a Block,
-    query: &'a Prepared,
-}
-
-impl Operands for BlockOperands<'_> {
-    fn term(&mut self, term: usize, values: &mut [f64]) -> Result<()> {
-        values.fill(0.0);
-        for item in &self.query.items[term] {
-            if let Some(index) = self.block.indexes[term].get(item.position) {
-                index.add_row(item, values)?;
+        let term = |term: usize, values: &mut [f64]| {
+            values.fill(0.0);
+            for item in &query.items[term] {
+                if let Some(index) = self.indexes[term].get(item.position) {
+                    index.add_row(item, values)?;
+                }
             }
-        }
-        Ok(())
-    }
-
-    fn normalize(&mut self, number: usize, values: &mut [f64]) {
-        for (value, normalizers) in values.iter_mut().zip(&self.block.normalizers) {
-            *value *= self.query.normalizers[number] * normalizers[number];
-        }
+            Ok(())
+        };
+        let mut normalize = |number: usize, values: &mut [f64]| {
+            for (value, normalizers) in values.iter_mut().zip(&self.normalizers) {
+                *value *= query.normalizers[number] * normalizers[number];
+            }
+        };
+        formula.evaluate(&term, &mut normalize, values)?;
+        if all_finite(values) { Ok(()) } else { Err(OVERFLOW) }
     }
 }

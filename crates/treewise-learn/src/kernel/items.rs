@@ -85,14 +85,14 @@ impl ItemIndex {
     ///
     /// Raw values that overflow are computed again in [`Wide`], since they may be in range once normalised.
     pub(super) fn add_row(&self, query: &ScaledItem, row: &mut [f64]) -> Result<()> {
-        let mut raw = vec![0.0; self.owners.len()];
+        let mut raw = vec![0.0f64; self.owners.len()];
         match (&self.index, &query.content) {
             (Index::Features(index), Content::Features(vector)) => index.fill_row(vector, &mut raw),
             (Index::Trees(index), Content::Tree(tree)) => {
-                index.add_narrow_row(tree, &mut raw)?;
+                index.add_row(tree, &mut raw[..])?;
                 if !all_finite(&raw) {
                     let mut wide = vec![Wide::ZERO; raw.len()];
-                    index.add_wide_row(tree, &mut wide)?;
+                    index.add_row(tree, &mut wide[..])?;
                     self.add_wide(query, wide.into_iter(), row);
                     return Ok(());
                 }

@@ -9,7 +9,6 @@ use treewise_core::{Error, Fault, Result, parallel};
 
 use super::CompositeKernel;
 use super::features::{spectrum, square};
-use super::formula::Operands;
 use super::items::{Content, ItemIndex, ScaledItem};
 use super::term::{Base, Lists, Term};
 
@@ -35,47 +34,36 @@ impl Prepared {
 
 impl CompositeKernel {
     pub fn prepare_all(&self, examples: &[Example]) -> Result<Vec<Prepared>> {
-        Ok(parallel::try_map(examples, |example| self.prepare(example))?)
+        parallel::try_map(examples, |example| self.prepare(example))
     }
 
-    pub fn prepare(&self, example: &Example) -> std::result::Result<Prepared, Fault> {
+    pub fn prepare(&self, example: &Example) -> Result<Prepared> {
         let per_term = self.terms.iter().map(|term| term.scaled_items(example));
-        let (items, values) = per_term.collect::<std::result::Result<_, _>>()?;
-        let (mut operands, mut diagonal) = (DiagonalOperands { values, normalizers: Vec::new() }, [0.0]);
-        self.formula
-            .evaluate(&mut operands, &mut diagonal)
-            .map_err(|cause| example.fault(cause.to_string()))?;
-        Ok(Prepared { items, normalizers: operands.normalizers, diagonal: diagonal[0] })
-    }
-}
-
-/// The operands between an example and itself. Evaluating the formula on them collects the normalisers.
-struct DiagonalOperands {
-    values: Vec<f64>,
-    normalizers: Vec<f64>,
-}
-
-impl Operands for DiagonalOperands {
-    fn term(&mut self, term: usize, values: &mut [f64]) -> Result<()> {
-        values[0] = self.values[term];
-        Ok(())
-    }
-
-    fn normalize(&mut self, _: usize, values: &mut [f64]) {
-        let (normalizer, value) = match values[0] {
-            // NaN, so that an overflow does not turn every other value into a quiet zero.
-            value if !value.is_finite() => (f64::NAN, f64::NAN),
-            value if value > 0.0 => (value.sqrt().recip(), 1.0),
-            value => (1.0, value),
+        let (items, squares): (_, Vec<f64>) = per_term.collect::<Result<_, _>>()?;
+        // Evaluating the formula between the example and itself collects the normalisers.
+        let (mut normalizers, mut diagonal) = (Vec::new(), [0.0]);
+        let term = |term: usize, values: &mut [f64]| {
+            values[0] = squares[term];
+            Ok(())
         };
-        self.normalizers.push(normalizer);
-        values[0] = value;
+        let mut normalize = |_, values: &mut [f64]| {
+            let (normalizer, value) = match values[0] {
+                // NaN, so that an overflow does not turn every other value into a quiet zero.
+                value if !value.is_finite() => (f64::NAN, f64::NAN),
+                value if value > 0.0 => (value.sqrt().recip(), 1.0),
+                value => (1.0, value),
+            };
+            normalizers.push(normalizer);
+            values[0] = value;
+        };
+        self.formula.evaluate(&term, &mut normalize, &mut diagonal)?;
+        Ok(Prepared { items, normalizers, diagonal: diagonal[0] })
     }
 }
 
 impl Term {
     /// The items of `example`, and the term's value between it and itself.
-    fn scaled_items(&self, example: &Example) -> std::result::Result<(Vec<ScaledItem>, f64), Fault> {
+    fn scaled_items(&self, example: &Example) -> Result<(Vec<ScaledItem>, f64), Fault> {
         let made;
         let items = if let Base::Score = self.base {
             let value = example.base_score.ok_or_else(|| example.fault("this example has no base score"))?;
@@ -90,21 +78,14 @@ impl Term {
         } else {
             example.view(&self.view)?
         };
-        let miscounted = |needed: &str| {
-            Err(example.fault(format!(
-                "the view {:?} has a list of {}, where {needed}",
-                self.view,
-                items.len()
-            )))
+        let needed = match self.lists {
+            Lists::Preference if items.len() % 2 == 1 => Some("a preference needs two equal halves".into()),
+            Lists::Slot(slot) if slot > items.len() => Some(format!("the kernel asks for slot {slot}")),
+            _ => None,
         };
-        match self.lists {
-            Lists::Preference if items.len() % 2 == 1 => {
-                return miscounted("a preference needs two equal halves");
-            }
-            Lists::Slot(slot) if slot > items.len() => {
-                return miscounted(&format!("the kernel asks for slot {slot}"));
-            }
-            _ => {}
+        if let Some(needed) = needed {
+            let (view, length) = (&self.view, items.len());
+            return Err(example.fault(format!("the view {view:?} has a list of {length}, where {needed}")));
         }
         let fault = |cause: Error| example.fault(cause.to_string());
         let (mut scaled, mut diagonal) = (Vec::new(), 0.0);
@@ -120,16 +101,15 @@ impl Term {
         // Items that share a position also meet each other.
         if scaled.len() > 1 && self.lists != Lists::Position {
             let (indexes, mut value) = (ItemIndex::by_position(self, [&scaled[..]].into_iter()), [0.0]);
-            scaled
-                .iter()
-                .try_for_each(|item| indexes[item.position].add_row(item, &mut value))
-                .map_err(fault)?;
+            for item in &scaled {
+                indexes[item.position].add_row(item, &mut value).map_err(fault)?;
+            }
             diagonal = value[0];
         }
         Ok((scaled, diagonal))
     }
 
-    fn content(&self, item: &Item, example: &Example) -> std::result::Result<Content, Fault> {
+    fn content(&self, item: &Item, example: &Example) -> Result<Content, Fault> {
         let not_numbers = |cause| example.fault(format!("the view {:?} is no vector: {cause}", self.view));
         Ok(match (&self.base, item) {
             (Base::Tree(_), Item::Tree(tree)) => Content::Tree(tree.clone()),
@@ -152,19 +132,14 @@ impl Term {
     }
 
     /// For a view such as `age+height`, the features of each side by side.
-    fn joined_vector(&self, example: &Example) -> std::result::Result<Vector, Fault> {
+    fn joined_vector(&self, example: &Example) -> Result<Vector, Fault> {
         let mut joined = Vector::new();
         for (view, part) in self.view.split('+').zip(0..) {
-            for (item, slot) in
-                example.view(view.trim())?.iter().zip(0..).filter(|(item, _)| **item != Item::Empty)
-            {
-                if let Content::Features(vector) = self.content(item, example)? {
-                    joined.extend(
-                        vector
-                            .iter()
-                            .map(|(name, value)| (Label::new(&format!("{part}.{slot}.{name}")), *value)),
-                    );
-                }
+            let items = example.view(view.trim())?.iter().zip(0..);
+            for (item, slot) in items.filter(|(item, _)| **item != Item::Empty) {
+                let Content::Features(vector) = self.content(item, example)? else { continue };
+                let renamed = |(name, value)| (Label::new(&format!("{part}.{slot}.{name}")), value);
+                joined.extend(vector.into_iter().map(renamed));
             }
         }
         Ok(joined)

@@ -32,11 +32,10 @@ pub(super) fn parse(
 ) -> Result<(Formula, Vec<Term>)> {
     let mut parser = Parser { text, rest: text, resolve, terms: Vec::new(), normalizations: 0, nesting: 0 };
     let formula = parser.sum()?;
-    if parser.rest.trim().is_empty() {
-        Ok((formula, parser.terms))
-    } else {
-        Err(parser.expected("+, * or the end"))
+    if !parser.rest.trim().is_empty() {
+        return Err(parser.expected("+, * or the end"));
     }
+    Ok((formula, parser.terms))
 }
 
 struct Parser<'a, R> {

@@ -67,10 +67,8 @@ pub(super) fn expression_help() -> String {
     let mut kernels: Vec<String> = KERNELS.iter().map(describe).collect();
     let last = kernels.pop().unwrap_or_default();
     let example = "2*sst(grct, lambda=0.3) + linear(bow)";
-    format!(
-        "How to compare two examples: {} or {last}; or an expression such as {example:?}",
-        kernels.join(", ")
-    )
+    let kernels = kernels.join(", ");
+    format!("How to compare two examples: {kernels} or {last}; or an expression such as {example:?}")
 }
 
 fn spectrum(arguments: &mut Arguments<'_>) -> Result<Base> {

@@ -42,11 +42,10 @@ impl Base {
     }
 
     pub(super) fn accepts(&self, item: &Item) -> bool {
-        self.suits(item)
-            || matches!(
-                (self, item),
-                (Self::Vector(_), Item::Text(_)) | (Self::Spectrum { .. }, Item::Tree(_))
-            )
+        match (self, item) {
+            (Self::Vector(_), Item::Text(_)) | (Self::Spectrum { .. }, Item::Tree(_)) => true,
+            _ => self.suits(item),
+        }
     }
 
     /// What it needs of an item, for a message.

@@ -52,40 +52,20 @@ pub struct FragmentSpace {
 }
 
 /// Many trees, arranged so that another's kernel with all of them is computed at once.
-pub(super) trait IndexedRows: Send + Sync {
+pub trait IndexedRows<T> {
     /// Adds to `row` the raw kernel between `query` and each tree. An overflow may be left in it as infinity.
-    fn add_row<T: Real>(&self, query: &Tree, row: &mut [T]) -> Result<()>;
+    fn add_row(&self, query: &Tree, row: &mut [T]) -> Result<()>;
 }
 
-/// [`IndexedRows`] as a trait object: in `f64`, and in [`Wide`] for a row that overflows.
-pub trait TreeIndex: Send + Sync {
-    /// The row in double precision.
-    fn add_narrow_row(&self, query: &Tree, row: &mut [f64]) -> Result<()>;
+/// An index computes in `f64`, and in [`Wide`] for a row that overflows.
+pub trait TreeIndex: IndexedRows<f64> + IndexedRows<Wide> + Send + Sync {}
 
-    /// The row with an unbounded exponent.
-    fn add_wide_row(&self, query: &Tree, row: &mut [Wide]) -> Result<()>;
-}
-
-impl<I: IndexedRows> TreeIndex for I {
-    fn add_narrow_row(&self, query: &Tree, row: &mut [f64]) -> Result<()> {
-        self.add_row(query, row)
-    }
-
-    fn add_wide_row(&self, query: &Tree, row: &mut [Wide]) -> Result<()> {
-        self.add_row(query, row)
-    }
-}
+impl<I: IndexedRows<f64> + IndexedRows<Wide> + Send + Sync> TreeIndex for I {}
 
 /// A kernel that is given by the constructor of its index. A single pair is a row against one tree.
-pub(super) struct Indexed<F>(F, Option<FragmentSpace>);
+pub(super) struct Indexed<I, F: Fn(&[&Tree]) -> I>(pub(super) Option<FragmentSpace>, pub(super) F);
 
-impl<I: IndexedRows + 'static, F: Fn(&[&Tree]) -> I + Sync> Indexed<F> {
-    pub(super) fn new(fragments: Option<FragmentSpace>, index: F) -> Self {
-        Self(index, fragments)
-    }
-}
-
-impl<I: IndexedRows + 'static, F: Fn(&[&Tree]) -> I + Sync> Kernel for Indexed<F> {
+impl<I: TreeIndex + 'static, F: Fn(&[&Tree]) -> I + Sync> Kernel for Indexed<I, F> {
     type Prepared = Tree;
 
     fn prepare(&self, tree: &Tree) -> Tree {
@@ -93,16 +73,16 @@ impl<I: IndexedRows + 'static, F: Fn(&[&Tree]) -> I + Sync> Kernel for Indexed<F
     }
 
     fn evaluate(&self, first: &Tree, second: &Tree) -> Result<f64> {
-        let mut row = [0.0];
-        self.0(&[second]).add_row(first, &mut row).and_then(|()| finite(row[0]))
+        let mut row = [0.0f64];
+        self.1(&[second]).add_row(first, &mut row).and_then(|()| finite(row[0]))
     }
 
     fn fragments(&self) -> Option<FragmentSpace> {
-        self.1
+        self.0
     }
 
     fn index(&self, trees: &[&Tree]) -> Option<Box<dyn TreeIndex>> {
-        Some(Box::new(self.0(trees)))
+        Some(Box::new(self.1(trees)))
     }
 }
 
@@ -116,8 +96,8 @@ struct Pairwise<K: Kernel> {
     trees: Vec<K::Prepared>,
 }
 
-impl<K: Kernel + Send> IndexedRows for Pairwise<K> {
-    fn add_row<T: Real>(&self, query: &Tree, row: &mut [T]) -> Result<()> {
+impl<K: Kernel, T: Real> IndexedRows<T> for Pairwise<K> {
+    fn add_row(&self, query: &Tree, row: &mut [T]) -> Result<()> {
         let query = self.kernel.prepare(query);
         for (tree, sum) in self.trees.iter().zip(row) {
             *sum += finite(self.kernel.evaluate(&query, tree)?)?.into();
@@ -150,12 +130,12 @@ impl<K: Kernel + Send + 'static> AnyKernel for K {
                 return Ok(value.into());
             }
         }
-        let (index, mut narrow, mut wide) = (self.index_of(&[tree]), [0.0], [Wide::ZERO]);
-        index.add_narrow_row(tree, &mut narrow)?;
+        let (index, mut narrow, mut wide) = (self.index_of(&[tree]), [0.0f64], [Wide::ZERO]);
+        index.add_row(tree, &mut narrow)?;
         if narrow[0].is_finite() {
             return Ok(narrow[0].into());
         }
-        index.add_wide_row(tree, &mut wide).map(|()| wide[0])
+        index.add_row(tree, &mut wide).map(|()| wide[0])
     }
 
     fn fragment_space(&self) -> Option<FragmentSpace> {

@@ -20,8 +20,7 @@ pub trait Problem {
 /// A trained model, and the report of its training.
 pub type Fitted<P> = Result<(Arc<<P as Problem>::Model>, <P as Problem>::Report)>;
 
-/// A model from a file.
-pub type Loaded<P> = std::result::Result<Arc<<P as Problem>::Model>, Damage>;
+pub type Loaded<P> = Result<Arc<<P as Problem>::Model>, Damage>;
 
 /// A learner for the problem `P`, implemented by its trained model.
 pub trait Learn<P: Problem>: Send + Sync {
@@ -41,14 +40,11 @@ pub trait Learn<P: Problem>: Send + Sync {
 
 /// A learner as a value, so that a problem's list can give one for each name.
 pub struct Algorithm<P: Problem> {
-    /// [`Learn::fit`].
     pub fit: fn(&P, P::Data<'_>, &Progress) -> Fitted<P>,
-    /// [`Learn::load`].
     pub load: fn(&Container, P::Header<'_>) -> Loaded<P>,
 }
 
 impl<P: Problem> Algorithm<P> {
-    /// The learner whose model is `L`.
     pub fn of<L: Learn<P>>() -> Self {
         Self { fit: L::fit, load: L::load }
     }

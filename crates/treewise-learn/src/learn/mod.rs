@@ -13,11 +13,7 @@ mod recursive;
 
 pub use algorithm::{Algorithm, Fitted, Learn, Loaded, Problem};
 pub use candidates::{CandidateList, first_highest};
-pub use perceptron::{DualPerceptron, Perceptron, PerceptronSettings, Update};
-pub(crate) use predictor::Targets;
-pub use predictor::{
-    ClassWeights, Difference, Explanation, Fragment, GramModel, Learner, Measures, Order, Part, Predictions,
-    Predictor, PredictorSettings, Search, Selection, Support, Task, Training, Trial, Vote,
-};
+pub use perceptron::{Perceptron, PerceptronSettings, Update};
+pub use predictor::*;
 pub use preference::{Forests, Trained, Utility, accuracy};
 pub use recursive::{Recipe, RecursiveNetwork, RecursiveSettings, Shape};

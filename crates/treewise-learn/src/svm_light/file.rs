@@ -16,13 +16,11 @@ const VERSION_1_2: (&str, &str) = ("SVM-light Version V5.01-TK-1.2", "tdgsruLTCF
 
 /// A model as `svm_learn` writes it and `svm_classify` reads it.
 pub struct Model {
-    pub(super) options: Options,
+    pub options: Options,
     pub(super) highest_feature: u64,
     pub(super) trained_on: usize,
     pub(super) machine: KernelMachine,
 }
-
-treewise_core::opaque_debug!(Model);
 
 struct Header<'a> {
     rest: &'a str,
@@ -96,18 +94,13 @@ impl Model {
         }
         let support = options.adapted(&examples_in(header.rest, &header.place)?);
         if support.len() as f64 != promised {
-            return Err(Error::file(
-                path,
-                format!("this model promises {promised} support vectors, and holds {}", support.len()),
-            ));
+            let cause =
+                format!("this model promises {promised} support vectors, and holds {}", support.len());
+            return Err(Error::file(path, cause));
         }
         let decision = Decision::new(&support.iter().map(label_of).collect::<Result<Vec<_>>>()?, -threshold);
-        Ok(Self {
-            machine: KernelMachine::new(&kernel, support, vec![decision])?,
-            options,
-            highest_feature,
-            trained_on,
-        })
+        let machine = KernelMachine::new(&kernel, support, vec![decision])?;
+        Ok(Self { options, highest_feature, trained_on, machine })
     }
 
     /// Writes the model as version 1.5 does. If that fails, an older file at `path` stays whole.
@@ -141,11 +134,8 @@ impl Model {
         writeln!(out, "{} # highest feature index ", self.highest_feature)?;
         writeln!(out, "{} # number of training documents ", self.trained_on)?;
         writeln!(out, "{} # number of support vectors plus 1 ", decision.items.len() + 1)?;
-        writeln!(
-            out,
-            "{} # threshold b, each following line is a SV (starting with alpha*y)",
-            0.0 - decision.bias
-        )?;
+        let threshold = 0.0 - decision.bias;
+        writeln!(out, "{threshold} # threshold b, each following line is a SV (starting with alpha*y)")?;
         for (item, coefficient) in decision.coefficients() {
             write!(out, "{coefficient}")?;
             write_svm_light(&self.machine.support[item], out)?;

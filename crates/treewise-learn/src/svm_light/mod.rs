@@ -10,7 +10,7 @@ use treewise_core::format::{OnMalformed, ToInput, read_svm_light, read_text_byte
 use treewise_core::score::mean;
 use treewise_core::{Error, Place, Progress, Result};
 
-use crate::kernel::{Gram, GramMatrix};
+use crate::kernel::{GramMatrix, square};
 use crate::learn::dual::{KernelMachine, Rows};
 use crate::learn::{ClassWeights, Learner, Order, PredictorSettings, Targets, Task};
 
@@ -36,13 +36,9 @@ fn examples_in(text: &str, start: &Place) -> Result<Vec<Example>> {
 }
 
 /// The number at the start of an example's line.
-#[doc(hidden)]
 pub fn label_of(example: &Example) -> Result<f64> {
-    Ok(example
-        .label
-        .as_deref()
-        .and_then(parse_number)
-        .ok_or_else(|| example.fault("the label is not a number"))?)
+    let label = example.label.as_deref().and_then(parse_number);
+    label.ok_or_else(|| example.fault("the label is not a number").into())
 }
 
 impl Options {
@@ -52,9 +48,8 @@ impl Options {
         for example in examples.iter_mut().filter(|_| self.task == Task::Classify) {
             let label = label_of(example)?;
             if label == 0.0 {
-                return Err(example
-                    .fault("the label 0 asks for transduction, which is not supported; use -1 and 1")
-                    .into());
+                let cause = "the label 0 asks for transduction, which is not supported; use -1 and 1";
+                return Err(example.fault(cause).into());
             }
             example.label = Some(label.signum().to_string());
         }
@@ -64,40 +59,28 @@ impl Options {
         settings.cost = if self.cost > 0.0 { self.cost } else { self.default_cost(&gram, &examples) };
         (settings.epsilon, settings.tolerance, settings.bias) = (self.tube, self.tolerance, self.bias);
         (settings.order, settings.memory) = (Order::Full, settings.memory.max(self.cache_bytes));
-        if self.positive_factor != 1.0 {
-            Error::check(
-                self.task == Task::Classify,
-                "-j",
-                "1 outside classification",
-                self.positive_factor,
-            )?;
-            settings.class_weights = ClassWeights::Given(vec![("1".into(), self.positive_factor)]);
+        let factor = self.positive_factor;
+        if factor != 1.0 {
+            Error::check(self.task == Task::Classify, "-j", "1 outside classification", factor)?;
+            settings.class_weights = ClassWeights::Given(vec![("1".into(), factor)]);
         }
         settings.check()?;
         let decisions = settings.decide(&targets, &Rows::new(&gram, settings.memory, progress)?)?;
         let machine = KernelMachine::of_weighed(&kernel, &examples, decisions)?;
-        Ok((
-            Model {
-                options: self.clone(),
-                highest_feature: highest_feature(&examples),
-                trained_on: examples.len(),
-                machine,
-            },
-            settings.cost,
-        ))
+        let (highest_feature, trained_on) = (highest_feature(&examples), examples.len());
+        Ok((Model { options: self.clone(), highest_feature, trained_on, machine }, settings.cost))
     }
 
     /// The inverse square of the examples' mean distance from an empty one.
     fn default_cost(&self, gram: &GramMatrix, examples: &[Example]) -> f64 {
-        let square =
-            |item: usize| match (self.plain_kernel(), examples[item].view(VECTORS).unwrap_or_default()) {
-                (Some(kernel), [Item::Vector(vector), ..]) => {
-                    let square: f64 = vector.iter().map(|(_, value)| value * value).sum();
-                    gram.diagonal(item) - 2.0 * kernel.value(0.0, square) + kernel.value(0.0, 0.0)
-                }
-                _ => gram.diagonal(item),
+        let squared_distance = |item: usize| {
+            let items = examples[item].view(VECTORS).unwrap_or_default();
+            let (Some(kernel), [Item::Vector(vector), ..]) = (self.plain_kernel(), items) else {
+                return gram.diagonal(item);
             };
-        let distance = mean((0..gram.size()).map(|item| square(item).max(0.0).sqrt()));
+            gram.diagonal(item) - 2.0 * kernel.value(0.0, square(vector)) + kernel.value(0.0, 0.0)
+        };
+        let distance = mean((0..gram.size()).map(|item| squared_distance(item).max(0.0).sqrt()));
         if distance > 0.0 { distance.powi(-2) } else { 1.0 }
     }
 
@@ -114,18 +97,12 @@ impl Options {
 }
 
 fn highest_feature(examples: &[Example]) -> u64 {
-    let items = examples.iter().flat_map(|example| example.view(VECTORS).unwrap_or_default());
+    let items = options::items(examples, VECTORS);
     let features = items.flat_map(|item| if let Item::Vector(vector) = item { &vector[..] } else { &[] });
     features.filter_map(|(name, _)| name.as_str().parse().ok()).max().unwrap_or(0)
 }
 
 impl Model {
-    /// The options that decide its kernel.
-    pub fn options(&self) -> &Options {
-        &self.options
-    }
-
-    /// How many support vectors it has.
     pub fn support_size(&self) -> usize {
         self.machine.support.len()
     }

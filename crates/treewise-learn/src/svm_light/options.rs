@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use treewise_core::example::{Example, Item, parse_number};
 use treewise_core::example::{TREES, VECTORS};
-use treewise_core::{Error, Result};
+use treewise_core::{Error, Result, settings};
 
 use crate::kernel::{Base, CompositeKernel, Formula, KernelSettings, Lists, Term, VectorKernel};
 use crate::learn::Task;
@@ -12,58 +12,32 @@ use crate::learn::Task;
 /// SVM-Light-TK looks at subsequences of up to this many children.
 const PARTIAL_CAP: usize = 5;
 
-/// The flags of `svm_learn`; the default has its defaults.
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub(super) kernel_type: u32,
-    pub(super) degree: u32,
-    pub(super) gamma: f64,
-    pub(super) scale: f64,
-    pub(super) offset: f64,
-    pub(super) lambda: f64,
-    pub(super) mu: f64,
-    pub(super) tree_weight: f64,
-    pub(super) combination: char,
-    pub(super) tree_kernel: u32,
-    pub(super) vector_kernel: u32,
-    pub(super) normalization: u32,
-    pub(super) vector_lists: char,
-    pub(super) tree_lists: char,
-    pub(super) task: Task,
-    /// 0 lets the examples decide.
-    pub(super) cost: f64,
-    pub(super) positive_factor: f64,
-    pub(super) tube: f64,
-    pub(super) bias: bool,
-    pub(super) tolerance: f64,
-    pub(super) cache_bytes: usize,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            kernel_type: 0,
-            degree: 3,
-            gamma: 1.0,
-            scale: 1.0,
-            offset: 1.0,
-            lambda: 0.4,
-            mu: 0.4,
-            tree_weight: 1.0,
-            combination: 'T',
-            tree_kernel: 1,
-            vector_kernel: 1,
-            normalization: 3,
-            vector_lists: 'S',
-            tree_lists: 'S',
-            task: Task::Classify,
-            cost: 0.0,
-            positive_factor: 1.0,
-            tube: 0.1,
-            bias: true,
-            tolerance: 1e-3,
-            cache_bytes: 0,
-        }
+settings! {
+    /// The flags of `svm_learn`, with its defaults.
+    #[derive(Clone, Debug)]
+    pub struct Options {
+        pub(super) kernel_type: u32 = 0,
+        pub(super) degree: u32 = 3,
+        pub(super) gamma: f64 = 1.0,
+        pub(super) scale: f64 = 1.0,
+        pub(super) offset: f64 = 1.0,
+        pub(super) lambda: f64 = 0.4,
+        pub(super) mu: f64 = 0.4,
+        pub(super) tree_weight: f64 = 1.0,
+        pub(super) combination: char = 'T',
+        pub(super) tree_kernel: u32 = 1,
+        pub(super) vector_kernel: u32 = 1,
+        pub(super) normalization: u32 = 3,
+        pub(super) vector_lists: char = 'S',
+        pub(super) tree_lists: char = 'S',
+        pub(super) task: Task = Task::Classify,
+        /// 0 lets the examples decide.
+        pub(super) cost: f64 = 0.0,
+        pub(super) positive_factor: f64 = 1.0,
+        pub(super) tube: f64 = 0.1,
+        pub(super) bias: bool = true,
+        pub(super) tolerance: f64 = 1e-3,
+        pub(super) cache_bytes: usize = 0,
     }
 }
 
@@ -92,11 +66,8 @@ impl Given<'_> {
 
     /// For a feature that is only accepted when it is switched off.
     fn off(&self, feature: &str) -> Result<()> {
-        if parse_number(self.value) == Some(0.0) {
-            Ok(())
-        } else {
-            Err(self.refuse(&format!("({feature}) is not supported")))
-        }
+        let is_off = parse_number(self.value) == Some(0.0);
+        if is_off { Ok(()) } else { Err(self.refuse(&format!("({feature}) is not supported"))) }
     }
 }
 
@@ -107,11 +78,8 @@ impl Options {
         match flag {
             't' => self.kernel_type = given.one_of(&["0", "1", "2", "3", "5", "11"])?,
             'd' => {
-                self.degree = value
-                    .parse()
-                    .ok()
-                    .filter(|degree| *degree <= 100)
-                    .ok_or_else(|| given.refuse("needs a whole number to 100"))?
+                let degree = value.parse().ok().filter(|degree| *degree <= 100);
+                self.degree = degree.ok_or_else(|| given.refuse("needs a whole number to 100"))?;
             }
             'g' => self.gamma = given.number(0.0)?,
             's' => self.scale = given.number(f64::MIN)?,
@@ -151,29 +119,19 @@ impl Options {
 
     /// Where the results for `examples` may not be what a user of these flags expects.
     pub fn warnings(&self, examples: &[Example]) -> Vec<String> {
-        let has_trees = || {
-            examples
-                .iter()
-                .flat_map(|example| example.view(TREES).unwrap_or_default())
-                .any(|item| *item != Item::Empty)
-        };
+        let has_trees = items(examples, TREES).any(|item| *item != Item::Empty);
         let terms = self.kernel().map(|kernel| kernel.terms).unwrap_or_default();
         let is_damped =
             |term: &Term| matches!(term.base, Base::Vector(VectorKernel::Gaussian { damped: true, .. }));
         let has_content = |item: &Item| {
             !matches!(item, Item::Empty) && !matches!(item, Item::Vector(vector) if vector.is_empty())
         };
-        let is_blind = |term: &Term| {
-            !examples.iter().flat_map(|example| example.view(&term.view).unwrap_or_default()).any(has_content)
-        };
-        let lacks = |view: &str| terms.iter().any(|term| term.view == view && is_blind(term));
+        let lacks =
+            |view| terms.iter().any(|term| term.view == view) && !items(examples, view).any(has_content);
         let warnings = [
             (lacks(TREES), "the kernel is on trees, and these examples have none"),
             (lacks(VECTORS), "the kernel is on vectors, and these examples have no features"),
-            (
-                self.plain_kernel().is_some() && has_trees(),
-                "-t 0 to -t 3 leave the trees out; -t 5 uses them",
-            ),
+            (self.plain_kernel().is_some() && has_trees, "-t 0 to -t 3 leave the trees out; -t 5 uses them"),
             (
                 terms.iter().any(is_damped),
                 "as in SVM-Light-TK, the normalised RBF kernel is also multiplied by exp(-g(|x|² + |y|²)); -N 1 gives the plain one",
@@ -235,4 +193,8 @@ impl Options {
         };
         Ok(CompositeKernel { formula, terms })
     }
+}
+
+pub(super) fn items<'a>(examples: &'a [Example], view: &'a str) -> impl Iterator<Item = &'a Item> {
+    examples.iter().flat_map(move |example| example.view(view).unwrap_or_default())
 }

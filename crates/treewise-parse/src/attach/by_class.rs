@@ -111,7 +111,7 @@ where
 
 fn load_each<M: Send>(
     settings: &Settings,
-    restore: impl Fn(&str) -> std::result::Result<M, Damage> + Sync,
+    restore: impl Fn(&str) -> Result<M, Damage> + Sync,
 ) -> Loaded<Settings>
 where
     ByClass<M>: Scorer + 'static,

@@ -65,11 +65,8 @@ impl Task<'_> {
         let class_of = classes_of_tags(classes, [&self.train].into_iter().chain(&self.dev));
         let task = |class: usize| {
             let keep = |tag: Label| class_of[&tag] == class;
-            Self {
-                learner: self.learner,
-                train: self.train.with_tags(keep),
-                dev: self.dev.as_ref().map(|dev| dev.with_tags(keep)),
-            }
+            let dev = self.dev.as_ref().map(|dev| dev.with_tags(keep));
+            Self { learner: self.learner, train: self.train.with_tags(keep), dev }
         };
         (0..classes.names().len()).map(task).collect()
     }

@@ -1,5 +1,7 @@
 //! Lists of parses against gold trees.
 
+use std::sync::LazyLock;
+
 use serde::Serialize;
 use treewise_core::format::{KBestLists, ScoredTree, is_blank};
 use treewise_core::lexical::fold_token;
@@ -18,11 +20,8 @@ const SAMPLES: usize = 10_000;
 /// Cleaned trees are scored by Collins's rules. The gold tags say which words are punctuation, so
 /// every sentence counts; one with an empty list misses all its brackets.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Evaluation {
-    /// The number of sentences.
     pub sentences: usize,
-    /// The mean length of a list.
     pub mean_parses: f64,
     /// The sentences for which the reranker chose another parse than the first.
     pub changed: usize,
@@ -51,13 +50,11 @@ impl Reranker {
     ) -> Result<Evaluation> {
         let brackets = count_brackets(lists, gold, progress)?;
         let choices = self.choose(lists, progress)?;
-        let rules = rules();
         let scores = |choice: &(dyn Fn(usize) -> usize + Sync)| {
             let score = |index: usize| {
-                let gold = Gold::new(&gold[index], &rules)?;
-                lists.lists[index]
-                    .get(choice(index))
-                    .map_or_else(|| Ok(gold.missed()), |parse| gold.score(parse))
+                let gold = Gold::new(&gold[index])?;
+                let parse = lists.lists[index].get(choice(index));
+                parse.map_or_else(|| Ok(gold.missed()), |parse| gold.score(parse))
             };
             parallel::try_map(0..gold.len(), score).map_err(Error::Data)
         };
@@ -110,14 +107,14 @@ pub(super) fn count_brackets(
     gold: &[Tree],
     progress: &Progress,
 ) -> Result<Vec<Vec<Brackets>>> {
-    let (rules, shared) = (rules(), gold.len().min(lists.lists.len()));
+    let shared = gold.len().min(lists.lists.len());
     let count = |index: usize| {
-        let gold = Gold::new(&gold[index], &rules)?;
+        let gold = Gold::new(&gold[index])?;
         let brackets = |parse| {
             let score = gold.score(parse)?;
             Ok(Brackets { matched: score.matched, gold: score.gold_brackets, test: score.test_brackets })
         };
-        lists.lists[index].iter().map(brackets).collect::<std::result::Result<Vec<_>, String>>()
+        lists.lists[index].iter().map(brackets).collect::<Result<Vec<_>, String>>()
     };
     let mut all = Vec::new();
     progress.begin("scoring the lists".into());
@@ -135,48 +132,47 @@ pub(super) fn count_brackets(
     Ok(all)
 }
 
-fn rules() -> BracketRules {
+static RULES: LazyLock<BracketRules> = LazyLock::new(|| {
     let mut rules = BracketRules::collins();
     rules.deleted.insert("ROOT".into());
     rules
-}
+});
 
-struct Gold<'a> {
+struct Gold {
     tree: Tree,
     /// The tag and the word of each token.
     tokens: Vec<(Label, Label)>,
-    rules: &'a BracketRules,
 }
 
-impl<'a> Gold<'a> {
-    fn new(tree: &Tree, rules: &'a BracketRules) -> std::result::Result<Self, String> {
+impl Gold {
+    fn new(tree: &Tree) -> Result<Self, String> {
         let tree = tagged_and_cleaned(tree).map_err(|cause| format!("in the gold tree, {cause}"))?;
         let tags = tree.nodes().filter(|node| node.is_preterminal()).map(Node::label);
-        Ok(Self { tokens: tags.zip(tree.leaves()).collect(), tree, rules })
+        Ok(Self { tokens: tags.zip(tree.leaves()).collect(), tree })
     }
 
-    fn score(&self, parse: &ScoredTree) -> std::result::Result<SentenceScore, String> {
+    fn score(&self, parse: &ScoredTree) -> Result<SentenceScore, String> {
         if parse.score.is_nan() {
             return Err("a parse's score is not a number".into());
         }
         let tree = tagged_and_cleaned(&parse.tree).map_err(|cause| format!("in a parse, {cause}"))?;
         self.check_words(&tree)?;
         let mut labels: Vec<Label> = tree.nodes().map(Node::label).collect();
-        let is_deleted = |tag: Label| self.rules.deleted.contains(tag.as_str());
+        let is_deleted = |tag: Label| RULES.deleted.contains(tag.as_str());
         for (node, &(tag, word)) in tree.nodes().filter(|node| node.is_preterminal()).zip(&self.tokens) {
             labels[node.index() + 1] = word;
             if tag != node.label() && (is_deleted(tag) || is_deleted(node.label())) {
                 labels[node.index()] = tag;
             }
         }
-        Ok(self.rules.score(&self.tree, &tree.relabelled(&labels)).with_failure_counted())
+        Ok(RULES.score(&self.tree, &tree.relabelled(&labels)).with_failure_counted())
     }
 
     fn missed(&self) -> SentenceScore {
-        self.rules.score(&self.tree, &TreeBuilder::new(Label::new("")).finish()).with_failure_counted()
+        RULES.score(&self.tree, &TreeBuilder::new(Label::new("")).finish()).with_failure_counted()
     }
 
-    fn check_words(&self, parse: &Tree) -> std::result::Result<(), String> {
+    fn check_words(&self, parse: &Tree) -> Result<(), String> {
         // On its way through a line of text, a word loses the spaces at its ends, and those within it change.
         let spelling = |word: Label| fold_token(&word.as_str().replace(is_blank, ""));
         let agree = |&(gold, parsed): &(Label, Label)| gold == parsed || spelling(gold) == spelling(parsed);

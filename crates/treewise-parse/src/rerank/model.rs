@@ -54,10 +54,12 @@ impl Reranker {
         if list.iter().any(|parse| parse.score.is_nan()) {
             return Err(Error::Data("a parse's score is not a number".into()));
         }
-        let candidates = candidates_of(list, &self.vocabulary)?;
-        let mut scores: Vec<f64> =
-            relative_scores(list).iter().map(|score| self.base_weight * score).collect();
-        self.scorer.add_utilities(&candidates, &mut scores)?;
+        let votes = self.scorer.votes(&candidates_of(list, &self.vocabulary)?)?;
+        let mut scores = Vec::from_iter(relative_scores(list).iter().map(|score| self.base_weight * score));
+        let share = 1.0 / votes.len() as f64;
+        for utilities in votes {
+            scores.iter_mut().zip(utilities).for_each(|(score, utility)| *score += share * utility);
+        }
         let is_finite = scores.iter().all(|score| score.is_finite());
         is_finite.then_some(scores).ok_or(Error::overflow("the reranker's scores overflow"))
     }
@@ -103,13 +105,8 @@ impl Reranker {
             if !(1..=MAX_LIST_LENGTH).contains(&list_length) {
                 return Err(format!("its lists are {list_length} parses long"));
             }
-            Ok(Self {
-                settings,
-                scorer,
-                vocabulary: container.json("vocabulary")?,
-                base_weight: container.field("base_weight")?,
-                list_length,
-            })
+            let (vocabulary, base_weight) = (container.json("vocabulary")?, container.field("base_weight")?);
+            Ok(Self { settings, vocabulary, scorer, base_weight, list_length })
         })
     }
 }

@@ -115,12 +115,8 @@ impl Builder {
             self.words.push(Word { form, spelling, tagged });
         }
         self.words.push(edge);
-        self.phrases = self
-            .words
-            .iter()
-            .zip(0..)
-            .map(|(word, at)| (Phrase::word(word.form, word.form, at), 0..0))
-            .collect();
+        let phrase = |(at, word): (usize, &Word)| (Phrase::word(word.form, word.form, at), 0..0);
+        self.phrases = self.words.iter().enumerate().map(phrase).collect();
     }
 
     fn parts_of(&mut self, tree: &Tree) -> Vec<NodeId> {

@@ -15,11 +15,8 @@ use super::{Learner, Reranker, Settings};
 
 /// How training went. The F-scores leave out the empty lists.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Training {
-    /// The number of lists.
     pub sentences: usize,
-    /// The mean length of a list.
     pub mean_parses: f64,
     /// What the parser's score is multiplied by.
     pub base_weight: f64,
@@ -62,28 +59,20 @@ impl Settings {
             Ok::<_, Error>(())
         })?;
         if !candidate_lists.iter().any(CandidateList::is_informative) {
-            return Err(Error::Data(
-                "there is nothing to learn: no list holds a better and a worse parse".into(),
-            ));
+            let cause = "there is nothing to learn: no list holds a better and a worse parse";
+            return Err(Error::Data(cause.into()));
         }
 
         progress.begin("training the reranker".into());
         let (scorer, utilities) = (algorithm(self.learner).fit)(self, &candidate_lists, progress)?;
         let f1_of = |choice: &dyn Fn(usize) -> usize| {
-            Brackets::f1(
-                brackets.iter().enumerate().filter_map(|(index, list)| list.get(choice(index)).copied()),
-            )
+            Brackets::f1((0..gold.len()).filter_map(|index| brackets[index].get(choice(index)).copied()))
         };
-        let f1_at = |weight: f64| {
-            f1_of(&|index| {
-                first_highest(
-                    utilities[index]
-                        .iter()
-                        .zip(&base_scores[index])
-                        .map(|(utility, score)| utility + weight * score),
-                )
-            })
+        let chosen = |index: usize, weight: f64| {
+            let parses = utilities[index].iter().zip(&base_scores[index]);
+            first_highest(parses.map(|(utility, score)| utility + weight * score))
         };
+        let f1_at = |weight: f64| f1_of(&|index| chosen(index, weight));
         let base_weight = best_weight(initial_weight, f1_at);
         let training = Training {
             sentences: gold.len(),

@@ -22,8 +22,8 @@ impl Problem for Settings {
 }
 
 pub trait Scorer: Learn<Settings> {
-    /// Adds each candidate's utility to its score.
-    fn add_utilities(&self, list: &CandidateList, scores: &mut [f64]) -> Result<()>;
+    /// For each voter, the utility of each candidate.
+    fn votes(&self, list: &CandidateList) -> Result<Vec<Vec<f64>>>;
 }
 
 /// The mean of perceptrons is a perceptron, so the voters are pooled into one.
@@ -49,9 +49,8 @@ impl Learn<Settings> for Perceptron {
 }
 
 impl Scorer for Perceptron {
-    fn add_utilities(&self, list: &CandidateList, scores: &mut [f64]) -> Result<()> {
-        scores.iter_mut().zip(list.utilities(self)?).for_each(|(score, utility)| *score += utility);
-        Ok(())
+    fn votes(&self, list: &CandidateList) -> Result<Vec<Vec<f64>>> {
+        Ok(vec![list.utilities(self)?])
     }
 }
 
@@ -76,17 +75,13 @@ impl Learn<Settings> for Networks {
         let restore = |voter| {
             RecursiveNetwork::restore(container, &prefix(voter), &settings.recursive, Shape::PREFERENCE)
         };
-        Ok(Arc::new(Self((0..settings.voters).map(restore).collect::<std::result::Result<_, _>>()?)))
+        Ok(Arc::new(Self((0..settings.voters).map(restore).collect::<Result<_, _>>()?)))
     }
 }
 
 impl Scorer for Networks {
-    fn add_utilities(&self, list: &CandidateList, scores: &mut [f64]) -> Result<()> {
-        let share = 1.0 / self.0.len() as f64;
-        for voter in &self.0 {
-            scores.iter_mut().zip(voter.judge(list)?).for_each(|(score, utility)| *score += share * utility);
-        }
-        Ok(())
+    fn votes(&self, list: &CandidateList) -> Result<Vec<Vec<f64>>> {
+        self.0.iter().map(|voter| voter.judge(list)).collect()
     }
 }
 
@@ -100,11 +95,8 @@ fn fit_voters<V: Send + Sync>(
     let block = (lists.len() / (count * BLOCKS_FOR_EACH_VOTER)).max(1);
     let held_out_by = |index: usize| index / block % count;
     let train = |voter: usize| {
-        let seen = lists
-            .iter()
-            .enumerate()
-            .filter(|&(index, list)| held_out_by(index) != voter && list.is_informative());
-        fit(voter as u64, &seen.map(|(_, list)| list).collect::<Vec<_>>())
+        let seen = (0..lists.len()).filter(|&index| held_out_by(index) != voter).map(|index| &lists[index]);
+        fit(voter as u64, &Vec::from_iter(seen.filter(|list| list.is_informative())))
     };
     let voters: Vec<V> = parallel::try_map(0..count, train)?;
     let held_out = |(index, list)| utilities(&voters[held_out_by(index)], list);

@@ -13,7 +13,6 @@ pub(super) fn pair(first: u32, second: u32) -> u64 {
 }
 
 /// A trie that numbers sequences, each of a label and then numbers, and all their prefixes.
-#[derive(Default)]
 pub(super) struct SequenceTrie {
     first: FxHashMap<Label, u32>,
     longer: FxHashMap<u64, u32>,
@@ -21,10 +20,8 @@ pub(super) struct SequenceTrie {
 
 impl SequenceTrie {
     pub(super) fn with_capacity(capacity: usize) -> Self {
-        let mut sequences = Self::default();
-        sequences.first.reserve(capacity / 4);
-        sequences.longer.reserve(capacity / 2);
-        sequences
+        let first = FxHashMap::with_capacity_and_hasher(capacity / 4, Default::default());
+        Self { first, longer: FxHashMap::with_capacity_and_hasher(capacity / 2, Default::default()) }
     }
 
     /// Above every number given so far.
@@ -61,7 +58,6 @@ pub(super) struct Posting {
     pub(super) count: f32,
 }
 
-#[derive(Default)]
 pub(super) struct SubtreeDag {
     /// Each after its children.
     pub(super) subtrees: Vec<Subtree>,

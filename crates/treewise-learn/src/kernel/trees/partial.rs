@@ -30,8 +30,12 @@ pub(in crate::kernel) fn kernel(
     let vectors = smoothed.then(|| arguments.word_vectors()).transpose()?;
     let threshold = if smoothed { arguments.value("threshold", NUMBER, 0.0)? } else { 0.0 };
     Error::check((-1.0..=1.0).contains(&threshold), "threshold", "from -1 to 1", threshold)?;
-    Ok(Indexed::new(None, move |trees| PartialIndex::new(lambda, mu, cap, vectors.clone(), threshold, trees)))
+    let smoothing = vectors.map(|vectors| (vectors, threshold));
+    Ok(Indexed(None, move |trees| PartialIndex::new(lambda, mu, cap, smoothing.clone(), trees)))
 }
+
+/// Word vectors, and the cosine below which two words are unlike.
+type Smoothing = (Arc<WordVectors>, f64);
 
 /// The bucket of the words that have vectors. Every other holds the subtrees of one label.
 const WORDS: u32 = 0;
@@ -65,23 +69,16 @@ struct PartialIndex {
 }
 
 impl PartialIndex {
-    /// Two words are unlike if the cosine of their `vectors` is below `threshold`.
-    fn new(
-        lambda: f64,
-        mu: f64,
-        cap: Option<usize>,
-        vectors: Option<Arc<WordVectors>>,
-        threshold: f64,
-        trees: &[&Tree],
-    ) -> Self {
+    fn new(lambda: f64, mu: f64, cap: Option<usize>, smoothing: Option<Smoothing>, trees: &[&Tree]) -> Self {
         let dag = SubtreeDag::new(trees);
         let mut words = Vec::new();
         let mut labels = FxHashMap::with_capacity_and_hasher(dag.subtrees.len() / 2, Default::default());
         let mut bucket_of = Vec::with_capacity(dag.subtrees.len());
         for subtree in &dag.subtrees {
             let is_leaf = dag.children(subtree).is_empty();
-            let is_word =
-                vectors.as_ref().is_some_and(|vectors| vector_of(vectors, subtree.label, is_leaf).is_some());
+            let is_word = smoothing
+                .as_ref()
+                .is_some_and(|(vectors, _)| vector_of(vectors, subtree.label, is_leaf).is_some());
             words.extend(is_word.then_some(subtree.label));
             let next = labels.len() as u32 + 1;
             bucket_of.push(if is_word { WORDS } else { *labels.entry(subtree.label).or_insert(next) });
@@ -100,13 +97,13 @@ impl PartialIndex {
         }
         // The complement sorts from the most later slots to the fewest; the sort is stable.
         edges.sort_by_key(|(_, edge)| !edge.later.min(NEAR + 1));
-        let vocabulary = vectors.map(|vectors| Vocabulary::new(vectors, threshold, &words));
+        let vocabulary = smoothing.map(|(vectors, threshold)| Vocabulary::new(vectors, threshold, &words));
         Self { lambda, mu, cap, labels, vocabulary, buckets, slot_counts, edges: Edges::new(edges) }
     }
 }
 
-impl IndexedRows for PartialIndex {
-    fn add_row<T: Real>(&self, query: &Tree, row: &mut [T]) -> Result<()> {
+impl<T: Real> IndexedRows<T> for PartialIndex {
+    fn add_row(&self, query: &Tree, row: &mut [T]) -> Result<()> {
         let similarities = self.vocabulary.as_ref().map(|words| Similarities::new(words, query));
         let sums = BucketSums::new(query.node_count(), self.buckets.places.len());
         let mut deltas = Deltas { index: self, query, similarities, sums, ending: Vec::new() };
@@ -126,6 +123,7 @@ struct Deltas<'a, T> {
 }
 
 /// A query node against one bucket.
+#[derive(Default)]
 struct BucketMatch<T> {
     bucket: Option<u32>,
     /// For each member, the sum over subsequence pairs; once the node is finished, Δ.
@@ -134,19 +132,12 @@ struct BucketMatch<T> {
     open: Vec<T>,
 }
 
+#[derive(Default)]
 struct State<T> {
     node: usize,
     arity: usize,
     /// Its label's bucket, and `WORDS`.
     bucket_matches: [BucketMatch<T>; 2],
-}
-
-impl<T> Default for State<T> {
-    fn default() -> Self {
-        let bucket_matches =
-            [(); 2].map(|()| BucketMatch { bucket: None, values: Vec::new(), open: Vec::new() });
-        Self { node: 0, arity: 0, bucket_matches }
-    }
 }
 
 impl<T: Real> Recurrence for Deltas<'_, T> {
@@ -171,10 +162,8 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
             let Some(bucket) = *bucket else { continue };
             let slots = index.slot_counts[bucket as usize] as usize;
             let matches = child.bucket_matches.each_ref().map(|below| {
-                (
-                    below.bucket.map_or(&[][..], |child_bucket| index.edges.get(&pair(bucket, child_bucket))),
-                    &below.values[..],
-                )
+                let edges = below.bucket.map(|child_bucket| index.edges.get(&pair(bucket, child_bucket)));
+                (edges.unwrap_or_default(), &below.values[..])
             });
             if slots == 0 || (open.is_empty() && matches.iter().all(|(edges, _)| edges.is_empty())) {
                 continue;

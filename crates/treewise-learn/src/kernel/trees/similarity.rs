@@ -68,7 +68,7 @@ impl<'a> Similarities<'a> {
 
     /// Whether `node` may be like any member of the bucket.
     pub(super) fn may_match(&self, node: Node<'_>) -> bool {
-        let Vocabulary { words, .. } = self.vocabulary;
+        let words = &self.vocabulary.words;
         !words.is_empty() && (self.positions[node.index()].is_some() || words.contains(&node.label()))
     }
 

@@ -61,10 +61,9 @@ impl SubsetIndex {
             Match { bucket: bucket.unwrap_or(NONE), size: 0, edges: &[] }
         };
         let mut matches: Vec<Match<'_>> = query.nodes().map(production).collect();
-        matches
-            .iter_mut()
-            .filter(|matched| matched.bucket != NONE)
-            .for_each(|matched| matched.size = self.buckets.size(matched.bucket));
+        for matched in matches.iter_mut().filter(|matched| matched.bucket != NONE) {
+            matched.size = self.buckets.size(matched.bucket);
+        }
         for node in query.nodes() {
             let Match { bucket, size: 1.., .. } = matches[node.index()] else { continue };
             for (child, position) in node.children().zip(0..).filter(|(child, _)| !child.is_leaf()) {
@@ -78,8 +77,8 @@ impl SubsetIndex {
     }
 }
 
-impl IndexedRows for SubsetIndex {
-    fn add_row<T: Real>(&self, query: &Tree, row: &mut [T]) -> Result<()> {
+impl<T: Real> IndexedRows<T> for SubsetIndex {
+    fn add_row(&self, query: &Tree, row: &mut [T]) -> Result<()> {
         let max_height = self.max_height.filter(|&limit| limit < query.height());
         let matches = self.matches(query);
         let max_deltas = self.buckets.places.len().min(matches.iter().map(|matched| matched.size).sum());
@@ -110,16 +109,11 @@ fn multiply<T: Real>(edges: &[Edge], values: &mut [T], below: &[T]) {
     edges.iter().for_each(|edge| values[edge.parent as usize] *= T::ONE + below[edge.child as usize]);
 }
 
+#[derive(Default)]
 struct State<T> {
     node: usize,
     /// Δ with each member; under a height limit, one such layer for each height from 1.
     values: Vec<T>,
-}
-
-impl<T> Default for State<T> {
-    fn default() -> Self {
-        Self { node: 0, values: Vec::new() }
-    }
 }
 
 impl<T: Real> Recurrence for Deltas<'_, T> {

@@ -19,7 +19,7 @@ use crate::kernel::tree_kernel::{FragmentSpace, Indexed, Kernel, TreeIndex, fini
 /// A fragment takes all of a node's children or none.
 #[derive(Clone, Copy, Debug)]
 pub struct SubsetTreeKernel {
-    lambda: f64,
+    pub(crate) lambda: f64,
     max_height: Option<usize>,
 }
 
@@ -29,10 +29,6 @@ impl SubsetTreeKernel {
         DECAY.check("lambda", lambda)?;
         Error::check(max_height != Some(0), "max_height", "at least 1", 0)?;
         Ok(Self { lambda, max_height })
-    }
-
-    pub(crate) fn lambda(&self) -> f64 {
-        self.lambda
     }
 
     /// The height limit, if it excludes any fragment of a tree that is `height` productions high.
@@ -49,7 +45,7 @@ pub(in crate::kernel) fn kernel(arguments: &mut Arguments<'_>) -> Result<SubsetT
 pub(in crate::kernel) fn with_leaves(arguments: &mut Arguments<'_>) -> Result<impl Kernel + use<>> {
     let SubsetTreeKernel { lambda, max_height } = kernel(arguments)?;
     let fragments = FragmentSpace { lambda, max_height, complete_only: false, counts_leaves: true };
-    Ok(Indexed::new(Some(fragments), move |trees| SubsetIndex::new(lambda, max_height, true, trees)))
+    Ok(Indexed(Some(fragments), move |trees| SubsetIndex::new(lambda, max_height, true, trees)))
 }
 
 const LEAF: u32 = u32::MAX;
@@ -61,7 +57,6 @@ struct Production {
     children: Range<usize>,
 }
 
-/// A tree prepared for [`SubsetTreeKernel`].
 pub struct SortedProductions {
     /// Children before their parents.
     productions: Vec<Production>,
@@ -101,11 +96,8 @@ impl Kernel for SubsetTreeKernel {
                 children.push((child.label(), numbers[child.index()]));
             }
             numbers[node.index()] = productions.len() as u32;
-            productions.push(Production {
-                key: hasher.finish(),
-                label: node.label(),
-                children: first_child..children.len(),
-            });
+            let (key, children) = (hasher.finish(), first_child..children.len());
+            productions.push(Production { key, label: node.label(), children });
         }
         let mut by_key: Vec<_> = productions.iter().map(|production| production.key).zip(0..).collect();
         by_key.sort_unstable();

@@ -12,7 +12,7 @@ use crate::kernel::tree_kernel::{FragmentSpace, Indexed, IndexedRows, Kernel};
 pub(in crate::kernel) fn kernel(arguments: &mut Arguments<'_>) -> Result<impl Kernel + use<>> {
     let lambda = arguments.decay("lambda")?;
     let fragments = FragmentSpace { lambda, max_height: None, complete_only: true, counts_leaves: false };
-    Ok(Indexed::new(Some(fragments), move |trees| SubtreeIndex::new(lambda, trees)))
+    Ok(Indexed(Some(fragments), move |trees| SubtreeIndex::new(lambda, trees)))
 }
 
 struct SubtreeIndex {
@@ -32,8 +32,8 @@ impl SubtreeIndex {
     }
 }
 
-impl IndexedRows for SubtreeIndex {
-    fn add_row<T: Real>(&self, query: &Tree, row: &mut [T]) -> Result<()> {
+impl<T: Real> IndexedRows<T> for SubtreeIndex {
+    fn add_row(&self, query: &Tree, row: &mut [T]) -> Result<()> {
         let equals = self.dag.find(query);
         let mut weights = vec![1.0; query.node_count()];
         let mut sums = BucketSums::new(query.node_count(), query.node_count());

@@ -25,12 +25,12 @@ pub(crate) fn solve_without_bias(
     rows: &Rows<'_>,
 ) -> Result<Decision> {
     let (mut multipliers, mut scores) = (vec![0.0; constraints.len()], vec![0.0; rows.size()]);
-    if rows.can_hold_all() || rows.gram().restricted(&[]).is_none() {
+    if rows.can_hold_all() {
         descend(constraints, &mut multipliers, &mut scores, tolerance, rows)?;
     } else {
         descend_by_working_sets(constraints, &mut multipliers, &mut scores, tolerance, rows)?;
     }
-    Ok(Decision::of_constraints(rows.size(), constraints, &multipliers, 0.0))
+    Ok(Decision::of_constraints(constraints, &multipliers, 0.0))
 }
 
 /// The violation of the KKT conditions, which is the projected gradient; if negative, how
@@ -45,11 +45,8 @@ fn violation(constraint: &Constraint, multiplier: f64, scores: &[f64]) -> f64 {
 }
 
 fn worst_violation(constraints: &[Constraint], multipliers: &[f64], scores: &[f64]) -> f64 {
-    constraints
-        .iter()
-        .zip(multipliers)
-        .map(|(constraint, &multiplier)| violation(constraint, multiplier, scores))
-        .fold(0.0, f64::max)
+    let each = constraints.iter().zip(multipliers);
+    each.map(|(constraint, &multiplier)| violation(constraint, multiplier, scores)).fold(0.0, f64::max)
 }
 
 fn descend(
@@ -84,10 +81,8 @@ fn descend(
 fn step(constraint: &Constraint, multiplier: &mut f64, scores: &mut [f64], rows: &Rows<'_>) -> Result<()> {
     let item = constraint.item as usize;
     let item_row = rows.row(item)?;
-    let rival = constraint
-        .rival
-        .map(|rival| rows.row(rival as usize).map(|row| (rival as usize, row)))
-        .transpose()?;
+    let with_row = |rival: u32| rows.row(rival as usize).map(|row| (rival as usize, row));
+    let rival = constraint.rival.map(with_row).transpose()?;
     let along =
         |row: &[f32]| f64::from(row[item]) - rival.as_ref().map_or(0.0, |(rival, _)| row[*rival].into());
     // Not positive for two equal items, or under an indefinite kernel; the optimum is then at a bound.
@@ -119,8 +114,8 @@ fn descend_by_working_sets(
     rows: &Rows<'_>,
 ) -> Result<()> {
     // The working set's own index takes its share of the budget.
-    let per_item = rows.gram().bytes() / rows.size();
-    let budget = rows.budget().saturating_sub(size_of::<Constraint>() * 3 * constraints.len());
+    let per_item = rows.gram.bytes() / rows.size();
+    let budget = rows.budget.saturating_sub(size_of::<Constraint>() * 3 * constraints.len());
     let fits = |items: &usize| (row_bytes(*items) + per_item) * items <= budget;
     let max_items = (2..rows.size()).take_while(fits).last().unwrap_or(2);
     for _ in 0..MAX_ROUNDS {
@@ -131,19 +126,15 @@ fn descend_by_working_sets(
         let (chosen, items) = working_set(constraints, multipliers, scores, max_items);
         let position = |item: u32| items.partition_point(|&earlier| earlier < item as usize) as u32;
         let renumbered = |&index: &usize| {
-            let constraint = constraints[index];
-            Constraint {
-                item: position(constraint.item),
-                rival: constraint.rival.map(position),
-                ..constraint
-            }
+            let Constraint { item, rival, .. } = constraints[index];
+            Constraint { item: position(item), rival: rival.map(position), ..constraints[index] }
         };
         let subproblem: Vec<Constraint> = chosen.iter().map(renumbered).collect();
         let mut moved: Vec<f64> = chosen.iter().map(|&index| multipliers[index]).collect();
         let mut sub_scores: Vec<f64> = items.iter().map(|&item| scores[item]).collect();
-        let gram = rows.gram().restricted(&items).ok_or_else(not_converged)?;
-        rows.progress().plan(items.len());
-        let sub_rows = Rows::within(&*gram, budget.saturating_sub(gram.bytes()), rows.progress());
+        let gram = rows.gram.restricted(&items);
+        rows.progress.plan(items.len());
+        let sub_rows = Rows::within(&gram, budget.saturating_sub(gram.bytes()), rows.progress);
         descend(&subproblem, &mut moved, &mut sub_scores, (0.05 * worst).max(0.5 * tolerance), &sub_rows)?;
         drop(sub_rows);
 
@@ -165,12 +156,9 @@ fn working_set(
     scores: &[f64],
     max_items: usize,
 ) -> (Vec<usize>, Vec<usize>) {
-    let violations = constraints
-        .iter()
-        .zip(multipliers)
-        .map(|(constraint, &multiplier)| violation(constraint, multiplier, scores));
-    let mut candidates: Vec<(usize, f64)> =
-        violations.enumerate().filter(|&(_, violation)| violation > -NEARLY_VIOLATED).collect();
+    let violated = |index: usize| (index, violation(&constraints[index], multipliers[index], scores));
+    let mut candidates: Vec<_> = (0..constraints.len()).map(violated).collect();
+    candidates.retain(|&(_, violation)| violation > -NEARLY_VIOLATED);
     // At the start all are violated alike, and the first ones may be of one kind.
     candidates.shuffle(&mut seeded(0));
     candidates.sort_by(|first, second| second.1.total_cmp(&first.1));

@@ -1,8 +1,6 @@
-//! A decision function in dual form: a weighted sum of kernel values.
+//! A decision function in dual form, which is a weighted sum of kernel values, and the constraints on it.
 
 use serde::{Deserialize, Serialize};
-
-use super::Constraint;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Decision {
@@ -11,7 +9,7 @@ pub(crate) struct Decision {
     pub(crate) weights: Vec<f64>,
     pub(crate) bias: f64,
     /// For a perceptron: how many steps came before each mistake, and how many there were in all.
-    mistake_steps: Vec<u64>,
+    pub(crate) mistake_steps: Vec<u64>,
     pub(crate) steps: u64,
     /// Whether each perceptron votes with its sign, and not with its score.
     pub(crate) votes_by_sign: bool,
@@ -26,33 +24,13 @@ impl Decision {
     }
 
     /// From the multiplier of each constraint.
-    pub(super) fn of_constraints(
-        size: usize,
-        constraints: &[Constraint],
-        multipliers: &[f64],
-        bias: f64,
-    ) -> Self {
-        let mut weights = vec![0.0; size];
+    pub(super) fn of_constraints(constraints: &[Constraint], multipliers: &[f64], bias: f64) -> Self {
+        let last = constraints.iter().flat_map(Constraint::items).map(|(item, _)| item).max();
+        let mut weights = vec![0.0; last.map_or(0, |last| last + 1)];
         for (constraint, multiplier) in constraints.iter().zip(multipliers) {
             constraint.items().for_each(|(item, sign)| weights[item] += sign * multiplier);
         }
         Self::new(&weights, bias)
-    }
-
-    /// Returns the items that any of `decisions` weighs, and makes their items positions among those.
-    pub(crate) fn renumber(decisions: &mut [Self]) -> Vec<usize> {
-        let mut weighed: Vec<usize> =
-            decisions.iter().flat_map(|decision| &decision.items).copied().collect();
-        weighed.sort_unstable();
-        weighed.dedup();
-        for item in decisions.iter_mut().flat_map(|decision| &mut decision.items) {
-            *item = weighed.partition_point(|earlier| earlier < item);
-        }
-        weighed
-    }
-
-    pub(crate) fn perceptron(votes_by_sign: bool) -> Self {
-        Self { votes_by_sign, ..Self::default() }
     }
 
     pub(crate) fn add_mistake(&mut self, item: usize, weight: f64) {
@@ -63,14 +41,9 @@ impl Decision {
 
     /// Each item with its dual coefficient. A perceptron's is averaged over all steps.
     pub(crate) fn coefficients(&self) -> impl Iterator<Item = (usize, f64)> {
-        let share = |term: usize| {
-            self.mistake_steps.get(term).map_or(1.0, |&step| 1.0 - step as f64 / self.steps as f64)
-        };
-        self.items
-            .iter()
-            .zip(&self.weights)
-            .enumerate()
-            .map(move |(term, (&item, weight))| (item, weight * share(term)))
+        let share = |step: &u64| 1.0 - *step as f64 / self.steps as f64;
+        let weight = move |term: usize| self.weights[term] * self.mistake_steps.get(term).map_or(1.0, share);
+        self.items.iter().enumerate().map(move |(term, &item)| (item, weight(term)))
     }
 
     /// From an example's kernel with every item.
@@ -99,5 +72,45 @@ impl Decision {
             && self.mistake_steps.is_sorted()
             && self.steps <= u64::MAX / 2
             && self.mistake_steps.last().is_none_or(|&last| last < self.steps)
+    }
+}
+
+/// A margin constraint of classification, regression or ranking:
+/// `sign · (score(item) − score(rival)) ≥ target`, where a missing rival scores 0.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Constraint {
+    pub(super) item: u32,
+    pub(super) rival: Option<u32>,
+    pub(super) sign: f32,
+    pub(super) target: f64,
+    /// What a unit of violation costs.
+    pub(crate) cost: f64,
+}
+
+impl Constraint {
+    /// `item` lies on the positive side, or the negative.
+    pub(crate) fn side(item: usize, positive: bool, cost: f64) -> Self {
+        Self { item: item as u32, rival: None, sign: if positive { 1.0 } else { -1.0 }, target: 1.0, cost }
+    }
+
+    /// SVR's ε-tube: `item` scores within `width` of `value`.
+    pub(crate) fn tube(item: usize, value: f64, width: f64, cost: f64) -> [Self; 2] {
+        [(true, value), (false, -value)]
+            .map(|(above, value)| Self { target: value - width, ..Self::side(item, above, cost) })
+    }
+
+    pub(crate) fn preference(better: usize, worse: usize, cost: f64) -> Self {
+        Self { rival: Some(worse as u32), ..Self::side(better, true, cost) }
+    }
+
+    pub(crate) fn margin(&self, scores: &[f64]) -> f64 {
+        f64::from(self.sign)
+            * (scores[self.item as usize] - self.rival.map_or(0.0, |rival| scores[rival as usize]))
+    }
+
+    /// The items whose weights move with this constraint's, and which way.
+    pub(crate) fn items(&self) -> impl Iterator<Item = (usize, f64)> + use<> {
+        let sign = f64::from(self.sign);
+        [(self.item as usize, sign)].into_iter().chain(self.rival.map(|rival| (rival as usize, -sign)))
     }
 }

@@ -29,8 +29,13 @@ impl KernelMachine {
             items.filter(|item| matches!(item, Item::Graph(_))).for_each(|item| *item = Item::Empty);
             example
         };
-        let support = Decision::renumber(&mut decisions).into_iter().map(trimmed).collect();
-        Self::new(kernel, support, decisions)
+        let mut weighed: Vec<usize> = decisions.iter().flat_map(|decision| decision.items.clone()).collect();
+        weighed.sort_unstable();
+        weighed.dedup();
+        for item in decisions.iter_mut().flat_map(|decision| &mut decision.items) {
+            *item = weighed.partition_point(|earlier| earlier < item);
+        }
+        Self::new(kernel, weighed.into_iter().map(trimmed).collect(), decisions)
     }
 
     pub(crate) fn new(
@@ -39,8 +44,7 @@ impl KernelMachine {
         decisions: Vec<Decision>,
     ) -> Result<Self> {
         let prepared = kernel.prepare_all(&support)?;
-        let index = KernelIndex::new(kernel, &prepared.iter().collect::<Vec<_>>());
-        Ok(Self { support, prepared, index, decisions })
+        Ok(Self { index: KernelIndex::new(kernel, &prepared), support, prepared, decisions })
     }
 
     /// For each example, the score of each decision.
@@ -49,18 +53,12 @@ impl KernelMachine {
         let width = self.support.len();
         let score_chunk = |examples: &[Example]| {
             progress.advance(examples.len())?;
-            let prepared = examples
-                .iter()
-                .map(|example| Ok(self.index.kernel.prepare(example)?))
-                .collect::<Result<Vec<_>>>()?;
+            let prepared = examples.iter().map(|example| self.index.kernel.prepare(example));
+            let prepared = prepared.collect::<Result<Vec<_>>>()?;
             let mut rows = vec![0.0; examples.len() * width];
-            self.index.fill_rows(&prepared.iter().collect::<Vec<_>>(), 0, &mut rows)?;
-            let score = |example: usize, decision: &Decision| {
-                finite(decision.score(&rows[example * width..][..width]))
-            };
-            (0..examples.len())
-                .map(|example| self.decisions.iter().map(|decision| score(example, decision)).collect())
-                .collect::<Result<Vec<_>>>()
+            self.index.fill_rows(&Vec::from_iter(&prepared), 0, &mut rows)?;
+            let scores = |row| self.decisions.iter().map(|decision| finite(decision.score(row))).collect();
+            (0..examples.len()).map(|at| scores(&rows[at * width..][..width])).collect::<Result<Vec<_>>>()
         };
         Ok(parallel::try_map(examples.chunks(ROWS_AT_ONCE), score_chunk)?.into_iter().flatten().collect())
     }

@@ -1,6 +1,5 @@
 //! Learners that see the examples only through a Gram matrix, and weigh each of them.
 
-mod constraint;
 mod coordinate;
 mod decision;
 mod machine;
@@ -8,10 +7,9 @@ mod ridge;
 mod rows;
 mod svm;
 
-pub(crate) use constraint::Constraint;
 pub(crate) use coordinate::solve_without_bias;
-pub(crate) use decision::Decision;
+pub(crate) use decision::{Constraint, Decision};
 pub(crate) use machine::KernelMachine;
-pub(crate) use ridge::Ridge;
+pub(crate) use ridge::solve_ridge;
 pub(crate) use rows::Rows;
 pub(crate) use svm::solve_with_bias;

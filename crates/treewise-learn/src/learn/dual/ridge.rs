@@ -10,79 +10,75 @@ use super::rows::megabytes;
 use super::{Decision, Rows};
 use crate::kernel::ROWS_AT_ONCE;
 
-/// Solves `(K + diag(penalties)) · weights = targets`, without a bias.
-pub(crate) struct Ridge<'a> {
-    pub(crate) items: &'a [usize],
-    /// For each of `items`.
-    pub(crate) penalties: Vec<f64>,
-    /// For ranking, the sizes of the queries in `items`. Each is centred, so that only differences
-    /// count, as in RankRLS.
-    pub(crate) queries: Vec<usize>,
+/// Solves `(K + diag(penalties)) · weights = targets` on `items`, without a bias, for each list of targets.
+///
+/// For ranking, `queries` has the sizes of the queries in `items`. Each is centred, so that only
+/// differences count, as in RankRLS.
+pub(crate) fn solve_ridge(
+    items: &[usize],
+    penalties: &[f64],
+    queries: &[usize],
+    mut targets: Vec<Vec<f64>>,
+    rows: &Rows<'_>,
+) -> Result<Vec<Decision>> {
+    let mut system = centered_gram(items, queries, rows)?;
+    penalties.iter().enumerate().for_each(|(item, penalty)| system[(item, item)] += penalty);
+    targets.iter_mut().for_each(|targets| center(queries, targets));
+    let mut weights = Mat::from_fn(items.len(), targets.len(), |item, output| targets[output][item]);
+    solve_symmetric(system.as_mut(), weights.as_mut());
+    if !weights.is_all_finite() {
+        return Err(Error::Data("ridge regression has no solution with this kernel; lower C".into()));
+    }
+    let decision = |output: usize| {
+        let mut all = vec![0.0; rows.size()];
+        items.iter().zip(weights.col(output).iter()).for_each(|(&item, &weight)| all[item] = weight);
+        Decision::new(&all, 0.0)
+    };
+    Ok((0..targets.len()).map(decision).collect())
 }
 
-impl Ridge<'_> {
-    /// A decision for each list of targets.
-    pub(crate) fn solve(&self, mut targets: Vec<Vec<f64>>, rows: &Rows<'_>) -> Result<Vec<Decision>> {
-        let size = self.items.len();
-        let mut system = self.system(rows)?;
-        targets.iter_mut().for_each(|targets| self.center(targets));
-        let mut weights = Mat::from_fn(size, targets.len(), |item, output| targets[output][item]);
-        solve_symmetric(system.as_mut(), weights.as_mut());
-        if !weights.is_all_finite() {
-            return Err(Error::Data("ridge regression has no solution with this kernel; lower C".into()));
-        }
-        let decision = |output: usize| {
-            let mut all = vec![0.0; rows.size()];
-            self.items.iter().zip(weights.col(output).iter()).for_each(|(&item, &weight)| all[item] = weight);
-            Decision::new(&all, 0.0)
-        };
-        Ok((0..targets.len()).map(decision).collect())
-    }
-
-    fn system(&self, rows: &Rows<'_>) -> Result<Mat<f64>> {
-        let size = self.items.len();
-        if 8 * size * size > rows.budget() {
-            let (needed, left) = (megabytes(8 * size * size), megabytes(rows.budget()));
-            return Err(Error::Data(format!(
-                "ridge regression on {size} examples needs a matrix of {needed}, and {left} are left of the budget; \
+fn centered_gram(items: &[usize], queries: &[usize], rows: &Rows<'_>) -> Result<Mat<f64>> {
+    let size = items.len();
+    if 8 * size * size > rows.budget {
+        let (needed, left) = (megabytes(8 * size * size), megabytes(rows.budget));
+        return Err(Error::Data(format!(
+            "ridge regression on {size} examples needs a matrix of {needed}, and {left} are left of the budget; \
                  allow more memory, or use the SVM"
-            )));
-        }
-        // In faer's own storage, whose alignment is fixed; rounding depends on it.
-        let mut system = Mat::zeros(size, size);
-        let columns = system.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
-        let mut columns: Vec<&mut [f64]> = columns.map(|column| column.as_slice_mut()).collect();
-        let chunks = self.items.chunks(ROWS_AT_ONCE).zip(columns.chunks_mut(ROWS_AT_ONCE));
-        parallel::try_map(chunks, |(items, columns)| {
-            let mut whole_rows = vec![0.0; items.len() * rows.size()];
-            rows.fill_exact(items, &mut whole_rows)?;
-            for (column, whole) in columns.iter_mut().zip(whole_rows.chunks(rows.size())) {
-                column.iter_mut().zip(self.items).for_each(|(value, &item)| *value = whole[item]);
-                self.center(column);
-            }
-            Ok::<_, Error>(())
-        })?;
-        let mut rest = &mut columns[..];
-        for &length in &self.queries {
-            let query = rest.split_off_mut(..length).unwrap_or_default();
-            let mut mean = vec![0.0; size];
-            for column in query.iter() {
-                mean.iter_mut().zip(column.iter()).for_each(|(mean, value)| *mean += value / length as f64);
-            }
-            for column in query {
-                column.iter_mut().zip(&mean).for_each(|(value, mean)| *value -= mean);
-            }
-        }
-        self.penalties.iter().enumerate().for_each(|(item, penalty)| columns[item][item] += penalty);
-        Ok(system)
+        )));
     }
-
-    fn center(&self, mut values: &mut [f64]) {
-        for &length in &self.queries {
-            let query = values.split_off_mut(..length).unwrap_or_default();
-            let mean = query.iter().sum::<f64>() / length as f64;
-            query.iter_mut().for_each(|value| *value -= mean);
+    // In faer's own storage, whose alignment is fixed; rounding depends on it.
+    let mut system = Mat::zeros(size, size);
+    let columns = system.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
+    let mut columns: Vec<&mut [f64]> = columns.map(|column| column.as_slice_mut()).collect();
+    let chunks = items.chunks(ROWS_AT_ONCE).zip(columns.chunks_mut(ROWS_AT_ONCE));
+    parallel::try_map(chunks, |(chunk, columns)| {
+        let mut whole_rows = vec![0.0; chunk.len() * rows.size()];
+        rows.fill_exact(chunk, &mut whole_rows)?;
+        for (column, whole) in columns.iter_mut().zip(whole_rows.chunks(rows.size())) {
+            column.iter_mut().zip(items).for_each(|(value, &item)| *value = whole[item]);
+            center(queries, column);
         }
+        Ok::<_, Error>(())
+    })?;
+    let mut rest = &mut columns[..];
+    for &length in queries {
+        let query = rest.split_off_mut(..length).unwrap_or_default();
+        let mut mean = vec![0.0; size];
+        for column in query.iter() {
+            mean.iter_mut().zip(column.iter()).for_each(|(mean, value)| *mean += value / length as f64);
+        }
+        for column in query {
+            column.iter_mut().zip(&mean).for_each(|(value, mean)| *value -= mean);
+        }
+    }
+    Ok(system)
+}
+
+fn center(queries: &[usize], mut values: &mut [f64]) {
+    for &length in queries {
+        let query = values.split_off_mut(..length).unwrap_or_default();
+        let mean = query.iter().sum::<f64>() / length as f64;
+        query.iter_mut().for_each(|value| *value -= mean);
     }
 }
 

@@ -4,17 +4,17 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use treewise_core::{Error, Progress, Result, parallel};
 
-use crate::kernel::{Gram, OVERFLOW, ROWS_AT_ONCE};
+use crate::kernel::{GramMatrix, OVERFLOW, ROWS_AT_ONCE};
 
 /// The program, its threads and a solver's own arrays.
 const RESERVE: usize = 48 << 20;
 const RESERVE_PER_ITEM: usize = 400;
 
 pub(crate) struct Rows<'a> {
-    gram: &'a dyn Gram,
-    progress: &'a Progress,
+    pub(super) gram: &'a GramMatrix,
+    pub(crate) progress: &'a Progress,
     /// The bytes that are left for rows.
-    budget: usize,
+    pub(crate) budget: usize,
     cache: Mutex<Cache>,
     /// The whole matrix in double precision, for a learner that needs it several times.
     exact: Option<Vec<f64>>,
@@ -43,39 +43,26 @@ pub(super) fn row_bytes(items: usize) -> usize {
 
 impl<'a> Rows<'a> {
     /// `memory` is for the whole process.
-    pub(crate) fn new(gram: &'a dyn Gram, memory: usize, progress: &'a Progress) -> Result<Self> {
+    pub(crate) fn new(gram: &'a GramMatrix, memory: usize, progress: &'a Progress) -> Result<Self> {
         let taken = RESERVE + RESERVE_PER_ITEM * gram.size() + gram.bytes();
         let needed = taken + 4 * ROWS_AT_ONCE * gram.size();
         if memory < needed {
             let (needed, memory) = (megabytes(needed), megabytes(memory));
-            return Err(Error::Data(format!(
-                "these examples need about {needed}, and the budget of memory is {memory}"
-            )));
+            let cause = format!("these examples need about {needed}, and the budget of memory is {memory}");
+            return Err(Error::Data(cause));
         }
         progress.plan(gram.size());
         // A twentieth is left for what the allocator wastes.
         Ok(Self::within(gram, (memory - taken) / 20 * 19, progress))
     }
 
-    pub(super) fn within(gram: &'a dyn Gram, budget: usize, progress: &'a Progress) -> Self {
+    pub(super) fn within(gram: &'a GramMatrix, budget: usize, progress: &'a Progress) -> Self {
         let cache = Mutex::new(Cache { rows: vec![None; gram.size()], held: 0, clock: 0 });
         Self { gram, progress, budget, cache, exact: None }
     }
 
     pub(crate) fn size(&self) -> usize {
         self.gram.size()
-    }
-
-    pub(super) fn gram(&self) -> &dyn Gram {
-        self.gram
-    }
-
-    pub(crate) fn budget(&self) -> usize {
-        self.budget
-    }
-
-    pub(crate) fn progress(&self) -> &Progress {
-        self.progress
     }
 
     pub(crate) fn can_hold_all(&self) -> bool {
@@ -98,7 +85,7 @@ impl<'a> Rows<'a> {
     pub(super) fn fill_exact(&self, items: &[usize], rows: &mut [f64]) -> Result<()> {
         let Some(exact) = &self.exact else {
             self.progress.advance(items.len())?;
-            return self.gram.fill_rows(items, rows);
+            return self.gram.fill(items, 0, rows);
         };
         for (item, row) in items.iter().zip(rows.chunks_mut(self.size())) {
             row.copy_from_slice(&exact[item * self.size()..][..self.size()]);
@@ -121,16 +108,12 @@ impl<'a> Rows<'a> {
         let mut exact = vec![0.0; self.size()];
         self.fill_exact(&[item], &mut exact)?;
         let values = exact.iter().map(|&value| value as f32);
-        let refilled = spare
-            .as_mut()
-            .and_then(Arc::get_mut)
-            .map(|row| row.iter_mut().zip(values.clone()).for_each(|(old, new)| *old = new));
-        let row = refilled.and(spare).unwrap_or_else(|| values.collect());
-        if row.iter().fold(true, |finite, value| finite & value.is_finite()) {
-            Ok(row)
+        if let Some(row) = spare.as_mut().and_then(Arc::get_mut) {
+            row.iter_mut().zip(values).for_each(|(old, new)| *old = new);
         } else {
-            Err(OVERFLOW)
+            spare = Some(values.collect());
         }
+        spare.filter(|row| row.iter().fold(true, |finite, value| finite & value.is_finite())).ok_or(OVERFLOW)
     }
 
     pub(super) fn row(&self, item: usize) -> Result<Arc<[f32]>> {
@@ -141,7 +124,8 @@ impl<'a> Rows<'a> {
         let spare = self.lock().evict(self.budget / row_bytes(self.size()));
         // Not locked meanwhile; two threads may then compute one row, with the same result.
         let row = self.compute(item, spare)?;
-        self.lock().insert(item, row.clone());
+        let cache = &mut *self.lock();
+        cache.held += usize::from(cache.rows[item].replace((row.clone(), cache.clock)).is_none());
         Ok(row)
     }
 
@@ -155,9 +139,8 @@ impl<'a> Rows<'a> {
     }
 
     pub(crate) fn add_row(&self, item: usize, weight: f64, sums: &mut [f64]) -> Result<()> {
-        sums.iter_mut()
-            .zip(self.row(item)?.iter())
-            .for_each(|(sum, &value)| *sum += weight * f64::from(value));
+        let row = self.row(item)?;
+        sums.iter_mut().zip(row.iter()).for_each(|(sum, &value)| *sum += weight * f64::from(value));
         Ok(())
     }
 
@@ -200,9 +183,5 @@ impl Cache {
             self.rows.iter_mut().min_by_key(|row| row.as_ref().map_or(u64::MAX, |row| row.1))?.take()?;
         self.held -= 1;
         Some(oldest)
-    }
-
-    fn insert(&mut self, item: usize, row: Arc<[f32]>) {
-        self.held += usize::from(self.rows[item].replace((row, self.clock)).is_none());
     }
 }

@@ -59,7 +59,7 @@ pub(crate) fn solve_with_bias(
     if !solution.rho.is_finite() {
         return Err(not_converged());
     }
-    Ok(Decision::of_constraints(rows.size(), constraints, &multipliers, -solution.rho))
+    Ok(Decision::of_constraints(constraints, &multipliers, -solution.rho))
 }
 
 struct SignedRows<'a> {
@@ -84,9 +84,8 @@ impl QMatrix for SignedRows<'_> {
         // The solver has no way to fail or stop, so the error unwinds through it, without a message.
         let row = row.unwrap_or_else(|error| resume_unwind(Box::new(error)));
         self.signed.clear();
-        self.signed.extend(
-            self.order[..length].iter().map(|&(column, sign)| item_sign * sign * row[column as usize]),
-        );
+        let columns = self.order[..length].iter();
+        self.signed.extend(columns.map(|&(column, sign)| item_sign * sign * row[column as usize]));
         &self.signed
     }
 

@@ -3,7 +3,7 @@
 use treewise_core::Result;
 use treewise_core::tree::{Forest, Tree};
 
-use super::hyperplane::{Hyperplane, Vote, Weight, inverse_norm};
+use super::hyperplane::{Hyperplane, Weight, inverse_norm};
 use crate::kernel::{Kernel, OVERFLOW};
 use crate::learn::Utility;
 
@@ -16,15 +16,12 @@ pub struct DualPerceptron<K: Kernel> {
     weights: Vec<Weight>,
 }
 
-treewise_core::opaque_debug!(DualPerceptron<K>, [K: Kernel]);
-
 impl<K: Kernel> DualPerceptron<K> {
     pub(super) fn untrained(kernel: K, normalize: bool) -> Self {
         Self { kernel, normalize, steps: 0, trees: Vec::new(), weights: Vec::new() }
     }
 
     /// The number of trees that mistakes have added.
-    #[doc(hidden)]
     pub fn stored_trees(&self) -> usize {
         self.trees.len()
     }
@@ -46,7 +43,13 @@ impl<K: Kernel> Hyperplane for DualPerceptron<K> {
         Ok(())
     }
 
-    fn score_with(&self, vote: Vote, forest: &Forest, (): &mut (), scores: &mut Vec<f64>) -> Result<()> {
+    fn score_with(
+        &self,
+        vote: impl Fn(Weight) -> f64,
+        forest: &Forest,
+        (): &mut (),
+        scores: &mut Vec<f64>,
+    ) -> Result<()> {
         scores.clear();
         for candidate in forest.candidates() {
             let tree = self.kernel.prepare(&forest.tree(candidate.root));
@@ -54,7 +57,7 @@ impl<K: Kernel> Hyperplane for DualPerceptron<K> {
             for (&weight, stored) in self.weights.iter().zip(&self.trees) {
                 sum += weight * self.kernel.evaluate(&tree, stored)?;
             }
-            scores.push(vote.of(sum) * self.scale(&tree)?);
+            scores.push(vote(sum) * self.scale(&tree)?);
         }
         if scores.iter().all(|score| score.is_finite()) { Ok(()) } else { Err(OVERFLOW) }
     }
@@ -64,6 +67,6 @@ impl<K: Kernel> Utility for DualPerceptron<K> {
     type Scratch = ();
 
     fn score_into(&self, forest: &Forest, (): &mut (), scores: &mut Vec<f64>) -> Result<()> {
-        self.score_with(Vote::mean_of(self.steps), forest, &mut (), scores)
+        self.score_with(|weight| weight.mean(self.steps), forest, &mut (), scores)
     }
 }

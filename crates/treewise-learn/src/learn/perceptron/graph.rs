@@ -92,23 +92,22 @@ impl MergedGraph {
         }
         self.lay_out(forest, deltas);
         match kernel.binding_height(deltas.rows.iter().map(|row| row.height).max().unwrap_or(0)) {
-            None => self.fill(kernel.lambda(), forest, deltas, false),
+            None => self.fill(kernel.lambda, forest, deltas, false),
             Some(limit) => {
                 for _ in 1..limit {
                     deltas.lower_values.clone_from(&deltas.values);
-                    self.fill(kernel.lambda(), forest, deltas, true);
+                    self.fill(kernel.lambda, forest, deltas, true);
                 }
             }
         }
         for (row, total) in deltas.rows.iter().zip(rooted) {
             let Some(group) = row.group else { continue };
             let mut sum = Weight::default();
-            for (&weight, &delta) in
-                self.groups[group as usize].weights.iter().zip(&deltas.values[row.start..])
-            {
+            let weights = &self.groups[group as usize].weights;
+            for (&weight, &delta) in weights.iter().zip(&deltas.values[row.start..]) {
                 sum += weight * delta;
             }
-            *total += sum * kernel.lambda();
+            *total += sum * kernel.lambda;
         }
     }
 
@@ -121,10 +120,8 @@ impl MergedGraph {
                 (Some((NO_GROUP, node.label)), 0)
             } else {
                 let (prefix, child) = (deltas.rows[node.prefix.index()], deltas.rows[node.child.index()]);
-                (
-                    prefix.group.map(|group| (group, forest.label(node.child))),
-                    prefix.height.max(child.height + 1),
-                )
+                let key = prefix.group.map(|group| (group, forest.label(node.child)));
+                (key, prefix.height.max(child.height + 1))
             };
             let group = key.and_then(|key| self.longer.get(&key).copied());
             deltas.rows.push(Row { group, start, height });

@@ -15,9 +15,10 @@ pub(super) trait Hyperplane: Utility {
 
     fn add(&mut self, tree: &Tree, weight: Weight) -> Result<()>;
 
+    /// `vote` reads the latest weight, or the mean.
     fn score_with(
         &self,
-        vote: Vote,
+        vote: impl Fn(Weight) -> f64,
         forest: &Forest,
         scratch: &mut Self::Scratch,
         scores: &mut Vec<f64>,
@@ -32,6 +33,13 @@ pub(super) struct Weight {
     pub(super) accumulator: f64,
 }
 
+impl Weight {
+    /// The mean over `steps`, which is the vote of all the perceptrons.
+    pub(super) fn mean(self, steps: u64) -> f64 {
+        self.latest - self.accumulator / steps.max(1) as f64
+    }
+}
+
 impl AddAssign for Weight {
     fn add_assign(&mut self, other: Self) {
         self.latest += other.latest;
@@ -44,24 +52,6 @@ impl Mul<f64> for Weight {
 
     fn mul(self, factor: f64) -> Self {
         Self { latest: self.latest * factor, accumulator: self.accumulator * factor }
-    }
-}
-
-/// Whether the latest perceptron decides, or the mean of all, which is their vote.
-#[derive(Clone, Copy)]
-pub(super) struct Vote {
-    steps: Option<u64>,
-}
-
-impl Vote {
-    pub(super) const LATEST: Self = Self { steps: None };
-
-    pub(super) fn mean_of(steps: u64) -> Self {
-        Self { steps: Some(steps.max(1)) }
-    }
-
-    pub(super) fn of(self, weight: Weight) -> f64 {
-        self.steps.map_or(weight.latest, |steps| weight.latest - weight.accumulator / steps as f64)
     }
 }
 

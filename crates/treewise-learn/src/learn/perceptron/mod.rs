@@ -14,7 +14,6 @@ mod train;
 mod trie;
 mod tuned;
 
-pub use dual::DualPerceptron;
-pub(super) use rows::GramPerceptron;
+pub(super) use rows::train_on_rows;
 pub use train::{PerceptronSettings, Update};
 pub use tuned::Perceptron;

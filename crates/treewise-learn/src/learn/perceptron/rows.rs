@@ -10,60 +10,50 @@ use crate::learn::dual::{Constraint, Decision, Rows};
 /// Rows are in single precision, and their rounding must not decide a tie.
 const TIE: f64 = 1e-9;
 
-pub(crate) struct GramPerceptron {
-    pub(crate) update: Update,
-    /// Numbered from the start of all training, so that a resumed run goes on where the last stopped.
-    pub(crate) epochs: std::ops::Range<usize>,
-    pub(crate) seed: u64,
+/// Goes on training `decision`. A step meets one group of constraints, those of an example or a query.
+/// The `epochs` are numbered from the start of all training, so that a resumed run goes on where the last stopped.
+pub(crate) fn train_on_rows(
+    mut decision: Decision,
+    groups: &[Vec<Constraint>],
+    epochs: std::ops::Range<usize>,
+    update: Update,
+    seed: u64,
+    rows: &Rows<'_>,
+) -> Result<Decision> {
+    let mut scores = vec![0.0; rows.size()];
+    for (&item, &weight) in decision.items.iter().zip(&decision.weights) {
+        rows.add_row(item, weight, &mut scores)?;
+    }
+    for epoch in epochs {
+        let mut random = seeded(seed);
+        random.set_stream(epoch as u64);
+        let mut order: Vec<&Vec<Constraint>> = groups.iter().filter(|group| !group.is_empty()).collect();
+        order.shuffle(&mut random);
+        for group in order {
+            for (item, weight) in correction(update, group, &scores) {
+                rows.add_row(item, weight, &mut scores)?;
+                decision.add_mistake(item, weight);
+            }
+            decision.steps += 1;
+        }
+        rows.progress.advance(0)?;
+    }
+    Ok(decision)
 }
 
-impl GramPerceptron {
-    /// Goes on training `decision`. A step meets one group of constraints, those of an example or a query.
-    pub(crate) fn train(
-        &self,
-        mut decision: Decision,
-        groups: &[Vec<Constraint>],
-        rows: &Rows<'_>,
-    ) -> Result<Decision> {
-        let mut scores = vec![0.0; rows.size()];
-        for (&item, &weight) in decision.items.iter().zip(&decision.weights) {
-            rows.add_row(item, weight, &mut scores)?;
-        }
-        for epoch in self.epochs.clone() {
-            let mut random = seeded(self.seed);
-            random.set_stream(epoch as u64);
-            let mut order: Vec<&Vec<Constraint>> = groups.iter().filter(|group| !group.is_empty()).collect();
-            order.shuffle(&mut random);
-            for group in order {
-                for (item, weight) in self.correction(group, &scores) {
-                    rows.add_row(item, weight, &mut scores)?;
-                    decision.add_mistake(item, weight);
-                }
-                decision.steps += 1;
-            }
-            rows.progress().advance(0)?;
-        }
-        Ok(decision)
+fn correction(update: Update, group: &[Constraint], scores: &[f64]) -> Vec<(usize, f64)> {
+    let mut violated: Vec<_> = group.iter().filter(|constraint| constraint.margin(scores) <= TIE).collect();
+    if update == Update::BestRival {
+        let by_margin = |first: &&Constraint, second: &&Constraint| {
+            first.margin(scores).total_cmp(&second.margin(scores))
+        };
+        violated = Vec::from_iter(violated.into_iter().min_by(by_margin));
     }
-
-    fn correction(&self, group: &[Constraint], scores: &[f64]) -> Vec<(usize, f64)> {
-        let mut violated: Vec<&Constraint> =
-            group.iter().filter(|constraint| constraint.margin(scores) <= TIE).collect();
-        if self.update == Update::BestRival {
-            let worst = violated
-                .iter()
-                .copied()
-                .min_by(|first, second| first.margin(scores).total_cmp(&second.margin(scores)));
-            violated = worst.into_iter().collect();
-        }
-        let mut changes: Vec<(usize, f64)> = Vec::new();
-        for constraint in &violated {
-            changes.extend(
-                constraint.items().map(|(item, sign)| (item, sign * constraint.cost / violated.len() as f64)),
-            );
-        }
-        changes.sort_by_key(|&(item, _)| item);
-        let of_one_item = changes.chunk_by(|first, second| first.0 == second.0);
-        of_one_item.map(|changes| (changes[0].0, changes.iter().map(|(_, change)| change).sum())).collect()
+    let (mut changes, count) = (Vec::new(), violated.len() as f64);
+    for constraint in violated {
+        changes.extend(constraint.items().map(|(item, sign)| (item, sign * constraint.cost / count)));
     }
+    changes.sort_by_key(|&(item, _)| item);
+    let of_one_item = changes.chunk_by(|first, second| first.0 == second.0);
+    of_one_item.map(|changes| (changes[0].0, changes.iter().map(|(_, change)| change).sum())).collect()
 }

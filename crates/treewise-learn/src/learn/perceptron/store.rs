@@ -51,22 +51,20 @@ impl Perceptron {
         let mut support = Forest::new();
         let mut built: Vec<(NodeId, u64)> = Vec::new();
         for &[prefix, child] in nodes.as_chunks().0 {
-            let node =
-                match (built.get(prefix as usize), built.get(child as usize), labels.get(child as usize)) {
-                    (_, _, Some(&label)) if prefix == LEAF => (support.leaf(label), 1),
-                    (Some(prefix), Some(child), _) if prefix.1 + child.1 <= MAX_EXTRA_NODES => {
-                        (support.extend(prefix.0, child.0), prefix.1 + child.1)
-                    }
-                    _ => return Err(malformed()),
-                };
-            built.push(node);
+            let [before, last] = [prefix, child].map(|node| built.get(node as usize).copied());
+            built.push(match (before, last, labels.get(child as usize)) {
+                (_, _, Some(&label)) if prefix == LEAF => (support.leaf(label), 1),
+                (Some(prefix), Some(child), _) if prefix.1 + child.1 <= MAX_EXTRA_NODES => {
+                    (support.extend(prefix.0, child.0), prefix.1 + child.1)
+                }
+                _ => return Err(malformed()),
+            });
         }
 
         let roots: Option<Vec<_>> = roots.iter().map(|&root| built.get(root as usize).copied()).collect();
         let roots = roots.ok_or_else(malformed)?;
-        if roots.iter().map(|(_, size)| size.saturating_sub(built.len() as u64)).sum::<u64>()
-            > MAX_EXTRA_NODES
-        {
+        let extra: u64 = roots.iter().map(|(_, size)| size.saturating_sub(built.len() as u64)).sum();
+        if extra > MAX_EXTRA_NODES {
             return Err(malformed());
         }
 
@@ -74,9 +72,8 @@ impl Perceptron {
             Self::untrained(settings.kernel().map_err(|cause| cause.to_string())?, settings.normalize);
         perceptron.steps = container.field(&format!("{prefix}.steps"))?;
         for (&(root, _), &[latest, accumulator]) in roots.iter().zip(weights.as_chunks().0) {
-            perceptron
-                .add(&support.tree(root), Weight { latest, accumulator })
-                .map_err(|cause| cause.to_string())?;
+            let weight = Weight { latest, accumulator };
+            perceptron.add(&support.tree(root), weight).map_err(|cause| cause.to_string())?;
         }
         Ok(perceptron)
     }

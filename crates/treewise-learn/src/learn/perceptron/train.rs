@@ -8,8 +8,9 @@ use treewise_core::settings::{DECAY, DEFAULT_SEED, Declared};
 use treewise_core::tree::Forest;
 use treewise_core::{Progress, Result, choices, settings};
 
-use super::hyperplane::{Hyperplane, Vote, Weight};
-use super::{DualPerceptron, Perceptron};
+use super::dual::DualPerceptron;
+use super::hyperplane::{Hyperplane, Weight};
+use super::tuned::Perceptron;
 use crate::kernel::{Kernel, SubsetTreeKernel};
 use crate::learn::preference::contested_gold;
 use crate::learn::{Forests, Trained, accuracy};
@@ -70,7 +71,7 @@ impl PerceptronSettings {
         dev: Option<&dyn Forests>,
         progress: &Progress,
     ) -> Result<Trained<Perceptron>> {
-        self.run(Perceptron::untrained(self.kernel()?, self.normalize), &AgainstGold(train), dev, progress)
+        self.run(Perceptron::untrained(self.kernel()?, self.normalize), AGAINST_GOLD, train, dev, progress)
     }
 
     /// Trains the plain dual form on any `kernel`, which takes the place of `lambda` and
@@ -83,18 +84,18 @@ impl PerceptronSettings {
         progress: &Progress,
     ) -> Result<Trained<DualPerceptron<K>>> {
         self.check()?;
-        self.run(DualPerceptron::untrained(kernel, self.normalize), &AgainstGold(train), dev, progress)
+        self.run(DualPerceptron::untrained(kernel, self.normalize), AGAINST_GOLD, train, dev, progress)
     }
 
     /// The perceptron's loop, for any form of the hyperplane and any update.
-    pub(super) fn run<H: Hyperplane, R: UpdateRule>(
+    pub(super) fn run<H: Hyperplane>(
         &self,
         mut model: H,
-        train: &R,
+        rule: UpdateRule<'_>,
+        forests: &dyn Forests,
         dev: Option<&dyn Forests>,
         progress: &Progress,
     ) -> Result<Trained<H>> {
-        let forests = train.forests();
         progress.plan(self.epochs * (forests.count() + dev.map_or(0, Forests::count)));
         let mut random = seeded(self.seed);
         let mut order: Vec<usize> = (0..forests.count()).collect();
@@ -105,12 +106,12 @@ impl PerceptronSettings {
             for chunk in order.chunks(32) {
                 for &index in chunk {
                     let forest = forests.forest(index, &mut buffer);
-                    if !R::is_informative(forest) {
+                    if !(rule.is_informative)(forest) {
                         continue;
                     }
-                    model.score_with(Vote::LATEST, forest, &mut scratch, &mut scores)?;
-                    let unit = Weight { latest: R::RATE, accumulator: R::RATE * *model.steps() as f64 };
-                    for (tree, change) in train.changes(self.update, index, forest, &scores) {
+                    model.score_with(|weight| weight.latest, forest, &mut scratch, &mut scores)?;
+                    let unit = Weight { latest: rule.rate, accumulator: rule.rate * *model.steps() as f64 };
+                    for (tree, change) in (rule.changes)(self.update, index, forest, &scores) {
                         model.add(&forest.tree(forest.candidates()[tree].root), unit * change)?;
                     }
                     *model.steps() += 1;
@@ -125,45 +126,35 @@ impl PerceptronSettings {
     }
 }
 
-/// Training forests, and what counts as a mistake on one.
-pub(super) trait UpdateRule {
+/// What counts as a mistake, and how it is corrected.
+pub(super) struct UpdateRule<'a> {
     /// The learning rate.
-    const RATE: f64;
-
-    fn forests(&self) -> &dyn Forests;
-
-    /// Whether the forest counts as a step.
-    fn is_informative(forest: &Forest) -> bool;
-
-    /// The trees of forest `index` to add to the hyperplane, each with its factor; none without a mistake.
-    fn changes(&self, update: Update, index: usize, forest: &Forest, scores: &[f64]) -> Vec<(usize, f64)>;
+    pub(super) rate: f64,
+    /// Whether a forest counts as a step.
+    pub(super) is_informative: fn(&Forest) -> bool,
+    /// From a forest with its index and its scores: the trees to add, each with its factor.
+    pub(super) changes: &'a dyn Fn(Update, usize, &Forest, &[f64]) -> Changes,
 }
 
+pub(super) type Changes = Vec<(usize, f64)>;
+
+const AGAINST_GOLD: UpdateRule<'_> = UpdateRule {
+    rate: 1.0,
+    is_informative: |forest| contested_gold(forest).is_some(),
+    changes: &against_gold,
+};
+
 /// The update of Collins (2002): unless the gold tree comes first alone, add it and subtract its rivals.
-struct AgainstGold<'a>(&'a dyn Forests);
-
-impl UpdateRule for AgainstGold<'_> {
-    const RATE: f64 = 1.0;
-
-    fn forests(&self) -> &dyn Forests {
-        self.0
-    }
-
-    fn is_informative(forest: &Forest) -> bool {
-        contested_gold(forest).is_some()
-    }
-
-    fn changes(&self, update: Update, _: usize, forest: &Forest, scores: &[f64]) -> Vec<(usize, f64)> {
-        let Some(gold) = forest.gold() else { return Vec::new() };
-        let Some(winner) = Standing::new(scores, gold).winner else { return Vec::new() };
-        let rivals: Vec<usize> = match update {
-            Update::BestRival => vec![winner],
-            Update::AllViolated => {
-                let threshold = scores[gold] - tie_margin(scores);
-                (0..scores.len()).filter(|&rival| rival != gold && scores[rival] >= threshold).collect()
-            }
-        };
-        let share = -(rivals.len() as f64).recip();
-        [(gold, 1.0)].into_iter().chain(rivals.into_iter().map(|rival| (rival, share))).collect()
-    }
+fn against_gold(update: Update, _: usize, forest: &Forest, scores: &[f64]) -> Changes {
+    let Some(gold) = forest.gold() else { return Vec::new() };
+    let Some(winner) = Standing::new(scores, gold).winner else { return Vec::new() };
+    let rivals: Vec<usize> = match update {
+        Update::BestRival => vec![winner],
+        Update::AllViolated => {
+            let threshold = scores[gold] - tie_margin(scores);
+            (0..scores.len()).filter(|&rival| rival != gold && scores[rival] >= threshold).collect()
+        }
+    };
+    let share = -(rivals.len() as f64).recip();
+    [(gold, 1.0)].into_iter().chain(rivals.into_iter().map(|rival| (rival, share))).collect()
 }

@@ -97,14 +97,12 @@ impl FragmentTrie {
             let next_id = self.next_id();
             let label = *self.labels.entry(node.label()).or_insert(next_id);
             prefixes.clear();
-            prefixes.push(Fragment { id: label, height: 1, decay: kernel.lambda() });
+            prefixes.push(Fragment { id: label, height: 1, decay: kernel.lambda });
             for child in node.children() {
                 longer.clear();
                 for prefix in &prefixes {
-                    for part in fragments[ranges[child.index()].clone()]
-                        .iter()
-                        .filter(|part| part.height < max_height)
-                    {
+                    let parts = &fragments[ranges[child.index()].clone()];
+                    for part in parts.iter().filter(|part| part.height < max_height) {
                         let unknown = (self.next_id(), Weight::default());
                         let (id, sum) = self.pairs.entry(Pair([prefix.id, part.id])).or_insert(unknown);
                         let decay = prefix.decay * part.decay;

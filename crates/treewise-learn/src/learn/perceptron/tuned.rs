@@ -4,7 +4,7 @@ use treewise_core::Result;
 use treewise_core::tree::{Forest, KnownNodes, Tree};
 
 use super::graph::{Deltas, MergedGraph};
-use super::hyperplane::{Hyperplane, Vote, Weight, inverse_norm};
+use super::hyperplane::{Hyperplane, Weight, inverse_norm};
 use super::trie::{FragmentTrie, Matches};
 use crate::kernel::{Kernel, OVERFLOW, SubsetTreeKernel};
 use crate::learn::Utility;
@@ -13,7 +13,7 @@ use crate::learn::Utility;
 ///
 /// Trees with few fragments, such as reduced incremental trees, are held as a weight for each
 /// fragment, so the time per forest hardly depends on the number of mistakes. Bushy trees are held
-/// in one merged graph. The scores are those of [`DualPerceptron`](super::DualPerceptron) either way.
+/// in one merged graph. The scores are those of the dual form either way.
 #[derive(Clone)]
 pub struct Perceptron {
     kernel: SubsetTreeKernel,
@@ -29,7 +29,6 @@ pub struct Perceptron {
 
 treewise_core::opaque_debug!(Perceptron);
 
-/// The working memory of a [`Perceptron`].
 #[derive(Default)]
 pub struct Scratch {
     matches: Matches,
@@ -76,7 +75,7 @@ impl Hyperplane for Perceptron {
 
     fn score_with(
         &self,
-        vote: Vote,
+        vote: impl Fn(Weight) -> f64,
         forest: &Forest,
         scratch: &mut Scratch,
         scores: &mut Vec<f64>,
@@ -98,7 +97,7 @@ impl Hyperplane for Perceptron {
             let mut sum = below[candidate.root.index()];
             sum += rooted[candidate.root.index()];
             let scale = if self.normalize { self.inverse_norm(&forest.tree(candidate.root))? } else { 1.0 };
-            scores.push(vote.of(sum) * scale);
+            scores.push(vote(sum) * scale);
         }
         if scores.iter().all(|score| score.is_finite()) { Ok(()) } else { Err(OVERFLOW) }
     }
@@ -108,6 +107,6 @@ impl Utility for Perceptron {
     type Scratch = Scratch;
 
     fn score_into(&self, forest: &Forest, scratch: &mut Scratch, scores: &mut Vec<f64>) -> Result<()> {
-        self.score_with(Vote::mean_of(self.steps), forest, scratch, scores)
+        self.score_with(|weight| weight.mean(self.steps), forest, scratch, scores)
     }
 }

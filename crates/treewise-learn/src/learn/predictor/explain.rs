@@ -43,10 +43,8 @@ pub(super) fn explain(machine: &KernelMachine, request: Request<'_>) -> Result<V
             let parts = summands.iter().map(part).collect::<Result<_>>()?;
             let support: Vec<f64> =
                 whole.iter().zip(&score.coefficients).map(|(value, weight)| value * weight).collect();
-            Ok(Explanation {
-                score: Some(finite(totals[best])?),
-                ..score.explanation(parts, &support, Some(&example), top)?
-            })
+            let total = Some(finite(totals[best])?);
+            Ok(Explanation { score: total, ..score.explanation(parts, &support, Some(&example), top)? })
         });
     }
     progress.plan(machine.prepared.len());
@@ -56,14 +54,12 @@ pub(super) fn explain(machine: &KernelMachine, request: Request<'_>) -> Result<V
         let weigh = |row: Vec<f64>| scores.iter().map(|score| score.weigh(&row)).collect();
         summands.iter().map(|summand| row(machine, summand, example).map(weigh)).collect()
     })?;
-    let explain = |(class, score): (usize, &Linear<'_>)| {
+    try_map(scores.iter().enumerate(), |(class, score)| {
         // The squared norm of the weight vector is αᵀKα.
-        let square = |summand: usize| {
-            score.weigh(&Vec::from_iter(part_scores.iter().map(|scores| scores[summand][class])))
-        };
-        score.explanation((0..summands.len()).map(square).collect(), &score.coefficients, None, top)
-    };
-    try_map(scores.iter().enumerate(), explain)
+        let column = |summand: usize| Vec::from_iter(part_scores.iter().map(|scores| scores[summand][class]));
+        let squares = (0..summands.len()).map(|summand| score.weigh(&column(summand))).collect();
+        score.explanation(squares, &score.coefficients, None, top)
+    })
 }
 
 fn row(machine: &KernelMachine, formula: &Formula, example: &Prepared) -> Result<Vec<f64>> {
@@ -73,14 +69,12 @@ fn row(machine: &KernelMachine, formula: &Formula, example: &Prepared) -> Result
 
 impl<'a> Linear<'a> {
     fn new(machine: &'a KernelMachine, classes: &[String], class: usize) -> Result<Self> {
-        let (decision, sign) = match classes.len() {
-            2 => (&machine.decisions[0], if class == 0 { -1.0 } else { 1.0 }),
-            _ => (&machine.decisions[class], 1.0),
-        };
+        // Two classes share one decision, which is for the second.
+        let decision = &machine.decisions[if classes.len() == 2 { 0 } else { class }];
+        let sign = if (classes.len(), class) == (2, 0) { -1.0 } else { 1.0 };
         if decision.votes_by_sign {
-            return Err(unexplainable(
-                "a vote by signs is no sum of contributions; train with the vote identity",
-            ));
+            let cause = "a vote by signs is no sum of contributions; train with the vote identity";
+            return Err(unexplainable(cause));
         }
         let mut coefficients = vec![0.0; machine.support.len()];
         decision.coefficients().for_each(|(item, weight)| coefficients[item] += sign * weight);
@@ -110,12 +104,8 @@ impl<'a> Linear<'a> {
         heaviest.sort_by(|&first, &second| support[second].abs().total_cmp(&support[first].abs()));
         let describe = |item: usize| {
             let Example { place, id, label, .. } = &self.machine.support[item];
-            Support {
-                place: format!("{}:{}", place.source, place.line),
-                id: id.clone(),
-                label: label.clone(),
-                contribution: support[item],
-            }
+            let place = format!("{}:{}", place.source, place.line);
+            Support { place, id: id.clone(), label: label.clone(), contribution: support[item] }
         };
         let (fragments, complete) = self.fragments(example, top);
         let lacks_fragments =
@@ -143,17 +133,14 @@ impl<'a> Linear<'a> {
             let Some(space) = kernel.fragment_space() else { continue };
             let items = prepared.iter().flat_map(|example| &example.items[number]);
             for position in 0..items.map(|item| item.position + 1).max().unwrap_or(0) {
-                let weighed =
-                    prepared.iter().zip(&self.coefficients).filter(|(_, coefficient)| **coefficient != 0.0);
-                let support: Vec<_> = weighed
-                    .flat_map(|(example, coefficient)| {
-                        trees(&example.items[number], position, weight * coefficient)
-                    })
-                    .collect();
-                let hosts: Vec<_> = example
-                    .into_iter()
-                    .flat_map(|example| trees(&example.items[number], position, 1.0))
-                    .collect();
+                let mut support = Vec::new();
+                for (example, coefficient) in prepared.iter().zip(&self.coefficients) {
+                    if *coefficient != 0.0 {
+                        support.extend(trees(&example.items[number], position, weight * coefficient));
+                    }
+                }
+                let items = example.map_or(&[][..], |example| &example.items[number]);
+                let hosts: Vec<_> = trees(items, position, 1.0).collect();
                 if example.is_some() && hosts.is_empty() {
                     continue;
                 }

@@ -9,7 +9,7 @@ use treewise_core::{Error, Progress, Result};
 use super::Fragment;
 
 /// The characters of a fragment that its caption shows; the tree shows all of it.
-const LONGEST_CAPTION: usize = 100;
+const MAX_CAPTION_LENGTH: usize = 100;
 
 /// What weighs in one of a model's scores, or in one prediction.
 #[derive(Clone, Debug, Serialize)]
@@ -38,7 +38,6 @@ pub struct Explanation {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Part {
-    /// Its expression.
     pub kernel: String,
     /// In a prediction, what it adds to the score; in a model, the squared length of its weights.
     pub contribution: f64,
@@ -52,9 +51,7 @@ pub struct Part {
 pub struct Support {
     /// The file and line that it was read from.
     pub place: String,
-    /// Its id.
     pub id: Option<String>,
-    /// Its label.
     pub label: Option<String>,
     /// In a prediction, what it adds to the score; in a model, its coefficient.
     pub contribution: f64,
@@ -90,7 +87,7 @@ impl Explanation {
         let mut marked: Vec<(String, &Tree, Vec<Mark>)> = Vec::new();
         for found in &self.fragments {
             let (heading, text) = (self.heading(found), found.fragment.to_string());
-            let caption = format!("{:+.4} {}", found.contribution, shortened(&text, LONGEST_CAPTION));
+            let caption = format!("{:+.4} {}", found.contribution, shortened(&text, MAX_CAPTION_LENGTH));
             for (index, tree) in found.hosts.iter().enumerate() {
                 let mark = Mark::of_fragment(tree, &found.fragment, found.reaches_leaves, tone(found));
                 if mark.is_empty() || found.hosts[..index].contains(tree) {

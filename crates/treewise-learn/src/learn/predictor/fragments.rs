@@ -21,7 +21,6 @@ const MAX_WORK: usize = 100_000_000;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Fragment {
-    /// The fragment itself.
     pub fragment: Tree,
     /// The view in which it counts.
     pub view: String,
@@ -102,11 +101,9 @@ impl FragmentSearch {
             }
         }
         for parent in (0..nodes.len()).rev() {
-            nodes[parent]
-                .children
-                .clone()
-                .into_iter()
-                .for_each(|child| nodes[child as usize].depth = nodes[parent].depth + 1);
+            for child in nodes[parent].children.clone() {
+                nodes[child as usize].depth = nodes[parent].depth + 1;
+            }
         }
         Self { space, nodes, has_example: !example.is_empty(), top, found: BTreeMap::new(), admitted: 0 }
     }
@@ -150,9 +147,8 @@ impl FragmentSearch {
         for occurrence in smaller.nodes.chunks(smaller.stride) {
             let (root, node) =
                 (&self.nodes[occurrence[0] as usize], &self.nodes[occurrence[position] as usize]);
-            if (node.children.is_empty() && !counts_leaves)
-                || max_height.is_some_and(|height| node.depth - root.depth >= height)
-            {
+            let is_too_high = max_height.is_some_and(|height| node.depth - root.depth >= height);
+            if is_too_high || (node.children.is_empty() && !counts_leaves) {
                 continue;
             }
             let (opened, productions) =
@@ -173,11 +169,8 @@ impl FragmentSearch {
     fn weigh(&mut self, fragment: &mut Occurrences) {
         let (mut weight, mut bound) = (fragment.decay, fragment.decay * self.space.lambda);
         for side in 0..=usize::from(self.has_example) {
-            let weights = fragment
-                .nodes
-                .iter()
-                .step_by(fragment.stride)
-                .map(|&root| self.nodes[root as usize].weights[side]);
+            let roots = fragment.nodes.iter().step_by(fragment.stride);
+            let weights = roots.map(|&root| self.nodes[root as usize].weights[side]);
             let (up, down) = weights.fold((0.0, 0.0), |(up, down): (f64, f64), weight| {
                 (up + weight.max(0.0), down - weight.min(0.0))
             });
@@ -200,9 +193,8 @@ impl FragmentSearch {
         let root = &self.nodes[fragment.nodes[0] as usize];
         let (mut builder, mut open) = (TreeBuilder::new(root.label), vec![root.children.iter()]);
         // Each growth passed over the open nodes before its position.
-        let mut grows = fragment.growth[1..]
-            .iter()
-            .flat_map(|&position| (1..=position).map(move |turn| turn == position));
+        let turns = |&position: &usize| (1..=position).map(move |turn| turn == position);
+        let mut grows = fragment.growth[1..].iter().flat_map(turns);
         while let Some(children) = open.last_mut() {
             match children.next().map(|&child| &self.nodes[child as usize]) {
                 Some(child) if self.space.complete_only || grows.next() == Some(true) => {

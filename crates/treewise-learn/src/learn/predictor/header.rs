@@ -10,7 +10,7 @@ use treewise_core::score::mean;
 
 use super::targets::groups_of;
 use super::{Learner, PredictorSettings, Targets, Task};
-use crate::kernel::CompositeKernel;
+use crate::kernel::{CompositeKernel, KernelSettings};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Header {
@@ -61,7 +61,7 @@ fn base_scores(task: Task, examples: &[Example]) -> Result<Vec<f64>> {
         let score = example.base_score.filter(|score| score.abs() < 1e100);
         score.ok_or_else(|| example.fault("this example has no base score, or one out of range"))
     };
-    let mut scores = examples.iter().map(score).collect::<std::result::Result<Vec<_>, _>>()?;
+    let mut scores = examples.iter().map(score).collect::<Result<Vec<_>, _>>()?;
     for group in groups_of(task, examples)?.iter().filter(|_| task == Task::Rank) {
         let center = mean(group.iter().map(|&item| scores[item]));
         group.iter().for_each(|&item| scores[item] -= center);
@@ -101,12 +101,8 @@ impl Header {
         Ok(examples.iter().zip(base_scores(self.task, examples)?).map(scaled).collect())
     }
 
-    pub(super) fn kernel(
-        &self,
-        settings: &PredictorSettings,
-        examples: &[Example],
-    ) -> Result<CompositeKernel> {
-        let kernel = settings.kernel.build(examples)?;
+    pub(super) fn kernel(&self, settings: &KernelSettings, examples: &[Example]) -> Result<CompositeKernel> {
+        let kernel = settings.build(examples)?;
         Ok(if self.base_score.is_some() { kernel.with_base_score() } else { kernel })
     }
 }

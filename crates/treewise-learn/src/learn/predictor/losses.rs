@@ -51,23 +51,15 @@ impl Loss<'_> {
 /// Cross-entropy: `−weight · log` of the total probability that the softmax gives to the right outputs.
 fn softmax_loss(outputs: &mut [f32], is_right: impl Fn(usize) -> bool, weight: f64) -> Errors {
     softmax(outputs);
-    let probabilities = |right: bool| {
-        outputs
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| is_right(*at) == right)
-            .map(|(_, &output)| output)
-            .collect()
-    };
+    let probabilities =
+        |right: bool| (0..outputs.len()).filter(|&at| is_right(at) == right).map(|at| outputs[at]).collect();
     let (right, wrong): (Vec<f32>, Vec<f32>) = (probabilities(true), probabilities(false));
     let (right_mass, best) = (right.iter().sum::<f32>(), right.into_iter().fold(0.0, f32::max));
     for (at, output) in outputs.iter_mut().enumerate() {
         *output = weight as f32 * (*output - if is_right(at) { *output / right_mass } else { 0.0 });
     }
-    Errors {
-        loss: -weight * f64::from(right_mass.ln()),
-        mistakes: weight * f64::from(wrong.iter().any(|&rival| rival >= best)),
-    }
+    let mistakes = weight * f64::from(wrong.iter().any(|&rival| rival >= best));
+    Errors { loss: -weight * f64::from(right_mass.ln()), mistakes }
 }
 
 /// RankNet's loss: the mean cross-entropy over all pairs of candidates with different grades.
@@ -108,15 +100,11 @@ impl Objective for Supervised<'_> {
     }
 
     fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<(Errors, f64)> {
-        let mut all = Vec::new();
-        if let Some((loss, forests)) = &self.dev {
-            let evaluate = |(group, forest)| {
-                let mut outputs: Vec<f32> =
-                    network.scores(forest)?.into_iter().map(|score| score as f32).collect();
-                progress.advance(1).map(|()| loss.differentiate(group, &mut outputs))
-            };
-            all = parallel::try_map(forests.iter().enumerate(), evaluate)?;
-        }
+        let Some((loss, forests)) = &self.dev else { return Ok(Default::default()) };
+        let all = parallel::try_map(forests.iter().enumerate(), |(group, forest)| {
+            let mut outputs: Vec<f32> = network.scores(forest)?.iter().map(|&score| score as f32).collect();
+            progress.advance(1).map(|()| loss.differentiate(group, &mut outputs))
+        })?;
         let loss = mean(all.iter().map(|group| group.loss));
         let mistakes = mean(all.iter().map(|group| group.mistakes));
         // The loss only breaks ties, since it rises with overconfidence while the mistakes still fall.

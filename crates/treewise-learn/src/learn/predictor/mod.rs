@@ -13,7 +13,6 @@ mod predictions;
 mod scorer;
 mod search;
 mod settings;
-mod store;
 mod targets;
 mod vector_lengths;
 
@@ -21,7 +20,6 @@ pub use explanation::{Explanation, Part, Support};
 pub use fragments::Fragment;
 pub use learners::Learner;
 pub use model::Predictor;
-pub use on_gram::GramModel;
 pub use predictions::{Difference, Measures, Predictions};
 pub use scorer::Training;
 pub use search::{Search, Selection, Trial};

@@ -1,25 +1,30 @@
-//! Training a predictor, and using it.
+//! A predictor: its training, its use and its file.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use treewise_core::example::{Example, adopt_only_trees};
+use treewise_core::format::container::Container;
 use treewise_core::format::{Columns, Dataset, OnMalformed, ToInput};
 use treewise_core::{Error, Progress, Result};
 
 use super::explanation::Request;
 use super::header::Header;
-use super::scorer::{Scorer, Training, TrainingSet};
-use super::targets::{canonical, per_class};
+use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
+use super::targets::canonical;
 use super::vector_lengths::changed_lengths;
 use super::{Explanation, Learner, Predictions, PredictorSettings, Targets, Task, Vote};
 use crate::kernel::{CompositeKernel, GramMatrix};
 use crate::learn::dual::{KernelMachine, Rows};
 
+const KIND: &str = "predictor";
+const FORMAT_VERSION: u32 = 1;
+
 /// A trained classifier, regressor or ranker.
 pub struct Predictor {
-    pub(super) header: Header,
-    pub(super) model: Arc<dyn Scorer>,
+    header: Header,
+    model: Arc<dyn Scorer>,
 }
 
 treewise_core::opaque_debug!(Predictor);
@@ -51,11 +56,10 @@ impl PredictorSettings {
         examples: &[Example],
         progress: &Progress,
     ) -> Result<Predictor> {
-        let (Some(machine), Learner::Perceptron) = (earlier.model.machine(), earlier.learner()) else {
-            return Err(Error::Data(format!(
-                "only a perceptron can resume, and this model's learner is {}",
-                earlier.learner()
-            )));
+        let learner = earlier.learner();
+        let (Some(machine), Learner::Perceptron) = (earlier.model.machine(), learner) else {
+            let cause = format!("only a perceptron can resume, and this model's learner is {learner}");
+            return Err(Error::Data(cause));
         };
         let mut header = earlier.header.clone();
         let settings =
@@ -69,10 +73,8 @@ impl PredictorSettings {
         let decisions =
             settings.train_perceptrons(machine.decisions.clone(), header.epochs, &targets, &rows)?;
         header.epochs += self.epochs;
-        Ok(Predictor {
-            header,
-            model: Arc::new(KernelMachine::of_weighed(&machine.index.kernel, &examples, decisions)?),
-        })
+        let model = Arc::new(KernelMachine::of_weighed(&machine.index.kernel, &examples, decisions)?);
+        Ok(Predictor { header, model })
     }
 }
 
@@ -142,12 +144,8 @@ impl Predictor {
     /// Scores `examples`, which need no labels.
     pub fn predict<'a>(&self, examples: &'a [Example], progress: &Progress) -> Result<Predictions<'a>> {
         let scores = self.model.scores(&self.header.standardized(examples)?, progress)?;
-        let scores = scores.into_iter().map(|scores| per_class(scores, self.classes())).collect();
-        let mut predictions = Predictions::new(self.task(), self.classes(), examples, scores)?;
-        if let Some(machine) = self.model.machine() {
-            predictions.changed_lengths = changed_lengths(machine, examples);
-        }
-        Ok(predictions)
+        let warnings = self.model.machine().map_or(Vec::new(), |machine| changed_lengths(machine, examples));
+        Predictions::new(&self.header, examples, scores, warnings)
     }
 
     /// The `top` fragments and support examples of each class; two classes share the second's.
@@ -168,5 +166,43 @@ impl Predictor {
         let chosen: Result<Vec<_>> =
             chosen.iter().map(|&item| examples.get(item).ok_or_else(|| missing(item))).collect();
         self.model.explain(Request { classes: self.classes(), examples: Some(&chosen?), top, progress })
+    }
+
+    /// Writes the model. If that fails, an older file at `path` stays whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.save_typed(path, self.typed_classes())
+    }
+
+    /// What was given to [`save_typed`](Self::save_typed).
+    #[doc(hidden)]
+    pub fn typed_classes(&self) -> Option<&str> {
+        self.header.typed_classes.as_deref()
+    }
+
+    /// Writes the model with the Python package's description of its classes.
+    #[doc(hidden)]
+    pub fn save_typed(&self, path: impl AsRef<Path>, typed_classes: Option<&str>) -> Result<()> {
+        if let Some(name) = self.kernel().and_then(CompositeKernel::user_defined) {
+            let cause =
+                format!("cannot be written: a program defined the kernel {name}, so no file can hold it");
+            return Err(Error::file(path.as_ref(), cause));
+        }
+        let (mut container, mut header) = (Container::new(KIND, FORMAT_VERSION), self.header.clone());
+        header.typed_classes = typed_classes.map(Into::into);
+        container.put_field("header", &header);
+        self.model.save(&mut container);
+        container.save(path.as_ref())
+    }
+
+    /// Reads a model that [`save`](Self::save) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
+            let header: Header = container.field("header")?;
+            if !header.is_sound() {
+                return Err(MISFIT.into());
+            }
+            let model = (header.learner.entry().algorithm.load)(container, &header.classes)?;
+            Ok(Self { header, model })
+        })
     }
 }

@@ -49,14 +49,10 @@ impl Learn<PredictorSettings> for ExampleNetwork {
         progress: &Progress,
     ) -> Fitted<PredictorSettings> {
         let TrainingSet { header, examples, targets, dev } = data;
-        let prepare = |dev| {
-            Ok::<_, Error>((
-                header.standardized(dev)?,
-                Targets::new(header.task, header.classes.clone(), dev)?,
-            ))
-        };
-        let dev = dev.map(prepare).transpose()?;
-        let dev = dev.as_ref().map(|(examples, targets)| (&**examples, targets));
+        let dev_examples = dev.map(|dev| header.standardized(dev)).transpose()?;
+        let dev_targets =
+            dev.map(|dev| Targets::new(header.task, header.classes.clone(), dev)).transpose()?;
+        let dev = dev_examples.as_deref().zip(dev_targets.as_ref());
         let held_out = (dev.is_none() && targets.groups.len() >= MIN_GROUPS_FOR_DEV)
             .then(|| targets.split(0, 10, settings.seed));
         let (targets, dev) =
@@ -72,17 +68,11 @@ impl Learn<PredictorSettings> for ExampleNetwork {
             train: loss_on(targets),
             dev: dev.transpose()?,
         };
-        let trained = encoding.settings.fit_to(
-            &objective,
-            encoding.shape,
-            &encoding.forests(examples, &targets.groups)?,
-            progress,
-        )?;
+        let forests = encoding.forests(examples, &targets.groups)?;
+        let trained = encoding.settings.fit_to(&objective, encoding.shape, &forests, progress)?;
         let dev_loss = trained.dev_curve.iter().map(|error| error.loss).collect();
-        Ok((
-            Arc::new(Self { encoding, network: trained.model }),
-            Training { dev_loss, ..Training::default() },
-        ))
+        let training = Training { dev_loss, warnings: Vec::new() };
+        Ok((Arc::new(Self { encoding, network: trained.model }), training))
     }
 
     fn save(&self, container: &mut Container) {
@@ -109,13 +99,11 @@ impl PredictorSettings {
         }
         if views.is_empty() {
             let all = listed(&view_names(examples, |_| true));
-            return Err(Error::Data(format!(
-                "the network needs a view with a tree or a graph; the views are: {all}"
-            )));
+            let cause = format!("the network needs a view with a tree or a graph; the views are: {all}");
+            return Err(Error::Data(cause));
         }
-        let items = targets.items().flat_map(|item| {
-            views.iter().flat_map(move |view| examples[item].view(view).unwrap_or_default())
-        });
+        let of_example = |item: usize| views.iter().flat_map(move |view| examples[item].view(view));
+        let items = targets.items().flat_map(of_example).flatten();
         let nodes = items.flat_map(|item| if let Item::Graph(graph) = item { &graph[..] } else { &[] });
         let labels: Vec<&[f32]> =
             nodes.map(|node| &node.features[..]).filter(|features| !features.is_empty()).collect();
@@ -125,15 +113,9 @@ impl PredictorSettings {
         let features: Vec<Scale> = (0..labels.first().map_or(0, |label| label.len())).map(scale).collect();
         let mut settings = self.recursive.clone();
         settings.seed = self.seed;
-        Ok(Encoding {
-            settings,
-            shape: Shape { outputs: targets.classes.len().max(1), features: features.len(), direct: true },
-            target: Scale::of(
-                targets.items().filter(|_| self.task == Task::Regress).map(|item| targets.values[item]),
-            ),
-            views,
-            features,
-        })
+        let shape = Shape { outputs: targets.classes.len().max(1), features: features.len(), direct: true };
+        let values = targets.items().filter(|_| self.task == Task::Regress).map(|item| targets.values[item]);
+        Ok(Encoding { settings, shape, views, features, target: Scale::of(values) })
     }
 }
 
@@ -160,7 +142,7 @@ impl Encoding {
     }
 
     /// An example with several trees gets one node above them.
-    fn forest<'a>(&self, examples: impl Iterator<Item = &'a Example>) -> std::result::Result<Forest, Fault> {
+    fn forest<'a>(&self, examples: impl Iterator<Item = &'a Example>) -> Result<Forest, Fault> {
         let (mut forest, mut known) = (Forest::new(), KnownNodes::default());
         for example in examples {
             let mut roots = Vec::new();
@@ -169,9 +151,7 @@ impl Encoding {
                     roots.push(match item {
                         Item::Empty => forest.leaf(Label::new("<empty>")),
                         Item::Tree(tree) => forest.merge(tree, &mut known),
-                        Item::Graph(graph) => {
-                            self.add_graph(graph, &mut forest).map_err(|cause| example.fault(cause))?
-                        }
+                        Item::Graph(graph) => self.add_graph(graph, example, &mut forest)?,
                         _ => return Err(example.wrong_kind(view, item, "a tree or a graph")),
                     });
                 }
@@ -187,24 +167,23 @@ impl Encoding {
         Ok(forest)
     }
 
-    fn add_graph(&self, nodes: &[GraphNode], forest: &mut Forest) -> std::result::Result<NodeId, String> {
+    fn add_graph(
+        &self,
+        nodes: &[GraphNode],
+        example: &Example,
+        forest: &mut Forest,
+    ) -> Result<NodeId, Fault> {
         let mut ids = Vec::new();
         for GraphNode { label, features, children } in nodes {
-            let prefix = match (features.len(), self.features.len()) {
-                (0, _) => forest.leaf(*label),
-                (found, expected) if found != expected => {
-                    return Err(format!(
-                        "a node has {found} features, where those in training have {expected}"
-                    ));
-                }
-                _ => {
-                    let scaled = features
-                        .iter()
-                        .zip(&self.features)
-                        .map(|(&value, scale)| scale.standardize(value.into()) as f32);
-                    forest.leaf_with(*label, scaled.collect())
-                }
-            };
+            let (found, expected) = (features.len(), self.features.len());
+            if found != 0 && found != expected {
+                let cause = format!("a node has {found} features, where those in training have {expected}");
+                return Err(example.fault(cause));
+            }
+            let scaled = features.iter().zip(&self.features);
+            let scaled = scaled.map(|(&value, scale)| scale.standardize(value.into()) as f32);
+            let prefix =
+                if found == 0 { forest.leaf(*label) } else { forest.leaf_with(*label, scaled.collect()) };
             ids.push(children.iter().fold(prefix, |prefix, &child| forest.extend(prefix, ids[child])));
         }
         Ok(ids[nodes.len() - 1])

@@ -9,40 +9,12 @@ use treewise_core::{Error, Progress, Result, parallel};
 use super::explain::explain;
 use super::explanation::Request;
 use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
-use super::targets::{decided_classes, ordered_pairs, per_class};
+use super::targets::{decided_classes, ordered_pairs};
 use super::{ClassWeights, Explanation, Learner, PredictorSettings, Targets, Task, Vote};
-use crate::kernel::{CompositeKernel, Gram, GramMatrix};
-use crate::learn::dual::{
-    Constraint, Decision, KernelMachine, Ridge, Rows, solve_with_bias, solve_without_bias,
-};
-use crate::learn::perceptron::GramPerceptron;
+use crate::kernel::{CompositeKernel, GramMatrix};
+use crate::learn::dual::{self, Constraint, Decision, KernelMachine, Rows};
+use crate::learn::perceptron::train_on_rows;
 use crate::learn::{Fitted, Learn, Loaded};
-
-/// A model that was trained on a [`Gram`] matrix of your own.
-#[derive(Clone, Debug)]
-pub struct GramModel {
-    classes: Vec<String>,
-    support: Vec<usize>,
-    decisions: Vec<Decision>,
-}
-
-impl GramModel {
-    /// The classes, in the order of the scores; none outside classification.
-    pub fn classes(&self) -> &[String] {
-        &self.classes
-    }
-
-    /// The positions of the training examples that it weighs.
-    pub fn support(&self) -> &[usize] {
-        &self.support
-    }
-
-    /// A score for each class, or a single one, from an example's kernel with each of the support.
-    pub fn scores(&self, row: &[f64]) -> Result<Vec<f64>> {
-        Error::check(row.len() == self.support.len(), "the row", "as long as the support", row.len())?;
-        Ok(per_class(self.decisions.iter().map(|decision| decision.score(row)).collect(), &self.classes))
-    }
-}
 
 impl Learn<PredictorSettings> for KernelMachine {
     fn fit(
@@ -50,7 +22,7 @@ impl Learn<PredictorSettings> for KernelMachine {
         data: TrainingSet<'_>,
         progress: &Progress,
     ) -> Fitted<PredictorSettings> {
-        let kernel = data.header.kernel(settings, data.examples)?;
+        let kernel = data.header.kernel(&settings.kernel, data.examples)?;
         let gram = GramMatrix::square(&kernel, data.examples)?;
         let training = Training { warnings: gram.warnings(), ..Training::default() };
         let decisions = settings.decide(data.targets, &Rows::new(&gram, settings.memory, progress)?)?;
@@ -92,41 +64,21 @@ impl Scorer for KernelMachine {
         explain(self, request)
     }
 
-    fn kernel(&self) -> Option<&CompositeKernel> {
-        Some(&self.index.kernel)
-    }
-
     fn machine(&self) -> Option<&KernelMachine> {
         Some(self)
     }
 }
 
 impl PredictorSettings {
-    /// Trains on a matrix of your own; `examples` give only the labels and the queries.
-    pub fn fit_gram(&self, gram: &dyn Gram, examples: &[Example], progress: &Progress) -> Result<GramModel> {
-        self.check()?;
-        Error::check(
-            gram.size() == examples.len(),
-            "the Gram matrix",
-            "as large as the examples",
-            gram.size(),
-        )?;
-        let targets = Targets::for_training(self.task, examples)?;
-        let mut decisions = self.decide(&targets, &Rows::new(gram, self.memory, progress)?)?;
-        Ok(GramModel { support: Decision::renumber(&mut decisions), classes: targets.classes, decisions })
-    }
-
     /// A decision function for each class against the rest, or a single one.
     pub(crate) fn decide(&self, targets: &Targets, rows: &Rows<'_>) -> Result<Vec<Decision>> {
         let classes = decided_classes(targets.classes.len());
         match self.learner {
             Learner::Svm => parallel::try_map(classes, |class| self.svm(targets, class, rows)),
-            Learner::Perceptron => self.train_perceptrons(
-                classes.map(|_| Decision::perceptron(self.vote == Vote::Sign)).collect(),
-                0,
-                targets,
-                rows,
-            ),
+            Learner::Perceptron => {
+                let untrained = Decision { votes_by_sign: self.vote == Vote::Sign, ..Decision::default() };
+                self.train_perceptrons(vec![untrained; classes.len()], 0, targets, rows)
+            }
             Learner::Ridge => self.ridge(targets, rows),
             learner => Err(Error::setting("the learner", format!("{learner} takes no Gram matrix"))),
         }
@@ -140,24 +92,22 @@ impl PredictorSettings {
         targets: &Targets,
         rows: &Rows<'_>,
     ) -> Result<Vec<Decision>> {
-        let perceptron = GramPerceptron {
-            update: self.update,
-            epochs: epochs_done..epochs_done + self.epochs,
-            seed: self.seed,
-        };
         let each = decisions.into_iter().zip(decided_classes(targets.classes.len()));
         parallel::try_map(each, |(decision, class)| {
-            perceptron.train(decision, &self.constraints_by_group(targets, class, 1.0, rows)?, rows)
+            let groups = self.constraints_by_group(targets, class, 1.0, rows)?;
+            let epochs = epochs_done..epochs_done + self.epochs;
+            train_on_rows(decision, &groups, epochs, self.update, self.seed, rows)
         })
     }
 
     fn svm(&self, targets: &Targets, class: usize, rows: &Rows<'_>) -> Result<Decision> {
         let constraints = self.constraints_by_group(targets, class, self.cost, rows)?.concat();
-        if self.bias && targets.task != Task::Rank {
-            solve_with_bias(&constraints, self.tolerance, rows)
+        let solve = if self.bias && targets.task != Task::Rank {
+            dual::solve_with_bias
         } else {
-            solve_without_bias(&constraints, self.tolerance, rows)
-        }
+            dual::solve_without_bias
+        };
+        solve(&constraints, self.tolerance, rows)
     }
 
     /// The weights of `class` and of the rest, in the problem that sets them against each other.
@@ -176,7 +126,6 @@ impl PredictorSettings {
         })
     }
 
-    /// The constraints of each group.
     fn constraints_by_group(
         &self,
         targets: &Targets,
@@ -185,30 +134,24 @@ impl PredictorSettings {
         rows: &Rows<'_>,
     ) -> Result<Vec<Vec<Constraint>>> {
         let (class_weight, rest_weight) = self.side_weights(targets, class)?;
-        let mut spare_pairs = rows.budget() / (4 * size_of::<Constraint>());
+        let mut spare_pairs = rows.budget / (4 * size_of::<Constraint>());
         let of_group = |group: &Vec<usize>| match targets.task {
             Task::Classify => {
                 let positive = targets.class(group[0]) == class;
-                Ok(vec![Constraint::side(
-                    group[0],
-                    positive,
-                    cost * if positive { class_weight } else { rest_weight },
-                )])
+                let weight = if positive { class_weight } else { rest_weight };
+                Ok(vec![Constraint::side(group[0], positive, cost * weight)])
             }
             Task::Regress => {
                 Ok(Constraint::tube(group[0], targets.values[group[0]], self.epsilon, cost).into())
             }
             Task::Rank => {
                 let grades = targets.grades(group, self.order);
-                spare_pairs = spare_pairs.checked_sub(ordered_pairs(&grades).count()).ok_or_else(|| {
-                    Error::Data(
-                        "the pairs of candidates do not fit the budget of memory; allow more, or use fewer"
-                            .into(),
-                    )
-                })?;
-                Ok(ordered_pairs(&grades)
-                    .map(|(better, worse)| Constraint::preference(group[better], group[worse], cost))
-                    .collect())
+                let cause =
+                    "the pairs of candidates do not fit the budget of memory; allow more, or use fewer";
+                let left = spare_pairs.checked_sub(ordered_pairs(&grades).count());
+                spare_pairs = left.ok_or_else(|| Error::Data(cause.into()))?;
+                let prefer = |(better, worse)| Constraint::preference(group[better], group[worse], cost);
+                Ok(ordered_pairs(&grades).map(prefer).collect())
             }
         };
         targets.groups.iter().map(of_group).collect()
@@ -219,7 +162,7 @@ impl PredictorSettings {
         let weights = targets.weights(&self.class_weights)?;
         let weight =
             |&item: &usize| if targets.task == Task::Classify { weights[targets.class(item)] } else { 1.0 };
-        let penalties = items.iter().map(|item| (self.cost * weight(item)).recip()).collect();
+        let penalties: Vec<_> = items.iter().map(|item| (self.cost * weight(item)).recip()).collect();
         let values = |class: usize| match targets.task {
             Task::Classify => {
                 items.iter().map(|&item| if targets.class(item) == class { 1.0 } else { -1.0 }).collect()
@@ -227,8 +170,9 @@ impl PredictorSettings {
             Task::Regress => items.iter().map(|&item| targets.values[item]).collect(),
             Task::Rank => targets.groups.iter().flat_map(|group| targets.grades(group, self.order)).collect(),
         };
-        let queries = targets.groups.iter().filter(|_| targets.task == Task::Rank).map(Vec::len).collect();
-        Ridge { items: &items, penalties, queries }
-            .solve(decided_classes(targets.classes.len()).map(values).collect(), rows)
+        let queries: Vec<_> =
+            targets.groups.iter().filter(|_| targets.task == Task::Rank).map(Vec::len).collect();
+        let values = decided_classes(targets.classes.len()).map(values).collect();
+        dual::solve_ridge(&items, &penalties, &queries, values, rows)
     }
 }

@@ -6,7 +6,8 @@ use treewise_core::score::{Classification, Ranking, Regression, Unanswered, mean
 use treewise_core::{Error, Fault, Result};
 
 use super::Task;
-use super::targets::{class_of, groups_of, number_of};
+use super::header::Header;
+use super::targets::{class_of, groups_of, number_of, per_class};
 use crate::learn::first_highest;
 
 /// What a model says of each of some examples.
@@ -17,31 +18,22 @@ pub struct Predictions<'a> {
     examples: &'a [Example],
     scores: Vec<Vec<f64>>,
     groups: Vec<Vec<usize>>,
-    pub(super) changed_lengths: Vec<String>,
+    changed_lengths: Vec<String>,
 }
 
-/// The measures of a task.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
-#[non_exhaustive]
 pub enum Measures {
-    /// Of [`Task::Classify`].
     Classification(Classification),
-    /// Of [`Task::Regress`].
     Regression(Regression),
-    /// Of [`Task::Rank`].
     Ranking(Ranking),
 }
 
 /// Two runs on the same examples, under one measure.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Difference {
-    /// The measure's key.
     pub measure: &'static str,
-    /// Its value for the first run.
     pub first: f64,
-    /// Its value for the second.
     pub second: f64,
     /// `"sign"`, which is McNemar's exact test, or `"t"`; paired by example or by query.
     pub test: &'static str,
@@ -51,13 +43,14 @@ pub struct Difference {
 
 impl<'a> Predictions<'a> {
     pub(super) fn new(
-        task: Task,
-        classes: &[String],
+        header: &Header,
         examples: &'a [Example],
         scores: Vec<Vec<f64>>,
+        changed_lengths: Vec<String>,
     ) -> Result<Self> {
-        let groups = groups_of(task, examples)?;
-        Ok(Self { task, classes: classes.to_vec(), examples, scores, groups, changed_lengths: Vec::new() })
+        let (task, classes) = (header.task, header.classes.clone());
+        let scores = scores.into_iter().map(|scores| per_class(scores, &classes)).collect();
+        Ok(Self { task, classes, examples, scores, groups: groups_of(task, examples)?, changed_lengths })
     }
 
     /// For each example, a score for each class; outside classification, a single one.
@@ -67,10 +60,8 @@ impl<'a> Predictions<'a> {
 
     /// The class of each example, which is the first with the highest score; none outside classification.
     pub fn classes(&self) -> Vec<&str> {
-        self.scores
-            .iter()
-            .filter_map(|scores| Some(self.classes.get(first_highest(scores.iter().copied()))?.as_str()))
-            .collect()
+        let best = |scores: &Vec<f64>| self.classes.get(first_highest(scores.iter().copied()));
+        self.scores.iter().filter_map(best).map(String::as_str).collect()
     }
 
     /// The examples of each query from best to worst, by position; ties keep their order.
@@ -107,20 +98,15 @@ impl<'a> Predictions<'a> {
     /// Compares the predictions with the examples' labels.
     pub fn measure(&self, unanswered: Unanswered) -> Result<Measures> {
         let pair = |item: usize| Ok((number_of(&self.examples[item])?, self.scores[item][0]));
-        let pairs =
-            |items: &[usize]| items.iter().copied().map(pair).collect::<std::result::Result<Vec<_>, Fault>>();
+        let pairs = |items: &[usize]| items.iter().copied().map(pair).collect::<Result<Vec<_>, Fault>>();
         Ok(match self.task {
             Task::Classify => {
-                let gold = self.examples.iter().map(class_of).collect::<std::result::Result<Vec<_>, _>>()?;
+                let gold = self.examples.iter().map(class_of).collect::<Result<Vec<_>, _>>()?;
                 Measures::Classification(Classification::new(gold.into_iter().zip(self.classes())))
             }
             Task::Regress => Measures::Regression(Regression::new(pairs(&self.groups.concat())?)),
             Task::Rank => {
-                let queries = self
-                    .groups
-                    .iter()
-                    .map(|group| pairs(group))
-                    .collect::<std::result::Result<Vec<_>, _>>()?;
+                let queries = self.groups.iter().map(|group| pairs(group)).collect::<Result<Vec<_>, _>>()?;
                 Measures::Ranking(Ranking::new(queries, unanswered))
             }
         })
@@ -155,22 +141,23 @@ impl Measures {
 
     /// Tests whether this run and `baseline`, on the same examples, differ by more than chance.
     pub fn against(&self, baseline: &Self) -> Result<Vec<Difference>> {
-        let compare =
-            |((measure, first, is_binary), (other_measure, second, _)): ((_, &[f64], _), (_, &[f64], _))| {
-                if (measure, first.len()) != (other_measure, second.len()) {
-                    return Err(Error::Data("the two runs differ in their task or in their examples".into()));
-                }
-                let gains: Vec<f64> =
-                    first.iter().zip(second).map(|(first, second)| first - second).collect();
-                let count = |sign: f64| gains.iter().filter(|&&gain| gain * sign > 0.0).count();
-                let (test, p_value) = if is_binary {
-                    ("sign", Some(sign_test(count(1.0), count(-1.0))))
-                } else {
-                    ("t", paired_t_test(&gains).map(|test| test.p_value))
-                };
-                let [first, second] = [first, second].map(|terms| mean(terms.iter().copied()));
-                Ok(Difference { measure, first, second, test, p_value })
+        let mut differences = Vec::new();
+        for ((measure, first, is_binary), (other_measure, second, _)) in
+            self.terms().into_iter().zip(baseline.terms())
+        {
+            if (measure, first.len()) != (other_measure, second.len()) {
+                return Err(Error::Data("the two runs differ in their task or in their examples".into()));
+            }
+            let gains: Vec<f64> = first.iter().zip(second).map(|(first, second)| first - second).collect();
+            let count = |sign: f64| gains.iter().filter(|&&gain| gain * sign > 0.0).count();
+            let (test, p_value) = if is_binary {
+                ("sign", Some(sign_test(count(1.0), count(-1.0))))
+            } else {
+                ("t", paired_t_test(&gains).map(|test| test.p_value))
             };
-        self.terms().into_iter().zip(baseline.terms()).map(compare).collect()
+            let [first, second] = [first, second].map(|terms| mean(terms.iter().copied()));
+            differences.push(Difference { measure, first, second, test, p_value });
+        }
+        Ok(differences)
     }
 }

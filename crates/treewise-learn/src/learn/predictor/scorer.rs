@@ -37,7 +37,6 @@ pub struct TrainingSet<'a> {
 
 /// What came to light in training.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Training {
     /// Signs that the kernel or the labels are not as they should be.
     pub warnings: Vec<String>,
@@ -60,13 +59,12 @@ pub trait Scorer: Learn<PredictorSettings> {
     /// the second.
     fn scores(&self, examples: &[Example], progress: &Progress) -> Result<Vec<Vec<f64>>>;
 
-    /// The names of the views that it reads.
     fn views(&self) -> Vec<&str>;
 
     fn explain(&self, request: Request<'_>) -> Result<Vec<Explanation>>;
 
     fn kernel(&self) -> Option<&CompositeKernel> {
-        None
+        self.machine().map(|machine| &machine.index.kernel)
     }
 
     /// Itself, if it is a weighted sum of kernel values with support examples.

@@ -45,7 +45,6 @@ choices! {
 
 /// How much an error on each class costs.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum ClassWeights {
     /// These, by class; 1 for any other.
     Given(Vec<(String, f64)>),

@@ -8,7 +8,6 @@ use treewise_core::{Error, Fault, Result};
 
 use super::{ClassWeights, Order, Task};
 
-#[derive(Clone)]
 pub(crate) struct Targets {
     pub(super) task: Task,
     pub(super) classes: Vec<String>,
@@ -22,13 +21,11 @@ impl Targets {
     /// Refuses labels from which nothing can be learnt.
     pub(crate) fn for_training(task: Task, examples: &[Example]) -> Result<Self> {
         let labels = examples.iter().filter(|_| task == Task::Classify).map(class_of);
-        let mut classes: Vec<&str> = labels.collect::<std::result::Result<_, _>>()?;
+        let mut classes: Vec<&str> = labels.collect::<Result<_, _>>()?;
         classes.sort_unstable();
         classes.dedup();
-        classes.sort_by(|first, second| {
-            let number = |class| parse_number(class).unwrap_or(f64::INFINITY);
-            number(first).total_cmp(&number(second))
-        });
+        let number = |class| parse_number(class).unwrap_or(f64::INFINITY);
+        classes.sort_by(|first, second| number(*first).total_cmp(&number(*second)));
         let targets = Self::new(task, classes.into_iter().map(str::to_owned).collect(), examples)?;
         let varies =
             |group: &Vec<usize>| group.iter().any(|&item| targets.values[item] != targets.values[group[0]]);
@@ -37,10 +34,9 @@ impl Targets {
                 format!("every example is of the class {only}; classification needs at least two classes")
             }
             (_, all) if all.len() > 50 && 2 * all.len() > examples.len() => {
+                let (examples, classes) = (examples.len(), all.len());
                 format!(
-                    "{} examples have {} classes; is the label the right column, or a number to regress?",
-                    examples.len(),
-                    all.len()
+                    "{examples} examples have {classes} classes; is the label the right column, or a number to regress?"
                 )
             }
             (Task::Rank, _) if !targets.groups.iter().any(varies) => {
@@ -61,11 +57,9 @@ impl Targets {
             }
             let class = class_of(example)?;
             let position = classes.iter().position(|known| known == class);
-            position
-                .map(|position| position as f64)
-                .ok_or_else(|| example.fault(format!("the model has no class {class}")))
+            Ok(position.ok_or_else(|| example.fault(format!("the model has no class {class}")))? as f64)
         };
-        let values = examples.iter().map(value).collect::<std::result::Result<_, _>>()?;
+        let values = examples.iter().map(value).collect::<Result<_, _>>()?;
         Ok(Self { task, classes, values, groups: groups_of(task, examples)? })
     }
 
@@ -115,17 +109,13 @@ impl Targets {
         match weights {
             ClassWeights::Given(given) => {
                 for (name, weight) in given {
-                    let unknown = || {
-                        Error::Data(format!(
-                            "{name} has a weight, but the classes are: {}",
-                            self.classes.join(", ")
-                        ))
+                    let Some(class) = self.classes.iter().position(|class| class == canonical(name)) else {
+                        let classes = self.classes.join(", ");
+                        return Err(Error::Data(format!(
+                            "{name} has a weight, but the classes are: {classes}"
+                        )));
                     };
-                    all[self
-                        .classes
-                        .iter()
-                        .position(|class| class == canonical(name))
-                        .ok_or_else(unknown)?] = *weight;
+                    all[class] = *weight;
                 }
             }
             ClassWeights::Balanced => {
@@ -170,7 +160,7 @@ impl Task {
 
     /// A fault if the example lacks a label that can be learnt.
     #[doc(hidden)]
-    pub fn check_label(self, example: &Example) -> std::result::Result<(), treewise_core::Fault> {
+    pub fn check_label(self, example: &Example) -> Result<(), Fault> {
         if self == Self::Classify { example.required_label().map(drop) } else { number_of(example).map(drop) }
     }
 }
@@ -190,10 +180,8 @@ pub(super) fn groups_of(task: Task, examples: &[Example]) -> Result<Vec<Vec<usiz
     }
     let mut queries: IndexMap<&str, Vec<usize>> = IndexMap::new();
     for (item, example) in examples.iter().enumerate() {
-        queries
-            .entry(example.query.as_deref().ok_or_else(|| example.lacks("query, which ranking needs"))?)
-            .or_default()
-            .push(item);
+        let query = example.query.as_deref().ok_or_else(|| example.lacks("query, which ranking needs"))?;
+        queries.entry(query).or_default().push(item);
     }
     Ok(queries.into_values().collect())
 }
@@ -205,15 +193,14 @@ pub(super) fn canonical(label: &str) -> &str {
     if whole.parse::<i64>().is_ok() { whole } else { label }
 }
 
-pub(super) fn class_of(example: &Example) -> std::result::Result<&str, Fault> {
+pub(super) fn class_of(example: &Example) -> Result<&str, Fault> {
     example.required_label().map(canonical)
 }
 
-pub(super) fn number_of(example: &Example) -> std::result::Result<f64, Fault> {
+pub(super) fn number_of(example: &Example) -> Result<f64, Fault> {
     let label = class_of(example)?;
-    let truth = || {
-        ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(label)).map(|truth| truth as f64)
-    };
-    let number = parse_number(label).or_else(truth).filter(|number| number.abs() < 1e100);
+    let truth = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(label));
+    let number =
+        parse_number(label).or(truth.map(|truth| truth as f64)).filter(|number| number.abs() < 1e100);
     number.ok_or_else(|| example.fault(format!("the label {label:?} is not a number, or is out of range")))
 }
