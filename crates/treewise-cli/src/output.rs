@@ -25,11 +25,7 @@ pub(crate) struct OutputFile(PathBuf);
 
 impl Destination {
     fn new(path: PathBuf) -> Self {
-        if STANDARD_OUTPUT.iter().any(|name| path == Path::new(name)) {
-            Self::Standard
-        } else {
-            Self::File(path)
-        }
+        if STANDARD_OUTPUT.iter().any(|name| path == **name) { Self::Standard } else { Self::File(path) }
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {
@@ -57,12 +53,17 @@ impl Destination {
     }
 
     pub(crate) fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
-        if let Self::File(path) = self {
-            return write_file(path, write);
-        }
-        let mut out = BufWriter::new(io::stdout().lock());
-        write(&mut out)?;
-        Ok(out.flush()?)
+        let Self::File(path) = self else {
+            let mut out = BufWriter::new(io::stdout().lock());
+            return Ok(write(&mut out).and_then(|()| out.flush())?);
+        };
+        let mut is_closed = false;
+        let written = write_atomically(path, |out| {
+            let written = write(out).and_then(|()| out.flush());
+            written.inspect_err(|error| is_closed = error.kind() == io::ErrorKind::BrokenPipe)
+        });
+        // The reader of a named pipe has all that it wants, but the other outputs are still due.
+        if is_closed { Ok(()) } else { Ok(written?) }
     }
 
     pub(crate) fn write_lines(&self, lines: impl IntoIterator<Item = impl Display>) -> Outcome {
@@ -92,18 +93,8 @@ impl OutputFile {
     }
 
     pub(crate) fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
-        write_file(&self.0, write)
+        Destination::File(self.0.clone()).write(write)
     }
-}
-
-fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
-    let mut is_closed = false;
-    let written = write_atomically(path, |out| {
-        let written = write(out).and_then(|()| out.flush());
-        written.inspect_err(|error| is_closed = error.kind() == io::ErrorKind::BrokenPipe)
-    });
-    // The reader of a named pipe has all that it wants, but the other outputs are still due.
-    if is_closed { Ok(()) } else { Ok(written?) }
 }
 
 impl ValueParserFactory for Destination {

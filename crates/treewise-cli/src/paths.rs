@@ -60,12 +60,8 @@ fn warn_of_misuse(path: &Path, target: &Path, inputs: &[&PathBuf]) {
     let holds = |input: &&&PathBuf| {
         input.is_dir() && input.canonicalize().is_ok_and(|folder| target.starts_with(folder))
     };
-    if let Some(folder) = inputs.iter().find(holds) {
-        note(format_args!(
-            "{} is inside {}, where a later run may read it as input",
-            path.display(),
-            folder.display()
-        ));
+    if let Some(folder) = inputs.iter().find(holds).map(|folder| folder.display()) {
+        note(format_args!("{} is inside {folder}, where a later run may read it as input", path.display()));
     }
 }
 

@@ -22,11 +22,8 @@ impl fmt::Display for Table {
         };
         let widths: Vec<usize> = (0..).map_while(width_of).collect();
         for row in &self.rows {
-            let align = |(column, (cell, &width)): (usize, (&String, &usize))| match column {
-                0 => format!("{cell:<width$}"),
-                _ => format!("  {cell:>width$}"),
-            };
-            let line: String = row.iter().zip(&widths).enumerate().map(align).collect();
+            let mut line = format!("{:<1$}", row[0], widths[0]);
+            line.extend(row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")));
             writeln!(out, "{}", line.trim_end())?;
         }
         Ok(())

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Example, Item, bare_word, word_positions};
 use crate::Fault;
+use crate::lexical::BRACKETS;
 use crate::tree::{Label, Tree};
 
 /// Puts `REL-` before the labels above each word that two trees of an example share.
 ///
 /// Words match in any letter case. Punctuation and stop words never match.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Marking {
     /// The views that hold the trees, of which there must be two in all.
     pub views: Vec<String>,
@@ -51,10 +51,9 @@ impl Marking {
     fn words(&self, tree: &Tree) -> impl Iterator<Item = (usize, String)> {
         let spelled =
             |position: usize| (position, bare_word(tree.node(position).label().as_str()).to_lowercase());
-        let is_bracket =
-            |word: &str| matches!(word, "-lrb-" | "-rrb-" | "-lsb-" | "-rsb-" | "-lcb-" | "-rcb-");
-        word_positions(tree).into_iter().map(spelled).filter(move |(_, word)| {
-            word.contains(char::is_alphanumeric) && !is_bracket(word) && !self.stop_words.contains(word)
+        word_positions(tree).into_iter().map(spelled).filter(|(_, word)| {
+            let is_bracket = BRACKETS.iter().any(|(_, escape)| escape.eq_ignore_ascii_case(word));
+            word.contains(char::is_alphanumeric) && !is_bracket && !self.stop_words.contains(word)
         })
     }
 

@@ -49,7 +49,6 @@ impl Item {
 /// One representation of an example, such as its parse or its bag of words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct View {
-    /// How kernels refer to it.
     pub name: Label,
     /// Usually one; a pair of texts has two.
     pub items: Vec<Item>,

@@ -167,23 +167,8 @@ impl Container {
         newest: u32,
         assemble: impl FnOnce(&Self) -> Result<T, Damage>,
     ) -> Result<T> {
-        let refuse = |cause: String| Error::file(path, cause);
-        let (envelope, tensors) = decode(bytes).map_err(refuse)?;
-        let Envelope { kind: found, format_version, crc32, .. } = &envelope;
-        if found == kind && *format_version > newest {
-            return Err(refuse(format!(
-                "this model has format version {format_version}, from a newer treewise; this one reads up to {newest}"
-            )));
-        }
-        if *crc32 != envelope.checksum(&tensors) {
-            return Err(refuse(damaged("its checksum does not match")));
-        }
-        if found != kind {
-            return Err(refuse(format!("this model is of the kind \"{found}\", where \"{kind}\" is needed")));
-        }
-        let fields = serde_json::from_str(envelope.fields()).map_err(|cause| refuse(damaged(cause)))?;
-        let container = Self { fields, tensors, ..Self::new(kind, *format_version) };
-        assemble(&container).map_err(|cause| refuse(damaged(cause)))
+        let model = decode(bytes, kind, newest).and_then(|container| assemble(&container).map_err(damaged));
+        model.map_err(|cause| Error::file(path, cause))
     }
 }
 
@@ -197,7 +182,7 @@ fn read_if_model(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn decode(bytes: &[u8]) -> Result<(Envelope, BTreeMap<String, Tensor>), String> {
+fn decode(bytes: &[u8], kind: &str, newest: u32) -> Result<Container, String> {
     const FOREIGN: &str = "this is not a treewise model";
     const CUT_SHORT: &str = "this model file is cut short";
     match bytes.get(HEADER_START) {
@@ -214,7 +199,7 @@ fn decode(bytes: &[u8]) -> Result<(Envelope, BTreeMap<String, Tensor>), String> 
     let (length, header) = SafeTensors::read_metadata(bytes).map_err(explain)?;
     let envelope =
         header.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY)).ok_or(FOREIGN)?;
-    let envelope = serde_json::from_str(envelope).map_err(damaged)?;
+    let envelope: Envelope = serde_json::from_str(envelope).map_err(damaged)?;
     // The checksum leaves out the spaces that pad the header, and JSON would take other blanks for them.
     if bytes[HEADER_START..][..length].iter().any(|&byte| byte < b' ') {
         return Err(damaged("its header holds a control character"));
@@ -223,7 +208,19 @@ fn decode(bytes: &[u8]) -> Result<(Envelope, BTreeMap<String, Tensor>), String> 
     let tensors = tensors.iter().map(|(name, view)| {
         (name.into(), Tensor { dtype: view.dtype(), shape: view.shape().into(), bytes: view.data().into() })
     });
-    Ok((envelope, tensors.collect()))
+    let (tensors, found, version) = (tensors.collect(), &envelope.kind, envelope.format_version);
+    if found == kind && version > newest {
+        Err(format!(
+            "this model has format version {version}, from a newer treewise; this one reads up to {newest}"
+        ))
+    } else if envelope.crc32 != envelope.checksum(&tensors) {
+        Err(damaged("its checksum does not match"))
+    } else if found != kind {
+        Err(format!("this model is of the kind \"{found}\", where \"{kind}\" is needed"))
+    } else {
+        let fields = serde_json::from_str(envelope.fields()).map_err(damaged)?;
+        Ok(Container { fields, tensors, ..Container::new(kind, version) })
+    }
 }
 
 impl Envelope {

@@ -38,7 +38,15 @@ pub fn tree_to_json(tree: &Tree) -> String {
 
 /// Reads `{"label": …, "features": […], "children": […]}`, `["label", child, …]`, or `{"nodes": […]}`.
 pub(super) fn read_json_structure(text: &str, start: Place) -> Result<Item, Fault> {
-    if let Some(offset) = first_too_deep(text) {
+    // Checked beforehand, since serde_json locates an error anew at each level that it leaves.
+    let mut depth = 0_usize;
+    let is_too_deep = |(_, byte): &(usize, u8)| {
+        depth = (depth + usize::from(b"[{".contains(byte))).saturating_sub(b"]}".contains(byte).into());
+        depth > MAX_LEVELS
+    };
+    if text.len() > MAX_LEVELS
+        && let Some((offset, _)) = outside_strings(text).find(is_too_deep)
+    {
         let cause = format!("this tree passes the limit of {MAX_LEVELS} levels of JSON's brackets");
         return Err(Locator::new(text, start).fault(offset, cause));
     }
@@ -46,20 +54,6 @@ pub(super) fn read_json_structure(text: &str, start: Place) -> Result<Item, Faul
     let nodes = if is_graph { listed_nodes(text) } else { nested_nodes(text) };
     let nodes = nodes.map_err(|error| json_fault(text, start.clone(), &error))?;
     tree_or_graph(nodes).map_err(|cause| Fault::at(start, cause))
-}
-
-/// Checked beforehand, since serde_json locates an error anew at each level that it leaves.
-fn first_too_deep(text: &str) -> Option<usize> {
-    let mut depth = 0_usize;
-    let is_too_deep = |&(_, byte): &(usize, u8)| {
-        match byte {
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth > MAX_LEVELS
-    };
-    (text.len() > MAX_LEVELS).then(|| outside_strings(text).find(is_too_deep))?.map(|(offset, _)| offset)
 }
 
 /// The bytes that are in no string, with their offsets. A string that is left open ends with its line.
@@ -171,42 +165,37 @@ struct Nested<'a> {
 /// The list of a node's children.
 struct Children<'a, 'b>(&'a mut Nested<'b>);
 
-impl Nested<'_> {
-    fn push(self, node: GraphNode) -> usize {
-        self.nodes.push(node);
-        self.nodes.len() - 1
-    }
-}
-
 impl<'de> DeserializeSeed<'de> for Nested<'_> {
     type Value = usize;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
-        if self.nodes.len() + self.level >= MAX_NODES {
+        let Self { nodes, level } = self;
+        if nodes.len() + level >= MAX_NODES {
             return Err(Error::custom(TOO_MANY_NODES));
         }
-        deserializer.deserialize_any(self)
+        let node = deserializer.deserialize_any(Nested { nodes, level })?;
+        nodes.push(node);
+        Ok(nodes.len() - 1)
     }
 }
 
 impl<'de> Visitor<'de> for Nested<'_> {
-    type Value = usize;
+    type Value = GraphNode;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("a node: an object, a list or a string")
     }
 
-    fn visit_str<E: Error>(self, word: &str) -> Result<usize, E> {
-        Ok(self.push(GraphNode { label: Label::new(word), features: Vec::new(), children: Vec::new() }))
+    fn visit_str<E: Error>(self, word: &str) -> Result<GraphNode, E> {
+        Ok(GraphNode { label: Label::new(word), features: Vec::new(), children: Vec::new() })
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<usize, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<GraphNode, A::Error> {
         let label = list.next_element::<String>()?.map(Name::Text);
-        let children = Children(&mut self).visit_seq(list)?;
-        Ok(self.push(new_node(label, Vec::new(), children)?))
+        new_node(label, Vec::new(), Children(&mut self).visit_seq(list)?)
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut fields: A) -> Result<usize, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(mut self, mut fields: A) -> Result<GraphNode, A::Error> {
         let (mut label, mut features, mut children) = (None, Vec::new(), Vec::new());
         while let Some(key) = fields.next_key::<String>()? {
             match key.as_str() {
@@ -221,7 +210,7 @@ impl<'de> Visitor<'de> for Nested<'_> {
                 key => return Err(Error::unknown_field(key, &["label", "features", "children"])),
             }
         }
-        Ok(self.push(new_node(label, features, children)?))
+        new_node(label, features, children)
     }
 }
 

@@ -3,37 +3,55 @@
 use std::cmp::Reverse;
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 
+use super::input::{ToInput, read_each};
 use super::json::Fields;
 use super::locate::Locator;
 use super::table::{Layout, Row, json_rows, normalized, starts_as_json, with_nan_as_null};
+use super::{Loaded, Stimuli, Stimulus};
 use crate::{Error, Fault, Place, Result};
 
-pub(super) struct StudyRow {
-    pub(super) text: String,
-    /// The cells that name its item.
-    pub(super) item: Vec<String>,
-    /// Empty cells at the end may be missing.
-    pub(super) cells: Vec<String>,
-    pub(super) place: Place,
-}
-
-/// The names of the columns, and each row's cells.
+/// The names of the columns, and each row's cells, of which empty ones at the end may be missing.
 type Grid = (Vec<String>, Vec<(Vec<String>, Place)>);
 
-/// The names of the columns, and the rows.
-pub(super) fn study_rows(
-    text: &str,
-    file: &str,
-    column: &str,
-    item_columns: &[&str],
-    notes: &mut Vec<String>,
-) -> Result<(Vec<String>, Vec<StudyRow>)> {
+impl Stimuli {
+    /// Reads CSV, TSV or JSON Lines with the text in `column`. Neighbouring rows that agree in all
+    /// `item_columns` make one item; without such columns each row is one.
+    pub fn read_study(
+        paths: &[impl ToInput],
+        column: &str,
+        item_columns: &[impl AsRef<str>],
+    ) -> Result<Self> {
+        let items: Vec<&str> = item_columns.iter().map(AsRef::as_ref).collect();
+        let files = read_each(paths, |text, name| Ok(Loaded::new([study(text, name, column, &items)?])))?;
+        let columns: IndexSet<&String> = files.items.iter().flat_map(|file| &file.columns).collect();
+        let (columns, notes) = (columns.into_iter().cloned().collect(), files.notes);
+        let mut whole = Self { rows: Vec::new(), columns, notes };
+        for Self { rows, columns, notes } in files.items {
+            let sources = whole.columns.iter().map(|name| columns.iter().position(|found| found == name));
+            let sources: Vec<usize> = sources.map(|source| source.unwrap_or(usize::MAX)).collect();
+            whole
+                .rows
+                .extend(rows.into_iter().map(|row| Stimulus { cells: select(&row.cells, &sources), ..row }));
+            whole.notes.extend(notes);
+        }
+        whole.check_repeats().map(|()| whole)
+    }
+}
+
+/// The cells in these columns; those past the row's end are empty.
+fn select(cells: &[String], columns: &[usize]) -> Vec<String> {
+    columns.iter().map(|&column| cells.get(column).cloned().unwrap_or_default()).collect()
+}
+
+fn study(text: &str, file: &str, column: &str, item_columns: &[&str]) -> Result<Stimuli> {
+    let mut study = Stimuli::default();
     let (names, rows) = if starts_as_json(text) {
         json_table(&with_nan_as_null(text), column, Place::new(file, 1))?
     } else {
-        delimited_table(text, file, column, item_columns, notes)?
+        delimited_table(text, file, column, item_columns, &mut study.notes)?
     };
     let find = |name: &str| {
         position_of(name, names.iter().map(String::as_str)).ok_or_else(|| {
@@ -43,18 +61,38 @@ pub(super) fn study_rows(
     };
     let text_column = find(column)?;
     let item_columns = item_columns.iter().map(|name| find(name)).collect::<Result<Vec<_>>>()?;
-    let row = |(cells, place): (Vec<String>, Place)| {
-        let cell = |column: usize| cells.get(column).cloned().unwrap_or_default();
-        let item: Vec<String> = item_columns.iter().map(|&column| cell(column)).collect();
-        if let Some(empty) = item.iter().position(String::is_empty) {
-            let cause =
-                format!("this row has nothing in {:?}, which names its item", names[item_columns[empty]]);
-            return Err(Fault::at(place, cause).into());
+    let mut keys: Vec<(Vec<String>, Place)> = Vec::new();
+    for (cells, place) in rows {
+        let key = select(&cells, &item_columns);
+        if let Some(name) = key.iter().position(String::is_empty).map(|empty| &names[item_columns[empty]]) {
+            return Err(
+                Fault::at(place, format!("this row has nothing in {name:?}, which names its item")).into()
+            );
         }
-        Ok(StudyRow { text: cell(text_column), item, cells, place })
-    };
-    let rows = rows.into_iter().map(row).collect::<Result<_>>()?;
-    Ok((names, rows))
+        let continues = !key.is_empty() && keys.last().is_some_and(|(last, _)| *last == key);
+        study.rows.push(Stimulus {
+            text: cells.get(text_column).cloned().unwrap_or_default(),
+            continues,
+            cells,
+        });
+        keys.push((key, place));
+    }
+    // An item may come again, as it does for each reader. With other words it is more likely a table
+    // in the wrong order, whose scraps would each be read as a sentence.
+    let mut seen = FxHashMap::default();
+    for (rows, texts) in study.items().zip(study.item_texts()).filter(|_| !item_columns.is_empty()) {
+        let (key, place) = &keys[rows.start];
+        let (line, first) = seen.entry(key).or_insert_with(|| (place.line, texts.clone()));
+        if *first != texts {
+            let cause = format!(
+                "the item {:?} began on line {line} with other words; keep an item's rows together and in \
+                 order, or also group by the column that tells the two apart",
+                key.join(", ")
+            );
+            return Err(Fault::at(place.clone(), cause).into());
+        }
+    }
+    Ok(Stimuli { columns: names, ..study })
 }
 
 /// The column called exactly so, or else so but for letter case.

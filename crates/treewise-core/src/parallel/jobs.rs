@@ -1,6 +1,6 @@
 //! Ways to run jobs side by side that rayon does not offer.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
@@ -28,16 +28,14 @@ pub fn map_in_pools<T: Send>(count: usize, job: impl Fn(usize) -> Result<T> + Sy
         let done = pool.install(|| indices.map(|index| Ok((index, job(index)?))).collect::<Result<Vec<_>>>());
         done.inspect_err(|_| next.store(count, Relaxed))
     };
-    let mut results = Vec::new();
     std::thread::scope(|scope| {
         let running: Vec<_> = (0..pools).map(|number| scope.spawn(move || run_pool(number))).collect();
+        let mut results = BTreeMap::new();
         for pool in running {
             results.extend(pool.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
         }
-        Ok::<_, Error>(())
-    })?;
-    results.sort_by_key(|(index, _)| *index);
-    Ok(results.into_iter().map(|(_, result)| result).collect())
+        Ok(results.into_values().collect())
+    })
 }
 
 /// Runs `job` on `0..count` on all threads, and hands the results to `consume` in order on this one.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::example::{Example, Item, Marking, parse_number, view_names};
 use crate::format::malformed::Parsed;
 use crate::format::table::{ID_NAMES, LABEL_NAMES, QUERY_NAMES, normalized};
+use crate::parallel;
 use crate::tree::Label;
 
 /// How a file's named fields become an example. Without a name, a part is found by its standard ones.
@@ -23,28 +24,17 @@ pub struct Columns {
     pub marking: Option<Marking>,
 }
 
-/// The columns of one file. They are chosen for the file, so that no other fills in for an empty cell.
-pub(super) struct Roles<'a> {
-    asked: &'a Columns,
-    label: Option<Label>,
-    query: Option<Label>,
-    id: Option<Label>,
-    base_score: Option<Label>,
-    /// The base score is this feature of a vector, in which it is left out when it is 0.
-    base_feature: Option<Label>,
-    lacks_label: bool,
-}
-
 impl Columns {
-    /// With `label_is_settled`, the file's reader has already seen to a label that was asked for.
-    pub(super) fn resolve(
+    /// Takes the label, the query, the id and the base score out of the views. The columns are chosen for the
+    /// whole file, so that no other fills in for an empty cell. KeLP's reader has already seen to the label.
+    pub(super) fn assign(
         &self,
-        examples: &[Parsed<Example>],
-        label_is_settled: bool,
+        parsed: Vec<Parsed<Example>>,
+        is_kelp: bool,
         file: &str,
         notes: &mut Vec<String>,
-    ) -> Roles<'_> {
-        let examples = || examples.iter().flatten();
+    ) -> Vec<Parsed<Example>> {
+        let examples = || parsed.iter().flatten();
         let texts = view_names(examples(), |item| matches!(item, Item::Text(_)));
         let named = |names: &[Label], name: &str| {
             names.iter().copied().find(|column| normalized(column.as_str()) == normalized(name))
@@ -54,44 +44,35 @@ impl Columns {
             None => standard.iter().find_map(|name| named(&texts, name)),
         };
         let label = find(&self.label, LABEL_NAMES);
-        let absent_label = self.label.as_ref().filter(|_| label.is_none() && !label_is_settled);
-        notes.extend(absent_label.map(|name| format!("{file}: has no column {name:?} for the label")));
-        let base_score =
-            self.base_score.as_ref().and_then(|name| named(&view_names(examples(), |_| true), name));
-        let has_feature = |name: &Label| {
-            let mut items = examples().flat_map(|example| &example.views).flat_map(|view| &view.items);
-            items.any(|item| matches!(item, Item::Vector(vector) if vector.iter().any(|feature| feature.0 == *name)))
-        };
-        let base_feature = self.base_score.as_deref().filter(|_| base_score.is_none()).map(Label::new);
-        let (base_feature, lacks_label) = (base_feature.filter(has_feature), absent_label.is_some());
         let (query, id) = (find(&self.query, QUERY_NAMES), find(&self.id, ID_NAMES));
-        Roles { asked: self, label, query, id, base_score, base_feature, lacks_label }
-    }
-}
-
-impl Roles<'_> {
-    pub(super) fn assign(&self, mut example: Example) -> Parsed<Example> {
-        example.label = take(&mut example, self.label).or(example.label).filter(|_| !self.lacks_label);
-        let (query, id) = (take(&mut example, self.query), take(&mut example, self.id));
-        let score = take(&mut example, self.base_score)
-            .or_else(|| Some(take_feature(&mut example, self.base_feature?)));
-        let Columns { query: asked_query, id: asked_id, base_score: asked_score, marking, .. } = self.asked;
-        for (what, found, asked) in
-            [("query", &query, asked_query), ("id", &id, asked_id), ("base score", &score, asked_score)]
-        {
-            // `qid` is also what SVM-Light-TK's own queries are called.
-            let asked = asked.as_ref().filter(|name| *name != "qid" || example.query.is_none());
-            if let (None, Some(name)) = (found, asked) {
-                return Err(example.lacks(&format!("{what} in {name:?}")));
+        let absent_label = self.label.as_ref().filter(|_| label.is_none() && !is_kelp);
+        notes.extend(absent_label.map(|name| format!("{file}: has no column {name:?} for the label")));
+        let score = self.base_score.as_ref().and_then(|name| named(&view_names(examples(), |_| true), name));
+        // The base score may instead be a feature of a vector, in which it is left out when it is 0.
+        let feature = self.base_score.as_deref().filter(|_| score.is_none()).map(Label::new).filter(|name| {
+            let mut items = examples().flat_map(|example| &example.views).flat_map(|view| &view.items);
+            items
+                .any(|item| matches!(item, Item::Vector(vector) if vector.iter().any(|pair| pair.0 == *name)))
+        });
+        parallel::map(parsed, |example| {
+            let mut example = example?;
+            example.label = take(&mut example, label).or(example.label).filter(|_| absent_label.is_none());
+            let (query, id) = (take(&mut example, query), take(&mut example, id));
+            let score = take(&mut example, score).or_else(|| Some(take_feature(&mut example, feature?)));
+            let parts = [("query", &query), ("id", &id), ("base score", &score)];
+            for ((what, found), asked) in parts.into_iter().zip([&self.query, &self.id, &self.base_score]) {
+                // `qid` is also what SVM-Light-TK's own queries are called.
+                let asked = asked.as_ref().filter(|name| *name != "qid" || example.query.is_none());
+                if let (None, Some(name)) = (found, asked) {
+                    return Err(example.lacks(&format!("{what} in {name:?}")));
+                }
             }
-        }
-        let number = |text: String| {
-            parse_number(&text)
-                .ok_or_else(|| example.fault(format!("the base score {text:?} is not a finite number")))
-        };
-        example.base_score = score.map(number).transpose()?;
-        (example.query, example.id) = (query.or(example.query), id.or(example.id));
-        marking.as_ref().map_or(Ok(()), |marking| marking.apply(&mut example)).map(|()| example)
+            let refuse = |text| example.fault(format!("the base score {text:?} is not a finite number"));
+            example.base_score =
+                score.map(|text| parse_number(&text).ok_or_else(|| refuse(text))).transpose()?;
+            (example.query, example.id) = (query.or(example.query), id.or(example.id));
+            self.marking.as_ref().map_or(Ok(()), |marking| marking.apply(&mut example)).map(|()| example)
+        })
     }
 }
 

@@ -10,7 +10,7 @@ use crate::example::{Example, Item, TREES};
 use crate::format::brackets::Scanner;
 use crate::format::input::{ToInput, read_each};
 use crate::format::{Loaded, OnMalformed, PlacedTree};
-use crate::{Fault, Place, Result, parallel};
+use crate::{Fault, Place, Result};
 
 /// Examples, with everything that was passed over on the way.
 #[derive(Clone, Debug, Default)]
@@ -51,8 +51,7 @@ impl Dataset {
             Format::Conllu => conllu::read(text, &start),
             Format::Table { layout, .. } => table::read(text, name, layout, &mut notes)?,
         };
-        let roles = columns.resolve(&parsed, format == Format::Kelp, name, &mut notes);
-        let assigned = parallel::map(parsed, |example| roles.assign(example?));
+        let assigned = columns.assign(parsed, format == Format::Kelp, name, &mut notes);
         Ok(Self { examples: on_malformed.sift(assigned, &mut skipped)?, skipped, notes })
     }
 }

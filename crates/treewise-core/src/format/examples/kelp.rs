@@ -10,7 +10,9 @@ use crate::format::malformed::Parsed;
 use crate::tree::Label;
 
 pub(super) fn read(text: &str, start: &Place, wanted_label: Option<&str>) -> Vec<Parsed<Example>> {
-    let lengths = dense_lengths(text);
+    // Each dense vector must be as long as in the first example.
+    let first = text.lines().find(|line| line.contains("|BDV") && !line.trim_start().starts_with('#'));
+    let lengths: FxHashMap<_, _> = dense_views(&markers(first.unwrap_or_default()).1).collect();
     read_lines(text, start, |line, locator, example| {
         let (labels, parts) = markers(line);
         parse_views(&parts, locator, example)?;
@@ -22,12 +24,6 @@ pub(super) fn read(text: &str, start: &Place, wanted_label: Option<&str>) -> Vec
         }
         parse_labels(labels, wanted_label, example).map_err(|cause| locator.fault_at(labels, cause))
     })
-}
-
-/// The length of each dense vector of the first example.
-fn dense_lengths(text: &str) -> FxHashMap<&str, usize> {
-    let first = text.lines().find(|line| line.contains("|BDV") && !line.trim_start().starts_with('#'));
-    dense_views(&markers(first.unwrap_or_default()).1).collect()
 }
 
 fn dense_views<'a>(parts: &[(&'a str, &str)]) -> impl Iterator<Item = (&'a str, usize)> {
@@ -106,9 +102,8 @@ fn parse_views(parts: &[(&str, &str)], locator: &mut Locator<'_>, example: &mut 
     }
     for mut view in members.views {
         if example.views.iter().any(|outer| outer.name == view.name) {
-            return Err(
-                example.fault(format!("both the pair and its members have a view called {}", view.name))
-            );
+            let cause = format!("both the pair and its members have a view called {}", view.name);
+            return Err(example.fault(cause));
         }
         view.items.resize(member + 1, Item::Empty);
         example.views.push(view);

@@ -56,8 +56,8 @@ fn parse_line(line: &str, locator: &mut Locator<'_>, example: &mut Example) -> P
     for text in [first_vector].into_iter().chain(vectors).filter(|_| !has_none) {
         let vector = sparse_vector(text, locator)?;
         if let Some((name, _)) = vector.iter().find(|(name, _)| name.as_str().parse::<u64>().is_err()) {
-            return Err(locator
-                .fault_at(text, format!("features are numbered in this format, and {name:?} is no number")));
+            let cause = format!("features are numbered in this format, and {name:?} is no number");
+            return Err(locator.fault_at(text, cause));
         }
         example.add(VECTORS, [Item::Vector(vector)]);
     }

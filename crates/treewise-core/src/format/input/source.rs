@@ -15,14 +15,17 @@ use crate::{Error, Place, Result};
 const MAX_BYTES: usize = 1 << 30;
 const MAX_LINE_BYTES: usize = 128 << 20;
 const TOO_LONG: &str = "its text passes the limit of 1 GiB for one file; split it";
+const NO_MEMORY: &str = "its text passes the limit on this process's memory; split it";
 /// What is read at a time, and looked at to tell a file's kind.
 const BLOCK: usize = 1 << 16;
+
+type Reader = BufReader<Box<dyn Read>>;
 
 pub(in crate::format) struct Source {
     pub(in crate::format) name: Arc<str>,
     /// Its first bytes, which are still to be read.
     pub(in crate::format) head: Vec<u8>,
-    pub(in crate::format) reader: BufReader<Box<dyn Read>>,
+    pub(in crate::format) reader: Reader,
     /// By its byte-order mark, or else by its user.
     pub(in crate::format) encoding: Option<Encoding>,
     compression: Option<&'static str>,
@@ -64,15 +67,6 @@ impl Source {
         failure(&self.name, self.compression, cause)
     }
 
-    pub(super) fn read_all(&mut self) -> Result<Vec<u8>> {
-        if self.size > MAX_BYTES {
-            return Err(self.refusal(TOO_LONG));
-        }
-        let mut bytes = self.read_lines(usize::MAX)?;
-        bytes.shrink_to_fit();
-        Ok(bytes)
-    }
-
     /// The text of at least `enough` bytes in whole lines, of which the first is at `start`; `None` at the end.
     pub(in crate::format) fn read_text(&mut self, enough: usize, start: &Place) -> Result<Option<String>> {
         // In UTF-16, a byte that looks like a line end need not be one.
@@ -81,16 +75,11 @@ impl Source {
         (!bytes.is_empty()).then(|| decode(bytes, self.encoding, start)).transpose()
     }
 
-    /// More memory would not help a text that goes on for more than `allowed` bytes.
-    fn too_large(&mut self, allowed: usize) -> Error {
-        match io::copy(&mut self.reader.by_ref().take(allowed as u64 + 1), &mut io::sink()) {
-            Ok(count) if count > allowed as u64 => self.refusal(TOO_LONG),
-            _ => self.refusal("its text passes the limit on this process's memory; split it"),
-        }
-    }
-
     /// At least `enough` bytes, up to the next `\n`; fewer at the end.
     pub(in crate::format) fn read_lines(&mut self, enough: usize) -> Result<Vec<u8>> {
+        if self.size.min(enough) > MAX_BYTES {
+            return Err(self.refusal(TOO_LONG));
+        }
         let (mut bytes, mut line_start) = (Vec::new(), 0);
         loop {
             let block = match self.reader.fill_buf() {
@@ -113,7 +102,14 @@ impl Source {
             if length > bytes.capacity() {
                 let capacity = (2 * bytes.len()).max(self.size.min(enough)).clamp(length, MAX_BYTES);
                 if bytes.try_reserve_exact(capacity - bytes.len()).is_err() {
-                    return Err(self.too_large(MAX_BYTES - bytes.len()));
+                    // More memory would not help a text that also passes the limit on its length.
+                    let allowed = (MAX_BYTES - bytes.len()) as u64;
+                    let rest = io::copy(&mut self.reader.by_ref().take(allowed + 1), &mut io::sink());
+                    return Err(self.refusal(if rest.is_ok_and(|rest| rest > allowed) {
+                        TOO_LONG
+                    } else {
+                        NO_MEMORY
+                    }));
                 }
             }
             bytes.extend_from_slice(block);
@@ -126,7 +122,7 @@ impl Source {
 }
 
 /// The first block of `stream`, and a reader that still gives all of it.
-fn peek(mut stream: impl Read + 'static) -> io::Result<(Vec<u8>, BufReader<Box<dyn Read>>)> {
+fn peek(mut stream: impl Read + 'static) -> io::Result<(Vec<u8>, Reader)> {
     let mut head = Vec::new();
     stream.by_ref().take(BLOCK as u64).read_to_end(&mut head)?;
     // A terminal would wait for a second end of input.

@@ -38,7 +38,8 @@ pub fn read_text_bytewise(path: impl ToInput) -> Result<Text> {
 
 fn read(input: &Input, is_bytewise: bool) -> Result<Text> {
     let mut source = Source::open(input)?;
-    let (bytes, start) = (source.read_all()?, Place::new(source.name.clone(), 1));
+    let (mut bytes, start) = (source.read_lines(usize::MAX)?, Place::new(source.name.clone(), 1));
+    bytes.shrink_to_fit();
     let bytes =
         if is_bytewise && source.encoding.is_none() { escape_malformed(bytes, &start)? } else { bytes };
     let content = decode(bytes, source.encoding, &start)?;

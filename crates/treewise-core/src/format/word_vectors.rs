@@ -1,20 +1,33 @@
-//! Reading word vectors a chunk at a time, as their text is larger than that of any other file.
+//! Word vectors in the formats of word2vec and GloVe.
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
 use encoding_rs::UTF_8;
+use rustc_hash::FxHashMap;
 
-use super::WordVectors;
-use crate::format::input::{Encoding, Reservation, Source, ToInput};
-use crate::format::locate::Locator;
+use super::container::{Container, Damage};
+use super::input::{Encoding, Reservation, Source, ToInput};
+use super::locate::Locator;
+use crate::example::{WORD_PREFIX, bare_word};
 use crate::{Error, Fault, Place, Result, parallel};
 
+/// The text of vectors is larger than that of any other file, so it is read so many bytes at a time.
 const CHUNK: usize = 8 << 20;
 const MAX_LINES: usize = 10_000_000;
 const MAX_DIMENSIONS: usize = 100_000;
 const MAX_NUMBERS: usize = 1 << 30;
 const MAX_WORD_BYTES: usize = 10_000;
+
+/// A unit vector for each word, for the smoothed partial tree kernel.
+#[derive(Clone, Default, PartialEq)]
+pub struct WordVectors {
+    rows: FxHashMap<String, usize>,
+    dimensions: usize,
+    values: Vec<f32>,
+}
+
+crate::opaque_debug!(WordVectors);
 
 impl WordVectors {
     /// Reads a file with a word and its numbers on each line, after word2vec's header or none; or
@@ -37,6 +50,41 @@ impl WordVectors {
             _ if reader.found == 0 => Err(reader.source.refusal("expected a word and its numbers on each line")),
             _ => Ok(reader.vectors),
         }
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.dimensions
+    }
+
+    /// For `LEX##Dog::n`, the vector of the first that has one: `Dog::n`, `Dog` or `dog`.
+    pub fn of(&self, label: &str) -> Option<&[f32]> {
+        let (typed, bare) = (label.strip_prefix(WORD_PREFIX).unwrap_or(label), bare_word(label));
+        let row_of = |word: &str| self.rows.get(word);
+        let row = row_of(typed).or_else(|| row_of(bare)).or_else(|| row_of(&bare.to_lowercase()))?;
+        Some(&self.values[row * self.dimensions..][..self.dimensions])
+    }
+
+    pub fn bytes(&self) -> usize {
+        4 * self.values.len() + 100 * self.rows.len()
+    }
+
+    pub fn store(&self, container: &mut Container, prefix: &str) {
+        let mut words = vec![""; self.rows.len()];
+        self.rows.iter().for_each(|(word, &row)| words[row] = word);
+        container.put_json(&format!("{prefix}.words"), &words);
+        container.put_tensor(&format!("{prefix}.values"), &[words.len(), self.dimensions], &self.values);
+    }
+
+    pub fn restore(container: &Container, prefix: &str) -> Result<Self, Damage> {
+        let words: Vec<String> = container.json(&format!("{prefix}.words"))?;
+        let values: Vec<f32> = container.tensor(&format!("{prefix}.values"))?;
+        let (count, dimensions) = (words.len(), values.len() / words.len().max(1));
+        let rows: FxHashMap<String, usize> = words.into_iter().zip(0..).collect();
+        let is_whole = rows.len() == count && dimensions * count == values.len();
+        if !is_whole || !values.iter().all(|value| value.abs() <= 1.0) {
+            return Err(format!("the word vectors of {prefix} are malformed"));
+        }
+        Ok(Self { rows, dimensions, values })
     }
 }
 
