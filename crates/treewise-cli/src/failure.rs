@@ -7,7 +7,7 @@ use std::io;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use treewise_core::{Error, Fault};
 
-use crate::stderr::say;
+use crate::progress::say;
 
 const FAILED: u8 = 1;
 pub(crate) const BAD_USAGE: u8 = 2;
@@ -20,7 +20,6 @@ pub(crate) enum Failure {
     MalformedTree(Box<Fault>),
     Usage(String),
     Output(io::Error),
-    Threads(rayon::ThreadPoolBuildError),
 }
 
 impl From<Error> for Failure {
@@ -50,7 +49,6 @@ impl Failure {
             Self::Library(error) => io::Error::other(error),
             Self::MalformedTree(fault) => io::Error::other(Error::Input(fault)),
             Self::Usage(cause) => io::Error::other(Error::Data(cause)),
-            Self::Threads(error) => io::Error::other(error),
         }
     }
 
@@ -62,21 +60,16 @@ impl Failure {
             Self::Output(error) => say(format_args!("error: cannot write the output: {error}")),
             Self::Library(Error::Input(fault)) => say(render(Level::ERROR, fault)),
             Self::Library(Error::Setting { name, cause, .. }) => {
-                say(format_args!("error: {} {cause}", as_typed(name, line)));
-                return BAD_USAGE;
+                say(format_args!("error: {} {cause}", as_typed(name, line)))
             }
             Self::Library(error) => say(format_args!("error: {error}")),
             Self::MalformedTree(fault) => {
                 say(render(Level::ERROR, fault));
                 note("--skip-bad reports each malformed tree or example and goes on");
             }
-            Self::Threads(error) => say(format_args!("error: cannot start the threads: {error}")),
-            Self::Usage(cause) => {
-                say(format_args!("error: {cause}"));
-                return BAD_USAGE;
-            }
+            Self::Usage(cause) => say(format_args!("error: {cause}")),
         }
-        FAILED
+        if matches!(self, Self::Usage(_) | Self::Library(Error::Setting { .. })) { BAD_USAGE } else { FAILED }
     }
 }
 

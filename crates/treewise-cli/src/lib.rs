@@ -1,5 +1,23 @@
 //! The `treewise` command, as a function that the binary and the Python package both call.
 
+/// Declares `Command`, an enum of subcommands, with a `run` that calls that of the chosen one.
+macro_rules! commands {
+    ($($(#[$attribute:meta])* $name:ident($arguments:ty),)*) => {
+        #[derive(clap::Subcommand)]
+        pub(crate) enum Command {
+            $($(#[$attribute])* $name($arguments)),*
+        }
+
+        impl Command {
+            pub(crate) fn run(self) -> crate::failure::Outcome {
+                match self {
+                    $(Self::$name(command) => command.run()),*
+                }
+            }
+        }
+    };
+}
+
 mod attach;
 mod command_line;
 mod completions;
@@ -19,7 +37,6 @@ mod rerank;
 mod settings;
 #[cfg(unix)]
 mod signals;
-mod stderr;
 mod svm_light;
 mod table;
 mod text;
@@ -28,8 +45,9 @@ mod values;
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::Parser;
 use failure::{Failure, Outcome};
+use treewise_core::Error;
 use treewise_core::settings::MAX_THREADS;
 
 /// Machine learning on trees: tree kernels, recursive networks, grammars, parsers and surprisal
@@ -52,8 +70,7 @@ struct Arguments {
     command: Command,
 }
 
-#[derive(Subcommand)]
-enum Command {
+commands! {
     /// Count and convert the trees of a treebank
     #[command(subcommand, after_help = "Example:\n  treewise trees stats trees.mrg")]
     Trees(trees::Command),
@@ -70,17 +87,17 @@ enum Command {
     /// Train the word-by-word parser that `parse` and `surprisal` use
     #[command(subcommand, after_help = "Example:\n  treewise parser train --train train/ -o parser.model")]
     Parser(parser::Command),
-    Parse(text::Parse),
-    Surprisal(text::Surprisal),
+    Parse(text::parse::Parse),
+    Surprisal(text::surprisal::Surprisal),
     /// Learn to choose among the k best parses of a sentence
     #[command(subcommand, after_help = "Example:\n  treewise rerank train --train train/ -o reranker.model")]
     Rerank(rerank::Command),
-    Gram(Box<examples::Gram>),
-    Train(Box<examples::Train>),
-    Predict(examples::Predict),
-    Explain(examples::Explain),
-    SvmLearn(svm_light::Learn),
-    SvmClassify(svm_light::Classify),
+    Gram(Box<examples::gram::Gram>),
+    Train(Box<examples::train::Train>),
+    Predict(examples::predict::Predict),
+    Explain(examples::explain::Explain),
+    SvmLearn(svm_light::learn::Learn),
+    SvmClassify(svm_light::classify::Classify),
     Evalb(evalb::Evalb),
     Completions(completions::Completions),
 }
@@ -105,23 +122,6 @@ pub fn run_command(line: impl Iterator<Item = OsString>) -> u8 {
 
 fn run(arguments: Arguments) -> Outcome {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build();
-    pool.map_err(Failure::Threads)?.install(|| match arguments.command {
-        Command::Trees(command) => command.run(),
-        Command::Draw(command) => command.run(),
-        Command::Attach(command) => command.run(),
-        Command::Grammar(command) => command.run(),
-        Command::Kde(command) => command.run(),
-        Command::Parser(command) => command.run(),
-        Command::Parse(command) => command.run(),
-        Command::Surprisal(command) => command.run(),
-        Command::Rerank(command) => command.run(),
-        Command::Gram(command) => command.run(),
-        Command::Train(command) => command.run(),
-        Command::Predict(command) => command.run(),
-        Command::Explain(command) => command.run(),
-        Command::SvmLearn(command) => command.run(),
-        Command::SvmClassify(command) => command.run(),
-        Command::Evalb(command) => command.run(),
-        Command::Completions(command) => command.run(),
-    })
+    let pool = pool.map_err(|cause| Error::Data(format!("cannot start the threads: {cause}")))?;
+    pool.install(|| arguments.command.run())
 }

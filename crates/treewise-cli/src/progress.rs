@@ -1,18 +1,43 @@
-//! Progress and the time left, on standard error.
+//! Standard error, which a progress bar shares with the messages.
 
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use treewise_core::Progress;
 
-use crate::stderr::{say, set_bar};
-
 const TICK: Duration = Duration::from_millis(200);
 /// Where there is no terminal for a bar, such as in a log: the wait for the first line, and for
 /// each later one.
 const FIRST_LINE: Duration = Duration::from_secs(3);
 const NEXT_LINE: Duration = Duration::from_secs(15);
+
+/// The bar that is on the screen.
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+fn current_bar() -> Option<ProgressBar> {
+    BAR.lock().ok()?.clone()
+}
+
+fn set_bar(bar: Option<ProgressBar>) {
+    let _ = BAR.lock().map(|mut shown| *shown = bar);
+}
+
+pub(crate) fn clear_bar() {
+    current_bar().iter().for_each(ProgressBar::finish_and_clear);
+}
+
+/// Writes a line above the bar. Unlike `eprintln!`, it does not panic when standard error is closed.
+pub(crate) fn say(message: impl Display) {
+    let print = || drop(writeln!(io::stderr(), "{message}"));
+    match current_bar() {
+        Some(bar) => bar.suspend(print),
+        None => print(),
+    }
+}
 
 /// Runs `work` while another thread shows how far it is. `title` serves until it names a stage.
 pub(crate) fn watch<T>(title: &str, work: impl FnOnce(&Progress) -> T) -> T {

@@ -7,7 +7,7 @@ use signal_hook::iterator::Signals;
 use signal_hook::low_level;
 use treewise_core::format::abandon_writes;
 
-use crate::stderr::clear_bar;
+use crate::progress::clear_bar;
 
 /// A dedicated thread ends the process, so no computation has to poll for a signal.
 pub(crate) fn end_tidily_on_signals() {
@@ -39,8 +39,6 @@ fn unclaimed() -> Vec<c_int> {
         .filter_map(|line| line.strip_prefix("SigIgn:").or_else(|| line.strip_prefix("SigCgt:")))
         .filter_map(|mask| u128::from_str_radix(mask.trim(), 16).ok())
         .fold(0, |all, mask| all | mask);
-    [SIGHUP, SIGINT, SIGTERM, SIGXFSZ]
-        .into_iter()
-        .filter(|signal| claimed & (1 << (signal - 1)) == 0)
-        .collect()
+    let is_unclaimed = |signal: &c_int| claimed & (1 << (signal - 1)) == 0;
+    [SIGHUP, SIGINT, SIGTERM, SIGXFSZ].into_iter().filter(is_unclaimed).collect()
 }

@@ -1,6 +1,7 @@
 //! Kinds of value that flags of several commands take.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use treewise_core::settings::{Choice, Value};
@@ -27,12 +28,18 @@ pub(crate) fn leaked(text: String) -> &'static str {
 
 /// A default for [`parse_size`] to read back.
 pub(crate) fn size_text(bytes: usize) -> &'static str {
-    let megabytes = bytes / 1_000_000;
-    leaked(if megabytes.is_multiple_of(1000) {
-        format!("{}GB", megabytes / 1000)
-    } else {
-        format!("{megabytes}MB")
+    leaked(match bytes / 1_000_000 {
+        megabytes if megabytes.is_multiple_of(1000) => format!("{}GB", megabytes / 1000),
+        megabytes => format!("{megabytes}MB"),
     })
+}
+
+/// What `read` makes of the paths of an optional flag.
+pub(crate) fn if_given<T, E>(
+    paths: &[PathBuf],
+    read: impl FnOnce(&[PathBuf]) -> Result<T, E>,
+) -> Result<Option<T>, E> {
+    (!paths.is_empty()).then(|| read(paths)).transpose()
 }
 
 /// For a count that decides how much time or memory is asked for.

@@ -16,7 +16,7 @@ use crate::errors::exception;
 use crate::job::{Context, Job};
 use crate::options::{Options, figures};
 use crate::pictures::with_report;
-use crate::tree_input::{TreeSource, on_malformed};
+use crate::tree_input::TreeSource;
 
 fn settings_of(py: Python<'_>, options: &Options<'_>) -> PyResult<Settings> {
     let network = options.network(options.take("seed")?.unwrap_or(DEFAULT_SEED))?;
@@ -40,9 +40,7 @@ fn experiment_of(py: Python<'_>, options: &Options<'_>) -> PyResult<Experiment> 
 }
 
 fn corpus(trees: &TreeSource, skip_bad: bool, context: &Context) -> Result<Corpus> {
-    let (corpus, skipped) = Corpus::new(&trees.read(None, skip_bad, context)?, on_malformed(skip_bad))?;
-    context.warn_skipped(&skipped);
-    Ok(corpus)
+    trees.converted(skip_bad, context, Corpus::new)
 }
 
 /// A grid with its data.

@@ -5,14 +5,13 @@ use pyo3::types::PyDict;
 use serde_json::json;
 use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
 use treewise_core::format::ToInput;
-use treewise_core::score::{BracketRules, LabelTotals, SentenceScore, paired_bootstrap};
+use treewise_core::score::{BracketRules, SentenceScore, paired_bootstrap};
 use treewise_core::settings::{DEFAULT_SAMPLES, DEFAULT_SEED};
 use treewise_core::{Error, Result};
 
 use crate::job::{Context, Job};
 use crate::options::{Options, figures};
-use crate::text_file::TextFile;
-use crate::tree_input::{Given, TreeSource};
+use crate::tree_input::{Given, TextFile, TreeSource};
 
 /// Text stays as it was given, since EVALB scores broken trees too. Line n is tree n − 1.
 fn file_of(source: &TreeSource, name: &str, context: &Context) -> Result<SentenceFile> {
@@ -78,7 +77,7 @@ pub(crate) fn evalb<'py>(
         let mut result = json!(tested.all);
         result["cutoff"] = json!(tested.cutoff);
         result["short"] = json!(tested.short);
-        result["by_label"] = json!(LabelTotals::by_label(&tested.sentences));
+        result["by_label"] = json!(tested.by_label());
         result["by_sentence"] = json!(tested.sentences);
         result["report"] = json!(tested.to_string());
         if let Some(rival) = against {

@@ -10,6 +10,7 @@ use treewise_core::example::{Example, Item, Vector, adopt_only_trees, view_names
 use treewise_core::format::{OnMalformed, Treebank};
 use treewise_core::tree::{Label, TreeBuilder};
 use treewise_core::{Error, Place, Result, parallel};
+use treewise_learn::kernel::may_read_text;
 
 use crate::errors::{bad_input, exception, wrong_type};
 use crate::job::Job;
@@ -56,11 +57,10 @@ fn single(value: &Bound<'_, PyAny>, source: &str) -> PyResult<Option<Part>> {
         let vector: Vector = features.iter().map(feature).collect::<PyResult<_>>()?;
         return Ok(Some(Part::Item(Item::Vector(vector))));
     }
-    Ok(if value.is_none() {
-        Some(Part::Item(Item::Empty))
-    } else {
-        Given::of(value, source)?.map(Part::Given)
-    })
+    if value.is_none() {
+        return Ok(Some(Part::Item(Item::Empty)));
+    }
+    Ok(Given::of(value, source)?.map(Part::Given))
 }
 
 fn parts_of(value: &Bound<'_, PyAny>, source: &str, in_table: bool) -> PyResult<Vec<Part>> {
@@ -77,20 +77,17 @@ fn parts_of(value: &Bound<'_, PyAny>, source: &str, in_table: bool) -> PyResult<
         return Ok(vec![Part::Item(Item::Text(number.to_string()))]);
     };
     let members = members.collect::<PyResult<Vec<_>>>()?;
-    if members
-        .first()
-        .is_some_and(|first| !first.is_instance_of::<PyString>() && first.extract::<f64>().is_ok())
-    {
+    let is_number =
+        |member: &Bound<'_, PyAny>| !member.is_instance_of::<PyString>() && member.extract::<f64>().is_ok();
+    if members.first().is_some_and(is_number) {
         let feature =
             |(value, position): (_, usize)| Ok((Label::new(&position.to_string()), finite(value, source)?));
         let mut vector: Vector = members.iter().zip(1..).map(feature).collect::<PyResult<_>>()?;
         vector.retain(|&(_, value)| value != 0.0);
         return Ok(vec![Part::Item(Item::Vector(vector))]);
     }
-    members
-        .iter()
-        .map(|member| single(member, source)?.ok_or_else(|| wrong_type(member, source, A_TREE)))
-        .collect()
+    let part = |member| single(member, source)?.ok_or_else(|| wrong_type(member, source, A_TREE));
+    members.iter().map(part).collect()
 }
 
 /// Takes the place of a cell that cannot be read, so that a kernel picks its column if it would have.
@@ -117,11 +114,8 @@ impl Column {
             Some(Part::Given(_)) => 1,
             _ => 0,
         };
-        Self {
-            name: Label::new(name),
-            holds_trees: needs_trees || cells.iter().map(vote).sum::<isize>() >= 0,
-            cells,
-        }
+        let holds_trees = needs_trees || cells.iter().map(vote).sum::<isize>() >= 0;
+        Self { name: Label::new(name), holds_trees, cells }
     }
 
     fn items(&self, Cell { source, parts }: &Cell, in_table: bool) -> Result<Vec<Item>> {
@@ -171,10 +165,12 @@ impl Examples {
         name: String,
         columns: Vec<(String, Vec<Bound<'_, PyAny>>)>,
         in_table: bool,
-        needs_trees: bool,
+        kernel: &str,
         job: Job<'_>,
     ) -> PyResult<(Self, Faults)> {
         let (py, count) = (job.py(), columns.first().map_or(0, |(_, cells)| cells.len()));
+        // Unless the kernel can read text, a string in a plain list is a tree or else an error.
+        let needs_trees = !in_table && !may_read_text(kernel);
         let (mut given, mut faults) = (Vec::new(), Faults::new());
         let mut note = |view: &str, fault: PyErr| {
             if faults.iter().all(|(known, _)| known != view) {

@@ -5,18 +5,15 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use treewise_core::Result;
 use treewise_core::format::write_atomically;
 use treewise_core::settings::{DEFAULT_DRAWS, DEFAULT_SEED, MAX_PARSES};
-use treewise_core::tree::Tree;
 use treewise_grammar::{Induction, Parser, Reestimation, RuleScores, Sampler};
 
-use crate::job::{Context, Job};
+use crate::job::Job;
 use crate::options::Options;
 use crate::sentences::{Parses, Sentences};
-use crate::text_file::TextFile;
 use crate::tree::PyTree;
-use crate::tree_input::{TreeSource, on_malformed};
+use crate::tree_input::{TextFile, TreeSource};
 
 #[pyclass(module = "treewise._native", frozen)]
 pub(crate) struct Grammar(Arc<Parser>);
@@ -31,20 +28,6 @@ pub(crate) fn count_of_parses(options: &Options<'_>) -> PyResult<usize> {
     match options.take("k")?.unwrap_or(1) {
         count @ 1..=MAX_PARSES => Ok(count),
         count => Err(options.refuse("k", &format!("must be from 1 to {MAX_PARSES}, not {count}"))),
-    }
-}
-
-impl TreeSource {
-    pub(crate) fn prepared(
-        &self,
-        induction: &Induction,
-        skip_bad: bool,
-        context: &Context,
-    ) -> Result<Vec<Tree>> {
-        let (trees, skipped) =
-            induction.prepare(&self.read(None, skip_bad, context)?, on_malformed(skip_bad))?;
-        context.warn_skipped(&skipped);
-        Ok(trees)
     }
 }
 
@@ -96,11 +79,8 @@ impl Grammar {
 
     fn sample(&self, settings: &Bound<'_, PyDict>, job: Job<'_>) -> PyResult<Vec<PyTree>> {
         let (count, max_words, seed) = Options::read(settings, |options| {
-            Ok((
-                options.take("count")?.unwrap_or(DEFAULT_DRAWS),
-                options.take("max_words")?,
-                options.take("seed")?,
-            ))
+            let count = options.take("count")?.unwrap_or(DEFAULT_DRAWS);
+            Ok((count, options.take("max_words")?, options.take("seed")?))
         })?;
         let parser = self.0.clone();
         job.run("", move |context| {
@@ -135,7 +115,8 @@ impl Grammar {
     fn log_probabilities(&self, sentences: Sentences, job: Job<'_>) -> PyResult<Vec<f64>> {
         let (parser, scores) = (self.0.clone(), RuleScores::default());
         job.run("parsing", move |context| {
-            let logs = context.map(&sentences.all, |sentence| parser.log_probability(sentence, &scores))?;
+            let logs =
+                context.progress.map(&sentences.all, |sentence| parser.log_probability(sentence, &scores))?;
             let failures =
                 logs.iter().enumerate().filter_map(|(number, log)| Some((number, log.as_ref().err()?)));
             context.warn(failures.map(|(number, cause)| format!("{}: {cause}", sentences.source(number))));

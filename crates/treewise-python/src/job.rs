@@ -43,16 +43,6 @@ impl Context {
     pub(crate) fn warn_skipped(&self, faults: &[Fault]) {
         self.warn(faults.iter().map(|fault| format!("skipped {fault}")));
     }
-
-    /// `each` of the items on all threads, with a chance to stop after each.
-    pub(crate) fn map<T: Sync, R: Send>(&self, items: &[T], each: impl Fn(&T) -> R + Sync) -> Result<Vec<R>> {
-        let mut results = Vec::with_capacity(items.len());
-        let keep = |_, result| {
-            results.push(result);
-            Ok::<_, Error>(())
-        };
-        self.progress.run_in_order(items.len(), |number| each(&items[number]), keep).map(|()| results)
-    }
 }
 
 impl<'py> Job<'py> {

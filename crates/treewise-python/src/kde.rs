@@ -40,13 +40,10 @@ fn check_words(sentences: &Sentences, treebank: &Treebank) -> Result<()> {
     let differs = |(sentence, tree): (&Sentence, _)| {
         sentence.words() != sentence_of(tree).words() && sentence.words() != Sentence::of_tree(tree).words()
     };
-    match sentences.all.iter().zip(treebank.trees.iter().map(|placed| &placed.tree)).position(differs) {
-        Some(number) => {
-            let place = Place::new(sentences.source(number), 1);
-            Err(Fault::at(place, "these words are not the leaves of their tree").into())
-        }
-        None => Ok(()),
-    }
+    let trees = treebank.trees.iter().map(|placed| &placed.tree);
+    let Some(number) = sentences.all.iter().zip(trees).position(differs) else { return Ok(()) };
+    let place = Place::new(sentences.source(number), 1);
+    Err(Fault::at(place, "these words are not the leaves of their tree").into())
 }
 
 #[pymethods]

@@ -6,7 +6,7 @@ use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
-use treewise_core::{Error, Progress};
+use treewise_core::{Error, Progress, Result};
 use treewise_learn::kernel::{GramMatrix, KernelSettings};
 
 use crate::examples::Examples;
@@ -112,34 +112,20 @@ pub(crate) fn nystroem_transform<'py>(
         }
         let kernel = KernelSettings::new(kernel).build(&components)?;
         let mut values = GramMatrix::between(&kernel, &examples, &components)?.to_vec(&context.progress)?;
-        multiply_rows(
-            &mut values,
-            MatRef::from_row_major_slice(&normalization, size, size),
-            &context.progress,
-        )?;
-        Ok(values)
+        let factor = MatRef::from_row_major_slice(&normalization, size, size);
+        multiply_rows(&mut values, factor, &context.progress).map(|()| values)
     })?;
     matrix(job.py(), values, shape)
 }
 
 /// In place and in fixed chunks, so that neither the memory nor the result depends on the threads.
-fn multiply_rows(
-    values: &mut [f64],
-    factor: MatRef<'_, f64>,
-    progress: &Progress,
-) -> treewise_core::Result<()> {
+fn multiply_rows(values: &mut [f64], factor: MatRef<'_, f64>, progress: &Progress) -> Result<()> {
     let size = factor.nrows();
     values.par_chunks_mut(PRODUCT_ROWS * size).try_for_each(|chunk| {
         let (rows, copy) = (chunk.len() / size, chunk.to_vec());
         let target = MatMut::from_row_major_slice_mut(chunk, rows, size);
-        matmul(
-            target,
-            Accum::Replace,
-            MatRef::from_row_major_slice(&copy, rows, size),
-            factor,
-            1.0,
-            Par::Seq,
-        );
+        let source = MatRef::from_row_major_slice(&copy, rows, size);
+        matmul(target, Accum::Replace, source, factor, 1.0, Par::Seq);
         progress.check()
     })
 }

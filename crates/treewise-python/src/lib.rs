@@ -20,7 +20,6 @@ mod reading;
 mod rerank;
 mod sentences;
 mod surprisal;
-mod text_file;
 mod tree;
 mod tree_input;
 mod tree_methods;
@@ -35,7 +34,6 @@ mod _native {
     use std::io::Write;
 
     use pyo3::prelude::*;
-    use treewise_alloc as _;
 
     #[pymodule_export]
     use crate::{

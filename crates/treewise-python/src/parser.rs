@@ -11,11 +11,11 @@ use treewise_parse::incremental::{self, Beam, ParserSettings, TextSettings, Trai
 
 use crate::errors::exception;
 use crate::grammar::count_of_parses;
-use crate::job::{Context, Job};
+use crate::job::Job;
 use crate::options::Options;
 use crate::sentences::{Parses, place_of, sentence, sentence_of, tree_in_raw_text};
 use crate::tree::PyTree;
-use crate::tree_input::{TreeSource, on_malformed, text_of};
+use crate::tree_input::{TreeSource, text_of};
 
 #[pyclass(module = "treewise._native", frozen)]
 pub(crate) struct Parser(pub(crate) Arc<incremental::Parser>);
@@ -67,15 +67,6 @@ pub(crate) fn beam_of(py: Python<'_>, options: &Options<'_>, default: Beam) -> P
     options.take("beam")?.map_or(Ok(default), Beam::new).map_err(|error| exception(py, error))
 }
 
-impl TreeSource {
-    pub(crate) fn for_parser(&self, skip_bad: bool, context: &Context) -> Result<TrainingTrees> {
-        let (trees, skipped) =
-            TrainingTrees::new(&self.read(None, skip_bad, context)?, on_malformed(skip_bad))?;
-        context.warn_skipped(&skipped);
-        Ok(trees)
-    }
-}
-
 impl Parser {
     /// What `search` finds in each sentence, given `k` and the beam.
     pub(crate) fn search_each<T: Send + 'static>(
@@ -92,9 +83,12 @@ impl Parser {
             Ok((text, count_of_parses(options)?, beam_of(job.py(), options, default_beam)?))
         })?;
         job.run("parsing", move |context| {
-            let found =
-                context.map(&sentences.tokens(&parser, text), |tokens| search(&parser, tokens, count, beam));
-            found?.into_iter().collect()
+            let tokens = sentences.tokens(&parser, text);
+            context
+                .progress
+                .map(&tokens, |tokens| search(&parser, tokens, count, beam))?
+                .into_iter()
+                .collect()
         })
     }
 }
@@ -129,9 +123,8 @@ impl Parser {
         })?;
         job.run("training", move |context| {
             let prepare = |source: TreeSource| {
-                source
-                    .for_parser(skip_bad, context)
-                    .map(|trees| if strip_lemmas { trees.without_lemmas() } else { trees })
+                let trees = source.converted(skip_bad, context, TrainingTrees::new)?;
+                Ok::<_, treewise_core::Error>(if strip_lemmas { trees.without_lemmas() } else { trees })
             };
             let mut trees = prepare(train)?;
             if let Some(background) = background {
@@ -162,10 +155,9 @@ impl Parser {
         job: Job<'_>,
     ) -> PyResult<Vec<Vec<Parses>>> {
         self.search_each(sentences, settings, Beam::PARSING, &job, |parser, tokens, count, beam| {
+            let pair = |partial: incremental::Analysis| (PyTree(partial.tree), partial.share);
             let steps = parser.steps(tokens, count, beam).into_iter();
-            Ok(steps
-                .map(|step| step.into_iter().map(|partial| (PyTree(partial.tree), partial.share)).collect())
-                .collect())
+            Ok(steps.map(|step| step.into_iter().map(pair).collect()).collect())
         })
     }
 }

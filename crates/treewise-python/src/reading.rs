@@ -3,17 +3,15 @@
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
-use rayon::prelude::*;
-use treewise_core::Fault;
 use treewise_core::example::{Example, Item};
 use treewise_core::format::{Columns, Dataset, PlacedTree, Treebank};
+use treewise_core::{Fault, parallel};
 
 use crate::errors::exception;
 use crate::job::Job;
 use crate::options::Options;
-use crate::text_file::TextFile;
 use crate::tree::PyTree;
-use crate::tree_input::{TreeSource, on_malformed};
+use crate::tree_input::{TextFile, TreeSource, on_malformed};
 
 /// Without a source, the built-in sample.
 #[pyfunction]
@@ -27,10 +25,11 @@ pub(crate) fn read_trees(
     job.run("", move |context| {
         let read = |source: TreeSource| source.read(view.as_deref(), skip_bad, context);
         let placed = source.map_or_else(Treebank::sample, read)?.trees;
-        let kept = placed
-            .par_iter()
-            .filter_map(|PlacedTree { tree, .. }| if clean { tree.cleaned() } else { Some(tree.clone()) });
-        let trees: Vec<PyTree> = kept.map(PyTree).collect();
+        let kept = parallel::map(
+            &placed,
+            |PlacedTree { tree, .. }| if clean { tree.cleaned() } else { Some(tree.clone()) },
+        );
+        let trees: Vec<PyTree> = kept.into_iter().flatten().map(PyTree).collect();
         let wordless = placed.len() - trees.len();
         context
             .warn((wordless > 0).then(|| format!("trees left out because they hold no words: {wordless}")));

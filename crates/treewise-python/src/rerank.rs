@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use treewise_core::format::ScoredTree;
 use treewise_core::settings::{DEFAULT_SEED, Declared};
-use treewise_parse::incremental::Beam;
+use treewise_parse::incremental::{Beam, TrainingTrees};
 use treewise_parse::rerank::{self, CrossValidation, Settings};
 
 use crate::job::Job;
@@ -58,7 +58,7 @@ impl Reranker {
         })?;
         let (model, training) = job.run("training", move |context| {
             settings.check()?;
-            let gold = trees.for_parser(skip_bad, context)?;
+            let gold = trees.converted(skip_bad, context, TrainingTrees::new)?;
             settings.fit(&validation.lists(&gold, &context.progress)?, gold.trees(), &context.progress)
         })?;
         Ok((Self(model.into()), figures(job.py(), &training)?))

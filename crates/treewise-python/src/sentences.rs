@@ -46,11 +46,8 @@ pub(crate) fn sentence_of(tree: &Tree) -> Sentence {
 
 /// `( see above )` is a sentence; with a bracket inside the bracket, it is a tree.
 fn tree_in(text: &str) -> Option<Tree> {
-    Some(text)
-        .filter(|text| text.trim_start().starts_with('('))?
-        .parse()
-        .ok()
-        .filter(|tree: &Tree| tree.height() > 1)
+    let tree: Tree = text.trim_start().starts_with('(').then(|| text.parse().ok())??;
+    (tree.height() > 1).then_some(tree)
 }
 
 /// The same for raw text, where brackets nest too: `((long pause))`. A tree has a tag on each of several
@@ -76,10 +73,8 @@ pub(crate) fn sentence(value: &Bound<'_, PyAny>, source: &str) -> PyResult<Sente
     match Given::of(value, source)? {
         Some(Given::Tree(tree)) => return Ok(sentence_of(&tree)),
         Some(Given::Text(text)) => {
-            let tree = tree_in(&text);
-            return Ok(tree
-                .as_ref()
-                .map_or_else(|| Sentence::new(text.split_ascii_whitespace()), sentence_of));
+            let split = || Sentence::new(text.split_ascii_whitespace());
+            return Ok(tree_in(&text).as_ref().map_or_else(split, sentence_of));
         }
         None => {}
     }
@@ -136,6 +131,6 @@ impl Sentences {
                 vec![(PyTree(unparsed.tree), f64::NEG_INFINITY)]
             }
         };
-        Ok(context.map(&self.all, parse)?.into_iter().enumerate().map(convert).collect())
+        Ok(context.progress.map(&self.all, parse)?.into_iter().enumerate().map(convert).collect())
     }
 }

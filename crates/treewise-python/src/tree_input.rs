@@ -1,18 +1,19 @@
 //! Whatever Python gives as a tree or a treebank.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
-use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
+use treewise_core::format::{Encoding, Input, OnMalformed, PlacedTree, ToInput, Treebank};
 use treewise_core::tree::{Label, Tree, TreeBuilder};
 use treewise_core::{Error, Fault, Place, Result, parallel};
+use treewise_grammar::Induction;
 
-use crate::errors::{bad_input, wrong_type};
+use crate::errors::{bad_input, exception, wrong_type};
 use crate::job::Context;
-use crate::text_file::TextFile;
 use crate::tree::{PyTree, copy_below};
 
 pub(crate) const A_TREE: &str = "a tree: a string in brackets, a treewise.Tree, an nltk.Tree or an ast node";
@@ -126,6 +127,25 @@ pub(crate) fn tree_from_preorder(nodes: Vec<(String, usize)>) -> PyResult<PyTree
     Ok(PyTree(builder.finish()))
 }
 
+/// A path with its encoding, as in `treewise._inputs.TextFile`.
+pub(crate) struct TextFile(Input);
+
+impl<'py> FromPyObject<'_, 'py> for TextFile {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let (path, encoding): (PathBuf, Option<Bound<'py, PyAny>>) = value.extract()?;
+        let encoding = encoding.map(|name| name.to_string().parse::<Encoding>()).transpose();
+        Ok(Self(Input::new(path).with_encoding(encoding.map_err(|error| exception(value.py(), error))?)))
+    }
+}
+
+impl ToInput for TextFile {
+    fn to_input(&self) -> Input {
+        self.0.clone()
+    }
+}
+
 /// Files of trees, or trees with the name of the argument that holds them.
 pub(crate) enum TreeSource {
     Paths(Vec<TextFile>),
@@ -154,6 +174,27 @@ pub(crate) fn on_malformed(skip_bad: bool) -> OnMalformed {
 }
 
 impl TreeSource {
+    /// What `convert` makes of the trees, with a warning for each that it skips.
+    pub(crate) fn converted<T>(
+        &self,
+        skip_bad: bool,
+        context: &Context,
+        convert: impl FnOnce(&Treebank, OnMalformed) -> Result<(T, Vec<Fault>)>,
+    ) -> Result<T> {
+        let (converted, skipped) = convert(&self.read(None, skip_bad, context)?, on_malformed(skip_bad))?;
+        context.warn_skipped(&skipped);
+        Ok(converted)
+    }
+
+    pub(crate) fn prepared(
+        &self,
+        induction: &Induction,
+        skip_bad: bool,
+        context: &Context,
+    ) -> Result<Vec<Tree>> {
+        self.converted(skip_bad, context, |treebank, on_malformed| induction.prepare(treebank, on_malformed))
+    }
+
     pub(crate) fn read(&self, view: Option<&str>, skip_bad: bool, context: &Context) -> Result<Treebank> {
         let treebank = match self {
             Self::Paths(paths) => Treebank::read_view(paths, view, on_malformed(skip_bad))?,

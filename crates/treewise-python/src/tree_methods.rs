@@ -102,14 +102,12 @@ impl PyTree {
             match visit {
                 Visit::Enter(_) => starts.push(done.len()),
                 Visit::Leave(node) => {
-                    let (label, children) =
-                        (node.label().as_str(), done.split_off(starts.pop().unwrap_or(0)));
-                    let is_word = node.is_leaf() && node.index() > 0;
-                    done.push(if is_word {
-                        label.into_bound_py_any(py)?
-                    } else {
-                        class.call1((label, children))?
-                    });
+                    let (label, start) = (node.label().as_str(), starts.pop().unwrap_or(0));
+                    let tree = match node.is_leaf() && node.index() > 0 {
+                        true => label.into_bound_py_any(py)?,
+                        false => class.call1((label, done.split_off(start)))?,
+                    };
+                    done.push(tree);
                 }
             }
         }

@@ -6,7 +6,7 @@ use clap::Args;
 use serde::Serialize;
 use treewise_parse::attach::{Comparison, Experiment, Run, Size, Splits};
 
-use super::options::{Data, Learning, tenth_of};
+use super::options::{Data, Learning};
 use super::tables::write_comparison;
 use crate::failure::{Outcome, caution, note};
 use crate::output_flags::{Json, Report};
@@ -55,9 +55,13 @@ struct Figures {
 impl Compare {
     pub(super) fn run(self) -> Outcome {
         let mut experiment = self.experiment.settings()?;
-        (experiment.settings, experiment.seed) =
-            (self.learning.settings(&experiment.learners, &self.data.reading.files)?, self.learning.seed);
-        let (data, splits) = (self.splits_of_data()?, experiment.splits);
+        experiment.settings = self.learning.settings(&experiment.learners, &self.data.reading.files)?;
+        experiment.seed = self.learning.seed;
+        let mut train = self.data.training_corpus()?;
+        let tenth = train.sentence_count().div_ceil(10);
+        let test = self.data.read_or_hold_out("test", &self.test, &mut train, tenth)?;
+        let dev = self.data.read_or_hold_out("dev", &self.data.dev, &mut train, tenth)?;
+        let (data, splits) = (Splits { train, dev, test }, experiment.splits);
         experiment.sizes = match &self.sizes[..] {
             [] => Size::defaults(data.train.sentence_count(), splits),
             sizes => sizes.into(),
@@ -75,10 +79,9 @@ impl Compare {
                 run.sentences
             ));
         }
-        let share_of_other = |run: &Run| run.evaluation.class_shares.get("Other").copied();
-        if !experiment.settings.pooled
-            && figures.comparison.runs.first().and_then(share_of_other) > Some(50.0)
-        {
+        let unclassed =
+            figures.comparison.runs.first().and_then(|run| run.evaluation.class_shares.get("Other"));
+        if !experiment.settings.pooled && unclassed > Some(&50.0) {
             note("most words fall in the class Other; give classes for these tags with --classes");
         }
         let printed = self.json.print(&figures, |out| {
@@ -88,13 +91,5 @@ impl Compare {
             write_comparison(comparison, splits, out)
         });
         self.report.write_after(printed, || treewise_report::attachment(&figures.comparison))
-    }
-
-    fn splits_of_data(&self) -> Outcome<Splits> {
-        let mut train = self.data.training_corpus()?;
-        let tenth = tenth_of(&train);
-        let test = self.data.read_or_hold_out("test", &self.test, &mut train, tenth)?;
-        let dev = self.data.read_or_hold_out("dev", &self.data.dev, &mut train, tenth)?;
-        Ok(Splits { train, dev, test })
     }
 }

@@ -1,11 +1,10 @@
 //! `treewise attach forests`
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use rayon::prelude::*;
 use treewise_core::format::write_ranking;
+use treewise_core::parallel::in_order;
 use treewise_core::tree::Forest;
 use treewise_learn::learn::Forests;
 use treewise_parse::attach::{Inventory, WordForests};
@@ -14,8 +13,8 @@ use crate::failure::Outcome;
 use crate::input::Reading;
 use crate::output_flags::Output;
 
-/// Forests that are turned into text at a time.
-const BLOCK: usize = 256;
+/// The forests that one task turns into text.
+const BLOCK: usize = 64;
 
 /// Write each word's candidate trees as ranking data: `target qid:N |BT| tree |ET|`
 #[derive(Args)]
@@ -42,19 +41,14 @@ impl WriteForests {
         let train = if self.train.is_empty() { corpus.clone() } else { self.reading.corpus(&self.train)? };
         let inventory = Inventory::new(&train);
         let forests = WordForests::new(&corpus, &inventory, !self.no_reduction);
-        self.output.write(|out| write_all(&forests, out))
+        let text_of = |block: usize| {
+            let (mut text, mut buffer) = (Vec::new(), Forest::new());
+            for index in block * BLOCK..forests.count().min((block + 1) * BLOCK) {
+                write_ranking(forests.forest(index, &mut buffer), index + 1, &mut text)?;
+            }
+            std::io::Result::Ok(text)
+        };
+        let (blocks, ahead) = (forests.count().div_ceil(BLOCK), 4 * rayon::current_num_threads());
+        self.output.write(|out| in_order(blocks, ahead, text_of, |text| out.write_all(&text?)))
     }
-}
-
-fn write_all(forests: &WordForests<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let text_of = |buffer: &mut Forest, index: usize| {
-        let mut text = Vec::new();
-        write_ranking(forests.forest(index, buffer), index + 1, &mut text).map(|()| text)
-    };
-    for start in (0..forests.count()).step_by(BLOCK) {
-        let block =
-            (start..forests.count().min(start + BLOCK)).into_par_iter().map_init(Forest::new, text_of);
-        block.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|text| out.write_all(text))?;
-    }
-    Ok(())
 }

@@ -56,10 +56,6 @@ impl Data {
     }
 }
 
-pub(super) fn tenth_of(corpus: &Corpus) -> usize {
-    corpus.sentence_count().div_ceil(10)
-}
-
 #[derive(Args)]
 pub(super) struct Learning {
     /// Word classes of your own: on each line a name, then its tags
@@ -92,21 +88,17 @@ impl Learning {
     }
 
     fn warn_of_idle_flags(&self, learners: &[Learner]) {
-        let groups = [
+        let network_is_set = self.network.changes_defaults() || self.general.has("no_pretraining");
+        for (learner, heading, is_set) in [
             (Learner::Perceptron, PERCEPTRON, self.perceptron.changes_defaults()),
-            (
-                Learner::Recursive,
-                NETWORK,
-                self.network.changes_defaults() || self.general.has("no_pretraining"),
-            ),
+            (Learner::Recursive, NETWORK, network_is_set),
             (Learner::Contextual, CONTEXTUAL, self.contextual.changes_defaults()),
-        ];
-        for (_, heading, _) in
-            groups.iter().filter(|(learner, _, is_set)| *is_set && !learners.contains(learner))
-        {
-            caution(format_args!(
-                "the flags under \"{heading}\" in --help are without effect, as no such model is trained"
-            ));
+        ] {
+            if is_set && !learners.contains(&learner) {
+                caution(format_args!(
+                    "the flags under \"{heading}\" in --help are without effect, as no such model is trained"
+                ));
+            }
         }
     }
 }

@@ -25,13 +25,9 @@ pub(super) fn write_comparison(
         write!(out, "{}", classes_by_sizes(runs, splits))?;
     }
     if splits > 1 {
-        for size in runs
-            .chunks(splits)
-            .take_while(|group| group[0].model == runs[0].model)
-            .map(|group| group[0].sentences)
-        {
-            let groups: Vec<&[Run]> =
-                runs.chunks(splits).filter(|group| group[0].sentences == size).collect();
+        let of_first_model = runs.chunks(splits).take_while(|group| group[0].model == runs[0].model);
+        for size in of_first_model.map(|group| group[0].sentences) {
+            let groups = Vec::from_iter(runs.chunks(splits).filter(|group| group[0].sentences == size));
             writeln!(out, "\nAccuracy (%) of each split, {size} training sentences")?;
             write!(out, "{}", splits_by_models(&groups))?;
         }
@@ -50,10 +46,8 @@ fn classes_by_sizes(runs: &[Run], splits: usize) -> Table {
         [share].into_iter().chain(sizes().map(|group| figure(mean(group.iter().map(of))))).collect::<Vec<_>>()
     };
     let mut table = Table::default();
-    table.row(
-        "Class",
-        ["Size".to_owned()].into_iter().chain(sizes().map(|group| group[0].sentences.to_string())),
-    );
+    let header = sizes().map(|group| group[0].sentences.to_string());
+    table.row("Class", ["Size".to_owned()].into_iter().chain(header));
     // With paths from small subsets, a run may lack a class.
     let mut classes: Vec<(&String, &f64)> = Vec::new();
     for class in runs.iter().rev().flat_map(|run| run.evaluation.class_shares.iter()) {
@@ -73,11 +67,8 @@ fn classes_by_sizes(runs: &[Run], splits: usize) -> Table {
 fn splits_by_models(models: &[&[Run]]) -> Table {
     let accuracy = |runs: &[Run], split: usize| Some(runs[split].evaluation.accuracy);
     let splits = 0..models[0].len();
-    let mut columns: Vec<(String, Vec<Option<f64>>)> = Vec::new();
-    for runs in models {
-        columns
-            .push((runs[0].model.to_string(), splits.clone().map(|split| accuracy(runs, split)).collect()));
-    }
+    let column = |runs: &&[Run]| Vec::from_iter(splits.clone().map(|split| accuracy(runs, split)));
+    let mut columns = Vec::from_iter(models.iter().map(|runs| (runs[0].model.to_string(), column(runs))));
     if let [.., first, second] = models {
         let reduction =
             |split: usize| relative_error_reduction(accuracy(first, split)?, accuracy(second, split)?);

@@ -6,7 +6,7 @@ use clap::Args;
 use serde::Serialize;
 use treewise_parse::attach::{History, Inventory, Learner};
 
-use super::options::{Data, Learning, tenth_of};
+use super::options::{Data, Learning};
 use crate::failure::Outcome;
 use crate::output_flags::{Json, ModelOutput};
 use crate::progress::watch;
@@ -46,7 +46,7 @@ impl Train {
         let settings = self.learning.settings(&[self.model], &self.data.reading.files)?;
         let mut train = self.data.training_corpus()?;
         // Only the network has to give up training sentences for a dev set.
-        let tenth = tenth_of(&train);
+        let tenth = train.sentence_count().div_ceil(10);
         let wants_dev = self.model == Learner::Recursive || !self.data.dev.is_empty();
         let dev = wants_dev
             .then(|| self.data.read_or_hold_out("dev", &self.data.dev, &mut train, tenth))

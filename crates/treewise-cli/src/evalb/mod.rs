@@ -1,25 +1,27 @@
 //! `treewise evalb`, which stands in for EVALB.
 
-mod comparison;
 mod figures;
 mod options;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use comparison::Comparison;
-pub(crate) use comparison::caution_if_few;
-use figures::Figures;
+pub(crate) use figures::caution_if_few;
+use figures::{Comparison, label_table};
 use options::Options;
+use serde::Serialize;
 use treewise_core::Error;
-use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
+use treewise_core::evalb::{Evaluation, SentenceFile};
+use treewise_core::score::{BracketTotals, LabelTotals, SentenceScore};
 use treewise_core::settings::{DEFAULT_SAMPLES, DEFAULT_SEED, MAX_SAMPLES};
+use treewise_core::tree::Label;
 
 use crate::failure::{Outcome, caution, note, warn};
 use crate::input::FileFlags;
 use crate::output::Destination;
 use crate::output_flags::Json;
-use crate::stderr::say;
+use crate::progress::say;
 use crate::values::count_in;
 
 /// Score parses against gold trees, with the flags, files and report of EVALB
@@ -53,6 +55,20 @@ pub(crate) struct Evalb {
     json: Json,
 }
 
+#[derive(Serialize)]
+struct Figures<'a> {
+    #[serde(flatten)]
+    all: &'a BracketTotals,
+    gold_sentences: usize,
+    test_sentences: usize,
+    cutoff: i64,
+    short: &'a BracketTotals,
+    by_label: BTreeMap<Label, LabelTotals>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against: Option<Comparison>,
+    by_sentence: &'a [SentenceScore],
+}
+
 impl Evalb {
     pub(crate) fn run(self) -> Outcome {
         let parameters = self.options.parameters(&self.files)?;
@@ -68,27 +84,35 @@ impl Evalb {
         }
         check(&evaluation)?;
 
-        let compare = |path: &PathBuf| self.compare(path, &parameters, &gold, &evaluation);
-        let figures = Figures::new(&evaluation, self.against.as_ref().map(compare).transpose()?);
-        let printed = self.json.print(&figures, |out| figures.describe(self.by_label, out));
+        let compare = |path: &PathBuf| -> Outcome<_> {
+            let rival = Evaluation::new(&parameters, &gold, &read(path, &self.files)?);
+            check(&rival)?;
+            rival
+                .warnings()
+                .iter()
+                .for_each(|warning| caution(format_args!("{}: {warning}", path.display())));
+            Comparison::new(&evaluation, &rival, self.samples, self.seed)
+        };
+        let figures = Figures {
+            all: &evaluation.all,
+            gold_sentences: evaluation.gold_sentences,
+            test_sentences: evaluation.test_sentences,
+            cutoff: evaluation.cutoff,
+            short: &evaluation.short,
+            by_label: evaluation.by_label(),
+            against: self.against.as_ref().map(compare).transpose()?,
+            by_sentence: &evaluation.sentences,
+        };
+        let printed = self.json.print(&figures, |out| {
+            write!(out, "{evaluation}")?;
+            if self.by_label {
+                write!(out, "\n-- By label --\n{}", label_table(&figures.by_label))?;
+            }
+            figures.against.iter().try_for_each(|comparison| comparison.describe(out))
+        });
         // After the report, where they do not scroll out of sight.
         evaluation.warnings().into_iter().for_each(caution);
         printed
-    }
-
-    fn compare(
-        &self,
-        path: &Path,
-        parameters: &Parameters,
-        gold: &SentenceFile,
-        test: &Evaluation,
-    ) -> Outcome<Comparison> {
-        let rival = Evaluation::new(parameters, gold, &read(path, &self.files)?);
-        check(&rival)?;
-        for warning in rival.warnings() {
-            caution(format_args!("{}: {warning}", path.display()));
-        }
-        Comparison::new(test, &rival, self.samples, self.seed)
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
+use serde_json::json;
 use treewise_core::Error;
 use treewise_core::draw::Format;
 use treewise_core::settings::DEFAULT_TOP;
@@ -45,11 +46,6 @@ pub(crate) struct Explain {
 }
 
 #[derive(Serialize)]
-struct Figures {
-    explanations: Vec<Explained>,
-}
-
-#[derive(Serialize)]
 struct Explained {
     id: Option<String>,
     #[serde(flatten)]
@@ -72,10 +68,9 @@ impl Explain {
         if let Some(format) = self.draw {
             return draw(&explanations, format);
         }
-        let figures = Figures { explanations };
-        self.json.print(&figures, |out| {
-            figures.explanations.iter().try_for_each(|explained| describe(explained, out))
-        })
+        let in_words =
+            |out: &mut dyn Write| explanations.iter().try_for_each(|explained| describe(explained, out));
+        self.json.print(&json!({ "explanations": explanations }), in_words)
     }
 
     fn of_predictions(&self, model: &Predictor) -> Outcome<Vec<Explained>> {
@@ -86,20 +81,14 @@ impl Explain {
             (0..ids.len()).filter(|&item| self.example.as_ref().is_none_or(|id| *id == ids[item])).collect();
         if let (Some(id), []) = (&self.example, &chosen[..]) {
             let number = id.parse().ok().filter(|number| (1..=ids.len()).contains(number));
-            chosen.push(
-                number
-                    .ok_or_else(|| Failure::Usage(format!("none of the {} examples is {id}", ids.len())))?
-                    - 1,
-            );
+            let missing = || Failure::Usage(format!("none of the {} examples is {id}", ids.len()));
+            chosen.push(number.ok_or_else(missing)? - 1);
         }
         let explanations = watch("explaining", |progress| {
             model.explain_predictions(&examples, &chosen, self.top, progress)
         })?;
-        Ok(chosen
-            .iter()
-            .zip(explanations)
-            .map(|(&item, explanation)| Explained { id: Some(ids[item].clone()), explanation })
-            .collect())
+        let named = |(item, explanation): (usize, _)| Explained { id: Some(ids[item].clone()), explanation };
+        Ok(chosen.into_iter().zip(explanations).map(named).collect())
     }
 }
 
@@ -147,13 +136,8 @@ fn describe(Explained { id, explanation }: &Explained, out: &mut dyn Write) -> i
     writeln!(out, "  Training examples")?;
     for example in support {
         let id = example.id.as_ref().map(|id| format!(", id {id}")).unwrap_or_default();
-        writeln!(
-            out,
-            "  {:+10.4}  {}{id}, label {}",
-            example.contribution,
-            example.place,
-            example.label.as_deref().unwrap_or("-")
-        )?;
+        let label = example.label.as_deref().unwrap_or("-");
+        writeln!(out, "  {:+10.4}  {}{id}, label {label}", example.contribution, example.place)?;
     }
     writeln!(out)
 }

@@ -17,16 +17,15 @@ pub(super) const KERNEL: &str = "Kernel";
 pub(super) const DATA: &str = "Data";
 
 impl Flags<KernelSettings> {
-    /// Warns of `--lambda` and `--mu`, if given, and of `--view` where no kernel of the `expressions` heeds them.
-    pub(super) fn warn_of_idle(
-        &self,
-        settings: &KernelSettings,
-        expressions: &[String],
-        examples: &[Example],
-    ) {
+    /// Warns of `--lambda` and `--mu`, if given, and of `--view` where no `--kernel` heeds them.
+    pub(super) fn warn_of_idle(&self, settings: &KernelSettings, examples: &[Example]) {
         let (lambda, mu) = (self.has("lambda"), self.has("mu"));
         if !lambda && !mu && settings.views.is_empty() {
             return;
+        }
+        let mut expressions = self.values("kernel");
+        if expressions.is_empty() {
+            expressions.push(settings.expression.clone());
         }
         let build = |expression: &String| {
             let mut settings = settings.clone();
@@ -47,17 +46,15 @@ impl Flags<KernelSettings> {
     }
 
     /// A flag that is given, and that no part of `kernel` has taken.
-    pub(super) fn unused_by(&self, kernel: &CompositeKernel) -> Option<&'static str> {
+    pub(super) fn unused_by(&self, kernel: &CompositeKernel) -> Option<String> {
         let flags = [
-            (self.has("max_height"), "--max-height", "height"),
-            (self.has("cap"), "--cap", "cap"),
-            (self.has("word_vectors"), "--word-vectors", "vectors"),
-            (self.has("threshold"), "--threshold", "threshold"),
+            ("max_height", "height"),
+            ("cap", "cap"),
+            ("word_vectors", "vectors"),
+            ("threshold", "threshold"),
         ];
-        flags
-            .into_iter()
-            .find(|(given, _, setting)| *given && !kernel.has_argument(setting))
-            .map(|(_, flag, _)| flag)
+        let unused = flags.iter().find(|(id, argument)| self.has(id) && !kernel.has_argument(argument));
+        unused.map(|(id, _)| format!("--{}", id.replace('_', "-")))
     }
 }
 

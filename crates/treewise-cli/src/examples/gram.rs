@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::slice;
 
 use clap::Args;
-use serde::Serialize;
+use serde_json::json;
 use treewise_core::format::{Dataset, MatrixFormat};
 use treewise_core::parallel;
 use treewise_learn::kernel::{GramMatrix, KernelSettings};
@@ -41,13 +41,6 @@ pub(crate) struct Gram {
     marking: MarkingFlags,
 }
 
-#[derive(Serialize)]
-struct Figures {
-    rows: usize,
-    columns: usize,
-    kernel: String,
-}
-
 impl Gram {
     pub(crate) fn run(self) -> Outcome {
         let (mut settings, format) = (self.flags.settings()?, self.format()?);
@@ -63,18 +56,15 @@ impl Gram {
         let read = parallel::map(&paths, |path| {
             Dataset::read(&self.reading.files.inputs(path), &columns, on_malformed)
         });
-        let sets = paths
-            .iter()
-            .zip(read)
-            .map(|(path, read)| self.reading.accept(path, read))
-            .collect::<Outcome<Vec<_>>>()?;
+        let sets = paths.iter().zip(read).map(|(path, read)| self.reading.accept(path, read));
+        let sets = sets.collect::<Outcome<Vec<_>>>()?;
 
         let kernel = settings.build(&sets[0])?;
         let text = kernel.to_string();
         if let Some(flag) = self.flags.unused_by(&kernel) {
             return Err(Failure::Usage(format!("{flag} does not apply to the kernel {text}")));
         }
-        self.flags.warn_of_idle(&settings, slice::from_ref(&settings.expression), &sets[0]);
+        self.flags.warn_of_idle(&settings, &sets[0]);
         if sets[0][0].views.len() > 1 {
             note(format_args!("the kernel is {text}"));
         }
@@ -93,7 +83,7 @@ impl Gram {
         let (rows, columns) = matrix.shape();
         // The process is about to end, and freeing these would take one thread a share of the run.
         std::mem::forget((matrix, sets));
-        self.json.print(&Figures { rows, columns, kernel: text }, |_| Ok(()))
+        self.json.print(&json!({ "rows": rows, "columns": columns, "kernel": text }), |_| Ok(()))
     }
 
     fn format(&self) -> Outcome<MatrixFormat> {

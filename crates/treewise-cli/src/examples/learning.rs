@@ -1,7 +1,6 @@
 //! The flags of `train` that choose the task, the learner and its settings.
 
 use clap::{Arg, ArgAction, Args};
-use treewise_core::example::Example;
 use treewise_learn::kernel::KernelSettings;
 use treewise_learn::learn::{ClassWeights, Learner, PredictorSettings, RecursiveSettings, Search, Task};
 
@@ -21,7 +20,7 @@ pub(super) struct Learning {
     #[command(flatten, next_help_heading = KERNEL)]
     pub(super) kernel: Flags<KernelSettings>,
     #[command(flatten, next_help_heading = None)]
-    predictor: Flags<PredictorSettings>,
+    pub(super) predictor: Flags<PredictorSettings>,
     #[arg(long, value_name = "N", conflicts_with = "resume")]
     #[arg(help = with_default(
         "Cross-validate in this many folds",
@@ -46,27 +45,18 @@ fn repeatable(flag: Arg) -> Arg {
 }
 
 fn parse_class_weights(text: &str) -> Result<ClassWeights, &'static str> {
-    let weight = |entry: &str| {
-        entry
-            .rsplit_once('=')
-            .and_then(|(class, weight)| Some((class.trim().to_owned(), weight.trim().parse().ok()?)))
-    };
-    match text {
-        "balanced" => Ok(ClassWeights::Balanced),
-        _ => text
-            .split(',')
-            .map(weight)
-            .collect::<Option<_>>()
-            .map(ClassWeights::Given)
-            .ok_or("expected CLASS=WEIGHT,… or balanced"),
+    if text == "balanced" {
+        return Ok(ClassWeights::Balanced);
     }
+    let weight = |entry: &str| {
+        let (class, weight) = entry.rsplit_once('=')?;
+        Some((class.trim().to_owned(), weight.trim().parse().ok()?))
+    };
+    let weights = text.split(',').map(weight).collect::<Option<_>>();
+    weights.map(ClassWeights::Given).ok_or("expected CLASS=WEIGHT,… or balanced")
 }
 
 impl Learning {
-    pub(super) fn has(&self, flag: &str) -> bool {
-        self.predictor.has(flag)
-    }
-
     /// With the first value of each list.
     pub(super) fn settings(&self) -> Outcome<PredictorSettings> {
         let mut settings = self.predictor.settings()?;
@@ -85,29 +75,24 @@ impl Learning {
         (self.cv.is_some() || lengths.iter().any(|&length| length > 1)).then_some(search)
     }
 
-    pub(super) fn warn_of_idle_kernel_flags(&self, settings: &KernelSettings, examples: &[Example]) {
-        let given = self.kernel.values("kernel");
-        let expressions = if given.is_empty() { std::slice::from_ref(&settings.expression) } else { &given };
-        self.kernel.warn_of_idle(settings, expressions, examples);
-    }
-
     /// The flags that are given and would change nothing.
     pub(super) fn idle_flags(&self, settings: &PredictorSettings) -> Vec<&'static str> {
         let (task, learner) = (settings.task, settings.learner);
         let (svm, perceptron, network) =
             (learner == Learner::Svm, learner == Learner::Perceptron, learner == Learner::Recursive);
+        let has = |id: &str| self.predictor.has(id);
         // The network heeds `--view` too.
-        let of_kernel = Flags::<KernelSettings>::ids().iter().any(|id| id != "view" && self.has(id.as_str()));
+        let of_kernel = Flags::<KernelSettings>::ids().iter().any(|id| id != "view" && has(id.as_str()));
         let flags = [
             ("the kernel's flags", of_kernel, !network),
             ("the network's flags", self.network.changes_defaults(), network),
-            ("-C", self.has("cost"), settings.cost_in_use().is_some()),
-            ("--epsilon", self.has("epsilon"), svm && task == Task::Regress),
-            ("--tolerance", self.has("tolerance"), svm),
-            ("--epochs", self.has("epochs"), perceptron),
-            ("--vote", self.has("vote"), perceptron),
-            ("--update", self.has("update"), perceptron && task == Task::Rank),
-            ("--order", self.has("order"), task == Task::Rank),
+            ("-C", has("cost"), settings.cost_in_use().is_some()),
+            ("--epsilon", has("epsilon"), svm && task == Task::Regress),
+            ("--tolerance", has("tolerance"), svm),
+            ("--epochs", has("epochs"), perceptron),
+            ("--vote", has("vote"), perceptron),
+            ("--update", has("update"), perceptron && task == Task::Rank),
+            ("--order", has("order"), task == Task::Rank),
         ];
         flags.into_iter().filter(|&(_, given, applies)| given && !applies).map(|(flag, ..)| flag).collect()
     }

@@ -20,10 +20,8 @@ fn overall(measures: &Measures) -> Vec<(&'static str, String)> {
         }
         Measures::Ranking(all) => {
             let values = [all.p_at_1, all.mrr, all.map, all.misranked_pairs];
-            ["P@1 (%)", "MRR (%)", "MAP (%)", "Misranked pairs (%)"]
-                .into_iter()
-                .zip(values.map(percent))
-                .collect()
+            let names = ["P@1 (%)", "MRR (%)", "MAP (%)", "Misranked pairs (%)"];
+            names.into_iter().zip(values.map(percent)).collect()
         }
     }
 }
@@ -40,10 +38,8 @@ pub(super) fn write_measures(measures: &Measures, out: &mut dyn Write) -> io::Re
     let mut classes = Table::default();
     classes.row("Class", ["Examples", "Precision", "Recall", "F1"]);
     for (name, class) in &classification.by_class {
-        classes.row(
-            name,
-            [class.examples.to_string(), figure(class.precision), figure(class.recall), figure(class.f1)],
-        );
+        let rates = [class.precision, class.recall, class.f1].map(figure);
+        classes.row(name, [class.examples.to_string()].into_iter().chain(rates));
     }
     write!(out, "\n{classes}")
 }
@@ -57,16 +53,12 @@ pub(super) fn write_differences(differences: &[Difference], out: &mut dyn Write)
     write!(out, "\n{table}")
 }
 
-pub(super) fn write_selection(
-    Selection { folds, best, trials, .. }: &Selection,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+pub(super) fn write_selection(selection: &Selection, out: &mut dyn Write) -> io::Result<()> {
+    let Selection { folds, best, trials, .. } = selection;
     writeln!(out, "Cross-validation in {folds} folds")?;
     let mut table = Table::default();
-    table.row(
-        "Kernel",
-        ["C"].into_iter().chain(overall(&trials[*best].measures).into_iter().map(|(name, _)| name)),
-    );
+    let names = overall(&trials[*best].measures).into_iter().map(|(name, _)| name);
+    table.row("Kernel", ["C"].into_iter().chain(names));
     for (number, trial) in trials.iter().enumerate() {
         let values = overall(&trial.measures).into_iter().map(|(_, value)| value);
         let mark = (number == *best && trials.len() > 1).then(|| "best".to_owned());

@@ -1,15 +1,10 @@
 //! The commands on examples: `gram`, `train`, `predict` and `explain`.
 
-mod explain;
+pub(crate) mod explain;
 mod flags;
-mod gram;
+pub(crate) mod gram;
 mod learning;
 mod measures;
-mod predict;
+pub(crate) mod predict;
 mod run_files;
-mod train;
-
-pub(crate) use explain::Explain;
-pub(crate) use gram::Gram;
-pub(crate) use predict::Predict;
-pub(crate) use train::Train;
+pub(crate) mod train;

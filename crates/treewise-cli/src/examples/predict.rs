@@ -11,7 +11,7 @@ use treewise_learn::learn::{Difference, Measures, Predictor, Task};
 
 use super::measures::{write_differences, write_measures};
 use super::run_files::Run;
-use crate::failure::{Failure, Outcome, caution, note};
+use crate::failure::{Outcome, caution, note, refuse_if};
 use crate::input::Reading;
 use crate::output::Destination;
 use crate::output_flags::Json;
@@ -64,9 +64,10 @@ impl Predict {
         outputs().try_for_each(|output| self.json.check_apart_from(output))?;
         let model = load_model(&self.model)?;
         let rival = self.against.as_deref().map(load_model).transpose()?;
-        if self.trec_run.is_some() && model.task() != Task::Rank {
-            return Err(Failure::Usage("--trec-run needs a model that ranks".into()));
-        }
+        refuse_if(
+            self.trec_run.is_some() && model.task() != Task::Rank,
+            "--trec-run needs a model that ranks",
+        )?;
         let examples = self.examples_for(&model)?;
         let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
         predictions.warnings().iter().for_each(caution);
@@ -76,21 +77,18 @@ impl Predict {
             note(format_args!("{}: this example has no label, so nothing is measured", example.place));
         }
         let measures = unlabelled.is_none().then(|| predictions.measure(self.unanswered)).transpose()?;
-        let against = rival
-            .as_ref()
-            .zip(measures.as_ref())
-            .map(|(rival, measures)| self.differences(&examples, measures, rival))
-            .transpose()?;
+        let against = match (&rival, &measures) {
+            (Some(rival), Some(measures)) => Some(measures.against(&self.measures_of(rival, &examples)?)?),
+            _ => None,
+        };
 
         let run = Run::new(&model, &examples, &predictions);
-        if let Some(cause) = self.trec_run.as_ref().and_then(|_| run.unfit_for_trec()) {
-            return Err(Error::Data(cause).into());
-        }
+        self.trec_run.iter().try_for_each(|_| run.check_for_trec())?;
         // Both are tried, since the reader of one may close its pipe.
         let rankings = self.trec_run.iter().try_for_each(|output| output.write(|out| run.write_trec(out)));
-        self.output
-            .iter()
-            .try_for_each(|output| output.write(|out| run.write_table(output.separator(), out)))?;
+        if let Some(output) = &self.output {
+            output.write(|out| run.write_table(output.separator(), out))?;
+        }
         rankings?;
         if outputs().any(Destination::is_standard) {
             return Ok(());
@@ -113,12 +111,7 @@ impl Predict {
     }
 
     /// The rival `model` may name other columns, so it reads the data again.
-    fn differences(
-        &self,
-        gold: &[Example],
-        measures: &Measures,
-        model: &Predictor,
-    ) -> Outcome<Vec<Difference>> {
+    fn measures_of(&self, model: &Predictor, gold: &[Example]) -> Outcome<Measures> {
         let examples = self.examples_for(model)?;
         if let Some((ours, _)) = gold.iter().zip(&examples).find(|(ours, theirs)| ours.label != theirs.label)
         {
@@ -126,7 +119,7 @@ impl Predict {
             return Err(Error::from(Fault::at(ours.place.clone(), cause)).into());
         }
         let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
-        Ok(measures.against(&predictions.measure(self.unanswered)?)?)
+        Ok(predictions.measure(self.unanswered)?)
     }
 }
 

@@ -5,12 +5,13 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::Value;
+use treewise_core::Error;
 use treewise_core::example::Example;
 use treewise_core::format::escape_formula;
 use treewise_learn::learn::{Predictions, Predictor, Task};
 
 /// A list for each thing that is said of the examples, in their order.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Run<'a> {
     /// An example without one has its number.
     ids: Vec<String>,
@@ -37,28 +38,17 @@ impl<'a> Run<'a> {
         predictions: &'a Predictions<'_>,
     ) -> Self {
         let ids = examples.iter().zip(1..).map(|(example, number)| example_id(example, number)).collect();
-        let (query_ids, ranks, rankings) = Default::default();
-        let values = predictions.scores().iter().map(|scores| scores[0].into()).collect();
-        let mut run = Self {
-            ids,
-            predictions: values,
-            classes: model.classes(),
-            scores: None,
-            query_ids,
-            ranks,
-            rankings,
-            examples,
-        };
+        let mut run = Self { ids, classes: model.classes(), examples, ..Self::default() };
+        run.predictions = predictions.scores().iter().map(|scores| scores[0].into()).collect();
         if model.task() == Task::Classify {
             run.predictions = predictions.classes().into_iter().map(Value::from).collect();
             run.scores = Some(predictions.scores());
         } else if model.task() == Task::Rank {
             run.query_ids = examples.iter().filter_map(|example| example.query.as_deref()).collect();
             (run.rankings, run.ranks) = (predictions.rankings(), vec![0; examples.len()]);
-            run.rankings
-                .iter()
-                .flat_map(|ranking| ranking.iter().zip(1..))
-                .for_each(|(&item, rank)| run.ranks[item] = rank);
+            for (&item, rank) in run.rankings.iter().flat_map(|ranking| ranking.iter().zip(1..)) {
+                run.ranks[item] = rank;
+            }
         }
         run
     }
@@ -71,48 +61,39 @@ impl<'a> Run<'a> {
         let header = names.iter().copied().chain(labelled.then_some("label")).map(str::to_owned);
         table.write_record(header.chain(self.classes.iter().map(|class| format!("score_{class}"))))?;
         for (item, example) in self.examples.iter().enumerate() {
-            let prediction = self.predictions[item]
-                .as_str()
-                .map_or_else(|| self.predictions[item].to_string(), str::to_owned);
-            let mut cells: Vec<String> =
-                self.query_ids.get(item).map(|&query| query.to_owned()).into_iter().collect();
+            let prediction = &self.predictions[item];
+            let mut cells = Vec::from_iter(self.query_ids.get(item).map(ToString::to_string));
             cells.push(self.ids[item].clone());
             cells.extend(self.ranks.get(item).map(usize::to_string));
-            cells.push(prediction);
+            cells.push(prediction.as_str().map_or_else(|| prediction.to_string(), str::to_owned));
             cells.extend(labelled.then(|| example.label.clone().unwrap_or_default()));
-            cells.extend(
-                self.scores.iter().flat_map(|scores| &scores[item]).map(|score| format!("{score:?}")),
-            );
+            let scores = self.scores.iter().flat_map(|scores| &scores[item]);
+            cells.extend(scores.map(|score| format!("{score:?}")));
             table.write_record(cells.iter().map(|cell| escape_formula(cell).into_owned()))?;
         }
         // Through memory, since the CSV writer would hide that a pipe was closed.
         out.write_all(&table.into_inner().map_err(|error| error.into_error())?)
     }
 
-    /// A query or an id that a TREC run cannot hold, with its place.
-    pub(super) fn unfit_for_trec(&self) -> Option<String> {
+    /// Refuses a query or an id that a TREC run cannot hold.
+    pub(super) fn check_for_trec(&self) -> Result<(), Error> {
         let mut seen = HashSet::new();
-        self.query_ids.iter().zip(&self.ids).zip(self.examples).find_map(|((&query, id), example)| {
-            let cause = match [query, id]
-                .into_iter()
-                .find(|name| name.is_empty() || name.contains(char::is_whitespace))
-            {
+        let is_unfit = |name: &&str| name.is_empty() || name.contains(char::is_whitespace);
+        for ((&query, id), example) in self.query_ids.iter().zip(&self.ids).zip(self.examples) {
+            let cause = match [query, id].into_iter().find(is_unfit) {
                 Some(name) => format!("a TREC run cannot hold the name {name:?}"),
-                None => {
-                    (!seen.insert((query, id))).then(|| format!("the query {query} has the id {id} twice"))?
-                }
+                None if seen.insert((query, id)) => continue,
+                None => format!("the query {query} has the id {id} twice"),
             };
-            Some(format!("{}: {cause}", example.place))
-        })
+            return Err(Error::Data(format!("{}: {cause}", example.place)));
+        }
+        Ok(())
     }
 
     pub(super) fn write_trec(&self, out: &mut dyn Write) -> io::Result<()> {
         self.rankings.iter().flatten().try_for_each(|&item| {
-            writeln!(
-                out,
-                "{} Q0 {} {} {} treewise",
-                self.query_ids[item], self.ids[item], self.ranks[item], self.predictions[item]
-            )
+            let (query, id) = (self.query_ids[item], &self.ids[item]);
+            writeln!(out, "{query} Q0 {id} {} {} treewise", self.ranks[item], self.predictions[item])
         })
     }
 }

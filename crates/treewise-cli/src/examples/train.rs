@@ -14,12 +14,13 @@ use treewise_learn::learn::{Learner, Predictor, PredictorSettings, Selection, Ta
 use super::flags::{DATA, MarkingFlags};
 use super::learning::Learning;
 use super::measures::write_selection;
-use crate::failure::{Failure, Outcome, caution, note, refuse_if};
+use crate::failure::{Outcome, caution, note, refuse_if};
 use crate::input::Reading;
 use crate::output::OutputFile;
 use crate::output_flags::Json;
 use crate::progress::watch;
 use crate::settings::{Flags, NETWORK, PERCEPTRON};
+use crate::values::if_given;
 
 /// Learn to classify, regress or rank examples
 #[derive(Args)]
@@ -87,10 +88,8 @@ struct ModelFigures {
 impl Train {
     pub(crate) fn run(self) -> Outcome {
         let search = self.learning.search();
-        refuse_if(
-            self.output.is_none() && search.is_none(),
-            "give -o MODEL to save a model, or --cv N to cross-validate",
-        )?;
+        let cause = "give -o MODEL to save a model, or --cv N to cross-validate";
+        refuse_if(self.output.is_none() && search.is_none(), cause)?;
         let earlier = self.resume.as_deref().map(Predictor::load).transpose()?;
         let columns =
             earlier.as_ref().map_or_else(|| self.columns(), |earlier| Ok(earlier.columns().clone()))?;
@@ -98,35 +97,24 @@ impl Train {
         let mut settings = self.settings(&examples, earlier.as_ref())?;
         settings.columns = columns;
         let kernel = settings.kernel.build(&examples).ok();
-        let is_used = |view: &str| {
-            earlier
-                .as_ref()
-                .map_or(kernel.as_ref().is_some_and(|kernel| kernel.uses(view)), |model| model.uses(view))
+        let is_used = |view: &str| match &earlier {
+            Some(model) => model.uses(view),
+            None => kernel.as_ref().is_some_and(|kernel| kernel.uses(view)),
         };
         self.reading.skip_incomplete(&mut examples, Some(settings.task), is_used);
-        let dev = (!self.dev.is_empty())
-            .then(|| self.reading.examples(&self.dev, &settings.columns))
-            .transpose()?;
+        let dev = if_given(&self.dev, |paths| self.reading.examples(paths, &settings.columns))?;
 
         let selection = search
             .map(|search| watch("cross-validating", |progress| search.run(&settings, &examples, progress)))
             .transpose()?;
         let settings =
             selection.as_ref().map_or(&settings, |selection| &selection.trials[selection.best].settings);
-        let model = self
-            .output
-            .as_ref()
-            .map(|file| {
-                self.train_and_save(settings, &examples, dev.as_deref(), earlier.as_ref(), file.path())
-            })
-            .transpose()?;
-        let figures = Figures {
-            task: settings.task,
-            learner: settings.learner,
-            examples: examples.len(),
-            cross_validation: selection,
-            model,
+        let train = |file: &OutputFile| {
+            self.train_and_save(settings, &examples, dev.as_deref(), earlier.as_ref(), file.path())
         };
+        let model = self.output.as_ref().map(train).transpose()?;
+        let (task, learner) = (settings.task, settings.learner);
+        let figures = Figures { task, learner, examples: examples.len(), cross_validation: selection, model };
         self.json.print(&figures, |out| self.describe(&figures, out))
     }
 
@@ -139,16 +127,14 @@ impl Train {
 
     fn settings(&self, examples: &[Example], earlier: Option<&Predictor>) -> Outcome<PredictorSettings> {
         let mut settings = self.learning.settings()?;
-        if !self.learning.has("task") {
+        if !self.learning.predictor.has("task") {
             settings.task = earlier.map_or_else(|| Task::suggested_by(examples), Predictor::task);
         }
-        if earlier.is_some() && !self.learning.has("learner") {
+        if earlier.is_some() && !self.learning.predictor.has("learner") {
             settings.learner = Learner::Perceptron;
         }
         let (task, learner) = (settings.task, settings.learner);
-        if earlier.is_some() && learner != Learner::Perceptron {
-            return Err(Failure::Usage("only a perceptron can resume".into()));
-        }
+        refuse_if(earlier.is_some() && learner != Learner::Perceptron, "only a perceptron can resume")?;
         if examples.iter().all(|example| example.label.is_none()) {
             note("--label NAME says which column holds the label");
         }
@@ -160,7 +146,7 @@ impl Train {
         settings.kernel.encoding = self.reading.files.encoding;
         settings.check()?;
         if learner != Learner::Recursive {
-            self.learning.warn_of_idle_kernel_flags(&settings.kernel, examples);
+            self.learning.kernel.warn_of_idle(&settings.kernel, examples);
         }
         Ok(settings)
     }
@@ -180,8 +166,7 @@ impl Train {
             }
             None => settings.fit(examples, dev, progress),
         })?;
-        let (train_seconds, kernel) =
-            (start.elapsed().as_secs_f64(), model.kernel().map(ToString::to_string));
+        let train_seconds = start.elapsed().as_secs_f64();
         model.save(path)?;
         training.warnings.iter().for_each(caution);
         if let Some(flag) = model.kernel().and_then(|kernel| self.learning.kernel.unused_by(kernel)) {
@@ -193,11 +178,10 @@ impl Train {
         if !unused.is_empty() {
             note(format_args!("the model does not use these views: {}", unused.join(", ")));
         }
-        let c = settings.cost_in_use();
         Ok(ModelFigures {
             classes: model.classes().to_vec(),
-            kernel,
-            c,
+            kernel: model.kernel().map(ToString::to_string),
+            c: settings.cost_in_use(),
             support: model.support_size(),
             dev_loss: training.dev_loss,
             train_seconds,
@@ -219,10 +203,9 @@ impl Train {
             ("Support examples", model.support.map(|count| count.to_string()).unwrap_or_default()),
             ("Dev loss by epoch", losses.join(" ")),
         ];
-        facts
-            .iter()
-            .filter(|(_, fact)| !fact.is_empty())
-            .try_for_each(|(name, fact)| writeln!(out, "{name}: {fact}"))?;
+        for (name, fact) in facts.iter().filter(|(_, fact)| !fact.is_empty()) {
+            writeln!(out, "{name}: {fact}")?;
+        }
         writeln!(out, "Saved {}", file.path().display())
     }
 }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde::Serialize;
-use treewise_grammar::Induction;
+use serde_json::json;
+use treewise_grammar::{Induction, Terminals};
 
-use super::InductionFlags;
-use crate::failure::{Outcome, note};
+use crate::failure::{Outcome, note, refuse_if};
 use crate::input::Reading;
 use crate::output_flags::{Json, Output};
+use crate::settings::{Flags, default_except};
 
 /// Read a stochastic context-free grammar off a treebank
 ///
@@ -30,10 +30,28 @@ pub(crate) struct Induce {
     induction: InductionFlags,
 }
 
-#[derive(Serialize)]
-struct Figures {
-    trees: usize,
-    rules: usize,
+#[derive(Args)]
+#[command(next_help_heading = "The grammar")]
+#[command(mut_arg("terminals", default_except("; tags for `kde compare --train`")))]
+pub(crate) struct InductionFlags {
+    #[command(flatten)]
+    flags: Flags<Induction>,
+    /// Turn parent annotation off, where it is the default
+    #[arg(long, conflicts_with = "parent_annotation")]
+    no_parent_annotation: bool,
+    /// Keep each rule whole, where markovisation is the default
+    #[arg(long, conflicts_with = "horizontal_markov")]
+    whole_rules: bool,
+}
+
+impl InductionFlags {
+    pub(crate) fn over(&self, defaults: Induction) -> Outcome<Induction> {
+        let mut induction = self.flags.over(defaults)?;
+        induction.parent_annotation &= !self.no_parent_annotation;
+        induction.horizontal_markov.take_if(|_| self.whole_rules);
+        let is_idle = self.flags.has("rare") && induction.terminals == Terminals::Tags;
+        refuse_if(is_idle, "--rare is for a grammar of words").map(|()| induction)
+    }
 }
 
 impl Induce {
@@ -42,10 +60,10 @@ impl Induce {
         let induction = self.induction.over(Induction::default())?;
         let trees = self.reading.prepared_trees(&self.paths, &induction)?;
         let grammar = induction.fit(&trees)?;
-        let figures = Figures { trees: trees.len(), rules: grammar.rules().len() };
+        let (trees, rules) = (trees.len(), grammar.rules().len());
         self.output.write(|out| write!(out, "{grammar}"))?;
-        self.json.print(&figures, |_| {
-            note(format_args!("{} rules from {} trees", figures.rules, figures.trees));
+        self.json.print(&json!({ "trees": trees, "rules": rules }), |_| {
+            note(format_args!("{rules} rules from {trees} trees"));
             Ok(())
         })
     }

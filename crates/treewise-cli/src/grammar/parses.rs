@@ -9,7 +9,7 @@ use treewise_core::tree::Tree;
 use treewise_core::{Fault, Place};
 use treewise_grammar::{Parse, Parser, Unparsed};
 
-use crate::failure::{Failure, Outcome, note, warn};
+use crate::failure::{Outcome, note, warn};
 use crate::output_flags::{Output, write_json};
 use crate::values::{parse_size, size_text};
 
@@ -74,9 +74,16 @@ impl ParseOutput {
                 let entry = figures.count(analyses, &sentences[number], has_trees);
                 if self.json {
                     figures.by_sentence.push(entry);
-                    return Ok(());
+                } else if as_table {
+                    let parses = entry
+                        .parses
+                        .iter()
+                        .filter_map(|parse| Some((parse.tree.as_ref()?, parse.log_probability)));
+                    write!(out, "{}", KBestLists::rows(number + 1, parses))?;
+                } else {
+                    self.write_lines(&entry.parses, out)?;
                 }
-                self.write_lines(as_table.then_some(number + 1), &entry.parses, out).map_err(Failure::Output)
+                Outcome::Ok(())
             };
             let job = |number: usize| analyze(&sentences[number].0);
             progress.run_in_order(sentences.len(), job, consume)?;
@@ -91,17 +98,7 @@ impl ParseOutput {
         Ok(())
     }
 
-    fn write_lines(
-        &self,
-        sentence: Option<usize>,
-        analyses: &[Analysis],
-        out: &mut dyn Write,
-    ) -> io::Result<()> {
-        if let Some(sentence) = sentence {
-            let parses =
-                analyses.iter().filter_map(|parse| Some((parse.tree.as_ref()?, parse.log_probability)));
-            return write!(out, "{}", KBestLists::rows(sentence, parses));
-        }
+    fn write_lines(&self, analyses: &[Analysis], out: &mut dyn Write) -> io::Result<()> {
         if analyses.is_empty() {
             return writeln!(out);
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use serde::Serialize;
+use serde_json::json;
 use treewise_core::Fault;
 use treewise_grammar::Reestimation;
 
@@ -30,13 +30,6 @@ pub(crate) struct Reestimate {
     json: Json,
 }
 
-#[derive(Serialize)]
-struct Figures {
-    parsed: usize,
-    unparsed: usize,
-    log_likelihoods: Vec<f64>,
-}
-
 impl Reestimate {
     pub(super) fn run(self) -> Outcome {
         self.json.check_apart_from(&self.output)?;
@@ -52,13 +45,11 @@ impl Reestimate {
             .collect();
         faults.iter().for_each(warn);
         self.output.write(|out| write!(out, "{}", outcome.grammar))?;
-        let figures = Figures { parsed, unparsed: faults.len(), log_likelihoods: outcome.log_likelihoods };
+        let curve = outcome.log_likelihoods;
+        let figures = json!({ "parsed": parsed, "unparsed": faults.len(), "log_likelihoods": curve });
         self.json.print(&figures, |_| {
-            let curve: Vec<_> = figures.log_likelihoods.iter().map(|value| format!("{value:.3}")).collect();
-            note(format_args!(
-                "log likelihood of {parsed} sentences, at first and by update: {}",
-                curve.join(" ")
-            ));
+            let curve = Vec::from_iter(curve.iter().map(|value| format!("{value:.3}"))).join(" ");
+            note(format_args!("log likelihood of {parsed} sentences, at first and by update: {curve}"));
             Ok(())
         })
     }

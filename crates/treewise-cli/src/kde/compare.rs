@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use treewise_core::score::PairedBootstrap;
 use treewise_core::tree::Label;
 use treewise_grammar::{Cleaning, Terminals};
 use treewise_kde::{Comparison, Estimator, Experiment, Filter, Generator};
@@ -16,7 +17,7 @@ use crate::output_flags::{Json, Report};
 use crate::progress::watch;
 use crate::settings::Flags;
 use crate::table::{Table, figure, p_value};
-use crate::values::{choice, count_in};
+use crate::values::{choice, count_in, if_given};
 
 const TEST_WORDS: usize = 40;
 const ABOUT: &str =
@@ -80,38 +81,24 @@ fn parse_renaming(text: &str) -> Result<(Label, Label), &'static str> {
 
 impl Compare {
     pub(super) fn run(self) -> Outcome {
-        refuse_if(
-            self.stages.estimation.values::<String>("estimator") == [Estimator::Anchored.name()],
-            "--estimator is for the row kde; anchored has a row of its own",
-        )?;
-        let mut experiment = self.experiment.over(if self.train.is_empty() {
-            Experiment::of_paper()
-        } else {
-            Experiment::default()
-        })?;
-        if !self.train.is_empty() {
+        let is_anchored =
+            self.stages.estimation.values::<String>("estimator") == [Estimator::Anchored.name()];
+        refuse_if(is_anchored, "--estimator is for the row kde; anchored has a row of its own")?;
+        let generates = self.train.is_empty();
+        let defaults = if generates { Experiment::of_paper() } else { Experiment::default() };
+        let mut experiment = self.experiment.over(defaults)?;
+        if !generates {
             experiment.settings.induction.terminals = Terminals::Tags;
         }
         experiment.details = self.report.is_wanted();
         experiment.settings = self.stages.over(experiment.settings)?;
         experiment.settings.estimation.encoding = self.reading.files.encoding;
         let is_cleaned = experiment.settings.induction.cleaning != Cleaning::None;
-        refuse_if(
-            self.train.is_empty() && is_cleaned,
-            "generated trees are not cleaned; --cleaning needs --train",
-        )?;
+        refuse_if(generates && is_cleaned, "generated trees are not cleaned; --cleaning needs --train")?;
         experiment.settings.check()?;
-        let comparison = if self.train.is_empty() {
-            self.on_generated(&experiment)?
-        } else {
-            self.on_treebank(&experiment)?
-        };
-        comparison
-            .runs
-            .iter()
-            .find_map(|run| run.selection.approximation.as_ref())
-            .into_iter()
-            .for_each(note);
+        let comparison =
+            if generates { self.on_generated(&experiment)? } else { self.on_treebank(&experiment)? };
+        comparison.runs.iter().filter_map(|run| run.selection.approximation.as_ref()).take(1).for_each(note);
         let printed = self.json.print(&comparison, |out| write_tables(&comparison, out));
         self.report.write_after(printed, || treewise_report::kde(&comparison))
     }
@@ -129,25 +116,19 @@ impl Compare {
     }
 
     fn on_treebank(&self, experiment: &Experiment) -> Outcome<Comparison> {
-        let read = |paths: &[PathBuf]| {
-            (!paths.is_empty())
-                .then(|| self.reading.prepared_trees(paths, &experiment.settings.induction))
-                .transpose()
-        };
-        let (mut train, dev) = (read(&self.train)?.unwrap_or_default(), read(&self.dev)?);
+        let read = |paths: &[PathBuf]| self.reading.prepared_trees(paths, &experiment.settings.induction);
+        let (mut train, dev) = (read(&self.train)?, if_given(&self.dev, read)?);
         refuse_if(self.test.is_empty() && train.len() < 10, "fewer than 10 training trees need a --test")?;
-        let mut test = read(&self.test)?.unwrap_or_else(|| {
+        let mut test = if_given(&self.test, read)?.unwrap_or_else(|| {
             note("there is no --test, so every tenth training tree is held out for it");
-            let mut numbers = 1..;
-            train
-                .extract_if(.., |_| numbers.next().is_some_and(|number: usize| number.is_multiple_of(10)))
-                .collect()
+            let mut is_tenth = (1..=10).cycle().map(|number| number == 10);
+            train.extract_if(.., |_| is_tenth.next() == Some(true)).collect()
         });
         let (all, max_words) = (test.len(), self.max_words.unwrap_or(TEST_WORDS));
-        test.retain(|tree| tree.leaves().count() <= max_words);
+        test.retain(|tree| tree.leaf_count() <= max_words);
+        let kept = test.len();
         note(format_args!(
-            "measuring on the {} of {all} test sentences that have up to {max_words} words",
-            test.len()
+            "measuring on the {kept} of {all} test sentences that have up to {max_words} words"
         ));
         Ok(watch("comparing", |progress| experiment.run(&train, dev.as_deref(), &test, progress))?)
     }
@@ -173,15 +154,9 @@ fn write_tables(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> 
     let mut table = Table::default();
     table.row("By a paired bootstrap", ["F1", "95% interval", "p"]);
     for contrast in &comparison.contrasts {
-        let [low, high] = contrast.test.interval;
-        table.row(
-            format!("{}: {} over {}", title(contrast.filter), contrast.model, contrast.baseline),
-            [
-                format!("{:+.1}", contrast.test.difference),
-                format!("{low:+.1} to {high:+.1}"),
-                p_value(Some(contrast.test.p_value)),
-            ],
-        );
+        let PairedBootstrap { difference, interval: [low, high], p_value: p, .. } = contrast.test;
+        let name = format!("{}: {} over {}", title(contrast.filter), contrast.model, contrast.baseline);
+        table.row(name, [format!("{difference:+.1}"), format!("{low:+.1} to {high:+.1}"), p_value(Some(p))]);
     }
     write!(out, "{table}")
 }

@@ -59,19 +59,15 @@ impl StageFlags {
             settings.pre_image = PreImage::Nearest;
         }
         let settings = with_pre_image(&self.trees, settings)?;
-        let is_softmax = settings.estimation.estimator == Estimator::Softmax;
-        refuse_if(
-            self.trees.has("floor") && is_softmax,
-            "--floor is for counts, and softmax predicts probabilities",
-        )?;
+        let is_unused = self.trees.has("floor") && settings.estimation.estimator == Estimator::Softmax;
+        refuse_if(is_unused, "--floor is for counts, and softmax predicts probabilities")?;
         let is_unused = has_output_kernel && settings.pre_image != PreImage::Nearest;
         refuse_if(is_unused, "--output-kernel is for --pre-image nearest").map(|()| settings)
     }
 
     pub(super) fn need_kernel(&self) -> bool {
-        ["kernel", "penalty", "rank", "floor", "max_rules", "output_kernel"]
-            .iter()
-            .any(|id| self.trees.has(id))
+        let ids = ["kernel", "penalty", "rank", "floor", "max_rules", "output_kernel"];
+        ids.iter().any(|id| self.trees.has(id))
     }
 }
 
@@ -88,9 +84,6 @@ pub(super) fn with_pre_image(flags: &Flags<impl Declared>, mut settings: Setting
 /// A choice of settings in words.
 pub(super) fn describe(choice: &Choice) -> String {
     let named = [("penalty", choice.penalty), ("grammar weight", choice.grammar_weight)];
-    named
-        .iter()
-        .filter_map(|&(name, value)| Some(format!("{name} {}", value?)))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let chosen = named.iter().filter_map(|&(name, value)| Some(format!("{name} {}", value?)));
+    Vec::from_iter(chosen).join(", ")
 }

@@ -10,7 +10,7 @@ use treewise_core::{Fault, Place, parallel};
 use treewise_kde::{Model, Saved, Settings, StringModel};
 
 use super::flags::{or_as_trained, with_pre_image};
-use crate::failure::{Failure, Outcome, caution, note, warn};
+use crate::failure::{Outcome, caution, note, refuse_if, warn};
 use crate::grammar::{Analysis, ParseOutput, SentenceInput};
 use crate::output_flags::write_json;
 use crate::settings::Flags;
@@ -36,9 +36,8 @@ pub(crate) struct Parse {
 
 /// The other settings are fixed by training.
 fn pre_image_flags() -> impl Iterator<Item = Arg> {
-    Flags::<Settings>::all()
-        .into_iter()
-        .filter(|flag| ["pre_image", "k_best"].contains(&flag.get_id().as_str()))
+    let is_free = |flag: &Arg| ["pre_image", "k_best"].contains(&flag.get_id().as_str());
+    Flags::<Settings>::all().into_iter().filter(is_free)
 }
 
 impl Parse {
@@ -71,34 +70,27 @@ impl Parse {
         let choose = |(sentence, _): &(Sentence, Place)| match by_words.get(sentence.words()) {
             _ if sentence.words().is_empty() => Ok::<_, treewise_core::Error>(String::new()),
             Some(candidates) => Ok(candidates[model.nearest(sentence, candidates)?.0].to_string()),
-            None => Ok(model
-                .parse(sentence)
-                .map_or_else(|unparsed| unparsed.tree, |parse| parse.tree)
-                .to_string()),
+            None => {
+                Ok(model.parse(sentence).map_or_else(|failed| failed.tree, |parse| parse.tree).to_string())
+            }
         };
         let chosen = parallel::try_map(sentences, choose)?;
         for (sentence, place) in sentences {
             if !sentence.words().is_empty() && !by_words.contains_key(sentence.words()) {
-                warn(&Fault::at(
-                    place.clone(),
-                    "no candidate has the words of this sentence, so it was parsed",
-                ));
+                let cause = "no candidate has the words of this sentence, so it was parsed";
+                warn(&Fault::at(place.clone(), cause));
             }
         }
         self.output.output.write_lines(&chosen)
     }
 
     fn predict_strings(&self, model: &StringModel) -> Outcome {
-        if self.pre_image.has("pre_image")
-            || self.pre_image.has("k_best")
-            || !self.candidates.is_empty()
-            || self.input.has_kind()
-            || self.output.scores
-        {
-            return Err(Failure::Usage(
-                "this model predicts strings, and takes no --pre-image, --k-best, --candidates, --input or --scores".into(),
-            ));
-        }
+        let chooses =
+            self.pre_image.has("pre_image") || self.pre_image.has("k_best") || !self.candidates.is_empty();
+        refuse_if(
+            chooses || self.input.has_kind() || self.output.scores,
+            "this model predicts strings, and takes no --pre-image, --k-best, --candidates, --input or --scores",
+        )?;
         let (inputs, notes) = read_lines(&self.input.reading.files.inputs(&self.input.paths))?;
         notes.iter().for_each(note);
         if inputs.iter().any(|line| line.contains('\t')) {

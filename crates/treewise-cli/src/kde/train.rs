@@ -8,12 +8,13 @@ use serde::Serialize;
 use treewise_kde::{Estimator, PreImage, Selection, Settings, StringSettings};
 
 use super::flags::{StageFlags, default_grammar, describe};
-use crate::failure::{Failure, Outcome, note, refuse_if};
+use crate::failure::{Outcome, note, refuse_if};
 use crate::input::Reading;
 use crate::output_flags::{Json, ModelOutput};
 use crate::progress::watch;
 use crate::settings::Flags;
 use crate::table::{Table, figure};
+use crate::values::if_given;
 
 const ABOUT: &str = "Learn to predict trees from a treebank, or strings from a table";
 
@@ -72,53 +73,44 @@ impl Train {
         let (estimator, examples, selection) =
             if self.strings { self.train_on_strings()? } else { self.train_on_trees()? };
         selection.approximation.iter().for_each(note);
-        let figures =
-            Figures { estimator, examples, train_seconds: start.elapsed().as_secs_f64(), selection };
+        let train_seconds = start.elapsed().as_secs_f64();
+        let figures = Figures { estimator, examples, train_seconds, selection };
         self.json.print(&figures, |out| {
             let Selection { chosen, trials, held_out, .. } = &figures.selection;
             if !trials.is_empty() {
                 let mut table = Table::default();
                 table.row(format!("On {held_out} held-out examples"), ["F1", "Exact"]);
-                trials.iter().for_each(|trial| {
-                    table.row(describe(&trial.choice), [figure(trial.f1), figure(trial.exact)])
-                });
+                for trial in trials {
+                    table.row(describe(&trial.choice), [figure(trial.f1), figure(trial.exact)]);
+                }
                 writeln!(out, "{table}")?;
             }
             writeln!(
                 out,
-                "Trained on {examples} examples in {:.1} s, with {}",
-                figures.train_seconds,
+                "Trained on {examples} examples in {train_seconds:.1} s, with {}",
                 describe(chosen)
             )?;
             writeln!(out, "Saved {}", self.output.path().display())
         })
     }
 
-    /// The training data, and the dev data if there is any.
-    fn read<T>(&self, read: impl Fn(&[PathBuf]) -> Outcome<T>) -> Outcome<(T, Option<T>)> {
-        Ok((read(&self.paths)?, (!self.dev.is_empty()).then(|| read(&self.dev)).transpose()?))
-    }
-
     fn train_on_trees(&self) -> Outcome<(Estimator, usize, Selection)> {
         let mut settings = self.stages.over(Settings::default())?;
         settings.estimation.encoding = self.reading.files.encoding;
-        if self.stages.need_kernel() || settings.pre_image == PreImage::Nearest {
-            if !self.stages.estimation.has("estimator") {
-                settings.estimation.estimator = Estimator::Ridge;
-            }
-            if settings.estimation.estimator == Estimator::Anchored {
-                return Err(Failure::Usage(
-                    "the anchored estimator takes no kernel, penalty, rank, floor, limit of rules or nearest pre-image".into(),
-                ));
-            }
+        let needs_kernel = self.stages.need_kernel() || settings.pre_image == PreImage::Nearest;
+        if needs_kernel && !self.stages.estimation.has("estimator") {
+            settings.estimation.estimator = Estimator::Ridge;
         }
         let is_anchored = settings.estimation.estimator == Estimator::Anchored;
         refuse_if(
-            self.stages.trees.has("grammar_weight") && !is_anchored,
-            "--grammar-weight is for the anchored estimator",
+            needs_kernel && is_anchored,
+            "the anchored estimator takes no kernel, penalty, rank, floor, limit of rules or nearest pre-image",
         )?;
+        let is_unused = self.stages.trees.has("grammar_weight") && !is_anchored;
+        refuse_if(is_unused, "--grammar-weight is for the anchored estimator")?;
         settings.check()?;
-        let (train, dev) = self.read(|paths| self.reading.prepared_trees(paths, &settings.induction))?;
+        let read = |paths: &[PathBuf]| self.reading.prepared_trees(paths, &settings.induction);
+        let (train, dev) = (read(&self.paths)?, if_given(&self.dev, read)?);
         let (model, selection) =
             watch("training", |progress| settings.fit(&train, dev.as_deref(), progress))?;
         model.save(self.output.path())?;
@@ -130,7 +122,8 @@ impl Train {
         settings.estimation = self.stages.estimation.over(settings.estimation)?;
         settings.estimation.encoding = self.reading.files.encoding;
         settings.check()?;
-        let (train, dev) = self.read(|paths| self.reading.pairs(paths, self.header))?;
+        let read = |paths: &[PathBuf]| self.reading.pairs(paths, self.header);
+        let (train, dev) = (read(&self.paths)?, if_given(&self.dev, read)?);
         let (model, selection) =
             watch("training", |progress| settings.fit(&train, dev.as_deref(), progress))?;
         model.save(self.output.path())?;

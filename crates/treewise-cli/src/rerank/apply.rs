@@ -48,10 +48,8 @@ pub(crate) struct Apply {
 impl Apply {
     pub(super) fn run(self) -> Outcome {
         let output = self.output.as_ref();
-        refuse_if(
-            self.json.is_wanted() && self.gold.is_empty(),
-            "--json needs --gold, or there are no figures",
-        )?;
+        let lacks_figures = self.json.is_wanted() && self.gold.is_empty();
+        refuse_if(lacks_figures, "--json needs --gold, or there are no figures")?;
         let is_shared = !self.gold.is_empty() && output.is_some_and(Destination::is_standard);
         refuse_if(is_shared, "with --gold the figures go to standard output; give -o a file for the trees")?;
         let (reranker, lists) = (Reranker::load(&self.model)?, self.reading.lists(&self.lists)?);
@@ -83,20 +81,15 @@ fn describe(evaluation: &Evaluation, out: &mut dyn Write) -> io::Result<()> {
     let mut table = Table::default();
     table.row("", ["F1", "Precision", "Recall", "Exact"]);
     for (name, totals) in [("Base", base), ("Reranked", reranked), ("Oracle", oracle)] {
-        table.row(
-            name,
-            [totals.f1, totals.precision, totals.recall, totals.exact].map(|figure| format!("{figure:.2}")),
-        );
+        let rates = [totals.f1, totals.precision, totals.recall, totals.exact];
+        table.row(name, rates.map(|rate| format!("{rate:.2}")));
     }
     let PairedBootstrap { difference, interval: [low, high], p_value: p, .. } = evaluation.bootstrap;
+    let interval = format!("95% interval {low:+.2} to {high:+.2}");
     writeln!(out, "{table}")?;
     writeln!(
         out,
         "{sentences} sentences with {mean_parses:.1} parses each; the choice changed in {changed}"
     )?;
-    writeln!(
-        out,
-        "Gain in F1: {difference:+.2} (95% interval {low:+.2} to {high:+.2}); p by paired bootstrap: {}",
-        p_value(Some(p))
-    )
+    writeln!(out, "Gain in F1: {difference:+.2} ({interval}); p by paired bootstrap: {}", p_value(Some(p)))
 }

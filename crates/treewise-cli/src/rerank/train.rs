@@ -5,9 +5,8 @@ use std::time::Instant;
 
 use clap::Args;
 use serde::Serialize;
-use treewise_core::format::KBestLists;
 use treewise_core::settings::DEFAULT_SEED;
-use treewise_parse::incremental::{Beam, ParserSettings, TrainingTrees};
+use treewise_parse::incremental::{Beam, ParserSettings};
 use treewise_parse::rerank::{CrossValidation, Learner, Settings, Training};
 
 use crate::failure::{Outcome, refuse_if};
@@ -97,11 +96,18 @@ struct Figures {
 
 impl Train {
     pub(super) fn run(self) -> Outcome {
-        let (settings, validation) = (self.learning.settings(self.seed)?, self.validation()?);
+        let (settings, mut validation) = (self.learning.settings(self.seed)?, self.folds.flags.settings()?);
+        (validation.beam, validation.parser) = (Beam::new(self.folds.beam)?, self.parser.settings()?);
+        validation.parser.seed = self.seed;
+        validation.check()?;
         let gold = self.reading.training_trees(&self.train)?;
 
         let start = Instant::now();
-        let lists = self.lists(&validation, &gold)?;
+        let lists = match &self.lists {
+            Some(path) => self.reading.lists(path)?,
+            None => watch("making lists", |progress| validation.lists(&gold, progress))?,
+        };
+        self.folds.save_lists.iter().try_for_each(|file| file.write(|out| lists.write(out)))?;
         let (lists_seconds, start) = (start.elapsed().as_secs_f64(), Instant::now());
         let (reranker, training) =
             watch("training", |progress| settings.fit(&lists, gold.trees(), progress))?;
@@ -123,25 +129,6 @@ impl Train {
             writeln!(out, "The base score has the weight {base_weight:.3}")?;
             writeln!(out, "Saved {}", self.output.path().display())
         })
-    }
-
-    fn validation(&self) -> Outcome<CrossValidation> {
-        let mut validation = self.folds.flags.settings()?;
-        (validation.beam, validation.parser) = (Beam::new(self.folds.beam)?, self.parser.settings()?);
-        validation.parser.seed = self.seed;
-        validation.check()?;
-        Ok(validation)
-    }
-
-    fn lists(&self, validation: &CrossValidation, gold: &TrainingTrees) -> Outcome<KBestLists> {
-        if let Some(path) = &self.lists {
-            return self.reading.lists(path);
-        }
-        let lists = watch("making lists", |progress| validation.lists(gold, progress))?;
-        if let Some(file) = &self.folds.save_lists {
-            file.write(|out| lists.write(out))?;
-        }
-        Ok(lists)
     }
 }
 

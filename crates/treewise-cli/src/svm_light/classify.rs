@@ -8,7 +8,7 @@ use serde::Serialize;
 use treewise_core::score::Classification;
 use treewise_learn::svm_light::{Model, label_of};
 
-use crate::failure::{Failure, Outcome, note};
+use crate::failure::{Outcome, note, refuse_if};
 use crate::input::FileFlags;
 use crate::output::Destination;
 use crate::output_flags::Json;
@@ -47,9 +47,7 @@ struct Figures<'a> {
 
 impl Classify {
     pub(crate) fn run(self) -> Outcome {
-        if self.format != 1 {
-            return Err(Failure::Usage(format!("the flag -f {} is not supported", self.format)));
-        }
+        refuse_if(self.format != 1, &format!("the flag -f {} is not supported", self.format))?;
         self.json.check_apart_from(&self.output)?;
         let model = Model::load(&self.model)?;
         let examples = super::read(self.files.input(&self.data), &model.options)?;
@@ -57,19 +55,17 @@ impl Classify {
         self.output.write_lines(scores.iter().map(|score| format!("{score:?}")))?;
 
         let labels = examples.iter().map(label_of).collect::<treewise_core::Result<Vec<f64>>>()?;
-        let is_mixed = labels.iter().any(|label| label.abs() == 1.0)
-            && labels.iter().all(|label| label.abs() == 1.0 || *label == 0.0);
-        if let Some(unlabelled) =
-            labels.iter().position(|label| *label == 0.0).filter(|_| is_mixed && self.verbosity >= 2)
+        let signs = labels.iter().filter(|label| label.abs() == 1.0).count();
+        let unlabelled = Vec::from_iter(examples.iter().zip(&labels).filter(|(_, label)| **label == 0.0));
+        if (1..labels.len()).contains(&signs)
+            && signs + unlabelled.len() == labels.len()
+            && self.verbosity >= 2
         {
-            note(format_args!("{}: the label is 0, so nothing is measured", examples[unlabelled].place));
+            note(format_args!("{}: the label is 0, so nothing is measured", unlabelled[0].0.place));
         }
         let class = |value: &f64| if *value > 0.0 { "1" } else { "-1" };
         let measure = || Classification::new(labels.iter().map(class).zip(scores.iter().map(class)));
-        let figures = Figures {
-            measures: labels.iter().all(|label| label.abs() == 1.0).then(measure),
-            predictions: &scores,
-        };
+        let figures = Figures { measures: (signs == labels.len()).then(measure), predictions: &scores };
         self.json.print(&figures, |out| match &figures.measures {
             Some(measures) if self.verbosity >= 2 => describe(measures, scores.len(), out),
             _ => Ok(()),
@@ -82,14 +78,8 @@ fn describe(measures: &Classification, total: usize, out: &mut dyn Write) -> io:
     let correct = (measures.accuracy * total as f64 / 100.0).round() as usize;
     let [precision, recall, f1] =
         measures.by_class.get("1").map_or([0.0; 3], |class| [class.precision, class.recall, class.f1]);
-    writeln!(
-        out,
-        "Accuracy on test set: {:.2}% ({correct} correct, {} incorrect, {total} total)",
-        measures.accuracy,
-        total - correct
-    )?;
-    writeln!(
-        out,
-        "Precision/recall on test set: {precision:.2}%/{recall:.2}%\nF1-measure on test set: {f1:.2}%"
-    )
+    let counts = format!("{correct} correct, {} incorrect, {total} total", total - correct);
+    writeln!(out, "Accuracy on test set: {:.2}% ({counts})", measures.accuracy)?;
+    writeln!(out, "Precision/recall on test set: {precision:.2}%/{recall:.2}%")?;
+    writeln!(out, "F1-measure on test set: {f1:.2}%")
 }

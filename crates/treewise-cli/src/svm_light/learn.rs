@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, Args};
-use serde::Serialize;
+use serde_json::json;
 use treewise_core::example::Example;
 use treewise_learn::svm_light::{Options, label_of};
 
@@ -66,13 +66,6 @@ fn letter_flags() -> impl Iterator<Item = Arg> {
     })
 }
 
-#[derive(Serialize)]
-struct Figures {
-    examples: usize,
-    c: f64,
-    support: usize,
-}
-
 impl Learn {
     pub(crate) fn run(self) -> Outcome {
         let mut options = Options::default();
@@ -91,16 +84,12 @@ impl Learn {
         }
         let (model, c) = watch("training", |progress| options.fit(&examples, progress))?;
         model.save(self.model.path())?;
-        let figures = Figures { examples: examples.len(), c, support: model.support_size() };
-        self.json.print(&figures, |out| {
+        let (examples, support) = (examples.len(), model.support_size());
+        self.json.print(&json!({ "examples": examples, "c": c, "support": support }), |out| {
             if given.contains(&('v', "0".into())) {
                 return Ok(());
             }
-            writeln!(
-                out,
-                "Number of examples: {}\nC={c:.4}\nNumber of SV: {}",
-                figures.examples, figures.support
-            )
+            writeln!(out, "Number of examples: {examples}\nC={c:.4}\nNumber of SV: {support}")
         })
     }
 }

@@ -1,10 +1,8 @@
 //! `treewise svm-learn` and `treewise svm-classify`, which stand in for SVM-Light-TK's programs.
 
-mod classify;
-mod learn;
+pub(crate) mod classify;
+pub(crate) mod learn;
 
-pub(crate) use classify::Classify;
-pub(crate) use learn::Learn;
 use treewise_core::example::Example;
 use treewise_core::format::Input;
 use treewise_learn::svm_light::{Options, read_examples};

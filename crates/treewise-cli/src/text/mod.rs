@@ -1,13 +1,11 @@
 //! The commands that read text with the word-by-word parser.
 
-mod parse;
-mod surprisal;
+pub(crate) mod parse;
+pub(crate) mod surprisal;
 
 use std::path::PathBuf;
 
 use clap::Args;
-pub(crate) use parse::Parse;
-pub(crate) use surprisal::Surprisal;
 use treewise_core::format::Stimuli;
 use treewise_parse::incremental::{Parser, TextSettings};
 
@@ -47,11 +45,8 @@ impl TextFlags {
             let extension = path.extension().unwrap_or_default();
             ["csv", "tsv", "jsonl", "json"].iter().any(|ending| extension.eq_ignore_ascii_case(ending))
         };
-        if let Some(path) = self.paths.iter().find(is_table) {
-            caution(format_args!(
-                "{} is read as plain text; a table needs surprisal --column",
-                path.display()
-            ));
+        if let Some(path) = self.paths.iter().find(is_table).map(|path| path.display()) {
+            caution(format_args!("{path} is read as plain text; a table needs surprisal --column"));
         }
         let first = stimuli.rows.iter().map(|row| row.text.as_str()).find(|text| !text.is_empty());
         if first.is_some_and(|text| text.starts_with('(') && text.ends_with("))")) {

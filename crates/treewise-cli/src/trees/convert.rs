@@ -56,10 +56,8 @@ impl Convert {
 
     fn line(&self, placed: &PlacedTree, to: Target) -> Result<Option<String>, Fault> {
         if matches!(to, Target::Words | Target::Tags) && placed.tree.has_inner_words() {
-            return Err(Fault::at(
-                placed.place.clone(),
-                "this tree's words are not its leaves; use the view grct",
-            ));
+            let cause = "this tree's words are not its leaves; use the view grct";
+            return Err(Fault::at(placed.place.clone(), cause));
         }
         Ok(match to {
             Target::Words => placed.tree.cleaned().as_ref().map(Tree::to_sentence),

@@ -1,7 +1,7 @@
 //! `treewise trees stats`
 
 use clap::Args;
-use serde::Serialize;
+use serde_json::{Map, Value};
 use treewise_core::parallel;
 
 use crate::failure::Outcome;
@@ -20,36 +20,21 @@ pub(crate) struct Stats {
     json: Json,
 }
 
-#[derive(Serialize)]
-struct Counts {
-    /// Those that hold a word.
-    trees: usize,
-    tokens: usize,
-    longest: usize,
-    wordless: usize,
-    skipped: usize,
-}
-
 impl Stats {
     pub(crate) fn run(self) -> Outcome {
         let treebank = self.input.read()?;
         let lengths = parallel::map(&treebank.trees, |placed| Some(placed.tree.cleaned()?.leaf_count()));
         let lengths: Vec<usize> = lengths.into_iter().flatten().collect();
-        let counts = Counts {
-            trees: lengths.len(),
-            tokens: lengths.iter().sum(),
-            longest: lengths.iter().copied().max().unwrap_or(0),
-            wordless: treebank.trees.len() - lengths.len(),
-            skipped: treebank.skipped.len(),
-        };
-        self.json.print(&counts, |out| {
-            let mut table = Table::default();
-            table.row("Trees", [counts.trees]);
-            table.row("Tokens", [counts.tokens]);
-            table.row("Longest sentence", [counts.longest]);
-            table.row("Further trees without words", [counts.wordless]);
-            table.row("Skipped as malformed", [counts.skipped]);
-            write!(out, "{table}")
-        })
+        let counts = [
+            ("trees", "Trees", lengths.len()),
+            ("tokens", "Tokens", lengths.iter().sum()),
+            ("longest", "Longest sentence", lengths.iter().copied().max().unwrap_or(0)),
+            ("wordless", "Further trees without words", treebank.trees.len() - lengths.len()),
+            ("skipped", "Skipped as malformed", treebank.skipped.len()),
+        ];
+        let figures = Map::from_iter(counts.map(|(key, _, count)| (key.to_owned(), Value::from(count))));
+        let mut table = Table::default();
+        counts.iter().for_each(|(_, name, count)| table.row(name, [count]));
+        self.json.print(&figures, |out| write!(out, "{table}"))
     }
 }

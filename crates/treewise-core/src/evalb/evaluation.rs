@@ -1,9 +1,12 @@
 //! A run over two files, up to the end of the shorter or to one error too many.
 
+use std::collections::BTreeMap;
+
 use super::layout::Extent;
 use super::{Parameters, SentenceFile};
 use crate::score::brackets::Mismatch;
-use crate::score::{BracketTotals, SentenceScore, SentenceStatus};
+use crate::score::{BracketTotals, LabelTotals, SentenceScore, SentenceStatus};
+use crate::tree::Label;
 use crate::{Fault, parallel};
 
 /// Sentences scored at a time, so that a run that ends early does little work in vain.
@@ -49,6 +52,11 @@ struct Run<'a> {
 }
 
 impl Evaluation {
+    /// The totals for each label.
+    pub fn by_label(&self) -> BTreeMap<Label, LabelTotals> {
+        LabelTotals::by_label(&self.sentences)
+    }
+
     /// Scores each sentence of `test` against the one in the same place in `gold`.
     pub fn new(parameters: &Parameters, gold: &SentenceFile, test: &SentenceFile) -> Self {
         let (gold_extents, test_extents) = (gold.sentences(), test.sentences_to_pair_with(gold));

@@ -64,6 +64,16 @@ impl Progress {
         })
     }
 
+    /// The result of `job` for each item, computed on all threads, with a chance to stop after each.
+    #[doc(hidden)]
+    pub fn map<T: Sync, U: Send>(&self, items: &[T], job: impl Fn(&T) -> U + Sync) -> Result<Vec<U>> {
+        self.plan(items.len());
+        super::map::try_map(items, |item| {
+            let result = job(item);
+            self.advance(1).map(|()| result)
+        })
+    }
+
     pub fn begin(&self, stage: String) {
         *self.stage.lock().unwrap_or_else(PoisonError::into_inner) = stage;
         self.planned.store(0, Relaxed);
