@@ -193,7 +193,8 @@ def test_a_missing_file_is_the_built_in_error_too(tmp_path):
 
 
 def test_a_path_that_cannot_be_written_has_the_systems_number(tmp_path):
-    for path, number in [(tmp_path / "none" / "file", errno.ENOENT), (tmp_path, errno.EISDIR)]:
+    too_long = (tmp_path / ("x" * 300), errno.ENAMETOOLONG)
+    for path, number in [(tmp_path / "none" / "file", errno.ENOENT), (tmp_path, errno.EISDIR), too_long]:
         with pytest.raises(treewise.FileError) as caught:
             treewise.Grammar("S -> 'a' [1]").save(path)
         assert (caught.value.errno, caught.value.filename) == (number, str(path))

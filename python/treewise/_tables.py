@@ -1,6 +1,5 @@
 """Lists and tables of examples, and which of their columns are read."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -67,10 +66,8 @@ class Columns(NamedTuple):
     def _read(
         self, kernel: str | None, n_jobs: int | None
     ) -> tuple[_native.Examples, list[tuple[str, Exception]]]:
-        """Unless the kernel can read text, a string in a plain list is a tree or else an error."""
-        reads_text = re.search("spectrum|linear|poly|rbf|sigmoid", str(kernel), re.I)
-        needs_trees, columns = not self.is_table and not reads_text, list(self.cells.items())
-        return _native.Examples.from_columns(self.name, columns, self.is_table, needs_trees, (n_jobs, False))
+        columns = list(self.cells.items())
+        return _native.Examples.from_columns(self.name, columns, self.is_table, str(kernel), (n_jobs, False))
 
 
 def _cells(values: Iterable[Any]) -> list[Any]:

@@ -1,7 +1,6 @@
 """The exceptions and the warning of treewise. Each is also the built-in kind that fits it."""
 
 import os
-import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -94,16 +93,12 @@ class TreewiseWarning(UserWarning):
     """Something was skipped or guessed, or a result may mislead."""
 
 
-def _file_error(cause: str, filename: str) -> FileError:
-    """The library has the system's number only in the text of the cause."""
-    errno = None
-    if number := re.search(r"\(os error (\d+)\)", cause):
+def _file_error(cause: str, filename: str, code: int | None, is_missing: bool, is_folder: bool) -> FileError:
+    """``code`` is the system's, if it refused. The library itself may find a path missing, or a folder."""
+    errno = ENOENT if is_missing else EISDIR if is_folder else None
+    if code is not None:
         # On Windows, the last argument is translated and takes the place of the first.
-        errno = OSError(int(number[1]), cause, filename, int(number[1])).errno
-    elif "there is no folder" in cause:
-        errno = ENOENT
-    elif "names a folder" in cause:
-        errno = EISDIR
+        errno = OSError(code, cause, filename, code).errno
     return (MissingFileError if errno == ENOENT else FileError)(cause, filename, errno)
 
 

@@ -1,10 +1,10 @@
 //! What can go wrong, and where.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,8 @@ pub enum Error {
         path: PathBuf,
         /// What is wrong with it.
         cause: String,
+        /// The failed read or write, if there was one. Its sources lead to the system's own error.
+        io_error: Option<io::Error>,
     },
     /// A setting outside its range.
     #[error("{name} {cause}")]
@@ -50,7 +52,12 @@ pub enum Error {
 impl Error {
     /// An [`Error::File`].
     pub fn file(path: &Path, cause: impl fmt::Display) -> Self {
-        Self::File { path: path.to_owned(), cause: cause.to_string() }
+        Self::File { path: path.to_owned(), cause: cause.to_string(), io_error: None }
+    }
+
+    /// An [`Error::File`] that keeps the failed read or write.
+    pub(crate) fn io(path: &Path, error: io::Error) -> Self {
+        Self::File { path: path.to_owned(), cause: error.to_string(), io_error: Some(error) }
     }
 
     /// An [`Error::Setting`].
@@ -66,6 +73,15 @@ impl Error {
     pub fn check(valid: bool, name: &'static str, rule: &str, value: impl fmt::Display) -> Result<()> {
         if valid { Ok(()) } else { Err(Self::setting(name, format!("must be {rule}, not {value}"))) }
     }
+}
+
+/// `cause` in other words, with itself as their source.
+pub(crate) fn reworded(words: String, cause: io::Error) -> io::Error {
+    #[derive(Debug, thiserror::Error)]
+    #[error("{0}")]
+    struct Reworded(String, #[source] io::Error);
+
+    io::Error::new(cause.kind(), Reworded(words, cause))
 }
 
 impl From<Fault> for Error {

@@ -1,5 +1,7 @@
 //! The library's errors and notes, as the exceptions and warnings of `treewise.errors`.
 
+use std::io::{self, ErrorKind};
+
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use treewise_core::{Error, Fault, Place};
@@ -15,10 +17,21 @@ fn raise_fault(py: Python<'_>, class: &str, Fault { place, cause, excerpt, .. }:
     raise(py, class, (cause, &*place.source, place.line, place.column, excerpt))
 }
 
+/// The operating system's number, from `error` or from what it wraps.
+fn system_code(error: &io::Error) -> Option<i32> {
+    error.raw_os_error().or_else(|| system_code(std::error::Error::source(error)?.downcast_ref()?))
+}
+
 pub(crate) fn exception(py: Python<'_>, error: Error) -> PyErr {
     match error {
         Error::Input(fault) => raise_fault(py, "InputError", *fault),
-        Error::File { path, cause, .. } => raise(py, "_file_error", (cause, path.as_os_str())),
+        Error::File { path, cause, io_error, .. } => {
+            let (kind, code) =
+                (io_error.as_ref().map(io::Error::kind), io_error.as_ref().and_then(system_code));
+            let (is_missing, is_folder) =
+                (kind == Some(ErrorKind::NotFound), kind == Some(ErrorKind::IsADirectory));
+            raise(py, "_file_error", (cause, path.as_os_str(), code, is_missing, is_folder))
+        }
         Error::Setting { name, cause, .. } => bad_setting(py, name, &cause),
         Error::Overflow(cause) => raise(py, "NumericError", (cause,)),
         Error::Data(cause) => raise(py, "DataError", (cause,)),

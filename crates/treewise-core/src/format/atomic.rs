@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
+use crate::error::reworded;
 use crate::{Error, Result};
 
 /// The temporary files that may still exist. None is made or renamed without this lock.
@@ -31,7 +32,7 @@ pub fn check_writable(path: &Path) -> Result<Option<PathBuf>> {
         }
         Ok(target)
     };
-    attempt().map_err(|cause| cannot_write(path, &cause))
+    attempt().map_err(|cause| cannot_write(path, cause))
 }
 
 /// Lets `write` fill a temporary file, which then takes the place and the permissions of `path`.
@@ -91,7 +92,7 @@ fn replace(
         rename(temporary, &target)
     };
     // `write` may have wrapped an error that has nothing to do with the file.
-    attempt().map_err(|cause| cause.downcast::<Error>().unwrap_or_else(|cause| cannot_write(path, &cause)))
+    attempt().map_err(|cause| cause.downcast::<Error>().unwrap_or_else(|cause| cannot_write(path, cause)))
 }
 
 /// No check foresees every refusal, such as that of a mounted file, so the finished work is then kept.
@@ -100,7 +101,7 @@ fn rename(temporary: NamedTempFile, target: &Path) -> io::Result<()> {
     let Err(refusal) = temporary.persist(target) else { return Ok(()) };
     match refusal.file.keep() {
         Ok((_, kept)) if kept.exists() => {
-            Err(io::Error::other(format!("{}; the result is in {}", refusal.error, kept.display())))
+            Err(reworded(format!("{}; the result is in {}", refusal.error, kept.display()), refusal.error))
         }
         _ => Err(refusal.error),
     }
@@ -135,11 +136,11 @@ fn resolve_folder(path: &Path) -> io::Result<(PathBuf, &OsStr)> {
     // `file_name` passes over a final "/" or "/.".
     let is_last = |name: &&OsStr| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes());
     let Some(name) = path.file_name().filter(is_last).filter(|_| !path.is_dir()) else {
-        return Err(io::Error::other("it names a folder, not a file"));
+        return Err(io::Error::new(ErrorKind::IsADirectory, "it names a folder, not a file"));
     };
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     if !folder.is_dir() {
-        return Err(io::Error::other(format!("there is no folder {}", folder.display())));
+        return Err(io::Error::new(ErrorKind::NotFound, format!("there is no folder {}", folder.display())));
     }
     Ok((folder.canonicalize()?, name))
 }
@@ -164,7 +165,7 @@ fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
     let temporary = tempfile::Builder::new()
         .prefix(".treewise-")
         .make_in(folder, |path| File::create_new(path))
-        .map_err(|cause| io::Error::other(format!("its folder takes no new file: {cause}")))?;
+        .map_err(|cause| reworded(format!("its folder takes no new file: {cause}"), cause))?;
     files.retain(|file| file.exists());
     files.push(temporary.path().to_owned());
     if let Some(old) = old {
@@ -185,6 +186,6 @@ fn keep_owner(file: &File, old: &fs::Metadata) {
     let _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
 }
 
-fn cannot_write(path: &Path, cause: &io::Error) -> Error {
-    Error::file(path, format!("cannot be written: {cause}"))
+fn cannot_write(path: &Path, cause: io::Error) -> Error {
+    Error::io(path, reworded(format!("cannot be written: {cause}"), cause))
 }

@@ -155,7 +155,7 @@ impl Container {
         newest: u32,
         assemble: impl FnOnce(&Self) -> Result<T, Damage>,
     ) -> Result<T> {
-        let bytes = read_if_model(path).map_err(|cause| Error::file(path, cause))?;
+        let bytes = read_if_model(path).map_err(|cause| Error::io(path, cause))?;
         Self::from_bytes(&bytes, path, kind, newest, assemble)
     }
 

@@ -127,7 +127,7 @@ impl Reader {
         loop {
             word.clear();
             let mut start = self.source.reader.by_ref().take(MAX_WORD_BYTES as u64 + 1);
-            start.read_until(b' ', &mut word).map_err(|cause| self.source.failure(&cause))?;
+            start.read_until(b' ', &mut word).map_err(|cause| self.source.failure(cause))?;
             if word.len() <= 1 && word != b" " && word.trim_ascii().is_empty() {
                 return Ok(());
             }
@@ -137,7 +137,7 @@ impl Reader {
                 io::ErrorKind::UnexpectedEof => {
                     self.source.refusal("this binary file of word2vec is cut short")
                 }
-                _ => self.source.failure(&cause),
+                _ => self.source.failure(cause),
             })?;
             let values: Vec<f32> = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
             let Some(word) = self.decode_word(word.trim_ascii())? else {

@@ -29,6 +29,7 @@ pub use index::KernelIndex;
 pub(crate) use items::ScaledItem;
 pub(crate) use prepared::Prepared;
 pub use settings::KernelSettings;
+pub use table::may_read_text;
 pub(crate) use term::{Base, Lists, Term};
 pub use tree_kernel::{FragmentSpace, Kernel};
 pub(crate) use tree_kernel::{OVERFLOW, finite};

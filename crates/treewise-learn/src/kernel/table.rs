@@ -13,20 +13,20 @@ use super::trees::{partial, subset_pair, subtree};
 
 type Constructor = fn(&mut Arguments<'_>) -> Result<Base>;
 
-/// Each kernel's name, its description for the help, and its constructor.
+/// Each kernel's name, its description for the help, whether it takes text, and its constructor.
 ///
 /// Model files hold the name and the arguments that the constructor reads, so those never change.
-const KERNELS: &[(&str, &str, Constructor)] = &[
-    ("st", "subtrees", |arguments| subtree::kernel(arguments).map(tree)),
-    ("sst", "subset trees", |arguments| subset_pair::kernel(arguments).map(tree)),
-    ("sst-leaves", "", |arguments| subset_pair::with_leaves(arguments).map(tree)),
-    ("pt", "partial trees", |arguments| partial::kernel(arguments, false).map(tree)),
-    ("spt", "smoothed pt", |arguments| partial::kernel(arguments, true).map(tree)),
-    ("spectrum", "", spectrum),
-    ("linear", "", |_| Ok(Base::Vector(VectorKernel::Linear))),
-    ("poly", "", polynomial),
-    ("rbf", "", gaussian),
-    ("sigmoid", "", sigmoid),
+const KERNELS: &[(&str, &str, bool, Constructor)] = &[
+    ("st", "subtrees", false, |arguments| subtree::kernel(arguments).map(tree)),
+    ("sst", "subset trees", false, |arguments| subset_pair::kernel(arguments).map(tree)),
+    ("sst-leaves", "", false, |arguments| subset_pair::with_leaves(arguments).map(tree)),
+    ("pt", "partial trees", false, |arguments| partial::kernel(arguments, false).map(tree)),
+    ("spt", "smoothed pt", false, |arguments| partial::kernel(arguments, true).map(tree)),
+    ("spectrum", "", true, spectrum),
+    ("linear", "", true, |_| Ok(Base::Vector(VectorKernel::Linear))),
+    ("poly", "", true, polynomial),
+    ("rbf", "", true, gaussian),
+    ("sigmoid", "", true, sigmoid),
 ];
 
 /// The product of two base scores, which reads no view and so is no choice for comparing examples.
@@ -41,6 +41,12 @@ pub(super) fn tree(kernel: impl Kernel + Send + 'static) -> Base {
 
 pub(super) fn is_built_in(name: &str) -> bool {
     name == BASE_SCORE || KERNELS.iter().any(|(known, ..)| *known == name)
+}
+
+/// Whether `expression`, which need not be well formed, holds the name of a kernel that takes text.
+pub fn may_read_text(expression: &str) -> bool {
+    let expression = expression.to_lowercase();
+    KERNELS.iter().any(|&(name, _, takes_text, _)| takes_text && expression.contains(name))
 }
 
 pub(super) fn construct(name: &str, arguments: &mut Arguments<'_>, defined: &Defined) -> Result<Base> {
@@ -60,7 +66,7 @@ pub(super) fn construct(name: &str, arguments: &mut Arguments<'_>, defined: &Def
 
 /// The help of `--kernel`.
 pub(super) fn expression_help() -> String {
-    let describe = |&(name, description, _): &(&str, &str, Constructor)| match description {
+    let describe = |&(name, description, ..): &(&str, &str, bool, Constructor)| match description {
         "" => name.to_owned(),
         _ => format!("{name} ({description})"),
     };

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use treewise_core::format::container::Container;
+use treewise_core::format::container::{Container, Damage};
 use treewise_core::{Progress, Result};
 use treewise_learn::learn::{Algorithm, Perceptron, RecursiveNetwork};
 
@@ -86,13 +86,15 @@ impl Model {
 
     /// Reads a model that [`save`](Self::save) wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
-            let (learner, settings): (Learner, Settings) =
-                (container.field("learner")?, container.field("settings")?);
-            settings.check().map_err(|cause| cause.to_string())?;
-            let inventory = Inventory::from_counts(container.field("paths")?);
-            let scorer = (algorithm(learner).load)(container, (learner, &settings, &inventory))?;
-            Ok(Self { learner, settings, inventory, scorer })
-        })
+        Container::load(path.as_ref(), KIND, FORMAT_VERSION, Self::assemble)
+    }
+
+    fn assemble(container: &Container) -> Result<Self, Damage> {
+        let (learner, settings): (Learner, Settings) =
+            (container.field("learner")?, container.field("settings")?);
+        settings.check().map_err(|cause| cause.to_string())?;
+        let inventory = Inventory::from_counts(container.field("paths")?);
+        let scorer = (algorithm(learner).load)(container, (learner, &settings, &inventory))?;
+        Ok(Self { learner, settings, inventory, scorer })
     }
 }

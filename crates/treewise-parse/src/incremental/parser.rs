@@ -53,6 +53,11 @@ impl Parser {
 
     /// Up to `k` different parses, from the best down.
     pub fn k_best(&self, tokens: &[impl AsRef<str>], k: usize, beam: Beam) -> Vec<Parse> {
+        self.best_parses(&Vec::from_iter(tokens.iter().map(AsRef::as_ref)), k, beam)
+    }
+
+    /// Not generic, so that its loops are optimised even if the caller is not.
+    fn best_parses(&self, tokens: &[&str], k: usize, beam: Beam) -> Vec<Parse> {
         if tokens.is_empty() {
             return Vec::new();
         }

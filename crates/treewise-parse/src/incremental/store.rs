@@ -35,13 +35,18 @@ impl Parser {
 
     /// Writes the model; a failure leaves an older file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.container().save(path.as_ref())
+    }
+
+    /// Not generic, so that its loops are optimised even if the caller is not.
+    fn container(&self) -> Container {
         let mut container = Container::new(KIND, FORMAT_VERSION);
         container.put_field("settings", &self.settings);
         container.put_json("moves", &self.model.moves.counts);
         self.model.lexicon.counts.store(&mut container);
         let weights: Vec<f16> = floats(&self.model.weights).iter().copied().map(f16::from_f32).collect();
         container.put_tensor("weights", &[self.model.weights.len(), TILE], &weights);
-        container.save(path.as_ref())
+        container
     }
 
     fn assemble(container: &Container) -> std::result::Result<Self, Damage> {

@@ -9,16 +9,16 @@ use super::{Cell, Column, WordRow};
 
 /// Writes [`WordRow`]s as a table, each with the cells of its stimulus. A cell is quoted if it holds a
 /// quote, the separator or a line break, and gets a `'` before it if a spreadsheet would compute it.
-pub struct SurprisalTable<'a, W: Write> {
-    writer: Writer<W>,
+pub struct SurprisalTable<'a> {
+    writer: Writer<&'a mut dyn Write>,
     columns: Vec<Column>,
     stimuli: &'a Stimuli,
 }
 
-impl<'a, W: Write> SurprisalTable<'a, W> {
+impl<'a> SurprisalTable<'a> {
     /// Writes the header, with a `separator` such as a tab. A column of `stimuli` whose name is taken gets
     /// the prefix `input_`.
-    pub fn new(out: W, separator: u8, stimuli: &'a Stimuli) -> io::Result<Self> {
+    pub fn new(out: &'a mut dyn Write, separator: u8, stimuli: &'a Stimuli) -> io::Result<Self> {
         let columns = Column::all();
         let names: Vec<String> = columns.iter().map(|column| column.name.into()).collect();
         let carried = stimuli.columns.iter().map(|given| {

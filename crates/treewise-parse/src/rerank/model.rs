@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use treewise_core::format::container::Container;
+use treewise_core::format::container::{Container, Damage};
 use treewise_core::format::{KBestLists, ScoredTree};
 use treewise_core::{Error, Progress, Result};
 use treewise_learn::learn::{Algorithm, Perceptron, first_highest};
@@ -97,16 +97,18 @@ impl Reranker {
 
     /// Reads a model that [`save`](Self::save) wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
-            let settings: Settings = container.field("settings")?;
-            settings.check().map_err(|cause| cause.to_string())?;
-            let scorer = (algorithm(settings.learner).load)(container, &settings)?;
-            let list_length = container.field("list_length")?;
-            if !(1..=MAX_LIST_LENGTH).contains(&list_length) {
-                return Err(format!("its lists are {list_length} parses long"));
-            }
-            let (vocabulary, base_weight) = (container.json("vocabulary")?, container.field("base_weight")?);
-            Ok(Self { settings, vocabulary, scorer, base_weight, list_length })
-        })
+        Container::load(path.as_ref(), KIND, FORMAT_VERSION, Self::assemble)
+    }
+
+    fn assemble(container: &Container) -> Result<Self, Damage> {
+        let settings: Settings = container.field("settings")?;
+        settings.check().map_err(|cause| cause.to_string())?;
+        let scorer = (algorithm(settings.learner).load)(container, &settings)?;
+        let list_length = container.field("list_length")?;
+        if !(1..=MAX_LIST_LENGTH).contains(&list_length) {
+            return Err(format!("its lists are {list_length} parses long"));
+        }
+        let (vocabulary, base_weight) = (container.json("vocabulary")?, container.field("base_weight")?);
+        Ok(Self { settings, vocabulary, scorer, base_weight, list_length })
     }
 }

@@ -64,7 +64,7 @@ fn data_files(paths: &[impl ToInput], notes: &mut Vec<String>) -> Result<Vec<Inp
         let found_before = files.len();
         let walk = WalkDir::new(path).follow_links(true).min_depth(1).sort_by_file_name();
         for entry in walk.into_iter().filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
-            let entry = entry.map_err(|cause| Error::file(path, cause))?;
+            let entry = entry.map_err(|cause| Error::io(path, cause.into()))?;
             if entry.file_type().is_dir() {
                 continue;
             }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::encoding::{Encoding, decode};
 use super::foreign;
 use super::path::Input;
+use crate::error::reworded;
 use crate::{Error, Place, Result};
 
 /// Keeps node indices within 32 bits, and stops a compressed file that expands without end.
@@ -41,11 +42,11 @@ impl Source {
         } else if path.is_dir() {
             return Err(Error::file(path, "this is a folder, where one file is expected"));
         } else {
-            let file = File::open(path).map_err(|cause| Error::file(path, cause))?;
+            let file = File::open(path).map_err(|cause| Error::io(path, cause))?;
             let size = file.metadata().map_or(0, |metadata| metadata.len().try_into().unwrap_or(usize::MAX));
             (path.to_string_lossy().into(), size, Box::new(file))
         };
-        let (head, reader) = peek(stream).map_err(|cause| failure(&name, None, &cause))?;
+        let (head, reader) = peek(stream).map_err(|cause| failure(&name, None, cause))?;
         let (compression, size, unpacked) = match head[..] {
             [0x1f, 0x8b, ..] => (Some("gzip"), 0, peek(flate2::bufread::MultiGzDecoder::new(reader))),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
@@ -53,7 +54,7 @@ impl Source {
             }
             _ => (None, size, Ok((head, reader))),
         };
-        let (head, reader) = unpacked.map_err(|cause| failure(&name, compression, &cause))?;
+        let (head, reader) = unpacked.map_err(|cause| failure(&name, compression, cause))?;
         let encoding = Encoding::of_byte_order_mark(&head).or(*encoding);
         let source = Self { name, head, reader, encoding, compression, size };
         if let Some(cause) = foreign::refusal(&source.head) { Err(source.refusal(cause)) } else { Ok(source) }
@@ -63,7 +64,7 @@ impl Source {
         Error::file(Path::new(&*self.name), cause)
     }
 
-    pub(in crate::format) fn failure(&self, cause: &io::Error) -> Error {
+    pub(in crate::format) fn failure(&self, cause: io::Error) -> Error {
         failure(&self.name, self.compression, cause)
     }
 
@@ -85,7 +86,7 @@ impl Source {
             let block = match self.reader.fill_buf() {
                 Ok(block) => block,
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
-                Err(cause) => return Err(self.failure(&cause)),
+                Err(cause) => return Err(self.failure(cause)),
             };
             let last = if bytes.len() < enough { None } else { block.iter().position(|&byte| byte == b'\n') };
             let block = &block[..last.map_or(block.len(), |last| last + 1)];
@@ -130,8 +131,8 @@ fn peek(mut stream: impl Read + 'static) -> io::Result<(Vec<u8>, Reader)> {
     Ok((head.clone(), BufReader::with_capacity(BLOCK, Box::new(Cursor::new(head).chain(rest)))))
 }
 
-fn failure(name: &str, compression: Option<&str>, cause: &io::Error) -> Error {
-    let cause = match compression {
+fn failure(name: &str, compression: Option<&str>, cause: io::Error) -> Error {
+    let words = match compression {
         None => cause.to_string(),
         Some("zstd") if cause.to_string().contains("too much memory") => {
             "its zstd window passes the limit of 128 MiB; unpack it first, or pack it without --long".into()
@@ -141,5 +142,5 @@ fn failure(name: &str, compression: Option<&str>, cause: &io::Error) -> Error {
         }
         Some(kind) => format!("cannot unpack this {kind} file: {cause}"),
     };
-    Error::file(Path::new(name), cause)
+    Error::io(Path::new(name), reworded(words, cause))
 }

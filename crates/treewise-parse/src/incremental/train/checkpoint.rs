@@ -19,6 +19,11 @@ const MAX_STEP: f32 = 100.0;
 impl Training {
     /// Writes a checkpoint, which holds the weights and the optimiser's state but not the trees.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.container().save(path.as_ref())
+    }
+
+    /// Not generic, so that its loops are optimised even if the caller is not.
+    fn container(&self) -> Container {
         let mut container = Container::new(KIND, FORMAT_VERSION);
         container.put_field("settings", &self.settings);
         container.put_field("trees", &self.fingerprint);
@@ -27,7 +32,7 @@ impl Training {
         for (name, values) in TENSORS.into_iter().zip([&self.model.weights, first, second]) {
             container.put_tensor(name, &[floats(values).len()], floats(values));
         }
-        container.save(path.as_ref())
+        container
     }
 
     /// Resumes from a checkpoint, which must come from the same trees and settings.
