@@ -65,11 +65,13 @@ impl Error {
         Self::Setting { name, cause: cause.to_string() }
     }
 
+    #[doc(hidden)]
     pub const fn overflow(cause: &'static str) -> Self {
         Self::Overflow(Cow::Borrowed(cause))
     }
 
     /// Refuses the setting `name` unless `valid`; `rule` completes "must be".
+    #[doc(hidden)]
     pub fn check(valid: bool, name: &'static str, rule: &str, value: impl fmt::Display) -> Result<()> {
         if valid { Ok(()) } else { Err(Self::setting(name, format!("must be {rule}, not {value}"))) }
     }

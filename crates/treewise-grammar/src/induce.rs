@@ -123,6 +123,7 @@ impl Induction {
 
     /// The productions that derive `tree` in a grammar that was induced in this way, whether or not it has
     /// them.
+    #[doc(hidden)]
     pub fn productions(&self, parser: &Parser, tree: &Tree) -> Result<Vec<Production>> {
         let terminal = |token: Label| parser.terminal_for(token).unwrap_or(token);
         self.productions_under(&parser.grammar().conventions, tree, terminal)

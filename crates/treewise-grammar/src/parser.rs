@@ -148,6 +148,7 @@ impl Parser {
 
     /// The token if the grammar has it, as it is or as the Penn Treebank spells it; or else the
     /// narrowest class of its spelling.
+    #[doc(hidden)]
     pub fn terminal_for(&self, token: Label) -> Option<Label> {
         let is_terminal = |label: &Label| self.binarized.terminals.contains_key(label);
         let escaped = || escape(token.as_str()).map(Label::from).filter(is_terminal);
@@ -255,6 +256,7 @@ impl Parser {
     }
 
     /// A sentence that is not even tried.
+    #[doc(hidden)]
     pub fn refuse(&self, sentence: &Sentence, cause: String) -> Unparsed {
         self.unparsed(sentence, cause, vec![None; sentence.words().len()])
     }

@@ -148,11 +148,13 @@ impl Grammar {
     }
 
     /// Whether a rule rewrites a tag to a word.
+    #[doc(hidden)]
     pub fn is_lexical(&self, rule: usize) -> bool {
         !self.conventions.reads_tags && matches!(self.rules[rule].right[..], [Symbol::Terminal(_)])
     }
 
     /// The numbers of each nonterminal's rules.
+    #[doc(hidden)]
     pub fn alternatives(&self) -> IndexMap<Label, Vec<usize>> {
         let mut alternatives = IndexMap::<_, Vec<_>>::new();
         for (number, rule) in self.rules.iter().enumerate() {

@@ -122,7 +122,9 @@ pub mod format {
 /// # Ok::<(), treewise::Error>(())
 /// ```
 pub mod grammar {
-    pub use treewise_grammar::{Grammar, Induction, Parse, Parser, Rule, RuleScores, Symbol, Unparsed};
+    pub use treewise_grammar::{
+        Cleaning, Grammar, Induction, Parse, Parser, Rule, RuleScores, Symbol, Terminals, Unparsed,
+    };
 }
 
 /// The word-by-word parser, and its measures.
@@ -172,7 +174,7 @@ pub mod incremental {
 /// # Ok::<(), treewise::Error>(())
 /// ```
 pub mod kde {
-    pub use treewise_kde::{Comparison, Estimator, Experiment, Model, PreImage, Settings};
+    pub use treewise_kde::{Comparison, Estimator, Experiment, Model, PreImage, Settings, System};
 }
 
 /// Tree kernels, expressions that combine them, and Gram matrices.
@@ -215,8 +217,8 @@ pub mod kernel {
 /// Learning to classify, regress and rank trees, and to choose among those of a forest.
 pub mod learn {
     pub use treewise_learn::learn::{
-        Explanation, Forests, Learner, Perceptron, PerceptronSettings, Predictor, PredictorSettings,
-        RecursiveSettings, Task, Trained, Utility,
+        ClassWeights, Explanation, Forests, Learner, Order, Perceptron, PerceptronSettings, Predictions,
+        Predictor, PredictorSettings, Recipe, RecursiveSettings, Task, Trained, Update, Utility, Vote,
     };
 }
 
@@ -272,11 +274,12 @@ pub mod rerank {
 /// ```
 pub mod score {
     pub use treewise_core::score::{
-        BracketRules, BracketTotals, LabelTotals, PairedBootstrap, SentenceScore, paired_bootstrap,
+        BracketRules, BracketTotals, LabelTotals, PairedBootstrap, SentenceScore, SentenceStatus,
+        paired_bootstrap,
     };
 }
 
 /// Ordered labelled trees, and forests of them that share subtrees.
 pub mod tree {
-    pub use treewise_core::tree::{Forest, Label, Node, Tree, TreeBuilder};
+    pub use treewise_core::tree::{Candidate, Forest, Label, Node, NodeId, Tree, TreeBuilder};
 }

@@ -93,25 +93,30 @@ impl Example {
     }
 
     /// The label, or a fault that says that there is none.
+    #[doc(hidden)]
     pub fn required_label(&self) -> Result<&str, Fault> {
         self.label.as_deref().ok_or_else(|| self.lacks("label"))
     }
 
+    #[doc(hidden)]
     pub fn position_of(&self, name: &str) -> Option<usize> {
         let names = || self.views.iter().map(|view| view.name.as_str());
         let in_any_case = || names().position(|view| view.eq_ignore_ascii_case(name));
         names().position(|view| view == name).or_else(in_any_case)
     }
 
+    #[doc(hidden)]
     pub fn fault(&self, cause: impl Into<String>) -> Fault {
         Fault::at(self.place.clone(), cause)
     }
 
+    #[doc(hidden)]
     pub fn lacks(&self, what: &str) -> Fault {
         let names: Vec<_> = self.views.iter().map(|view| view.name).collect();
         self.fault(format!("this example has no {what}; its views are: {}", listed(&names)))
     }
 
+    #[doc(hidden)]
     pub fn wrong_kind(&self, view: &str, found: &Item, needed: &str) -> Fault {
         let kind = match found {
             Item::Empty => "nothing",

@@ -34,6 +34,7 @@ pub enum OnMalformed {
 
 impl OnMalformed {
     /// The sound items; the faults go to `skipped`, or the first one is the error.
+    #[doc(hidden)]
     pub fn sift<T>(
         self,
         items: impl IntoIterator<Item = Parsed<T>>,

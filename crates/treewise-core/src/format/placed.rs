@@ -25,6 +25,7 @@ impl PlacedTree {
     }
 
     /// The tags of a tree that was made from this one; a word without a tag is a fault at this place.
+    #[doc(hidden)]
     pub fn tags_of(&self, tree: &Tree) -> Result<Tree, Fault> {
         tree.without_words().map_err(|cause| Fault::at(self.place.clone(), format!("in this tree, {cause}")))
     }

@@ -52,6 +52,7 @@ impl Stimuli {
     }
 
     /// Refuses a table in which the rows of several readers have run together in every item.
+    #[doc(hidden)]
     pub fn check_repeats(&self) -> Result<()> {
         let start = self.first_repeat().filter(|_| self.item_texts().all(|texts| repeats(&texts)));
         let Some(start) = start else { return Ok(()) };
@@ -62,6 +63,7 @@ impl Stimuli {
     }
 
     /// The start of the first item that repeats its rows.
+    #[doc(hidden)]
     pub fn first_repeat(&self) -> Option<String> {
         let texts = self.item_texts().find(|texts| repeats(texts))?;
         Some(texts[..texts.len().min(8)].join(" "))
@@ -72,6 +74,7 @@ impl Stimuli {
     }
 
     /// The rows of each item.
+    #[doc(hidden)]
     pub fn items(&self) -> impl Iterator<Item = Range<usize>> {
         self.rows.chunk_by(|_, next| next.continues).scan(0, |end, rows| {
             *end += rows.len();

@@ -74,21 +74,25 @@ impl Progress {
         })
     }
 
+    #[doc(hidden)]
     pub fn begin(&self, stage: String) {
         *self.stage.lock().unwrap_or_else(PoisonError::into_inner) = stage;
         self.planned.store(0, Relaxed);
         self.done.store(0, Relaxed);
     }
 
+    #[doc(hidden)]
     pub fn plan(&self, work: usize) {
         self.planned.fetch_add(work as u64, Relaxed);
     }
 
+    #[doc(hidden)]
     pub fn unplan(&self, work: usize) {
         let _ =
             self.planned.fetch_update(Relaxed, Relaxed, |planned| Some(planned.saturating_sub(work as u64)));
     }
 
+    #[doc(hidden)]
     pub fn advance(&self, work: usize) -> Result<()> {
         self.done.fetch_add(work as u64, Relaxed);
         self.check()

@@ -18,6 +18,7 @@ impl Tree {
         self.cleaned_with(true)
     }
 
+    #[doc(hidden)]
     pub fn cleaned_with(&self, merges_repeats: bool) -> Option<Tree> {
         let kept = self.kept_nodes();
         if !kept[0] {

@@ -82,6 +82,7 @@ impl Tree {
     }
 
     /// The same shape, with a label for each node.
+    #[doc(hidden)]
     pub fn relabelled(&self, labels: &[Label]) -> Self {
         let entries = self.entries.iter().zip(labels).map(|(entry, &label)| Entry { label, ..*entry });
         Self { entries: entries.collect() }
@@ -124,6 +125,7 @@ impl Tree {
         builder.finish()
     }
 
+    #[doc(hidden)]
     pub fn node(&self, index: usize) -> Node<'_> {
         Node { entries: &self.entries, index }
     }
@@ -180,6 +182,7 @@ impl<'a> Node<'a> {
         })
     }
 
+    #[doc(hidden)]
     pub fn end(self) -> usize {
         self.entries[self.index].end as usize
     }

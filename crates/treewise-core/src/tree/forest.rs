@@ -144,6 +144,7 @@ impl Forest {
     }
 
     /// A new node without children that carries `features`.
+    #[doc(hidden)]
     pub fn leaf_with(&mut self, label: Label, features: Vec<f32>) -> NodeId {
         let id = NodeId(self.nodes.len() as u32);
         self.nodes.push(BinarizedNode { label, arity: 0, prefix: id, child: id });
@@ -151,15 +152,18 @@ impl Forest {
         id
     }
 
+    #[doc(hidden)]
     pub fn features(&self) -> &[(NodeId, Vec<f32>)] {
         &self.features
     }
 
+    #[doc(hidden)]
     pub fn add_scored(&mut self, root: NodeId, base_score: f32) {
         self.candidates.push(Candidate { root, focus: None, base_score });
     }
 
     /// Adds the nodes of `tree`, reusing those that earlier calls recorded in `known`.
+    #[doc(hidden)]
     pub fn merge(&mut self, tree: &Tree, known: &mut KnownNodes) -> NodeId {
         let mut ids = vec![NodeId(0); tree.node_count()];
         for node in tree.nodes().rev() {
@@ -173,12 +177,14 @@ impl Forest {
     }
 
     /// Like [`extend`](Self::extend), but reuses a node that is recorded in `known`.
+    #[doc(hidden)]
     pub fn extend_once(&mut self, prefix: NodeId, child: NodeId, known: &mut KnownNodes) -> NodeId {
         *known.entry((prefix, child)).or_insert_with(|| self.extend(prefix, child))
     }
 
     /// A forest of just the trees under `roots`, without features. Its nodes are sorted by height and
     /// arity, so that those which can be computed in one batch lie side by side.
+    #[doc(hidden)]
     pub fn excerpt(&self, roots: &[NodeId]) -> Self {
         let mut needed = vec![false; self.nodes.len()];
         roots.iter().for_each(|root| needed[root.index()] = true);
@@ -210,6 +216,7 @@ impl Forest {
     }
 
     /// Every node, each after its prefix and its child.
+    #[doc(hidden)]
     pub fn nodes(&self) -> &[BinarizedNode] {
         &self.nodes
     }

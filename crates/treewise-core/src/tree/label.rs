@@ -58,6 +58,7 @@ impl Label {
     }
 
     /// A number of its own, which differs from run to run.
+    #[doc(hidden)]
     pub fn number(self) -> u32 {
         self.0.into_usize() as u32
     }

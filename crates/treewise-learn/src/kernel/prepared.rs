@@ -33,10 +33,12 @@ impl Prepared {
 }
 
 impl CompositeKernel {
+    #[doc(hidden)]
     pub fn prepare_all(&self, examples: &[Example]) -> Result<Vec<Prepared>> {
         parallel::try_map(examples, |example| self.prepare(example))
     }
 
+    #[doc(hidden)]
     pub fn prepare(&self, example: &Example) -> Result<Prepared> {
         let per_term = self.terms.iter().map(|term| term.scaled_items(example));
         let (items, squares): (_, Vec<f64>) = per_term.collect::<Result<_, _>>()?;

@@ -47,6 +47,7 @@ pub struct Evaluation {
     /// For each sentence, how many of its words are attached correctly.
     #[serde(skip)]
     pub correct_by_sentence: Vec<usize>,
+    #[doc(hidden)]
     #[serde(skip)]
     pub mistakes: Vec<Mistake>,
 }

@@ -106,6 +106,7 @@ impl KBestLists {
     }
 
     /// An error about the list at `index`, at its place if it has one.
+    #[doc(hidden)]
     pub fn error(&self, index: usize, cause: impl std::fmt::Display) -> Error {
         let cause = format!("sentence {}: {cause}", index + 1);
         match self.places.get(index) {

@@ -43,8 +43,10 @@ pub struct SentenceScore {
     /// Those of them with the right tag.
     pub correct_tags: usize,
     /// Kept for a failed sentence too, which misses all of them.
+    #[doc(hidden)]
     #[serde(skip)]
     pub gold: Vec<Bracket>,
+    #[doc(hidden)]
     #[serde(skip)]
     pub test: Vec<Bracket>,
 }

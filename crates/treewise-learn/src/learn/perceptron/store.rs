@@ -14,6 +14,7 @@ const LEAF: u32 = u32::MAX;
 const MAX_EXTRA_NODES: u64 = 1 << 24;
 
 impl Perceptron {
+    #[doc(hidden)]
     pub fn store(&self, container: &mut Container, prefix: &str) {
         let (mut labels, mut nodes) = (Vec::new(), Vec::new());
         for node in self.support.nodes() {
@@ -34,6 +35,7 @@ impl Perceptron {
         container.put_tensor(&format!("{prefix}.weights"), &[roots.len(), 2], &weights);
     }
 
+    #[doc(hidden)]
     pub fn restore(
         container: &Container,
         prefix: &str,

@@ -20,6 +20,7 @@ struct RampLoss<'a> {
 }
 
 impl RecursiveSettings {
+    #[doc(hidden)]
     pub fn fit_lists(&self, train: &[&CandidateList], progress: &Progress) -> Result<RecursiveNetwork> {
         let objective = RampLoss { train };
         Ok(self.fit_to(&objective, Shape::PREFERENCE, &train, progress)?.model)
