@@ -6,7 +6,7 @@ use treewise_core::tree::{Forest, KnownNodes, NodeId};
 use treewise_core::{Progress, Result};
 
 use super::hyperplane::{Hyperplane, Weight};
-use super::train::{Changes, UpdateRule};
+use super::train::UpdateRule;
 use super::{Perceptron, PerceptronSettings, Update};
 use crate::learn::{CandidateList, first_highest};
 
@@ -17,7 +17,7 @@ const NO_CHANGE: f32 = 1e-4;
 /// Small, so that one mistake does not outweigh the base scores.
 const RATE: f64 = 0.02;
 
-fn rescaled_margin(update: Update, list: &CandidateList, of_parts: &[f64]) -> Changes {
+fn rescaled_margin(update: Update, list: &CandidateList, of_parts: &[f64]) -> Vec<(usize, f64)> {
     let scores: Vec<f64> =
         list.sums(|part| of_parts[part]).zip(&list.base_scores).map(|(sum, base)| sum + base).collect();
     let if_best = |(&score, &loss): (&f64, &f64)| if loss > 0.0 { f64::NEG_INFINITY } else { score };

@@ -132,11 +132,11 @@ pub(super) struct UpdateRule<'a> {
     pub(super) rate: f64,
     /// Whether a forest counts as a step.
     pub(super) is_informative: fn(&Forest) -> bool,
-    /// From a forest with its index and its scores: the trees to add, each with its factor.
-    pub(super) changes: &'a dyn Fn(Update, usize, &Forest, &[f64]) -> Changes,
+    pub(super) changes: Changes<'a>,
 }
 
-pub(super) type Changes = Vec<(usize, f64)>;
+/// From a forest with its index and its scores: the trees to add, each with its factor.
+type Changes<'a> = &'a dyn Fn(Update, usize, &Forest, &[f64]) -> Vec<(usize, f64)>;
 
 const AGAINST_GOLD: UpdateRule<'_> = UpdateRule {
     rate: 1.0,
@@ -145,7 +145,7 @@ const AGAINST_GOLD: UpdateRule<'_> = UpdateRule {
 };
 
 /// The update of Collins (2002): unless the gold tree comes first alone, add it and subtract its rivals.
-fn against_gold(update: Update, _: usize, forest: &Forest, scores: &[f64]) -> Changes {
+fn against_gold(update: Update, _: usize, forest: &Forest, scores: &[f64]) -> Vec<(usize, f64)> {
     let Some(gold) = forest.gold() else { return Vec::new() };
     let Some(winner) = Standing::new(scores, gold).winner else { return Vec::new() };
     let rivals: Vec<usize> = match update {
