@@ -27,6 +27,7 @@ FOLDERS = {
     "cky": "Johnson's lncky",
     "roark": "Roark's parser, with bin and data",
     "kenlm": "KenLM's lmplz and query",
+    "baseline": "an earlier build of treewise",
 }
 PENN = "--train @penn/train --dev @penn/dev --test @penn/test"
 CRAFT = "--train @data/craft/train --test @data/craft/dev"
@@ -72,6 +73,11 @@ BENCHMARKS = [
     Benchmark("kde-paper", "kde_table.py --variants"),
     Benchmark("kde-penn", f"treewise kde compare {PENN}"),
     Benchmark("kde-craft", f"treewise kde compare {CRAFT}"),
+    Benchmark(
+        "hot-paths",
+        "hot_paths.py --train @data/craft/train --questions @data/trec/train_5500.coarse.klp.gz"
+        " --baseline @baseline/treewise",
+    ),
     Benchmark("growth", "growth.py --train @data/craft/train"),
 ]
 
