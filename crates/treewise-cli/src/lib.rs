@@ -47,8 +47,8 @@ use std::ffi::OsString;
 
 use clap::Parser;
 use failure::{Failure, Outcome};
-use treewise_core::Error;
 use treewise_core::settings::MAX_THREADS;
+use treewise_core::{Error, memory};
 
 /// Machine learning on trees: tree kernels, recursive networks, grammars, parsers and surprisal
 #[derive(Parser)]
@@ -66,6 +66,10 @@ struct Arguments {
     #[arg(long, global = true, value_name = "N", display_order = 900)]
     #[arg(value_parser = values::count_in(1..=MAX_THREADS))]
     threads: Option<usize>,
+    /// The memory for the whole process, such as 500MB or 8GB; a bare number is in MB [default: 90% of what
+    /// the machine, a container or ulimit allows]
+    #[arg(long, global = true, value_name = "SIZE", display_order = 901, value_parser = values::parse_size)]
+    memory: Option<usize>,
     #[command(subcommand)]
     command: Command,
 }
@@ -121,6 +125,7 @@ pub fn run_command(line: impl Iterator<Item = OsString>) -> u8 {
 }
 
 fn run(arguments: Arguments) -> Outcome {
+    memory::set_budget(arguments.memory);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build();
     let pool = pool.map_err(|cause| Error::Data(format!("cannot start the threads: {cause}")))?;
     pool.install(|| arguments.command.run())

@@ -26,14 +26,6 @@ pub(crate) fn leaked(text: String) -> &'static str {
     text.leak()
 }
 
-/// A default for [`parse_size`] to read back.
-pub(crate) fn size_text(bytes: usize) -> &'static str {
-    leaked(match bytes / 1_000_000 {
-        megabytes if megabytes.is_multiple_of(1000) => format!("{}GB", megabytes / 1000),
-        megabytes => format!("{megabytes}MB"),
-    })
-}
-
 /// What `read` makes of the paths of an optional flag.
 pub(crate) fn if_given<T, E>(
     paths: &[PathBuf],

@@ -6,6 +6,7 @@ pub mod evalb;
 pub mod example;
 pub mod format;
 pub mod lexical;
+pub mod memory;
 pub mod numeric;
 pub mod parallel;
 pub mod score;

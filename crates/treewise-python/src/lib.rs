@@ -25,7 +25,6 @@ mod tree_input;
 mod tree_methods;
 
 use pyo3::prelude::*;
-use treewise_alloc as _;
 
 /// The Rust side of treewise.
 #[pymodule(gil_used = true)]
@@ -57,6 +56,12 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(_: &Bound<'_, PyModule>) -> PyResult<()> {
+        treewise_alloc::report_to_budget();
+        Ok(())
+    }
 
     #[pyfunction]
     fn run_command(py: Python<'_>, line: Vec<OsString>) -> u8 {

@@ -222,6 +222,16 @@ pub mod learn {
     };
 }
 
+/// The budget of memory, which is the whole process's. A job that would pass it is refused before it allocates.
+///
+/// ```
+/// treewise::memory::set_budget(Some(500_000_000));
+/// assert!(treewise::memory::budget() <= 500_000_000);
+/// ```
+pub mod memory {
+    pub use treewise_core::memory::{budget, set_budget};
+}
+
 /// Results as HTML pages. Each is one file of bounded size that asks for nothing else.
 ///
 /// ```

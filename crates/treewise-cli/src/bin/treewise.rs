@@ -2,8 +2,7 @@
 
 use std::process::ExitCode;
 
-use treewise_alloc as _;
-
 fn main() -> ExitCode {
+    treewise_alloc::report_to_budget();
     treewise_cli::run_command(std::env::args_os()).into()
 }

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use clap::Args;
 use treewise_core::example::{Example, Marking};
 use treewise_core::format::{Columns, read_word_list};
+use treewise_core::memory;
 use treewise_learn::kernel::{CompositeKernel, KernelSettings};
 use treewise_learn::learn::PredictorSettings;
 
 use crate::failure::{Outcome, caution};
 use crate::input::FileFlags;
 use crate::settings::Flags;
-use crate::values::{leaked, parse_size, size_text};
+use crate::values::leaked;
 
 pub(super) const KERNEL: &str = "Kernel";
 pub(super) const DATA: &str = "Data";
@@ -83,10 +84,7 @@ impl MarkingFlags {
     }
 }
 
-#[derive(Args)]
-pub(super) struct Memory {
-    /// The memory to stay within, such as 500MB or 8GB; a bare number is in MB
-    #[arg(long = "memory", value_name = "SIZE", value_parser = parse_size)]
-    #[arg(default_value = size_text(PredictorSettings::default().memory))]
-    pub(super) bytes: usize,
+/// The bytes to stay within by computing rows of a Gram matrix again. Without `--memory`, that is far from all.
+pub(super) fn matrix_memory() -> usize {
+    memory::chosen().unwrap_or(PredictorSettings::default().memory).min(memory::budget())
 }

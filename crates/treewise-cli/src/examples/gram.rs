@@ -9,7 +9,7 @@ use treewise_core::format::{Dataset, MatrixFormat};
 use treewise_core::parallel;
 use treewise_learn::kernel::{GramMatrix, KernelSettings};
 
-use super::flags::{KERNEL, MarkingFlags, Memory};
+use super::flags::{KERNEL, MarkingFlags, matrix_memory};
 use crate::failure::{Failure, Outcome, caution, note, refuse_if};
 use crate::input::Reading;
 use crate::output_flags::{Json, Output};
@@ -31,8 +31,6 @@ pub(crate) struct Gram {
     to: Option<MatrixFormat>,
     #[command(flatten)]
     json: Json,
-    #[command(flatten)]
-    memory: Memory,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten, next_help_heading = KERNEL)]
@@ -74,7 +72,7 @@ impl Gram {
         };
         let write = || {
             self.output.stream("computing", |out, progress| {
-                Ok(matrix.write(format, self.memory.bytes, out, progress)?)
+                Ok(matrix.write(format, matrix_memory(), out, progress)?)
             })
         };
         let (written, warnings) = rayon::join(write, || matrix.warnings());

@@ -4,7 +4,7 @@ use clap::{Arg, ArgAction, Args};
 use treewise_learn::kernel::KernelSettings;
 use treewise_learn::learn::{ClassWeights, Learner, PredictorSettings, RecursiveSettings, Search, Task};
 
-use super::flags::{KERNEL, Memory};
+use super::flags::{KERNEL, matrix_memory};
 use crate::failure::Outcome;
 use crate::settings::{Flags, NETWORK, as_list, help_of, with_default};
 
@@ -30,8 +30,6 @@ pub(super) struct Learning {
     /// The cost of errors on each class, as in "spam=3,ham=1", or "balanced"
     #[arg(long, value_name = "NAME=X,...", value_parser = parse_class_weights)]
     class_weight: Option<ClassWeights>,
-    #[command(flatten)]
-    memory: Memory,
     #[command(flatten, next_help_heading = NETWORK)]
     network: Flags<RecursiveSettings>,
 }
@@ -63,7 +61,7 @@ impl Learning {
         (settings.kernel, settings.recursive) =
             (self.kernel.settings()?, self.network.network(settings.seed)?);
         settings.class_weights = self.class_weight.clone().unwrap_or(settings.class_weights);
-        settings.memory = self.memory.bytes;
+        settings.memory = matrix_memory();
         Ok(settings)
     }
 

@@ -52,7 +52,7 @@ impl Parse {
         let cause = format!("--threshold is for --decode brackets, {}", Parser::THRESHOLDS);
         refuse_if(!self.threshold.is_none_or(is_valid), &cause)?;
         let mut parser = Parser::new(read_grammar(self.input.reading.files.input(&self.grammar))?);
-        parser.set_memory(self.output.memory);
+        parser.set_memory(treewise_core::memory::budget());
         let sentences = self.input.read(parser.grammar().terminals())?;
         let (scores, count) = (RuleScores::default(), self.k_best.unwrap_or(1));
         let threshold = self.threshold.unwrap_or(Parser::DEFAULT_THRESHOLD);

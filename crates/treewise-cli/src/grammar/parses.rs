@@ -7,11 +7,10 @@ use serde::Serialize;
 use treewise_core::format::{KBestLists, Sentence};
 use treewise_core::tree::Tree;
 use treewise_core::{Fault, Place};
-use treewise_grammar::{Parse, Parser, Unparsed};
+use treewise_grammar::{Parse, Unparsed};
 
 use crate::failure::{Outcome, note, warn};
 use crate::output_flags::{Output, write_json};
-use crate::values::{parse_size, size_text};
 
 #[derive(Args)]
 pub(crate) struct ParseOutput {
@@ -23,9 +22,6 @@ pub(crate) struct ParseOutput {
     pub(crate) json: bool,
     #[command(flatten)]
     pub(crate) output: Output,
-    /// The memory for the chart of one sentence, on each thread; a bare number is in MB
-    #[arg(long, default_value = size_text(Parser::DEFAULT_MEMORY), value_name = "SIZE", value_parser = parse_size)]
-    pub(crate) memory: usize,
 }
 
 #[derive(Serialize)]

@@ -51,7 +51,7 @@ impl Parse {
     fn predict_trees(&self, mut model: Model) -> Outcome {
         let Settings { pre_image, k_best, .. } = with_pre_image(&self.pre_image, model.settings().clone())?;
         model.set_pre_image(pre_image, k_best)?;
-        model.set_memory(self.output.memory);
+        model.set_memory(treewise_core::memory::budget());
         let sentences = self.input.read(model.settings().induction.terminals)?;
         if !self.candidates.is_empty() {
             return self.choose_candidates(&model, &sentences);

@@ -7,13 +7,15 @@ use encoding_rs::UTF_8;
 use rustc_hash::FxHashMap;
 
 use super::container::{Container, Damage};
-use super::input::{Encoding, Reservation, Source, ToInput};
+use super::input::{Encoding, Source, ToInput};
 use super::locate::Locator;
 use crate::example::{WORD_PREFIX, bare_word};
-use crate::{Error, Fault, Place, Result, parallel};
+use crate::{Error, Fault, Place, Result, memory, parallel};
 
 /// The text of vectors is larger than that of any other file, so it is read so many bytes at a time.
 const CHUNK: usize = 8 << 20;
+/// What the table of words takes for each one when it doubles.
+const BYTES_PER_WORD: usize = 112;
 const MAX_LINES: usize = 10_000_000;
 const MAX_DIMENSIONS: usize = 100_000;
 const MAX_NUMBERS: usize = 1 << 30;
@@ -189,12 +191,14 @@ impl Reader {
             Some(words @ 2..) => words * values.len(),
             _ => values.len().max(all.len() / 2),
         };
-        // What the next chunk takes while it is parsed must fit too.
-        let has_memory = || more < CHUNK || Reservation::default().grows_to(32 * CHUNK);
-        if all.try_reserve_exact(more).is_err() || rows.try_reserve(1).is_err() || !has_memory() {
-            let cause =
-                "these vectors pass the limit on this process's memory; keep only the more frequent words";
-            return Err(self.source.refusal(cause));
+        let for_rows = if rows.len() < rows.capacity() { 0 } else { BYTES_PER_WORD * rows.len() };
+        if more + for_rows > 0 {
+            // What the next chunk takes while it is parsed must fit too.
+            let room =
+                memory::reserve(all, more).and_then(|()| memory::check(32 * more.min(CHUNK) + for_rows));
+            room.map_err(|shortage| {
+                self.source.refusal(format!("reading it {shortage}; keep only the more frequent words"))
+            })?;
         }
         rows.insert(word.to_owned(), rows.len());
         all.extend(values.iter().map(|&value| (f64::from(value) / length) as f32));

@@ -2,7 +2,7 @@
 
 use super::cells::{Cell, Record, examples_of};
 use crate::example::{Example, TREES, parse_number};
-use crate::format::input::{OUT_OF_MEMORY, Reservation};
+use crate::format::input::too_large;
 use crate::format::malformed::Parsed;
 use crate::format::table::{Layout, Row, is_missing, is_standard_name, looks_like_tree};
 use crate::tree::Label;
@@ -71,9 +71,8 @@ pub(super) fn read(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Parsed<Example>>> {
     let separators = text.bytes().filter(|&byte| byte == layout.dialect.separator).count();
-    if !Reservation::default().grows_to(BYTES_PER_CELL * separators) {
-        return Err(Error::file(name.as_ref(), OUT_OF_MEMORY));
-    }
+    crate::memory::check(BYTES_PER_CELL * separators)
+        .map_err(|shortage| Error::file(name.as_ref(), too_large(shortage)))?;
     let table = layout.read(text, name);
     let names = if let Some(header) = &table.header {
         if table.has_title || header.cells.len() == 1 {

@@ -100,10 +100,12 @@ pub(super) fn escape_malformed(bytes: Vec<u8>, start: &Place) -> Result<Vec<u8>>
 }
 
 fn with_capacity(capacity: Option<usize>, start: &Place) -> Result<String> {
-    let mut text = String::new();
-    let cause = "its text passes the limit on this process's memory; save it as UTF-8, or split it";
-    let reserved = text.try_reserve_exact(capacity.unwrap_or(usize::MAX));
-    reserved.map(|()| text).map_err(|_| Error::file(Path::new(&*start.source), cause))
+    let mut bytes = Vec::new();
+    crate::memory::reserve(&mut bytes, capacity.unwrap_or(usize::MAX)).map_err(|shortage| {
+        let cause = format!("decoding it {shortage}; save it as UTF-8, or split it");
+        Error::file(Path::new(&*start.source), cause)
+    })?;
+    Ok(String::from_utf8(bytes).unwrap_or_default())
 }
 
 /// Ends each line with `\n`, and drops the byte-order marks that start any, as in files that were

@@ -1,4 +1,6 @@
-//! A failed allocation aborts the process, so a reader first tries to reserve what it expects to need.
+//! An estimate of the memory that the readers need for a text.
+
+use crate::memory::{Shortage, check};
 
 // Estimates of the bytes that parsing takes.
 const PER_BRACKET: usize = 12;
@@ -6,44 +8,29 @@ const PER_LINE_OF_A_TREE: usize = 48;
 const PER_OTHER_LINE: usize = 250;
 const PER_BYTE_OF_A_LINE: usize = 16;
 const PER_SEPARATOR_OF_A_LINE: usize = 96;
-/// In blocks, since the memory that is left need not be in one piece.
-const BLOCK: usize = 128 << 20;
+/// A shorter text needs no estimate, and a shorter line none of its own.
+const LONG: usize = 1 << 19;
 
-pub(in crate::format) const OUT_OF_MEMORY: &str =
-    "reading it would pass the limit on this process's memory; split it";
-
-/// Memory that is reserved and never touched.
-#[derive(Default)]
-pub(in crate::format) struct Reservation(Vec<Vec<u8>>);
-
-impl Reservation {
-    /// Whether it could grow to `bytes`, rounded down to whole blocks.
-    pub(in crate::format) fn grows_to(&mut self, bytes: usize) -> bool {
-        while self.0.len() < bytes / BLOCK {
-            let mut block = Vec::new();
-            if std::hint::black_box(&mut block).try_reserve_exact(BLOCK).is_err() {
-                return false;
-            }
-            self.0.push(block);
-        }
-        true
-    }
+/// Why a file is refused.
+pub(in crate::format) fn too_large(shortage: Shortage) -> String {
+    format!("reading it {shortage}; split it")
 }
 
 /// Whether there is memory for what the readers make of `text`.
-pub(super) fn fits_when_parsed(text: &str) -> bool {
-    let (mut reservation, mut need, mut for_longest_line) = (Reservation::default(), 0_usize, 0);
-    text.len() < BLOCK / PER_OTHER_LINE
-        || text.lines().all(|line| {
-            let is_of_tree = line.starts_with([' ', '\t']) && line.trim_ascii_start().starts_with('(');
-            let brackets = line.bytes().filter(|&byte| byte == b')').count();
-            need += PER_BRACKET * brackets + if is_of_tree { PER_LINE_OF_A_TREE } else { PER_OTHER_LINE };
-            // A short line's share is lost in the rounding.
-            if line.len() > BLOCK / 1000 {
-                let separators = line.matches([',', ';', '|', '\t']).count();
-                let for_this_line = PER_BYTE_OF_A_LINE * line.len() + PER_SEPARATOR_OF_A_LINE * separators;
-                for_longest_line = for_this_line.max(for_longest_line);
-            }
-            reservation.grows_to(need + for_longest_line)
-        })
+pub(super) fn check_room_to_parse(text: &str) -> Result<(), Shortage> {
+    if text.len() < LONG {
+        return Ok(());
+    }
+    let (mut need, mut for_longest_line) = (0_usize, 0);
+    for line in text.lines() {
+        let is_of_tree = line.starts_with([' ', '\t']) && line.trim_ascii_start().starts_with('(');
+        let brackets = line.bytes().filter(|&byte| byte == b')').count();
+        need += PER_BRACKET * brackets + if is_of_tree { PER_LINE_OF_A_TREE } else { PER_OTHER_LINE };
+        if line.len() > LONG {
+            let separators = line.matches([',', ';', '|', '\t']).count();
+            let for_this_line = PER_BYTE_OF_A_LINE * line.len() + PER_SEPARATOR_OF_A_LINE * separators;
+            for_longest_line = for_this_line.max(for_longest_line);
+        }
+    }
+    check(need + for_longest_line)
 }

@@ -11,7 +11,7 @@ mod text;
 pub use encoding::Encoding;
 pub use files::is_read_through;
 pub(super) use files::read_each;
-pub(super) use memory::{OUT_OF_MEMORY, Reservation};
+pub(super) use memory::too_large;
 pub use path::{Input, ToInput};
 pub(super) use source::Source;
 pub use text::{Text, is_blank, read_text, read_text_bytewise};

@@ -16,7 +16,6 @@ use crate::{Error, Place, Result};
 const MAX_BYTES: usize = 1 << 30;
 const MAX_LINE_BYTES: usize = 128 << 20;
 const TOO_LONG: &str = "its text passes the limit of 1 GiB for one file; split it";
-const NO_MEMORY: &str = "its text passes the limit on this process's memory; split it";
 /// What is read at a time, and looked at to tell a file's kind.
 const BLOCK: usize = 1 << 16;
 
@@ -102,14 +101,15 @@ impl Source {
             }
             if length > bytes.capacity() {
                 let capacity = (2 * bytes.len()).max(self.size.min(enough)).clamp(length, MAX_BYTES);
-                if bytes.try_reserve_exact(capacity - bytes.len()).is_err() {
+                let more = capacity - bytes.len();
+                if let Err(shortage) = crate::memory::reserve(&mut bytes, more) {
                     // More memory would not help a text that also passes the limit on its length.
                     let allowed = (MAX_BYTES - bytes.len()) as u64;
                     let rest = io::copy(&mut self.reader.by_ref().take(allowed + 1), &mut io::sink());
                     return Err(self.refusal(if rest.is_ok_and(|rest| rest > allowed) {
-                        TOO_LONG
+                        TOO_LONG.into()
                     } else {
-                        NO_MEMORY
+                        super::too_large(shortage)
                     }));
                 }
             }

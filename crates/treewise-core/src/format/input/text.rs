@@ -5,7 +5,7 @@ use std::sync::Arc;
 use unicode_normalization::char::compose;
 
 use super::encoding::{decode, escape_malformed};
-use super::memory::{OUT_OF_MEMORY, fits_when_parsed};
+use super::memory::{check_room_to_parse, too_large};
 use super::path::{Input, ToInput};
 use super::source::Source;
 use crate::format::locate::Locator;
@@ -43,9 +43,7 @@ fn read(input: &Input, is_bytewise: bool) -> Result<Text> {
     let bytes =
         if is_bytewise && source.encoding.is_none() { escape_malformed(bytes, &start)? } else { bytes };
     let content = decode(bytes, source.encoding, &start)?;
-    if !fits_when_parsed(&content) {
-        return Err(source.refusal(OUT_OF_MEMORY));
-    }
+    check_room_to_parse(&content).map_err(|shortage| source.refusal(too_large(shortage)))?;
     Ok(Text { name: source.name, note: decomposed_accent_note(&content, start), content })
 }
 
