@@ -1,11 +1,11 @@
 """Bracket scores."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 from . import _native
 from ._defaults import ARGUMENTS
-from ._inputs import Source, StrPath, Treebank, TreeLike, tree_source
+from ._inputs import Reading, Source, StrPath, Treebank, TreeLike, tree_source
 
 Parses: TypeAlias = StrPath | Iterable[TreeLike | None]
 
@@ -20,8 +20,8 @@ def evalb(
     against: Parses | None = None,
     samples: int = ARGUMENTS.samples,
     seed: int = ARGUMENTS.seed,
-    encoding: str | None = None,
     n_jobs: int | None = None,
+    **reading: Unpack[Reading],
 ) -> dict[str, Any]:
     """Scores parses against gold trees, as EVALB does.
 
@@ -45,15 +45,15 @@ def evalb(
     """
     is_collins = params == "collins"
     return _native.evalb(
-        tree_source(gold, "gold", encoding),
-        _parses(test, "test", encoding),
-        None if against is None else _parses(against, "against", encoding),
-        None if is_collins or params is None else (params, encoding),
+        tree_source(gold, "gold", reading),
+        _parses(test, "test", reading),
+        None if against is None else _parses(against, "against", reading),
+        None if is_collins or params is None else (params, reading),
         {"collins": is_collins, "cutoff": cutoff, "max_errors": max_errors, "samples": samples, "seed": seed},
         (n_jobs, False),
     )
 
 
-def _parses(parses: Parses, name: str, encoding: str | None) -> Source:
-    _, paths, trees = tree_source(parses, name, encoding)
+def _parses(parses: Parses, name: str, reading: Reading) -> Source:
+    _, paths, trees = tree_source(parses, name, reading)
     return name, paths, ["" if tree is None else tree for tree in trees]

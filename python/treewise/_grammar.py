@@ -1,7 +1,7 @@
 """Stochastic context-free grammars."""
 
 from collections.abc import Iterable
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self, TypeAlias, Unpack
 
 from . import _native
 from ._defaults import ARGUMENTS, INDUCTION, KDE, REESTIMATION
@@ -9,6 +9,7 @@ from ._inputs import (
     Items,
     Parse,
     Progress,
+    Reading,
     Sentence,
     StrPath,
     Treebank,
@@ -68,9 +69,9 @@ class Grammar:
         terminals: str = INDUCTION.terminals,
         rare: int = INDUCTION.rare,
         cleaning: str = INDUCTION.cleaning,
-        encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
+        **reading: Unpack[Reading],
     ) -> Self:
         """The grammar of the relative frequencies in a treebank, as by ``treewise grammar induce``.
 
@@ -85,13 +86,13 @@ class Grammar:
             "cleaning": cleaning,
         }
         return cls._of(
-            _native.Grammar.induce(tree_source(trees, "trees", encoding), settings, skip_bad, (n_jobs, False))
+            _native.Grammar.induce(tree_source(trees, "trees", reading), settings, skip_bad, (n_jobs, False))
         )
 
     @classmethod
     def load(cls, path: StrPath, *, encoding: str | None = None) -> Self:
         """Reads a grammar file."""
-        return cls._of(_native.Grammar.load((path, encoding)))
+        return cls._of(_native.Grammar.load((path, {"encoding": encoding})))
 
     def save(self, path: StrPath) -> None:
         """Writes a file for ``load`` and for the command."""

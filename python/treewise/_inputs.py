@@ -4,7 +4,7 @@ import ast
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Set
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypedDict
 
 from ._native import Tree
 from .errors import InputTypeError
@@ -12,6 +12,15 @@ from .errors import InputTypeError
 
 class _NltkTree(Protocol):
     def label(self) -> Any: ...
+
+
+class Reading(TypedDict, total=False):
+    """The keywords of every function that reads trees from files, as ``read_trees`` describes them."""
+
+    encoding: str | None
+    format: str | None
+    separator: str | None
+    sheet: str | int | None
 
 
 TreeLike: TypeAlias = str | Tree | _NltkTree | ast.AST
@@ -22,8 +31,7 @@ StrPath: TypeAlias = str | os.PathLike[str]
 Treebank: TypeAlias = StrPath | Iterable[os.PathLike[str]] | Iterable[TreeLike]
 Sentence: TypeAlias = TreeLike | Iterable[str] | Iterable[tuple[str, str]]
 Table: TypeAlias = Iterable[Any]
-TextFile: TypeAlias = tuple[StrPath, str | None]
-"""A path and its encoding."""
+TextFile: TypeAlias = tuple[StrPath, Reading]
 Source: TypeAlias = tuple[str, list[TextFile], list[Any]]
 Items: TypeAlias = tuple[str, int | None, list[Any]]
 """An argument's name, the position in it of the first of some items (none for a lone item), and those."""
@@ -73,21 +81,23 @@ def items_of(values: Any, name: str) -> list[Any]:
     return list(values)
 
 
-def tree_source(trees: StrPath | Iterable[Any], name: str, encoding: str | None) -> Source:
+def tree_source(trees: StrPath | Iterable[Any], name: str, reading: Reading) -> Source:
     """A lone string is a path, and strings in a list are trees."""
+    for keyword in reading.keys() - Reading.__annotations__:
+        raise TypeError(f"got an unexpected keyword argument {keyword!r}")
     if isinstance(trees, str | os.PathLike):
         if isinstance(trees, str) and trees.lstrip().startswith("(") and not os.path.exists(trees):
             raise InputTypeError(
                 "expected a path or several trees, not a single tree; put it in a list", name
             )
-        return name, [(trees, encoding)], []
+        return name, [(trees, reading)], []
     items = items_of(trees, name)
     are_paths = all(isinstance(item, os.PathLike) for item in items)
-    return (name, [(path, encoding) for path in items], []) if are_paths else (name, [], items)
+    return (name, [(path, reading) for path in items], []) if are_paths else (name, [], items)
 
 
-def optional_source(trees: Treebank | None, name: str, encoding: str | None) -> Source | None:
-    return None if trees is None else tree_source(trees, name, encoding)
+def optional_source(trees: Treebank | None, name: str, reading: Reading) -> Source | None:
+    return None if trees is None else tree_source(trees, name, reading)
 
 
 def named_items(values: object, name: str) -> Items:

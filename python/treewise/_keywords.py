@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict, TypeVar, dataclass_transform
+from typing import Any, Literal, TypeVar, cast, dataclass_transform
 
 from ._defaults import ARGUMENTS, KERNEL, NETWORK, PREDICTOR
+from ._inputs import Reading
 from .errors import SettingError
 
 T = TypeVar("T")
@@ -47,7 +48,7 @@ class NetworkParameters:
     patience: int | None = None
 
 
-class Settings(TypedDict, total=False):
+class Settings(Reading, total=False):
     """The keywords of ``attach``: the flags of ``treewise attach train``, with its defaults."""
 
     seed: int
@@ -82,11 +83,16 @@ class Grid(Settings, total=False):
     paths_from: str
 
 
-def for_rust(settings: Settings) -> dict[str, Any]:
-    """The classes become the lines of the command's file."""
+def reading_in(keywords: Settings) -> Reading:
+    return cast(Reading, {name: value for name, value in keywords.items() if name in Reading.__annotations__})
+
+
+def for_rust(keywords: Settings) -> dict[str, Any]:
+    """Those that are not about reading. The classes become the lines of the command's file."""
+    settings = {name: value for name, value in keywords.items() if name not in Reading.__annotations__}
     classes: Any = settings.get("classes")
     if classes is None:
-        return dict(settings)
+        return settings
     if not isinstance(classes, Mapping):
         raise SettingError(f"must be a dict from names to lists of tags, not {classes!r}", "classes")
     lines = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, Unpack
 
 from . import _native
 from ._defaults import ARGUMENTS, SURPRISAL, TEXT
@@ -10,6 +10,7 @@ from ._inputs import (
     Items,
     Parse,
     Progress,
+    Reading,
     Sentence,
     StrPath,
     Table,
@@ -73,16 +74,16 @@ class Parser:
         dropout: float | None = None,
         strip_lemmas: bool = False,
         seed: int = ARGUMENTS.seed,
-        encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
         progress: Progress = False,
+        **reading: Unpack[Reading],
     ) -> Self:
         """Learns from a treebank of any language. The settings are the flags of ``treewise parser train``."""
         sizes = {"epochs": epochs, "hidden": hidden, "embedding": embedding, "dropout": dropout}
         data = {"background_weight": background_weight, "strip_lemmas": strip_lemmas}
         settings = sizes | data | {"seed": seed}
-        sources = tree_source(trees, "trees", encoding), optional_source(background, "background", encoding)
+        sources = tree_source(trees, "trees", reading), optional_source(background, "background", reading)
         return cls._of(_native.Parser.fit(*sources, settings, skip_bad, (n_jobs, progress)))
 
     @classmethod

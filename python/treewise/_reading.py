@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from . import _native
-from ._inputs import StrPath, TextFile
+from ._inputs import Reading, StrPath, TextFile
 from ._native import Tree
 from .errors import InputTypeError
 
@@ -21,11 +21,11 @@ class Dataset(NamedTuple):
     ids: list[Any] | None
 
 
-def _files(path: StrPath | Iterable[StrPath], encoding: str | None) -> list[TextFile]:
+def _files(path: StrPath | Iterable[StrPath], reading: Reading) -> list[TextFile]:
     paths = list(path) if isinstance(path, Iterable) and not isinstance(path, str) else [path]
     if not paths or not all(isinstance(item, str | os.PathLike) for item in paths):
         raise InputTypeError("expected a path, or a list of one or more", "path")
-    return [(item, encoding) for item in paths]
+    return [(item, reading) for item in paths]
 
 
 def read_trees(
@@ -34,16 +34,31 @@ def read_trees(
     clean: bool = False,
     view: str | None = None,
     encoding: str | None = None,
+    format: str | None = None,
+    separator: str | None = None,
+    sheet: str | int | None = None,
     skip_bad: bool = False,
     n_jobs: int | None = None,
 ) -> list[Tree]:
     """The trees of files or folders, plain or compressed, in any dialect that the command reads.
 
     ``clean`` applies ``Tree.cleaned``. ``view`` names the view to take from a file of examples.
-    ``encoding`` is that of files without a byte-order mark, if it is not UTF-8. With ``skip_bad``, a
-    malformed tree gives a warning instead of an ``InputError``.
+    With ``skip_bad``, a malformed tree gives a warning instead of an ``InputError``.
+
+    Every function that reads trees or examples from files takes these four:
+
+    encoding
+        That of the files that are not UTF-8, such as ``"windows-1252"``.
+    format
+        ``"brackets"``, ``"conllu"``, ``"kelp"``, ``"svmlight"``, ``"table"`` or ``"jsonl"``. By default, a
+        file's ending and its contents tell.
+    separator
+        What stands between the cells of a table, such as ``";"``. By default, what suits its rows.
+    sheet
+        The name of a workbook's sheet, or its number from 1. By default, the only one with data.
     """
-    return _native.read_trees(("path", _files(path, encoding), []), view, clean, skip_bad, (n_jobs, False))
+    reading = Reading(encoding=encoding, format=format, separator=separator, sheet=sheet)
+    return _native.read_trees(("path", _files(path, reading), []), view, clean, skip_bad, (n_jobs, False))
 
 
 def sample_trees(*, clean: bool = False) -> list[Tree]:
@@ -58,15 +73,20 @@ def read_examples(
     query: str | None = None,
     id: str | None = None,
     encoding: str | None = None,
+    format: str | None = None,
+    separator: str | None = None,
+    sheet: str | int | None = None,
     skip_bad: bool = False,
     n_jobs: int | None = None,
 ) -> Dataset:
-    """The examples in files of SVM-Light-TK or KeLP, or in CSV, TSV, JSON Lines or CoNLL-U.
+    """The examples in files of SVM-Light-TK or KeLP, or in CSV, TSV, a workbook, JSON Lines or CoNLL-U.
 
     ``label``, ``query`` and ``id`` name the columns that hold them, where the names are not usual ones.
+    The other keywords are those of ``read_trees``.
     """
+    reading = Reading(encoding=encoding, format=format, separator=separator, sheet=sheet)
     columns = {"label": label, "query": query, "id": id}
-    rows = _native.read_examples(_files(path, encoding), columns, skip_bad, (n_jobs, False))
+    rows = _native.read_examples(_files(path, reading), columns, skip_bad, (n_jobs, False))
 
     def column(position: int) -> list[Any] | None:
         values = [row[position] for row in rows]

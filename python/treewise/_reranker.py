@@ -1,11 +1,11 @@
 """Choosing among the k best parses."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from . import _native
 from ._defaults import ARGUMENTS, RERANKER
-from ._inputs import Parse, Progress, StrPath, Treebank, TreeLike, tree_source
+from ._inputs import Parse, Progress, Reading, StrPath, Treebank, TreeLike, tree_source
 
 
 class Reranker:
@@ -41,10 +41,10 @@ class Reranker:
         beam: int | None = None,
         parser: Mapping[str, float] | None = None,
         seed: int = ARGUMENTS.seed,
-        encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
         progress: Progress = False,
+        **reading: Unpack[Reading],
     ) -> Self:
         """Trains a parser for each fold of the trees, and learns from its parses of those that it left out.
 
@@ -54,7 +54,7 @@ class Reranker:
         """
         learning = {"learner": learner, "voters": voters, "epochs": epochs, "decay": decay, "units": units}
         lists = {"folds": folds, "k_best": k_best, "beam": beam, "seed": seed, **(parser or {})}
-        source, job = tree_source(trees, "trees", encoding), (n_jobs, progress)
+        source, job = tree_source(trees, "trees", reading), (n_jobs, progress)
         return cls._of(*_native.Reranker.fit(source, learning | {"seed": seed}, lists, skip_bad, job))
 
     @classmethod

@@ -15,8 +15,8 @@ from typing import Any, Self, Unpack
 
 from . import _native
 from ._defaults import ARGUMENTS
-from ._inputs import Progress, StrPath, Treebank, optional_source, tree_source
-from ._keywords import Grid, Settings, for_rust
+from ._inputs import Progress, Reading, StrPath, Treebank, optional_source, tree_source
+from ._keywords import Grid, Settings, for_rust, reading_in
 
 __all__ = ["Model", "compare"]
 
@@ -27,7 +27,6 @@ def compare(
     dev: Treebank | None = None,
     test: Treebank | None = None,
     report: StrPath | None = None,
-    encoding: str | None = None,
     skip_bad: bool = False,
     n_jobs: int | None = None,
     progress: Progress = False,
@@ -44,10 +43,11 @@ def compare(
     >>> [(run["model"], run["sentences"]) for run in result["runs"]]
     [('frequency', 100), ('perceptron', 100)]
     """
+    reading = reading_in(grid)
     sources = (
-        tree_source(train, "train", encoding),
-        optional_source(dev, "dev", encoding),
-        optional_source(test, "test", encoding),
+        tree_source(train, "train", reading),
+        optional_source(dev, "dev", reading),
+        optional_source(test, "test", reading),
     )
     experiment = _native.AttachExperiment(*sources, for_rust(grid), skip_bad, (n_jobs, False))
     return experiment.run(report, (n_jobs, progress))
@@ -74,14 +74,14 @@ class Model:
         *,
         dev: Treebank | None = None,
         model: str = ARGUMENTS.attach_model,
-        encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
         progress: Progress = False,
         **settings: Unpack[Settings],
     ) -> Self:
         """Trains one model. The network stops early on ``dev``, or else on a tenth of ``trees``."""
-        sources = tree_source(trees, "trees", encoding), optional_source(dev, "dev", encoding)
+        reading = reading_in(settings)
+        sources = tree_source(trees, "trees", reading), optional_source(dev, "dev", reading)
         return cls._of(
             _native.AttachModel.fit(
                 *sources, {"model": model, **for_rust(settings)}, skip_bad, (n_jobs, progress)
@@ -101,13 +101,13 @@ class Model:
         self,
         trees: Treebank,
         *,
-        encoding: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
         progress: Progress = False,
+        **reading: Unpack[Reading],
     ) -> dict[str, Any]:
         """Attaches each word to its gold left context: ``accuracy``, ``by_class``, ``coverage`` and more."""
-        return self._model.evaluate(tree_source(trees, "trees", encoding), skip_bad, (n_jobs, progress))
+        return self._model.evaluate(tree_source(trees, "trees", reading), skip_bad, (n_jobs, progress))
 
     def __repr__(self) -> str:
         return f"<attach.Model: {self._model.learner()}>"

@@ -26,7 +26,7 @@ from ._defaults import KERNEL
 from ._grammar import Grammar
 from ._inputs import Sentence, Source, Table, Treebank, items_of, tree_source
 from ._kernels import rows_and_columns
-from ._keywords import Grid, for_rust
+from ._keywords import Grid, for_rust, reading_in
 from ._native import Tree
 from ._parser import Parser
 from ._settings import as_json, whole_number
@@ -96,18 +96,18 @@ def compare(
     *,
     dev: Treebank | None = None,
     test: Treebank | None = None,
-    encoding: str | None = None,
     skip_bad: bool = False,
     n_jobs: int = 1,
     **grid: Unpack[Grid],
 ) -> dict[str, Any]:
     """``treewise.attach.compare``, with a task for each model, size and split."""
+    reading = reading_in(grid)
 
     def read(trees: Treebank, name: str) -> Source:
         return (
             name,
             [],
-            _native.read_trees(tree_source(trees, name, encoding), None, False, skip_bad, (None, False)),
+            _native.read_trees(tree_source(trees, name, reading), None, False, skip_bad, (None, False)),
         )
 
     sources = [None if trees is None else read(trees, name) for trees, name in [(dev, "dev"), (test, "test")]]

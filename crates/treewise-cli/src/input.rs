@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use treewise_core::example::{Example, view_names};
 use treewise_core::format::{
-    Columns, Dataset, Encoding, Input, KBestLists, OnMalformed, Treebank, read_pairs,
+    Columns, Dataset, Encoding, Format, Input, KBestLists, OnMalformed, Separator, Treebank, read_pairs,
 };
 use treewise_core::tree::Tree;
 use treewise_core::{Error, Fault};
@@ -37,14 +38,26 @@ impl TreeInput {
 // How to read text files. Every command that reads one has these flags.
 #[derive(Args)]
 pub(crate) struct FileFlags {
-    /// The encoding of all text files without a byte-order mark, such as windows-1252 [default: utf-8]
+    /// The encoding of the text files that are not UTF-8, such as windows-1252
     #[arg(long, value_name = "NAME")]
     pub(crate) encoding: Option<Encoding>,
+    /// The format of the files of trees, examples or sentences [default: by their endings and contents]
+    #[arg(long, value_name = "NAME")]
+    #[arg(value_parser = PossibleValuesParser::new(Format::names()).try_map(|name| name.parse::<Format>()))]
+    pub(crate) format: Option<Format>,
+    /// What stands between a table's cells: tab, comma, semicolon, space or a sign [default: what suits its rows]
+    #[arg(long, value_name = "SIGN")]
+    separator: Option<Separator>,
+    /// The name of a workbook's sheet, or its number from 1 [default: the only one with data]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
 }
 
 impl FileFlags {
     pub(crate) fn input(&self, path: &Path) -> Input {
-        Input::new(path).with_encoding(self.encoding)
+        let mut input = Input::new(path).with_encoding(self.encoding).with_format(self.format);
+        (input.separator, input.sheet) = (self.separator, self.sheet.clone());
+        input
     }
 
     pub(crate) fn inputs(&self, paths: &[PathBuf]) -> Vec<Input> {

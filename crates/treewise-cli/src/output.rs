@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser, ValueParser, ValueParserFactory};
 use treewise_core::Progress;
-use treewise_core::format::write_atomically;
+use treewise_core::format::{ending, write_atomically};
 
 use crate::failure::{Failure, Outcome};
 use crate::progress::watch;
@@ -42,9 +42,7 @@ impl Destination {
 
     /// The ending of the file's name before any for its compression, in lower case.
     pub(crate) fn ending(&self) -> Option<String> {
-        let name = self.path()?.file_name()?.to_string_lossy().to_lowercase();
-        let name = name.strip_suffix(".gz").or(name.strip_suffix(".zst")).unwrap_or(&name);
-        Some(Path::new(name).extension()?.to_str()?.into())
+        ending(self.path()?)
     }
 
     /// Of the cells of a table.

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString};
-use treewise_core::format::{Encoding, Input, OnMalformed, PlacedTree, ToInput, Treebank};
+use pyo3::types::{PyDict, PyList, PyString};
+use treewise_core::format::{Input, OnMalformed, PlacedTree, ToInput, Treebank};
 use treewise_core::tree::{Label, Tree, TreeBuilder};
 use treewise_core::{Error, Fault, Place, Result, parallel};
 use treewise_grammar::Induction;
@@ -127,17 +128,30 @@ pub(crate) fn tree_from_preorder(nodes: Vec<(String, usize)>) -> PyResult<PyTree
     Ok(PyTree(builder.finish()))
 }
 
-/// A path with its encoding, as in `treewise._inputs.TextFile`.
+/// A path and how to read it, as in `treewise._inputs.TextFile`.
 pub(crate) struct TextFile(Input);
 
 impl<'py> FromPyObject<'_, 'py> for TextFile {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let (path, encoding): (PathBuf, Option<Bound<'py, PyAny>>) = value.extract()?;
-        let encoding = encoding.map(|name| name.to_string().parse::<Encoding>()).transpose();
-        Ok(Self(Input::new(path).with_encoding(encoding.map_err(|error| exception(value.py(), error))?)))
+        let (path, reading): (PathBuf, Bound<'py, PyDict>) = value.extract()?;
+        let mut input = Input::new(path);
+        (input.encoding, input.format) = (parsed(&reading, "encoding")?, parsed(&reading, "format")?);
+        (input.separator, input.sheet) = (parsed(&reading, "separator")?, keyword(&reading, "sheet")?);
+        Ok(Self(input))
     }
+}
+
+fn keyword(reading: &Bound<'_, PyDict>, name: &str) -> PyResult<Option<String>> {
+    Ok(reading.get_item(name)?.filter(|value| !value.is_none()).map(|value| value.to_string()))
+}
+
+fn parsed<T: FromStr<Err = Error>>(reading: &Bound<'_, PyDict>, name: &str) -> PyResult<Option<T>> {
+    keyword(reading, name)?
+        .map(|text| text.parse())
+        .transpose()
+        .map_err(|error| exception(reading.py(), error))
 }
 
 impl ToInput for TextFile {

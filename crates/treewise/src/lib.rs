@@ -91,8 +91,8 @@ pub mod example {
 
 /// Reading treebanks, examples, sentences and k-best lists.
 ///
-/// Text is UTF-8, or what its byte-order mark says. For any other encoding, give a reader an
-/// [`Input`](format::Input) in place of the path:
+/// Text is UTF-8, or what its byte-order mark says. For any other encoding, and to declare a format, a
+/// separator or a workbook's sheet, give a reader an [`Input`](format::Input) in place of the path:
 ///
 /// ```no_run
 /// use treewise::format::{Encoding, Input, OnMalformed, Treebank};
@@ -103,8 +103,8 @@ pub mod example {
 /// ```
 pub mod format {
     pub use treewise_core::format::{
-        Columns, Dataset, Encoding, Input, KBestLists, OnMalformed, PlacedTree, ScoredTree, Sentence,
-        Stimuli, ToInput, Treebank,
+        Columns, Dataset, Encoding, Format, Input, KBestLists, OnMalformed, PlacedTree, ScoredTree, Sentence,
+        Separator, Stimuli, ToInput, Treebank,
     };
 }
 

@@ -1,7 +1,7 @@
 """Predicting trees by kernel dependency estimation."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from sklearn.utils.validation import check_is_fitted
 
@@ -11,6 +11,7 @@ from .._grammar import InductionParameters
 from .._inputs import (
     Items,
     Progress,
+    Reading,
     Sentence,
     Source,
     StrPath,
@@ -25,11 +26,11 @@ from .._native import Tree
 from .base import Seed, TreeEstimator
 
 
-def _sentences_and_trees(X: Any, y: Treebank | None, encoding: str | None) -> tuple[Items | None, Source]:
+def _sentences_and_trees(X: Any, y: Treebank | None, reading: Reading) -> tuple[Items | None, Source]:
     return (
-        (None, tree_source(X, "X", encoding))
+        (None, tree_source(X, "X", reading))
         if y is None
-        else (named_items(X, "X"), tree_source(y, "y", encoding))
+        else (named_items(X, "X"), tree_source(y, "y", reading))
     )
 
 
@@ -81,12 +82,12 @@ class KDEParser(TreeEstimator, InductionParameters):
         y: Treebank | None = None,
         *,
         dev: Treebank | None = None,
-        encoding: str | None = None,
+        **reading: Unpack[Reading],
     ) -> Self:
         """Learns from trees, and chooses its settings on the trees ``dev`` if there are any."""
         self._model, self.selection_ = _native.KdeModel.fit(
-            *_sentences_and_trees(X, y, encoding),
-            optional_source(dev, "dev", encoding),
+            *_sentences_and_trees(X, y, reading),
+            optional_source(dev, "dev", reading),
             self._settings(),
             self._job,
         )
@@ -103,11 +104,11 @@ class KDEParser(TreeEstimator, InductionParameters):
         return best_trees(self._model.parse(sentences, (n_jobs, progress)))
 
     def score(
-        self, X: Treebank | Iterable[Sentence], y: Treebank | None = None, *, encoding: str | None = None
+        self, X: Treebank | Iterable[Sentence], y: Treebank | None = None, **reading: Unpack[Reading]
     ) -> float:
         """Labelled bracket F1 from 0 to 1, under Collins's parameters. A failed parse counts against it."""
         check_is_fitted(self)
-        return self._model.f1(*_sentences_and_trees(X, y, encoding), self._job) / 100
+        return self._model.f1(*_sentences_and_trees(X, y, reading), self._job) / 100
 
     def save(self, path: StrPath) -> None:
         """Writes a file for ``load`` and for ``treewise kde parse``."""

@@ -29,8 +29,8 @@ pub(crate) struct Classify {
     #[arg(short, default_value_t = 2, value_name = "N")]
     verbosity: u8,
     /// The format of the scores; only 1 is supported
-    #[arg(short, default_value_t = 1, value_name = "N")]
-    format: u8,
+    #[arg(short = 'f', default_value_t = 1, value_name = "N")]
+    score_format: u8,
     #[command(flatten)]
     files: FileFlags,
     #[command(flatten)]
@@ -47,7 +47,7 @@ struct Figures<'a> {
 
 impl Classify {
     pub(crate) fn run(self) -> Outcome {
-        refuse_if(self.format != 1, &format!("the flag -f {} is not supported", self.format))?;
+        refuse_if(self.score_format != 1, &format!("the flag -f {} is not supported", self.score_format))?;
         self.json.check_apart_from(&self.output)?;
         let model = Model::load(&self.model)?;
         let examples = super::read(self.files.input(&self.data), &model.options)?;

@@ -22,7 +22,10 @@ mod word_vectors;
 
 pub use atomic::{abandon_writes, check_writable, write_atomically, write_durably};
 pub use examples::{Columns, Dataset, read_svm_light, write_ranking, write_svm_light};
-pub use input::{Encoding, Input, Text, ToInput, is_blank, is_read_through, read_text, read_text_bytewise};
+pub use input::{
+    Encoding, Format, Input, Separator, Text, ToInput, ending, is_blank, is_read_through, read_text,
+    read_text_bytewise,
+};
 pub use json::tree_to_json;
 pub use k_best::{KBestLists, ScoredTree};
 pub use malformed::{Loaded, OnMalformed};

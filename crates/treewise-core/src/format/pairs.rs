@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::input::{ToInput, read_each};
+use super::input::{Text, ToInput, read_each};
 use super::locate::Locator;
 use super::malformed::{Loaded, OnMalformed, Parsed};
 use super::table::{Layout, MAX_TITLE_ROWS, Row, json_rows, starts_as_json, with_nan_as_null};
@@ -16,12 +16,12 @@ type Pair = (String, String);
 /// Reads CSV, TSV or JSON Lines. Columns with names such as `input` and `output` may stand among
 /// others. Otherwise there must be two, under a header only if `has_header`.
 pub fn read_pairs(paths: &[impl ToInput], has_header: bool, on_bad: OnMalformed) -> Result<Loaded<Pair>> {
-    read_each(paths, |text, name| {
+    read_each(paths, |file| {
         let (mut skipped, mut notes) = (Vec::new(), Vec::new());
-        let rows = if starts_as_json(text) {
-            json_pairs(&with_nan_as_null(text), Place::new(name, 1))?
+        let rows = if starts_as_json(file) {
+            json_pairs(&with_nan_as_null(&file.content), Place::new(file.name.clone(), 1))?
         } else {
-            delimited_pairs(text, name, has_header, &mut notes)
+            delimited_pairs(file, has_header, &mut notes)
         };
         Ok(Loaded { items: on_bad.sift(rows, &mut skipped)?, skipped, notes })
     })
@@ -53,9 +53,10 @@ fn json_pairs(text: &str, start: Place) -> Result<Vec<Parsed<Pair>>> {
     Ok(rows.into_iter().map(|row| parse(row?)).collect())
 }
 
-fn delimited_pairs(text: &str, name: &str, has_header: bool, notes: &mut Vec<String>) -> Vec<Parsed<Pair>> {
+fn delimited_pairs(file: &Text, has_header: bool, notes: &mut Vec<String>) -> Vec<Parsed<Pair>> {
+    let (text, name) = (&*file.content, &*file.name);
     let named = |row: &Row<'_>| named_columns((0..row.cells.len()).map(|column| row.cell(column)));
-    let (layout, _) = Layout::best(text, |_, rows| {
+    let (layout, _) = Layout::best(file, |_, rows| {
         let header = rows.iter().take(MAX_TITLE_ROWS).position(|row| named(row).is_some());
         let split = || rows.iter().filter(|row| row.cells.len() > 1);
         let score = (header.is_some(), split().filter(|row| row.filled() <= 2).count(), split().count());

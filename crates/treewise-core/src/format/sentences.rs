@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::input::{ToInput, read_each};
+use super::input::{Text, ToInput, read_each};
 use super::locate::Locator;
 use super::treebank::trees_of_file;
 use super::{Loaded, OnMalformed, PlacedTree, is_blank, read_text};
@@ -54,8 +54,8 @@ pub fn read_sentences(
     tagged: bool,
     on_malformed: OnMalformed,
 ) -> Result<Loaded<(Sentence, Place)>> {
-    read_each(paths, |text, name| {
-        let (mut locator, mut file) = (Locator::new(text, Place::new(name, 1)), Loaded::new([]));
+    read_each(paths, |Text { content: text, name, .. }| {
+        let (mut locator, mut file) = (Locator::new(text, Place::new(name.clone(), 1)), Loaded::new([]));
         for line in text.lines() {
             let place = locator.place_of(line);
             let sentence = sentence_in(line, tagged).map_err(|token| {
@@ -70,8 +70,8 @@ pub fn read_sentences(
 
 /// The same for each tree: its yield after clean-up, with the tags.
 pub fn read_yields(paths: &[impl ToInput], on_malformed: OnMalformed) -> Result<Loaded<(Sentence, Place)>> {
-    read_each(paths, |text, name| {
-        let Loaded { items: trees, skipped, notes } = trees_of_file(text, name, None, on_malformed)?;
+    read_each(paths, |file| {
+        let Loaded { items: trees, skipped, notes } = trees_of_file(file, None, on_malformed)?;
         let mut items: Vec<_> = skipped.iter().map(|bad| (Sentence::default(), bad.place.clone())).collect();
         for PlacedTree { tree, place } in trees {
             items.push((tree.cleaned().as_ref().map(Sentence::of_tree).unwrap_or_default(), place));
@@ -84,7 +84,7 @@ pub fn read_yields(paths: &[impl ToInput], on_malformed: OnMalformed) -> Result<
 /// The lines of files or folders without the blanks around them, and notes on what was passed over.
 pub fn read_lines(paths: &[impl ToInput]) -> Result<(Vec<String>, Vec<String>)> {
     let trimmed = |line: &str| line.trim_matches(is_blank).to_owned();
-    let lines = read_each(paths, |text, _| Ok(Loaded::new(text.lines().map(trimmed))))?;
+    let lines = read_each(paths, |file| Ok(Loaded::new(file.content.lines().map(trimmed))))?;
     Ok((lines.items, lines.notes))
 }
 

@@ -43,8 +43,8 @@ impl Stimuli {
 
     /// Reads running text, in which an item ends at a blank line and at the end of a file.
     pub fn read_paragraphs(paths: &[impl ToInput]) -> Result<Self> {
-        let Loaded { items, notes, .. } = read_each(paths, |text, _| {
-            let lines: Vec<&str> = text.lines().collect();
+        let Loaded { items, notes, .. } = read_each(paths, |file| {
+            let lines: Vec<&str> = file.content.lines().collect();
             let paragraphs = lines.split(|line| line.chars().all(is_blank)).filter(|lines| !lines.is_empty());
             Ok(Loaded::new(paragraphs.map(|lines| lines.join(" "))))
         })?;

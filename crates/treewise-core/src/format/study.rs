@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 
-use super::input::{ToInput, read_each};
+use super::input::{Text, ToInput, read_each};
 use super::json::Fields;
 use super::locate::Locator;
 use super::table::{Layout, Row, json_rows, normalized, starts_as_json, with_nan_as_null};
@@ -25,7 +25,7 @@ impl Stimuli {
         item_columns: &[impl AsRef<str>],
     ) -> Result<Self> {
         let items: Vec<&str> = item_columns.iter().map(AsRef::as_ref).collect();
-        let files = read_each(paths, |text, name| Ok(Loaded::new([study(text, name, column, &items)?])))?;
+        let files = read_each(paths, |file| Ok(Loaded::new([study(file, column, &items)?])))?;
         let columns: IndexSet<&String> = files.items.iter().flat_map(|file| &file.columns).collect();
         let (columns, notes) = (columns.into_iter().cloned().collect(), files.notes);
         let mut whole = Self { rows: Vec::new(), columns, notes };
@@ -46,12 +46,13 @@ fn select(cells: &[String], columns: &[usize]) -> Vec<String> {
     columns.iter().map(|&column| cells.get(column).cloned().unwrap_or_default()).collect()
 }
 
-fn study(text: &str, file: &str, column: &str, item_columns: &[&str]) -> Result<Stimuli> {
+fn study(source: &Text, column: &str, item_columns: &[&str]) -> Result<Stimuli> {
+    let (text, file) = (&*source.content, &*source.name);
     let mut study = Stimuli::default();
-    let (names, rows) = if starts_as_json(text) {
+    let (names, rows) = if starts_as_json(source) {
         json_table(&with_nan_as_null(text), column, Place::new(file, 1))?
     } else {
-        delimited_table(text, file, column, item_columns, &mut study.notes)?
+        delimited_table(source, column, item_columns, &mut study.notes)?
     };
     let find = |name: &str| {
         position_of(name, names.iter().map(String::as_str)).ok_or_else(|| {
@@ -102,13 +103,13 @@ fn position_of<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Option<u
 }
 
 fn delimited_table(
-    text: &str,
-    file: &str,
+    source: &Text,
     column: &str,
     item_columns: &[&str],
     notes: &mut Vec<String>,
 ) -> Result<Grid> {
-    let (layout, _) = Layout::best(text, |_, rows| {
+    let (text, file) = (&*source.content, &*source.name);
+    let (layout, _) = Layout::best(source, |_, rows| {
         // The header names the most of the wanted columns. If none does, the first with two cells serves the error.
         let rate = |(position, row): (usize, &Row<'_>)| {
             let wanted = item_columns.iter().chain([&column]);

@@ -1,8 +1,8 @@
 //! The trees of many files.
 
 use super::brackets::Scanner;
-use super::examples::{Columns, Dataset, Format};
-use super::input::{ToInput, read_each};
+use super::examples::{Columns, Dataset, Recognized};
+use super::input::{Text, ToInput, read_each};
 use super::{Loaded, OnMalformed, PlacedTree};
 use crate::example::{Item, TREES, listed, view_names};
 use crate::{Fault, Place, Result};
@@ -30,7 +30,7 @@ impl Treebank {
 
     /// Like [`read`](Self::read), and takes this view from a file of examples.
     pub fn read_view(paths: &[impl ToInput], view: Option<&str>, on_malformed: OnMalformed) -> Result<Self> {
-        read_each(paths, |text, name| trees_of_file(text, name, view, on_malformed)).map(Self::of)
+        read_each(paths, |file| trees_of_file(file, view, on_malformed)).map(Self::of)
     }
 
     /// Reads the bracketed trees in `text`, which faults call `name`.
@@ -50,16 +50,16 @@ impl Treebank {
 }
 
 pub(super) fn trees_of_file(
-    text: &str,
-    name: &str,
+    file: &Text,
     view: Option<&str>,
     on_malformed: OnMalformed,
 ) -> Result<Loaded<PlacedTree>> {
-    let mut trees = match (Format::of(text), view) {
-        (Format::Brackets | Format::Table { holds_trees: false, .. }, None) => {
+    let (text, name) = (&*file.content, &*file.name);
+    let mut trees = match (Recognized::of(file)?, view) {
+        (Recognized::Brackets | Recognized::Table { holds_trees: false, .. }, None) => {
             bracketed_trees(text, name, on_malformed)?
         }
-        _ => trees_of_view(Dataset::parse(text, name, &Columns::default(), on_malformed)?, view)?,
+        _ => trees_of_view(Dataset::of_text(file, &Columns::default(), on_malformed)?, view)?,
     };
     if trees.items.is_empty() && trees.skipped.is_empty() {
         trees.notes.push(format!("{name}: holds no trees"));

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::columns::Columns;
-use super::recognize::Format;
+use super::recognize::Recognized;
 use super::svm_light::read_svm_light;
 use super::{conllu, json_lines, kelp, table};
 use crate::example::{Example, Item, TREES};
 use crate::format::brackets::Scanner;
-use crate::format::input::{ToInput, read_each};
+use crate::format::input::{Text, ToInput, read_each};
 use crate::format::{Loaded, OnMalformed, PlacedTree};
 use crate::{Fault, Place, Result};
 
@@ -28,8 +28,8 @@ impl Dataset {
     /// Reads files, folders or `-`, and recognises each file's format: SVM-Light-TK, KeLP, CSV, TSV,
     /// JSON Lines, CoNLL-U, or bare trees.
     pub fn read(paths: &[impl ToInput], columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
-        let Loaded { items: examples, skipped, mut notes } = read_each(paths, |text, name| {
-            let Self { examples, skipped, notes } = Self::parse(text, name, columns, on_malformed)?;
+        let Loaded { items: examples, skipped, mut notes } = read_each(paths, |file| {
+            let Self { examples, skipped, notes } = Self::of_text(file, columns, on_malformed)?;
             Ok(Loaded { items: examples, skipped, notes })
         })?;
         notes.extend(shared_query(&examples));
@@ -38,20 +38,29 @@ impl Dataset {
 
     /// Reads the examples in `text`, which faults call `name`.
     pub fn parse(text: &str, name: &str, columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
+        Self::of_text(&Text::new(text, name), columns, on_malformed)
+    }
+
+    pub(in crate::format) fn of_text(
+        file: &Text,
+        columns: &Columns,
+        on_malformed: OnMalformed,
+    ) -> Result<Self> {
+        let (text, name) = (&*file.content, &*file.name);
         let (start, mut notes, mut skipped) = (Place::new(name, 1), Vec::new(), Vec::new());
-        let format = Format::of(text);
+        let format = Recognized::of(file)?;
         let parsed: Vec<_> = match format {
-            Format::Brackets => {
+            Recognized::Brackets => {
                 let trees = on_malformed.sift(Scanner::new(text, start), &mut skipped)?;
                 trees.into_iter().map(|tree| Ok(unlabelled(tree))).collect()
             }
-            Format::Json => json_lines::read(text, &start, &mut notes)?,
-            Format::SvmLight => read_svm_light(text, &start),
-            Format::Kelp => kelp::read(text, &start, columns.label.as_deref()),
-            Format::Conllu => conllu::read(text, &start),
-            Format::Table { layout, .. } => table::read(text, name, layout, &mut notes)?,
+            Recognized::Json => json_lines::read(text, &start, &mut notes)?,
+            Recognized::SvmLight => read_svm_light(text, &start),
+            Recognized::Kelp => kelp::read(text, &start, columns.label.as_deref()),
+            Recognized::Conllu => conllu::read(text, &start),
+            Recognized::Table { layout, .. } => table::read(text, name, layout, &mut notes)?,
         };
-        let assigned = columns.assign(parsed, format == Format::Kelp, name, &mut notes);
+        let assigned = columns.assign(parsed, format == Recognized::Kelp, name, &mut notes);
         Ok(Self { examples: on_malformed.sift(assigned, &mut skipped)?, skipped, notes })
     }
 }

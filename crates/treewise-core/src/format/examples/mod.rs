@@ -13,5 +13,5 @@ mod table;
 
 pub use columns::Columns;
 pub use dataset::Dataset;
-pub(super) use recognize::Format;
+pub(super) use recognize::Recognized;
 pub use svm_light::{read_svm_light, write_ranking, write_svm_light};

@@ -1,16 +1,19 @@
-//! Which format a text is in, by its content.
+//! Which format a text is in, by what is declared and by its content.
+
+use serde::de::IgnoredAny;
 
 use super::lines::markers;
 use super::table::{Fit, find_layout};
 use crate::example::parse_number;
-use crate::format::is_blank;
 use crate::format::table::{Layout, looks_like_tree};
+use crate::format::{Format, Text, is_blank};
+use crate::{Error, Result};
 
 /// A first line that is damaged should get its format's error, so a few lines have a say.
 const SAMPLE_LINES: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
+pub(crate) enum Recognized {
     Brackets,
     Json,
     SvmLight,
@@ -19,20 +22,58 @@ pub(crate) enum Format {
     Table { layout: Layout, holds_trees: bool },
 }
 
-impl Format {
-    pub(crate) fn of(text: &str) -> Self {
-        let lines = text.lines().map(|line| line.trim_matches(is_blank));
+impl Recognized {
+    /// The flag decides, and so do the endings of CoNLL-U and KeLP. Other endings are used loosely, so they
+    /// yield to a first line that is plainly of another format.
+    pub(crate) fn of(file: &Text) -> Result<Self> {
+        let table = || {
+            let (layout, fit) = find_layout(file);
+            Self::Table { layout, holds_trees: matches!(fit, Fit::WithTrees(_)) }
+        };
+        let lines = file.content.lines().map(|line| line.trim_matches(is_blank));
         let lines: Vec<&str> = lines
             .filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"))
             .take(SAMPLE_LINES)
             .collect();
+        Ok(match (file.format, file.is_format_given) {
+            (Some(Format::Conllu), _) => Self::Conllu,
+            (Some(Format::Kelp), _) => Self::Kelp,
+            (Some(Format::Brackets), true) => Self::Brackets,
+            (Some(Format::SvmLight), true) => Self::SvmLight,
+            (Some(Format::Jsonl), true) => Self::Json,
+            (Some(Format::Table), true) => table(),
+            (Some(Format::Text), _) => {
+                let cause = "--format text declares plain text, where trees or examples are needed; \
+                             `treewise parse` makes trees of text";
+                return Err(Error::file(file.name.as_ref().as_ref(), cause));
+            }
+            (Some(Format::Brackets), false) => match Self::by_content(file, &lines) {
+                Self::Table { holds_trees: false, .. } => Self::Brackets,
+                found => found,
+            },
+            (ending, _) if ending == Some(Format::Table) || file.separator.is_some() => {
+                let first = lines.first().unwrap_or(&"(");
+                let is_json =
+                    || serde_json::from_str::<IgnoredAny>(first).err().is_none_or(|error| error.is_eof());
+                match Self::by_content(file, &lines[..lines.len().min(1)]) {
+                    Self::Brackets if !starts_as_trees(first) => table(),
+                    Self::Json if !is_json() => table(),
+                    found => found,
+                }
+            }
+            _ => Self::by_content(file, &lines),
+        })
+    }
+
+    /// By its first `lines` that are no comments.
+    fn by_content(file: &Text, lines: &[&str]) -> Self {
         let first = lines.first().unwrap_or(&"(");
         let has_label_after_tree = first.split_once('\t').is_some_and(|(tree, rest)| {
             looks_like_tree(tree.trim()) && !rest.trim_start().starts_with(['(', '#'])
         }) || first.rsplit_once([',', ';']).is_some_and(|(tree, label)| {
             looks_like_tree(tree) && label.contains(char::is_alphanumeric) && !label.contains(['(', ')'])
         });
-        if ["(", "*x*", "/*", "/~*"].iter().any(|start| first.starts_with(start)) && !has_label_after_tree {
+        if starts_as_trees(first) && !has_label_after_tree {
             return Self::Brackets;
         }
         if first.starts_with(['{', '[']) {
@@ -42,7 +83,7 @@ impl Format {
             return format;
         }
         // A table's row may also start with a number and a cell such as `1:0.5`.
-        match find_layout(text) {
+        match find_layout(file) {
             (layout, Fit::WithTrees(_)) => Self::Table { layout, holds_trees: true },
             (layout, Fit::WithoutTrees) if !starts_with_features(first) => {
                 Self::Table { layout, holds_trees: false }
@@ -61,6 +102,10 @@ impl Format {
         let is_word = cells.len() == 10 && cells[0] == "1" && cells.contains(&"_");
         (is_word && !cells.iter().any(|cell| looks_like_tree(cell))).then_some(Self::Conllu)
     }
+}
+
+fn starts_as_trees(line: &str) -> bool {
+    ["(", "*x*", "/*", "/~*"].iter().any(|start| line.starts_with(start))
 }
 
 fn starts_with_features(line: &str) -> bool {

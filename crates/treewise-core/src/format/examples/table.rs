@@ -2,7 +2,7 @@
 
 use super::cells::{Cell, Record, examples_of};
 use crate::example::{Example, TREES, parse_number};
-use crate::format::input::too_large;
+use crate::format::input::{Text, too_large};
 use crate::format::malformed::Parsed;
 use crate::format::table::{Layout, Row, is_missing, is_standard_name, looks_like_tree};
 use crate::tree::Label;
@@ -19,7 +19,7 @@ pub(super) enum Fit {
     WithTrees(usize),
 }
 
-pub(super) fn find_layout(text: &str) -> (Layout, Fit) {
+pub(super) fn find_layout(text: &Text) -> (Layout, Fit) {
     Layout::best(text, |separator, rows| {
         with_trees(separator, rows).or_else(|| without_trees(rows)).unwrap_or((Fit::NoTable, None))
     })

@@ -5,7 +5,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::path::{Input, ToInput};
-use super::text::read_text;
+use super::text::{Text, read_text};
 use crate::format::malformed::Loaded;
 use crate::{Error, Result, parallel};
 
@@ -26,14 +26,14 @@ const DATA_EXTENSIONS: [&str; 14] = [
     "mrg", "ptb", "tree", "trees", "psd", "gld", "parse", "gz", "zst", "csv", "tsv", "jsonl", "conllu", "klp",
 ];
 
-/// Gives `parse` the text and the name of each data file under `paths`, on all threads.
+/// Gives `parse` the text of each data file under `paths`, on all threads.
 pub(in crate::format) fn read_each<T: Send>(
     paths: &[impl ToInput],
-    parse: impl Fn(&str, &str) -> Result<Loaded<T>> + Sync,
+    parse: impl Fn(&Text) -> Result<Loaded<T>> + Sync,
 ) -> Result<Loaded<T>> {
     let mut whole = Loaded::new([]);
     let mut parts = parallel::try_map(data_files(paths, &mut whole.notes)?, |file| {
-        read_text(file).and_then(|text| Ok((parse(&text.content, &text.name)?, text.note)))
+        read_text(file).and_then(|text| Ok((parse(&text)?, text.note)))
     })?;
     whole.notes.extend(parts.iter_mut().filter_map(|(_, note)| note.take()));
     for (part, _) in parts {

@@ -1,5 +1,6 @@
 //! From paths to text: folders, compression, encodings and size limits. Every reader starts here.
 
+mod declared;
 mod encoding;
 mod files;
 mod foreign;
@@ -8,6 +9,7 @@ mod path;
 mod source;
 mod text;
 
+pub use declared::{Format, Separator, ending};
 pub use encoding::Encoding;
 pub use files::is_read_through;
 pub(super) use files::read_each;

@@ -28,6 +28,8 @@ pub(in crate::format) struct Source {
     pub(in crate::format) reader: Reader,
     /// By its byte-order mark, or else by its user.
     pub(in crate::format) encoding: Option<Encoding>,
+    /// Whether the encoding is only its user's word for all files, which no byte has borne out yet.
+    is_presumed: bool,
     compression: Option<&'static str>,
     /// Known only for a plain file.
     size: usize,
@@ -35,7 +37,7 @@ pub(in crate::format) struct Source {
 
 impl Source {
     /// Opens a file, or standard input for `-`.
-    pub(in crate::format) fn open(Input { path, encoding }: &Input) -> Result<Self> {
+    pub(in crate::format) fn open(Input { path, encoding, .. }: &Input) -> Result<Self> {
         let (name, size, stream): (Arc<str>, _, Box<dyn Read>) = if path == "-" {
             ("<stdin>".into(), 0, Box::new(io::stdin()))
         } else if path.is_dir() {
@@ -54,8 +56,9 @@ impl Source {
             _ => (None, size, Ok((head, reader))),
         };
         let (head, reader) = unpacked.map_err(|cause| failure(&name, compression, cause))?;
-        let encoding = Encoding::of_byte_order_mark(&head).or(*encoding);
-        let source = Self { name, head, reader, encoding, compression, size };
+        let marked = Encoding::of_byte_order_mark(&head);
+        let (encoding, is_presumed) = (marked.or(*encoding), marked.is_none());
+        let source = Self { name, head, reader, encoding, is_presumed, compression, size };
         if let Some(cause) = foreign::refusal(&source.head) { Err(source.refusal(cause)) } else { Ok(source) }
     }
 
@@ -72,7 +75,15 @@ impl Source {
         // In UTF-16, a byte that looks like a line end need not be one.
         let splits_at_lines = self.encoding.is_none_or(|encoding| encoding.0.is_ascii_compatible());
         let bytes = self.read_lines(if splits_at_lines { enough } else { usize::MAX })?;
-        (!bytes.is_empty()).then(|| decode(bytes, self.encoding, start)).transpose()
+        (!bytes.is_empty()).then(|| self.decode(bytes, start)).transpose()
+    }
+
+    /// The text of `bytes`, which are whole lines from `start` on. The first that are not ASCII settle the encoding.
+    pub(in crate::format) fn decode(&mut self, bytes: Vec<u8>, start: &Place) -> Result<String> {
+        if let Some(declared) = self.encoding.filter(|_| self.is_presumed && !bytes.is_ascii()) {
+            (self.encoding, self.is_presumed) = (Some(declared.or_utf_8(&bytes, start)?), false);
+        }
+        decode(bytes, self.encoding, start)
     }
 
     /// At least `enough` bytes, up to the next `\n`; fewer at the end.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use unicode_normalization::char::compose;
 
-use super::encoding::{decode, escape_malformed};
+use super::declared::{Format, Separator, ending};
+use super::encoding::escape_malformed;
 use super::memory::{check_room_to_parse, too_large};
 use super::path::{Input, ToInput};
 use super::source::Source;
@@ -17,6 +18,35 @@ pub struct Text {
     pub content: String,
     /// What its user should know about it.
     pub note: Option<String>,
+    /// The format that its user gave, or else what its ending says.
+    pub format: Option<Format>,
+    /// Whether its user gave the format, so that the contents have no say.
+    pub is_format_given: bool,
+    /// The only separator that a table may have.
+    pub separator: Option<Separator>,
+    /// Whether it is a workbook's sheet, written as CSV. A point in a number is then a decimal point.
+    pub is_workbook: bool,
+}
+
+impl Text {
+    /// A text of which nothing is declared.
+    pub fn new(content: impl Into<String>, name: impl Into<Arc<str>>) -> Self {
+        let (name, content) = (name.into(), content.into());
+        Self {
+            name,
+            content,
+            note: None,
+            format: None,
+            is_format_given: false,
+            separator: None,
+            is_workbook: false,
+        }
+    }
+
+    /// The format that its user gave.
+    pub fn given_format(&self) -> Option<Format> {
+        self.format.filter(|_| self.is_format_given)
+    }
 }
 
 /// White space, and the byte-order marks that concatenated files leave behind.
@@ -42,9 +72,17 @@ fn read(input: &Input, is_bytewise: bool) -> Result<Text> {
     bytes.shrink_to_fit();
     let bytes =
         if is_bytewise && source.encoding.is_none() { escape_malformed(bytes, &start)? } else { bytes };
-    let content = decode(bytes, source.encoding, &start)?;
+    let content = source.decode(bytes, &start)?;
     check_room_to_parse(&content).map_err(|shortage| source.refusal(too_large(shortage)))?;
-    Ok(Text { name: source.name, note: decomposed_accent_note(&content, start), content })
+    // A file called .csv often has semicolons or tabs, so only .tsv says what the separator is.
+    let is_tsv = ending(&input.path).is_some_and(|ending| ending == "tsv") && content.contains('\t');
+    Ok(Text {
+        note: decomposed_accent_note(&content, start),
+        format: input.declared_format(),
+        is_format_given: input.format.is_some(),
+        separator: input.separator.or(is_tsv.then_some(Separator(b'\t'))),
+        ..Text::new(content, source.name)
+    })
 }
 
 /// Words are kept as written, so that output matches its input. But nobody sees why "é" in two

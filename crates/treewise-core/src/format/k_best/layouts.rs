@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::format::is_blank;
 use crate::format::locate::Locator;
 use crate::format::malformed::Parsed;
 use crate::format::table::{Layout, MAX_TITLE_ROWS, Row, normalized};
+use crate::format::{Format, Text, is_blank};
 use crate::{Fault, Place};
 
 pub(super) const COLUMNS: [&str; 4] = ["sentence", "rank", "log_probability", "tree"];
@@ -34,15 +34,20 @@ struct Reader<'a> {
 }
 
 /// The first line tells the layout. A fault here leaves the lists' numbers in doubt, so it is never skipped.
-pub(super) fn raw_lists<'a>(text: &'a str, name: &str) -> Parsed<Vec<RawList<'a>>> {
+pub(super) fn raw_lists(file: &Text) -> Parsed<Vec<RawList<'_>>> {
+    let (text, name) = (&*file.content, &*file.name);
     let mut reader = Reader { locator: Locator::new(text, Place::new(name, 1)), raw_lists: Vec::new() };
     let lines = text.lines().map(|line| line.trim_matches(is_blank));
     let filled = || lines.clone().filter(|line| !line.is_empty());
     let Some(first) = filled().next() else { return Ok(Vec::new()) };
     let (numbers, tree) = split_at_tree(first);
-    if filled().take(MAX_TITLE_ROWS).any(|line| !line.contains("))") && normalized(line).contains(COLUMNS[2]))
+    if file.is_workbook
+        || file.given_format() == Some(Format::Table)
+        || filled()
+            .take(MAX_TITLE_ROWS)
+            .any(|line| !line.contains("))") && normalized(line).contains(COLUMNS[2]))
     {
-        reader.table(text, name)?;
+        reader.table(file)?;
     } else if is_roark_measure(first) || (numbers.len() >= 3 && !tree.is_empty()) {
         reader.roark(filled().filter(|line| !is_roark_measure(line)))?;
     } else if !tree.is_empty() {
@@ -65,8 +70,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Sentences are numbered from 1, and so are the ranks of each.
-    fn table(&mut self, text: &'a str, name: &str) -> Parsed<()> {
-        let (layout, _) = Layout::best(text, |_, rows| {
+    fn table(&mut self, file: &'a Text) -> Parsed<()> {
+        let (text, name) = (&*file.content, &*file.name);
+        let (layout, _) = Layout::best(file, |_, rows| {
             let header = rows.iter().take(MAX_TITLE_ROWS).position(|row| columns_in(row).is_some());
             (header.is_some(), header)
         });

@@ -6,7 +6,7 @@ use std::path::Path;
 use layouts::{RawList, is_failure, raw_lists};
 
 use super::brackets::Scanner;
-use super::{OnMalformed, ToInput, read_text};
+use super::{OnMalformed, Text, ToInput, read_text};
 use crate::tree::Tree;
 use crate::{Error, Fault, Place, Result, parallel};
 
@@ -58,15 +58,19 @@ impl KBestLists {
     /// [`write`](Self::write) writes, or the output of the BLLIP (Charniak), Berkeley or Roark parser.
     pub fn read(path: impl ToInput, on_malformed: OnMalformed) -> Result<Self> {
         let text = read_text(path)?;
-        let lists = Self::parse(&text.content, &text.name, on_malformed)?;
+        let lists = Self::of_text(&text, on_malformed)?;
         Ok(Self { notes: text.note.into_iter().collect(), ..lists })
     }
 
     /// Reads the lists in `text`, which faults call `name`.
     pub fn parse(text: &str, name: &str, on_malformed: OnMalformed) -> Result<Self> {
-        let raw_lists = raw_lists(text, name)?;
+        Self::of_text(&Text::new(text, name), on_malformed)
+    }
+
+    fn of_text(file: &Text, on_malformed: OnMalformed) -> Result<Self> {
+        let raw_lists = raw_lists(file)?;
         if raw_lists.is_empty() {
-            return Err(Error::file(Path::new(name), "holds no lists of parses"));
+            return Err(Error::file(Path::new(&*file.name), "holds no lists of parses"));
         }
         let lists = parallel::map(raw_lists.iter().zip(1..), |(raw, sentence)| list_of(raw, sentence));
         let mut whole = Self::default();

@@ -5,14 +5,18 @@ use std::borrow::Cow;
 use serde_json::value::RawValue;
 
 use super::cell::looks_like_tree;
-use crate::format::is_blank;
 use crate::format::json::{Fields, json_fault, outside_strings};
 use crate::format::locate::Locator;
 use crate::format::malformed::Parsed;
+use crate::format::{Format, Text, is_blank};
 use crate::{Fault, Place, Result};
 
-pub(crate) fn starts_as_json(text: &str) -> bool {
-    let rest = after_comments(text).strip_prefix(['{', '[']);
+/// Whether a file of rows is JSON rather than CSV or TSV.
+pub(crate) fn starts_as_json(file: &Text) -> bool {
+    if file.is_format_given || file.format == Some(Format::Jsonl) {
+        return file.format == Some(Format::Jsonl);
+    }
+    let rest = after_comments(&file.content).strip_prefix(['{', '[']);
     rest.is_some_and(|rest| rest.trim_start().trim_start_matches('[').trim_start().starts_with(['"', '{']))
 }
 

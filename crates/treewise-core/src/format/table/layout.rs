@@ -3,6 +3,7 @@
 use super::cell::{is_missing, is_standard_name};
 use super::row::{Dialect, Row};
 use crate::example::parse_number;
+use crate::format::Text;
 
 /// Of two that suit a text equally, the earlier is taken.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
@@ -21,12 +22,20 @@ pub(crate) struct Layout {
 impl Layout {
     /// The layout with the highest score, and that score. For each separator, `rate` gets it and the first
     /// rows, and gives a score and the position of the header among them.
-    pub(crate) fn best<S: Ord>(text: &str, rate: impl Fn(u8, &[Row<'_>]) -> (S, Option<usize>)) -> (Self, S) {
-        let [first, rest @ ..] = SEPARATORS.map(|separator| {
+    pub(crate) fn best<S: Ord>(
+        file: &Text,
+        rate: impl Fn(u8, &[Row<'_>]) -> (S, Option<usize>),
+    ) -> (Self, S) {
+        let text = &file.content;
+        let with = |separator| {
             let dialect = Dialect::new(separator, text);
             let (score, header) = rate(separator, &Vec::from_iter(dialect.rows(text, "").take(SAMPLE_ROWS)));
             (Self { dialect, header }, score)
-        });
+        };
+        if let Some(declared) = file.separator {
+            return with(declared.0);
+        }
+        let [first, rest @ ..] = SEPARATORS.map(with);
         rest.into_iter().fold(first, |best, next| if next.1 > best.1 { next } else { best })
     }
 
