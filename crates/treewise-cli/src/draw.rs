@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use clap::Args;
 use treewise_core::Error;
 use treewise_core::draw::{Drawing, Format};
-use treewise_core::format::PlacedTree;
+use treewise_core::format::{PlacedTree, Written};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::{TreeInput, report_wordless};
@@ -34,6 +34,11 @@ pub(crate) struct Draw {
 impl Draw {
     pub(crate) fn run(self) -> Outcome {
         let format = self.format()?;
+        self.output.check_ending(match format {
+            Format::Svg => Written::SVG,
+            Format::Tikz => Written::TIKZ,
+            _ => Written::TEXT,
+        })?;
         let trees = self.input.read()?.trees;
         let numbered = |number: &NonZeroUsize| {
             let missing =

@@ -37,9 +37,7 @@ impl From<io::Error> for Failure {
 impl Failure {
     /// For an output whose name promises a format that the command does not write.
     pub(crate) fn unknown_ending(ending: &str, known: &str) -> Self {
-        Self::Usage(format!(
-            "cannot write a .{ending} file; end its name in {known}, or choose a format with --to"
-        ))
+        Self::Usage(format!("cannot write a .{ending} file; end its name in {known}"))
     }
 
     /// To pass through a writer, after which `from` takes it back.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser, ValueParser, ValueParserFactory};
 use treewise_core::Progress;
-use treewise_core::format::{ending, write_atomically};
+use treewise_core::format::{Written, ending, write_atomically};
 
 use crate::failure::{Failure, Outcome};
 use crate::progress::watch;
@@ -19,9 +19,13 @@ pub(crate) enum Destination {
     File(PathBuf),
 }
 
-/// For what cannot share standard output with the figures, such as a model.
+/// For what cannot share standard output with the figures, such as a web page.
 #[derive(Clone)]
 pub(crate) struct OutputFile(PathBuf);
+
+/// Where a model is saved.
+#[derive(Clone)]
+pub(crate) struct ModelFile(PathBuf);
 
 impl Destination {
     fn new(path: PathBuf) -> Self {
@@ -43,6 +47,11 @@ impl Destination {
     /// The ending of the file's name before any for its compression, in lower case.
     pub(crate) fn ending(&self) -> Option<String> {
         ending(self.path()?)
+    }
+
+    /// Refuses a file whose name promises another format. Each command calls it before its work.
+    pub(crate) fn check_ending(&self, written: Written) -> Outcome {
+        Ok(self.path().map_or(Ok(()), |path| written.check_ending(path))?)
     }
 
     /// Of the cells of a table.
@@ -95,6 +104,12 @@ impl OutputFile {
     }
 }
 
+impl ModelFile {
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
 impl ValueParserFactory for Destination {
     type Parser = ValueParser;
 
@@ -107,10 +122,21 @@ impl ValueParserFactory for OutputFile {
     type Parser = ValueParser;
 
     fn value_parser() -> ValueParser {
-        let to_file = |path| match Destination::new(path) {
-            Destination::Standard => Err("this goes to a file, not to standard output"),
-            Destination::File(path) => Ok(Self(path)),
-        };
-        PathBufValueParser::new().try_map(to_file).into()
+        PathBufValueParser::new().try_map(to_file).map(Self).into()
+    }
+}
+
+impl ValueParserFactory for ModelFile {
+    type Parser = ValueParser;
+
+    fn value_parser() -> ValueParser {
+        PathBufValueParser::new().try_map(to_file).map(Self).into()
+    }
+}
+
+fn to_file(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match Destination::new(path) {
+        Destination::Standard => Err("this goes to a file, not to standard output"),
+        Destination::File(path) => Ok(path),
     }
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use serde::Serialize;
 
 use crate::failure::{Outcome, refuse_if};
-use crate::output::{Destination, OutputFile};
+use crate::output::{Destination, ModelFile, OutputFile};
 
 #[derive(Args)]
 pub(crate) struct Output {
@@ -29,7 +29,7 @@ impl Deref for Output {
 pub(crate) struct ModelOutput {
     /// Where to save the model
     #[arg(short, long, value_name = "MODEL")]
-    output: OutputFile,
+    output: ModelFile,
 }
 
 impl ModelOutput {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use serde_json::json;
 use treewise_core::Progress;
-use treewise_core::format::check_writable;
+use treewise_core::format::check_model_writable;
 use treewise_core::score::{BracketRules, BracketTotals};
 use treewise_core::settings::DEFAULT_SEED;
 use treewise_parse::incremental::{Beam, Parser, ParserSettings, Training, TrainingTrees};
@@ -117,11 +117,11 @@ impl Train {
 
     /// There is no place for one beside a pipe or a device.
     fn checkpoint(&self) -> Outcome<Option<PathBuf>> {
-        if check_writable(self.output.path())?.is_none() {
+        if check_model_writable(self.output.path())?.is_none() {
             return Ok(None);
         }
         let path = self.output.path().with_added_extension("checkpoint");
-        check_writable(&path)?;
+        check_model_writable(&path)?;
         let cause = format!("{} holds an unfinished run: give --resume, or delete it", path.display());
         refuse_if(path.exists() && !self.resume, &cause).map(|()| Some(path))
     }

@@ -1,26 +1,35 @@
 //! Checking the paths of a command before it does any work.
 //!
 //! An argument's type gives its role, so no command can forget a check: a `PathBuf` is read, and a
-//! [`Destination`] or an [`OutputFile`] is written.
+//! [`Destination`], an [`OutputFile`] or a [`ModelFile`] is written.
 
 use std::any::TypeId;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches};
 use treewise_core::Error;
-use treewise_core::format::{check_writable, is_read_through};
+use treewise_core::format::{Written, check_model_writable, check_writable, is_read_through};
+use treewise_learn::kernel::vector_files;
 
-use crate::failure::{Outcome, caution, note, refuse_if};
-use crate::output::{Destination, OutputFile};
+use crate::failure::{Outcome, note, refuse_if};
+use crate::output::{Destination, ModelFile, OutputFile};
 
 /// The one input that its command may replace: the model that `train` goes on from.
 const REPLACEABLE: &str = "resume";
 
-/// Formats that users may hope for, and that no command writes.
-const FOREIGN_ENDINGS: [&str; 9] = ["xlsx", "xls", "ods", "parquet", "rds", "zip", "bz2", "xz", "pdf"];
+/// The flags whose expressions may name files of word vectors.
+const KERNELS: [&str; 2] = ["kernel", "output_kernel"];
+
+/// What each flag of the type [`OutputFile`] writes. That of a [`Destination`] depends on other flags.
+const WRITTEN: [(&str, Written); 2] = [("report", Written::PAGE), ("save_lists", Written::TSV)];
 
 pub(crate) fn takes_path(argument: &Arg) -> bool {
-    let roles = [TypeId::of::<PathBuf>(), TypeId::of::<Destination>(), TypeId::of::<OutputFile>()];
+    let roles = [
+        TypeId::of::<PathBuf>(),
+        TypeId::of::<Destination>(),
+        TypeId::of::<OutputFile>(),
+        TypeId::of::<ModelFile>(),
+    ];
     roles.iter().any(|role| argument.get_value_parser().type_id() == *role)
 }
 
@@ -28,35 +37,42 @@ pub(crate) fn check_paths(mut matches: &ArgMatches) -> Outcome {
     while let Some((_, inner)) = matches.subcommand() {
         matches = inner;
     }
-    let inputs: Vec<&PathBuf> = values(matches).collect();
+    let kernels = KERNELS.iter().filter_map(|id| matches.try_get_many::<String>(id).ok()?).flatten();
+    let vectors: Vec<PathBuf> = kernels.flat_map(|kernel| vector_files(kernel)).map(PathBuf::from).collect();
+    let inputs: Vec<&PathBuf> = values(matches).chain(&vectors).collect();
     let piped = inputs.iter().filter(|path| path.as_os_str() == "-").count();
     refuse_if(piped > 1, "only one file can come from standard input")?;
     let printed = values::<Destination>(matches).filter(|output| output.is_standard()).count();
     refuse_if(printed > 1, "only one result can go to standard output")?;
 
-    let files = values::<OutputFile>(matches).map(OutputFile::path);
+    let results = values::<Destination>(matches).filter_map(Destination::path);
+    let results = results.chain(values::<OutputFile>(matches).map(OutputFile::path));
+    let models = values::<ModelFile>(matches).map(|model| (model.path(), true));
     let mut targets = Vec::new();
-    for path in values::<Destination>(matches).filter_map(Destination::path).chain(files) {
-        let Some(target) = check_writable(path)? else { continue };
-        let cause = if targets.contains(&target) {
-            "two outputs name one file"
-        } else if target.exists() && inputs.iter().any(|input| is_read_through(input, &target)) {
-            "it is an input, and would be overwritten"
-        } else {
-            warn_of_misuse(path, &target, &inputs);
-            targets.push(target);
-            continue;
-        };
-        return Err(Error::file(path, format!("cannot be written: {cause}")).into());
+    for (path, is_model) in results.map(|path| (path, false)).chain(models) {
+        let refusal = |cause| Err(Error::file(path, format!("cannot be written: {cause}")).into());
+        let is_input =
+            |file: PathBuf| file.is_file() && inputs.iter().any(|input| is_read_through(input, &file));
+        if path.canonicalize().is_ok_and(is_input) {
+            return refusal("it is an input, and would be overwritten");
+        }
+        let check = if is_model { check_model_writable } else { check_writable };
+        let Some(target) = check(path)? else { continue };
+        if targets.contains(&target) {
+            return refusal("two outputs name one file");
+        }
+        note_if_inside(path, &target, &inputs);
+        targets.push(target);
+    }
+    for (id, written) in WRITTEN {
+        if let Ok(Some(file)) = matches.try_get_one::<OutputFile>(id) {
+            written.check_ending(file.path())?;
+        }
     }
     Ok(())
 }
 
-fn warn_of_misuse(path: &Path, target: &Path, inputs: &[&PathBuf]) {
-    let ending = path.extension().unwrap_or_default();
-    if let Some(ending) = FOREIGN_ENDINGS.iter().find(|foreign| ending.eq_ignore_ascii_case(foreign)) {
-        caution(format_args!("{}: despite its name, this will be no .{ending} file", path.display()));
-    }
+fn note_if_inside(path: &Path, target: &Path, inputs: &[&PathBuf]) {
     let holds = |input: &&&PathBuf| {
         input.is_dir() && input.canonicalize().is_ok_and(|folder| target.starts_with(folder))
     };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::{Error, Result};
 use treewise_grammar::{Grammar, Parser};
+use treewise_learn::kernel::without_folders;
 
 use super::anchored::{Anchored, tempered_weights};
 use super::counts::Outputs;
@@ -54,7 +55,11 @@ impl Model {
     /// Writes the model. If that fails, an older file at `path` stays whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut container = container("trees");
-        container.put_field("settings", &self.settings);
+        let mut settings = self.settings.clone();
+        for kernel in [&mut settings.estimation.kernel, &mut settings.output_kernel].into_iter().flatten() {
+            *kernel = without_folders(kernel);
+        }
+        container.put_field("settings", &settings);
         container.put_field("choice", &self.choice);
         container.put_json("grammar", &self.parser.grammar().to_string());
         match &self.first_stage {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use treewise_core::format::write_atomically;
+use treewise_core::format::{Written, write_atomically};
 use treewise_core::settings::{DEFAULT_DRAWS, DEFAULT_SEED, MAX_PARSES};
 use treewise_grammar::{Induction, Parser, Reestimation, RuleScores, Sampler};
 
@@ -61,7 +61,10 @@ impl Grammar {
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         let text = self.__str__();
-        Job::quiet(py).run("", move |_| write_atomically(&path, |out| out.write_all(text.as_bytes())))
+        Job::quiet(py).run("", move |_| {
+            Written::GRAMMAR.check_ending(&path)?;
+            write_atomically(&path, |out| out.write_all(text.as_bytes()))
+        })
     }
 
     #[staticmethod]

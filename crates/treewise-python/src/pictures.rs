@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use treewise_core::draw::{Drawing, Format};
-use treewise_core::format::{check_writable, write_atomically};
+use treewise_core::format::{Written, check_writable, write_atomically};
 use treewise_core::{Error, Result};
 use treewise_learn::learn;
 
@@ -45,6 +45,7 @@ pub(crate) fn with_report<T>(
     page: impl FnOnce(&T) -> Result<String>,
 ) -> Result<T> {
     let Some(path) = path else { return work() };
+    Written::PAGE.check_ending(&path)?;
     check_writable(&path)?;
     let result = work()?;
     let html = page(&result)?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use treewise_core::format::write_ranking;
+use treewise_core::format::{Written, write_ranking};
 use treewise_core::parallel::in_order;
 use treewise_core::tree::Forest;
 use treewise_learn::learn::Forests;
@@ -37,6 +37,7 @@ pub(crate) struct WriteForests {
 
 impl WriteForests {
     pub(super) fn run(self) -> Outcome {
+        self.output.check_ending(Written::SVM_LIGHT)?;
         let corpus = self.reading.corpus(&self.paths)?;
         let train = if self.train.is_empty() { corpus.clone() } else { self.reading.corpus(&self.train)? };
         let inventory = Inventory::new(&train);

@@ -5,7 +5,7 @@ use std::slice;
 
 use clap::Args;
 use serde_json::json;
-use treewise_core::format::{Dataset, MatrixFormat};
+use treewise_core::format::{Dataset, MatrixFormat, Written};
 use treewise_core::parallel;
 use treewise_learn::kernel::{GramMatrix, KernelSettings};
 
@@ -44,6 +44,11 @@ impl Gram {
         let (mut settings, format) = (self.flags.settings()?, self.format()?);
         settings.encoding = self.reading.files.encoding;
         settings.check()?;
+        self.output.check_ending(match format {
+            MatrixFormat::Npy => Written::NPY,
+            MatrixFormat::Csv => Written::CSV,
+            _ => Written::TSV,
+        })?;
         self.json.check_apart_from(&self.output)?;
         let is_binary = matches!(format, MatrixFormat::Npy);
         refuse_if(is_binary && self.output.is_terminal(), "npy is not for a terminal; give -o a file")?;

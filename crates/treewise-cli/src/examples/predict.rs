@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde::Serialize;
 use treewise_core::example::Example;
+use treewise_core::format::Written;
 use treewise_core::score::Unanswered;
 use treewise_core::{Error, Fault};
 use treewise_learn::learn::{Difference, Measures, Predictor, Task};
@@ -60,6 +61,8 @@ struct Figures<'a> {
 
 impl Predict {
     pub(crate) fn run(self) -> Outcome {
+        self.output.iter().try_for_each(|output| output.check_ending(Written::TABLE))?;
+        self.trec_run.iter().try_for_each(|output| output.check_ending(Written::TREC_RUN))?;
         let outputs = || self.output.iter().chain(&self.trec_run);
         outputs().try_for_each(|output| self.json.check_apart_from(output))?;
         let model = load_model(&self.model)?;

@@ -16,7 +16,7 @@ use super::learning::Learning;
 use super::measures::write_selection;
 use crate::failure::{Outcome, caution, note, refuse_if};
 use crate::input::Reading;
-use crate::output::OutputFile;
+use crate::output::ModelFile;
 use crate::output_flags::Json;
 use crate::progress::watch;
 use crate::settings::{Flags, NETWORK, PERCEPTRON};
@@ -33,7 +33,7 @@ pub(crate) struct Train {
     data: Vec<PathBuf>,
     /// Where to save the model; without it, only cross-validate
     #[arg(short, long, value_name = "MODEL")]
-    output: Option<OutputFile>,
+    output: Option<ModelFile>,
     #[command(flatten)]
     json: Json,
     #[command(flatten)]
@@ -109,7 +109,7 @@ impl Train {
             .transpose()?;
         let settings =
             selection.as_ref().map_or(&settings, |selection| &selection.trials[selection.best].settings);
-        let train = |file: &OutputFile| {
+        let train = |file: &ModelFile| {
             self.train_and_save(settings, &examples, dev.as_deref(), earlier.as_ref(), file.path())
         };
         let model = self.output.as_ref().map(train).transpose()?;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
+use treewise_core::format::Written;
 use treewise_grammar::{Induction, Terminals};
 
 use crate::failure::{Outcome, note, refuse_if};
@@ -56,6 +57,7 @@ impl InductionFlags {
 
 impl Induce {
     pub(super) fn run(self) -> Outcome {
+        self.output.check_ending(Written::GRAMMAR)?;
         self.json.check_apart_from(&self.output)?;
         let induction = self.induction.over(Induction::default())?;
         let trees = self.reading.prepared_trees(&self.paths, &induction)?;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use clap::Args;
 use serde::Serialize;
-use treewise_core::format::{KBestLists, Sentence};
+use treewise_core::format::{KBestLists, Sentence, Written};
 use treewise_core::tree::Tree;
 use treewise_core::{Fault, Place};
 use treewise_grammar::{Parse, Unparsed};
@@ -53,6 +53,11 @@ struct Figures {
 }
 
 impl ParseOutput {
+    /// `written` is the output without `--json`.
+    pub(crate) fn check_ending(&self, written: Written) -> Outcome {
+        self.output.check_ending(if self.json { Written::JSON } else { written })
+    }
+
     /// With `as_table`, each analysis is a row that names its sentence and rank. A sentence without
     /// a parse gets the tree of its fragments if the others get trees.
     pub(crate) fn write(
@@ -61,6 +66,11 @@ impl ParseOutput {
         (as_table, has_trees): (bool, bool),
         analyze: impl Fn(&Sentence) -> Result<Vec<Analysis>, Unparsed> + Sync,
     ) -> Outcome {
+        self.check_ending(match (as_table || (self.scores && has_trees), has_trees) {
+            (true, _) => Written::TSV,
+            (_, true) => Written::TREES,
+            _ => Written::NUMBERS,
+        })?;
         let mut figures = Figures::default();
         self.output.stream("parsing", |out, progress| {
             if as_table && !self.json {

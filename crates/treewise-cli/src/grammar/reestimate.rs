@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, value_parser};
 use serde_json::json;
 use treewise_core::Fault;
+use treewise_core::format::Written;
 use treewise_grammar::Reestimation;
 
 use super::{SentenceInput, read_grammar};
@@ -32,6 +33,7 @@ pub(crate) struct Reestimate {
 
 impl Reestimate {
     pub(super) fn run(self) -> Outcome {
+        self.output.check_ending(Written::GRAMMAR)?;
         self.json.check_apart_from(&self.output)?;
         let grammar = read_grammar(self.input.reading.files.input(&self.grammar))?;
         let read = self.input.read(grammar.terminals())?.into_iter();

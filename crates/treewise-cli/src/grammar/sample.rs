@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use treewise_core::format::Written;
 use treewise_core::settings::{DEFAULT_DRAWS, DEFAULT_SEED};
 use treewise_grammar::Sampler;
 
@@ -47,6 +48,11 @@ enum Target {
 
 impl Sample {
     pub(super) fn run(self) -> Outcome {
+        self.output.check_ending(if matches!(self.to, Target::Words) {
+            Written::TEXT
+        } else {
+            Written::TREES
+        })?;
         let grammar = read_grammar(self.files.input(&self.grammar))?;
         let mut sampler = Sampler::new(&grammar, self.max_words, self.seed)?;
         self.output.write(|out| {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::{Arg, Args};
-use treewise_core::format::{Sentence, read_lines};
+use treewise_core::format::{Sentence, Written, read_lines};
 use treewise_core::tree::{Label, Tree};
 use treewise_core::{Fault, Place, parallel};
 use treewise_kde::{Model, Saved, Settings, StringModel};
@@ -63,6 +63,7 @@ impl Parse {
     }
 
     fn choose_candidates(&self, model: &Model, sentences: &[(Sentence, Place)]) -> Outcome {
+        self.output.check_ending(Written::TREES)?;
         let mut by_words = HashMap::<Vec<Label>, Vec<Tree>>::new();
         for tree in self.input.reading.prepared_trees(&self.candidates, &model.settings().induction)? {
             by_words.entry(tree.leaves().collect()).or_default().push(tree);
@@ -91,6 +92,7 @@ impl Parse {
             chooses || self.input.has_kind() || self.output.scores,
             "this model predicts strings, and takes no --pre-image, --k-best, --candidates, --input or --scores",
         )?;
+        self.output.check_ending(Written::TEXT)?;
         let (inputs, notes) = read_lines(&self.input.reading.files.inputs(&self.input.paths))?;
         notes.iter().for_each(note);
         if inputs.iter().any(|line| line.contains('\t')) {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use treewise_core::format::KBestLists;
+use treewise_core::format::{KBestLists, Written};
 use treewise_core::score::PairedBootstrap;
 use treewise_core::settings::DEFAULT_SEED;
 use treewise_parse::rerank::{Evaluation, Reranker};
@@ -47,6 +47,7 @@ pub(crate) struct Apply {
 
 impl Apply {
     pub(super) fn run(self) -> Outcome {
+        self.output.iter().try_for_each(|output| output.check_ending(Written::TREES))?;
         let output = self.output.as_ref();
         let lacks_figures = self.json.is_wanted() && self.gold.is_empty();
         refuse_if(lacks_figures, "--json needs --gold, or there are no figures")?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
+use treewise_core::format::Written;
 use treewise_core::score::Classification;
 use treewise_learn::svm_light::{Model, label_of};
 
@@ -47,6 +48,7 @@ struct Figures<'a> {
 
 impl Classify {
     pub(crate) fn run(self) -> Outcome {
+        self.output.check_ending(Written::NUMBERS)?;
         refuse_if(self.score_format != 1, &format!("the flag -f {} is not supported", self.score_format))?;
         self.json.check_apart_from(&self.output)?;
         let model = Model::load(&self.model)?;

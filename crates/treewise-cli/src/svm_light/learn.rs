@@ -9,7 +9,7 @@ use treewise_learn::svm_light::{Options, label_of};
 
 use crate::failure::{Outcome, caution};
 use crate::input::FileFlags;
-use crate::output::OutputFile;
+use crate::output::ModelFile;
 use crate::output_flags::Json;
 use crate::progress::watch;
 use crate::settings::Flags;
@@ -44,7 +44,7 @@ pub(crate) struct Learn {
     data: PathBuf,
     /// Where to save the model
     #[arg(default_value = "svm_model")]
-    model: OutputFile,
+    model: ModelFile,
     #[command(flatten)]
     files: FileFlags,
     #[command(flatten)]

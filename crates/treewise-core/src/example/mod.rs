@@ -67,8 +67,15 @@ pub struct Example {
     pub base_score: Option<f64>,
     /// Its representations.
     pub views: Vec<View>,
-    /// Where it comes from.
+    /// Where it comes from. It is serialised with its file's name alone.
+    #[serde(serialize_with = "without_folders")]
     pub place: Place,
+}
+
+/// A model holds examples, and its author's folders are no business of those who get it.
+fn without_folders<S: serde::Serializer>(place: &Place, out: S) -> Result<S::Ok, S::Error> {
+    let name = std::path::Path::new(&*place.source).file_name().unwrap_or_default().to_string_lossy();
+    Place { source: name.into(), ..*place }.serialize(out)
 }
 
 impl Example {

@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
+use super::written::{Written, check_replacement};
 use crate::error::reworded;
 use crate::{Error, Result};
 
@@ -18,6 +19,15 @@ static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 ///
 /// Gives the file that it would create or replace, with links followed, or `None` for a pipe or a device.
 pub fn check_writable(path: &Path) -> Result<Option<PathBuf>> {
+    check(path, false)
+}
+
+/// The same for [`write_durably`].
+pub fn check_model_writable(path: &Path) -> Result<Option<PathBuf>> {
+    check(path, true)
+}
+
+fn check(path: &Path, is_model: bool) -> Result<Option<PathBuf>> {
     let attempt = || {
         let target = target(path)?;
         match &target {
@@ -32,12 +42,18 @@ pub fn check_writable(path: &Path) -> Result<Option<PathBuf>> {
         }
         Ok(target)
     };
-    attempt().map_err(|cause| cannot_write(path, cause))
+    let target = attempt().map_err(|cause| cannot_write(path, cause))?;
+    check_kind(path, target.as_deref(), is_model).map(|()| target)
+}
+
+fn check_kind(path: &Path, target: Option<&Path>, is_model: bool) -> Result<()> {
+    target.map_or(Ok(()), |target| check_replacement(path, target, is_model))?;
+    if is_model { Written::MODEL.check_ending(path) } else { Ok(()) }
 }
 
 /// Lets `write` fill a temporary file, which then takes the place and the permissions of `path`.
 ///
-/// A link is followed, a pipe or a device is written to directly, and a read-only file is refused. A name
+/// A link is followed, a pipe or a device is written to directly, and a read-only file and a model are refused. A name
 /// that ends in `.gz` or `.zst` has the contents compressed.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let ending = path.extension().map(|ending| ending.to_ascii_lowercase());
@@ -48,18 +64,20 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
             out.into_inner()?.finish().map(drop)
         }
         Some("zst") => {
-            let mut out = BufWriter::new(zstd::Encoder::new(out, 0)?);
+            let mut encoder = zstd::Encoder::new(out, 0)?;
+            encoder.include_checksum(true)?;
+            let mut out = BufWriter::new(encoder);
             write(&mut out)?;
             out.into_inner()?.finish().map(drop)
         }
         _ => write(out),
     };
-    replace(path, compressed, |_| Ok(()))
+    replace(path, compressed, false)
 }
 
-/// The same for a model, which is also synced to the disk (fsync), so that it outlasts a power cut.
+/// The same for a model, which replaces only a model. It is synced to the disk (fsync), to outlast a power cut.
 pub fn write_durably(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    replace(path, write, File::sync_all)
+    replace(path, write, true)
 }
 
 /// For a program that is about to end on a signal: removes the temporary files of the writes under way,
@@ -74,21 +92,21 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn replace(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    sync: fn(&File) -> io::Result<()>,
-) -> Result<()> {
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>, is_model: bool) -> Result<()> {
     let fill = |file: &File| {
         let mut out = BufWriter::new(file);
         write(&mut out)?;
         out.flush()
     };
     let attempt = || {
-        let Some(target) = target(path)? else { return fill(&open_stream(path)?) };
+        let target = target(path)?;
+        check_kind(path, target.as_deref(), is_model).map_err(io::Error::other)?;
+        let Some(target) = target else { return fill(&open_stream(path)?) };
         let temporary = temporary_beside(&target)?;
         fill(temporary.as_file())?;
-        sync(temporary.as_file())?;
+        if is_model {
+            temporary.as_file().sync_all()?;
+        }
         rename(temporary, &target)
     };
     // `write` may have wrapped an error that has nothing to do with the file.

@@ -19,8 +19,9 @@ mod study;
 mod table;
 mod treebank;
 mod word_vectors;
+mod written;
 
-pub use atomic::{abandon_writes, check_writable, write_atomically, write_durably};
+pub use atomic::{abandon_writes, check_model_writable, check_writable, write_atomically, write_durably};
 pub use examples::{Columns, Dataset, read_svm_light, write_ranking, write_svm_light};
 pub use input::{
     Encoding, Format, Input, Separator, Text, ToInput, ending, is_blank, is_read_through, read_text,
@@ -38,6 +39,7 @@ pub use stimuli::{Stimuli, Stimulus};
 pub use table::escape_formula;
 pub use treebank::Treebank;
 pub use word_vectors::WordVectors;
+pub use written::Written;
 
 /// The most nodes in a tree that is read, which keeps one tree within the memory of a small machine.
 pub(crate) const MAX_NODES: usize = 5_000_000;

@@ -11,6 +11,7 @@ use treewise_core::format::container::{Container, Damage};
 use treewise_core::settings::Declared;
 use treewise_core::tree::Label;
 use treewise_core::{Error, Progress, Result, choices, parallel, settings};
+use treewise_learn::kernel::without_folders;
 
 use super::regression::{Embedding, Regressor, Targets, example};
 use super::store::container;
@@ -174,7 +175,9 @@ impl StringModel {
     /// Writes the model. If that fails, an older file at `path` stays whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut container = container("strings");
-        container.put_field("settings", &self.settings);
+        let mut settings = self.settings.clone();
+        settings.estimation.kernel = settings.estimation.kernel.as_deref().map(without_folders);
+        container.put_field("settings", &settings);
         container.put_json("grams", &self.grams);
         self.regressor.store(&mut container);
         container.save(path.as_ref())

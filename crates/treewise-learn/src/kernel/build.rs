@@ -82,7 +82,7 @@ impl KernelSettings {
         Ok(names.iter().map(|name| Term { view: name.to_string(), ..term.clone() }).collect())
     }
 
-    fn term(&self, Call { name, view, arguments }: Call) -> Result<Term> {
+    fn term(&self, Call { name, view, arguments, .. }: Call) -> Result<Term> {
         let load =
             |path: &str, encoding: Option<Encoding>| self.resources.load(path, encoding.or(self.encoding));
         let mut arguments = Arguments::new(&name, arguments, self.defaults(), &load);

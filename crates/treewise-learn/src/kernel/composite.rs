@@ -8,6 +8,7 @@ use treewise_core::example::reads;
 use treewise_core::format::WordVectors;
 use treewise_core::format::container::{Container, Damage};
 
+use super::files::{vector_files, without_folders};
 use super::formula::Formula;
 use super::settings::KernelSettings;
 use super::table::{BASE_SCORE, is_built_in};
@@ -90,10 +91,10 @@ impl CompositeKernel {
     /// All vectors are kept: a word that training never met still counts through its vector.
     #[doc(hidden)]
     pub fn store(&self, container: &mut Container, prefix: &str) {
-        let (paths, vectors): (Vec<_>, Vec<_>) = self.word_vectors().into_iter().unzip();
-        container.put_field(&format!("{prefix}kernel"), &self.to_string());
-        container.put_field(&format!("{prefix}word_vectors"), &paths);
-        for (number, vectors) in vectors.iter().enumerate() {
+        let expression = without_folders(&self.to_string());
+        container.put_field(&format!("{prefix}kernel"), &expression);
+        container.put_field(&format!("{prefix}word_vectors"), &vector_files(&expression));
+        for (number, vectors) in self.word_vectors().values().enumerate() {
             vectors.store(container, &format!("{prefix}vectors{number}"));
         }
     }

@@ -1,5 +1,7 @@
 //! The text of a kernel expression, such as `2*sst(grct, lambda=0.3) + linear(bow)`.
 
+use std::ops::Range;
+
 use treewise_core::{Error, Result};
 
 use super::arguments::refusal;
@@ -13,6 +15,8 @@ pub(super) struct Call {
     pub(super) name: String,
     pub(super) view: Option<String>,
     pub(super) arguments: Vec<(String, String)>,
+    /// The bytes of the expression that hold each argument's value.
+    pub(super) spans: Vec<Range<usize>>,
 }
 
 /// Whether an expression can call a kernel by this name.
@@ -135,14 +139,16 @@ impl<'a, R: FnMut(Call) -> Result<Vec<Term>>> Parser<'a, R> {
     }
 
     fn call(&mut self, name: String) -> Result<Call> {
-        let mut call = Call { name, view: None, arguments: Vec::new() };
+        let mut call = Call { name, view: None, arguments: Vec::new(), spans: Vec::new() };
         if !self.eat('(') || self.eat(')') {
             return Ok(call);
         }
         loop {
             let word = self.value()?;
             if self.eat('=') {
+                let start = self.text.len() - self.rest.len();
                 call.arguments.push((word.to_lowercase(), self.value()?));
+                call.spans.push(start..self.text.len() - self.rest.len());
             } else if call.view.is_none() && call.arguments.is_empty() {
                 call.view = Some(word);
             } else {

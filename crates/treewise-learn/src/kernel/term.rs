@@ -131,7 +131,7 @@ impl Term {
     }
 }
 
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     let is_plain = |character: char| character.is_alphanumeric() || "_-./".contains(character);
     if !text.is_empty() && text.chars().all(is_plain) {
         text.into()

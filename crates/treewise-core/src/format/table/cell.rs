@@ -1,6 +1,4 @@
-//! What a cell seems to hold: the name of a column, a tree, a missing value or a formula.
-
-use std::borrow::Cow;
+//! What a cell seems to hold: the name of a column, a tree or a missing value.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -34,12 +32,4 @@ pub(crate) fn looks_like_tree(text: &str) -> bool {
 
 pub(crate) fn is_json_structure(text: &str) -> bool {
     text.starts_with('{') && (text.contains("\"children\"") || text.contains("\"nodes\""))
-}
-
-/// Against formula injection: the cell, after a `'` if a spreadsheet would compute it. Signs alone, numbers
-/// and names such as `+wh` or `@user` stay as they are, since scripts match on them.
-pub fn escape_formula(cell: &str) -> Cow<'_, str> {
-    let calls = cell.starts_with(['+', '-', '@']) && cell.contains(['(', '|']);
-    let is_formula = (calls || cell.starts_with('=')) && cell.contains(char::is_alphanumeric);
-    if is_formula { format!("'{cell}").into() } else { cell.into() }
 }
