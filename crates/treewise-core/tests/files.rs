@@ -1,4 +1,4 @@
-//! Encodings, compression and folders.
+//! Encodings, compression and atomic writes.
 
 use std::fs;
 use std::io::Write;
@@ -37,7 +37,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 #[test]
 fn every_way_of_saving_gives_the_same_tree() {
     let marked = format!("\u{feff}{TEXT}");
-    let ways: [Vec<u8>; 8] = [
+    let ways: [Vec<u8>; 9] = [
         marked.clone().into(),
         TEXT.replace('\n', "\r\n").into(),
         TEXT.replace('\n', "\r").into(),
@@ -45,6 +45,7 @@ fn every_way_of_saving_gives_the_same_tree() {
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         gzip(TEXT.as_bytes()),
         [gzip(&TEXT.as_bytes()[..5]), gzip(&TEXT.as_bytes()[5..])].concat(),
+        [gzip(TEXT.as_bytes()), vec![0; 100_000]].concat(),
         zstd::encode_all(TEXT.as_bytes(), 0).unwrap(),
     ];
     for (way, bytes) in ways.iter().enumerate() {
@@ -78,6 +79,37 @@ fn a_declared_encoding_is_used_unless_a_byte_order_mark_gives_another() {
 }
 
 #[test]
+fn a_declared_encoding_never_garbles_utf_8() {
+    let words =
+        |text: &str, name| read_lines(&[in_encoding(&saved(text), name)]).map(|(lines, _)| lines.concat());
+    for (text, name) in
+        [("café", "windows-1252"), ("zażółć gęślą jaźń, zażółć", "cp1250"), ("表", "shift_jis")]
+    {
+        assert_eq!(words(text, name).unwrap(), text);
+    }
+    let error = words("P\u{4e3}", "cp1250").unwrap_err().to_string();
+    assert!(error.contains(":1:2: this is \"\u{4e3}\" in UTF-8 and \"ÓŁ\" in windows-1250"), "{error}");
+}
+
+#[test]
+fn no_flipped_bit_of_a_packed_file_gives_other_trees() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["trees.zst", "trees.gz"] {
+        let path = folder.path().join(name);
+        write_atomically(&path, |out| out.write_all(TEXT.as_bytes())).unwrap();
+        let packed = fs::read(&path).unwrap();
+        for bit in 0..8 * packed.len() {
+            let mut damaged = packed.clone();
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            if let Ok(treebank) = read(&damaged) {
+                let trees = Vec::from_iter(treebank.trees.iter().map(|placed| placed.tree.to_string()));
+                assert_eq!(trees, ["(S (N café) (V é))"], "{name}, bit {bit}");
+            }
+        }
+    }
+}
+
+#[test]
 fn bytes_outside_the_encoding_are_an_error_that_cannot_be_skipped() {
     let file = saved(b"(N a)\r(N caf\xe9 )");
     for (input, cause) in [
@@ -96,6 +128,7 @@ fn damaged_files_are_refused_with_the_cause() {
     let packed = gzip(TEXT.as_bytes());
     for (bytes, cause) in [
         (&packed[..packed.len() - 6], "cannot unpack this gzip file"),
+        (&[&packed[..], b"\0\0 and some more text"].concat(), "cannot unpack this gzip file"),
         (b"(N \xc3\xa9)\n(N a\xff)", ":2:5: the byte 0xFF is not UTF-8"),
         (b"\xef\xbb\xbf(N \xc3", ":1:4: the byte 0xC3 is not UTF-8, which a byte-order mark"),
         (b"\xff\xfe(\0\0\xd8)\0", ":1:2: the byte 0x00 is not UTF-16LE"),
@@ -194,29 +227,6 @@ fn word_vectors_are_the_same_in_every_form() {
         let error = read(bytes).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
-}
-
-#[test]
-fn a_folder_is_read_in_name_order_without_its_documents() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("b")).unwrap();
-    for (name, text) in [
-        ("notice.mrg", "(N 3)"),
-        ("b/x", "(N 2)"),
-        ("a.txt", "(N 1)"),
-        ("a.txt~", "(N 1)"),
-        ("a.txt.bak", "(N 1)"),
-        ("citation_intent.tsv", "label\ttree\nx\t(N 2b)"),
-        ("README", "Trees (in brackets)"),
-        ("LICENSE.txt", "CC"),
-        (".DS_Store", "\0"),
-    ] {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    let treebank = Treebank::read(&[folder.path()], OnMalformed::Stop).unwrap();
-    let trees: Vec<_> = treebank.trees.iter().map(|placed| placed.tree.to_string()).collect();
-    assert_eq!(trees, ["(N 1)", "(N 2)", "(N 2b)", "(N 3)"]);
-    assert_eq!(treebank.notes.len(), 2);
 }
 
 #[test]

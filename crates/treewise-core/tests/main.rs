@@ -6,6 +6,7 @@ mod clean;
 mod draw;
 mod examples;
 mod files;
+mod folders;
 mod k_best;
 mod lexical;
 mod measures;

@@ -2,29 +2,11 @@
 
 use std::path::Path;
 
-use walkdir::WalkDir;
-
+use super::folder::files_in;
 use super::path::{Input, ToInput};
 use super::text::{Text, read_text};
 use crate::format::malformed::Loaded;
-use crate::{Error, Result, parallel};
-
-const DOCUMENT_NAMES: [&str; 10] = [
-    "readme",
-    "license",
-    "licence",
-    "copying",
-    "copyright",
-    "notice",
-    "citation",
-    "changelog",
-    "authors",
-    "thumbs",
-];
-const DOCUMENT_EXTENSIONS: [&str; 5] = ["md", "rst", "pdf", "html", "bib"];
-const DATA_EXTENSIONS: [&str; 14] = [
-    "mrg", "ptb", "tree", "trees", "psd", "gld", "parse", "gz", "zst", "csv", "tsv", "jsonl", "conllu", "klp",
-];
+use crate::{Result, parallel};
 
 /// Gives `parse` the text of each data file under `paths`, on all threads.
 pub(in crate::format) fn read_each<T: Send>(
@@ -56,43 +38,11 @@ pub fn is_read_through(input: &Path, file: &Path) -> bool {
 fn data_files(paths: &[impl ToInput], notes: &mut Vec<String>) -> Result<Vec<Input>> {
     let mut files = Vec::new();
     for input in paths.iter().map(ToInput::to_input) {
-        let path = &input.path;
-        if !path.is_dir() {
+        if input.path.is_dir() {
+            files.extend(files_in(&input, notes)?);
+        } else {
             files.push(input);
-            continue;
-        }
-        let found_before = files.len();
-        let walk = WalkDir::new(path).follow_links(true).min_depth(1).sort_by_file_name();
-        for entry in walk.into_iter().filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
-            let entry = entry.map_err(|cause| Error::io(path, cause.into()))?;
-            if entry.file_type().is_dir() {
-                continue;
-            }
-            if is_document(entry.path()) {
-                notes.push(format!("{}: passed over as documentation", entry.path().display()));
-            } else {
-                files.push(Input { path: entry.into_path(), ..input.clone() });
-            }
-        }
-        if files.len() == found_before {
-            return Err(Error::file(path, "this folder holds no data files"));
         }
     }
     Ok(files)
-}
-
-/// Includes editors' backups, which would count every tree twice.
-fn is_hidden(name: &str) -> bool {
-    let is_backup =
-        name.ends_with('~') || name.ends_with(".bak") || (name.starts_with('#') && name.ends_with('#'));
-    is_backup || name.starts_with('.') || name.starts_with("~$") || matches!(name, "__MACOSX" | "desktop.ini")
-}
-
-fn is_document(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let first_word = name.split(['.', '-', '_']).next().unwrap_or_default();
-    // A corpus may well hold a notice.mrg or a citation_intent.tsv.
-    DOCUMENT_EXTENSIONS.contains(&extension)
-        || (DOCUMENT_NAMES.contains(&first_word) && !DATA_EXTENSIONS.contains(&extension))
 }

@@ -3,7 +3,9 @@
 mod declared;
 mod encoding;
 mod files;
+mod folder;
 mod foreign;
+mod gzip;
 mod memory;
 mod path;
 mod source;

@@ -49,7 +49,7 @@ impl Source {
         };
         let (head, reader) = peek(stream).map_err(|cause| failure(&name, None, cause))?;
         let (compression, size, unpacked) = match head[..] {
-            [0x1f, 0x8b, ..] => (Some("gzip"), 0, peek(flate2::bufread::MultiGzDecoder::new(reader))),
+            [0x1f, 0x8b, ..] => (Some("gzip"), 0, peek(super::gzip::Members::new(reader))),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
                 (Some("zstd"), 0, zstd::Decoder::with_buffer(reader).and_then(peek))
             }
