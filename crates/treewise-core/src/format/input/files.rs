@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::folder::files_in;
 use super::path::{Input, ToInput};
-use super::text::{Text, read_text};
+use super::text::{Text, read_text_or_sheet};
+use super::workbook::name_cells;
 use crate::format::malformed::Loaded;
-use crate::{Result, parallel};
+use crate::{Error, Fault, Result, parallel};
 
 /// Gives `parse` the text of each data file under `paths`, on all threads.
 pub(in crate::format) fn read_each<T: Send>(
@@ -15,7 +16,7 @@ pub(in crate::format) fn read_each<T: Send>(
 ) -> Result<Loaded<T>> {
     let mut whole = Loaded::new([]);
     let mut parts = parallel::try_map(data_files(paths, &mut whole.notes)?, |file| {
-        read_text(file).and_then(|text| Ok((parse(&text)?, text.note)))
+        read_one(&file, |text| Ok((parse(text)?, text.note.clone())), |(part, _)| &mut part.skipped)
     })?;
     whole.notes.extend(parts.iter_mut().filter_map(|(_, note)| note.take()));
     for (part, _) in parts {
@@ -24,6 +25,23 @@ pub(in crate::format) fn read_each<T: Send>(
         whole.notes.extend(part.notes);
     }
     Ok(whole)
+}
+
+/// Gives `parse` the text of one file, or of a workbook's sheet. In a sheet, its error and the faults that it has
+/// `skipped` get the names of their cells.
+pub(in crate::format) fn read_one<T>(
+    file: &Input,
+    parse: impl FnOnce(&Text) -> Result<T>,
+    skipped: fn(&mut T) -> &mut Vec<Fault>,
+) -> Result<T> {
+    let text = read_text_or_sheet(file)?;
+    let mut parsed = parse(&text);
+    match &mut parsed {
+        Ok(parsed) if text.is_workbook => name_cells(&text, skipped(parsed)),
+        Err(Error::Input(fault)) if text.is_workbook => name_cells(&text, [&mut **fault]),
+        _ => {}
+    }
+    parsed
 }
 
 /// Whether reading `input` would read `file`, which is a canonical path.

@@ -1,6 +1,7 @@
 //! The magic numbers of files that are given by mistake, and what to do with each.
 
 const SAVE_AS_TABLE: &str = "save it as CSV";
+const SAVE_AS_WORKBOOK: &str = "save it as .xlsx or CSV";
 const SAVE_AS_TEXT: &str = "save it as plain text";
 const UNPACK: &str = "unpack it first";
 const REPACK: &str = "unpack it first, or use gzip or zstd";
@@ -10,10 +11,12 @@ pub(super) fn refusal(head: &[u8]) -> Option<String> {
     let mentions = |part: &[u8]| head.windows(part.len()).any(|window| window == part);
     let is_zip = head.starts_with(b"PK\x03\x04");
     let (kind, remedy) = match head {
-        _ if is_zip && (mentions(b"xl/workbook") || mentions(b"xl/worksheets") || mentions(b"xl/_rels")) => {
-            ("an Excel workbook", SAVE_AS_TABLE)
+        _ if is_zip && mentions(b"xl/workbook.bin") => ("a binary workbook", SAVE_AS_WORKBOOK),
+        _ if is_zip
+            && (mentions(b"xl/work") || mentions(b"xl/_rels") || mentions(b"opendocument.spreadsheet")) =>
+        {
+            ("a workbook", "text is expected here")
         }
-        _ if is_zip && mentions(b"opendocument.spreadsheet") => ("a spreadsheet", SAVE_AS_TABLE),
         _ if is_zip && (mentions(b"word/document") || mentions(b"opendocument.text")) => {
             ("a word processor's document", SAVE_AS_TEXT)
         }
@@ -24,7 +27,10 @@ pub(super) fn refusal(head: &[u8]) -> Option<String> {
         [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] => ("a file that is compressed twice", UNPACK),
         [b'7', b'z', 0xbc, 0xaf, ..] | [b'R', b'a', b'r', b'!', 0x1a, ..] => ("an archive", UNPACK),
         _ if matches!(head.get(256..262), Some(b"\0ustar")) => ("a tar archive", UNPACK),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => ("a file of Excel or Word", "save it as CSV or plain text"),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => (
+            "an old or encrypted file of Excel or Word",
+            "save it as .xlsx without a password, CSV or plain text",
+        ),
         _ if head.starts_with(b"{\\rtf1") => ("rich text (RTF)", SAVE_AS_TEXT),
         _ if head.starts_with(b"%PDF-") => ("a PDF file", SAVE_AS_TEXT),
         _ if head.starts_with(b"PAR1\x15") => ("a Parquet file", "save it as CSV or JSON Lines"),

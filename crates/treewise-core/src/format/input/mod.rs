@@ -10,11 +10,12 @@ mod memory;
 mod path;
 mod source;
 mod text;
+mod workbook;
 
 pub use declared::{Format, Separator, ending};
 pub use encoding::Encoding;
 pub use files::is_read_through;
-pub(super) use files::read_each;
+pub(super) use files::{read_each, read_one};
 pub(super) use memory::too_large;
 pub use path::{Input, ToInput};
 pub(super) use source::Source;

@@ -37,7 +37,16 @@ pub(in crate::format) struct Source {
 
 impl Source {
     /// Opens a file, or standard input for `-`.
-    pub(in crate::format) fn open(Input { path, encoding, .. }: &Input) -> Result<Self> {
+    pub(in crate::format) fn open(input: &Input) -> Result<Self> {
+        Self::open_any(input)?.unless_foreign()
+    }
+
+    /// Refuses a file that is of a well-known other kind than text.
+    pub(super) fn unless_foreign(self) -> Result<Self> {
+        if let Some(cause) = foreign::refusal(&self.head) { Err(self.refusal(cause)) } else { Ok(self) }
+    }
+
+    pub(super) fn open_any(Input { path, encoding, .. }: &Input) -> Result<Self> {
         let (name, size, stream): (Arc<str>, _, Box<dyn Read>) = if path == "-" {
             ("<stdin>".into(), 0, Box::new(io::stdin()))
         } else if path.is_dir() {
@@ -58,8 +67,7 @@ impl Source {
         let (head, reader) = unpacked.map_err(|cause| failure(&name, compression, cause))?;
         let marked = Encoding::of_byte_order_mark(&head);
         let (encoding, is_presumed) = (marked.or(*encoding), marked.is_none());
-        let source = Self { name, head, reader, encoding, is_presumed, compression, size };
-        if let Some(cause) = foreign::refusal(&source.head) { Err(source.refusal(cause)) } else { Ok(source) }
+        Ok(Self { name, head, reader, encoding, is_presumed, compression, size })
     }
 
     pub(in crate::format) fn refusal(&self, cause: impl Display) -> Error {

@@ -9,6 +9,7 @@ use super::encoding::escape_malformed;
 use super::memory::{check_room_to_parse, too_large};
 use super::path::{Input, ToInput};
 use super::source::Source;
+use super::workbook;
 use crate::format::locate::Locator;
 use crate::{Place, Result};
 
@@ -24,8 +25,11 @@ pub struct Text {
     pub is_format_given: bool,
     /// The only separator that a table may have.
     pub separator: Option<Separator>,
-    /// Whether it is a workbook's sheet, written as CSV. A point in a number is then a decimal point.
+    /// Whether it is a workbook's sheet, written as TSV. A point in a number is then a decimal point, and a
+    /// form feed is a line break within a cell.
     pub is_workbook: bool,
+    /// How many empty columns of that sheet were left out.
+    pub(super) first_column: usize,
 }
 
 impl Text {
@@ -40,6 +44,7 @@ impl Text {
             is_format_given: false,
             separator: None,
             is_workbook: false,
+            first_column: 0,
         }
     }
 
@@ -57,17 +62,29 @@ pub fn is_blank(character: char) -> bool {
 
 /// Reads a file, or standard input for `-`.
 pub fn read_text(path: impl ToInput) -> Result<Text> {
-    read(&path.to_input(), false)
+    let input = path.to_input();
+    read(Source::open(&input)?, &input, false)
 }
 
 /// The same for the stand-ins of EVALB and SVM-Light-TK. Those only compare bytes, so their results do not
 /// depend on the encoding, and a file that declares none may hold any bytes.
 pub fn read_text_bytewise(path: impl ToInput) -> Result<Text> {
-    read(&path.to_input(), true)
+    let input = path.to_input();
+    read(Source::open(&input)?, &input, true)
 }
 
-fn read(input: &Input, is_bytewise: bool) -> Result<Text> {
-    let mut source = Source::open(input)?;
+/// The same for a file that may be a workbook.
+pub(super) fn read_text_or_sheet(input: &Input) -> Result<Text> {
+    let mut source = Source::open_any(input)?;
+    if source.head.starts_with(b"PK\x03\x04")
+        && let Some(sheet) = workbook::read(&source.read_lines(usize::MAX)?, &source.name, input)?
+    {
+        return Ok(sheet);
+    }
+    read(source.unless_foreign()?, input, false)
+}
+
+fn read(mut source: Source, input: &Input, is_bytewise: bool) -> Result<Text> {
     let (mut bytes, start) = (source.read_lines(usize::MAX)?, Place::new(source.name.clone(), 1));
     bytes.shrink_to_fit();
     let bytes =

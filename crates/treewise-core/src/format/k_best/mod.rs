@@ -6,7 +6,8 @@ use std::path::Path;
 use layouts::{RawList, is_failure, raw_lists};
 
 use super::brackets::Scanner;
-use super::{OnMalformed, Text, ToInput, read_text};
+use super::input::read_one;
+use super::{OnMalformed, Text, ToInput};
 use crate::tree::Tree;
 use crate::{Error, Fault, Place, Result, parallel};
 
@@ -57,9 +58,7 @@ impl KBestLists {
     /// Reads a file, or standard input for `-`; plain, gzip or zstd. It may hold the table that
     /// [`write`](Self::write) writes, or the output of the BLLIP (Charniak), Berkeley or Roark parser.
     pub fn read(path: impl ToInput, on_malformed: OnMalformed) -> Result<Self> {
-        let text = read_text(path)?;
-        let lists = Self::of_text(&text, on_malformed)?;
-        Ok(Self { notes: text.note.into_iter().collect(), ..lists })
+        read_one(&path.to_input(), |text| Self::of_text(text, on_malformed), |lists| &mut lists.skipped)
     }
 
     /// Reads the lists in `text`, which faults call `name`.
