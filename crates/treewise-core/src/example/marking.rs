@@ -49,8 +49,9 @@ impl Marking {
     }
 
     fn words(&self, tree: &Tree) -> impl Iterator<Item = (usize, String)> {
-        let spelled =
-            |position: usize| (position, bare_word(tree.node(position).label().as_str()).to_lowercase());
+        let spelled = |position: usize| {
+            (position, bare_word(tree.node(position).label().composed().as_str()).to_lowercase())
+        };
         word_positions(tree).into_iter().map(spelled).filter(|(_, word)| {
             let is_bracket = BRACKETS.iter().any(|(_, escape)| escape.eq_ignore_ascii_case(word));
             word.contains(char::is_alphanumeric) && !is_bracket && !self.stop_words.contains(word)

@@ -1,6 +1,6 @@
 //! Unknown-word classes, also called signatures, which stand in for rare and unseen words.
 
-use crate::tree::Label;
+use crate::tree::{Label, composed};
 
 /// The class that every word is in.
 pub const ANY_WORD: &str = "<unk>";
@@ -8,6 +8,7 @@ pub const ANY_WORD: &str = "<unk>";
 /// A word's classes, in the order of backing off: by its shape and a suffix of 3, 2 or 1 letters, as in
 /// `<unk-lower-ing>`; by its shape alone; and [`ANY_WORD`].
 pub fn spelling_classes(word: &str) -> Vec<Label> {
+    let word = &*composed(word);
     let has = |test: fn(char) -> bool| word.chars().any(test);
     let shape = match word.chars().next() {
         _ if has(char::is_numeric) && has(char::is_alphabetic) => "mixed",

@@ -88,6 +88,12 @@ impl Tree {
         Self { entries: entries.collect() }
     }
 
+    /// The same tree with labels that are compared by their bytes.
+    #[doc(hidden)]
+    pub fn verbatim(&self) -> Self {
+        self.relabelled(&Vec::from_iter(self.nodes().map(|node| node.label().verbatim())))
+    }
+
     /// A copy under a new `root`, which `replaces` the old one or else goes above it. For each node, `enter`
     /// opens one node, and may add to it.
     #[doc(hidden)]

@@ -1,13 +1,18 @@
 //! Interned labels.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::num::NonZeroU32;
 use std::sync::LazyLock;
 
 use lasso::{Key, Spur, ThreadedRodeo};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
+
+use super::spelling::{self, SPELLING_BITS, composed};
 
 static TEXTS: LazyLock<ThreadedRodeo<Spur, FxBuildHasher>> =
     LazyLock::new(|| ThreadedRodeo::with_hasher(FxBuildHasher));
@@ -34,14 +39,17 @@ fn short_key(text: &str) -> Option<ShortKey> {
 ///
 /// Each distinct text is stored once for the life of the process, so labels from different files
 /// and models compare as integers. They sort by their text.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+///
+/// Texts that Unicode holds to be the same, such as `é` as one character (NFC) and as `e` with an accent (NFD),
+/// are equal labels. Each still shows as it was written.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(from = "String", into = "&str")]
-pub struct Label(Spur);
+pub struct Label(NonZeroU32);
 
 impl Label {
     /// The label with this text.
     pub fn new(text: &str) -> Self {
-        let intern = || Self(TEXTS.get_or_intern(text));
+        let intern = || Self::intern(text);
         let Some(key) = short_key(text) else { return intern() };
         // Fibonacci hashing: the top bits of a product with 2⁶⁴ divided by the golden ratio.
         let slot =
@@ -57,21 +65,73 @@ impl Label {
         RECENT.try_with(|recent| recall(recent)).unwrap_or_else(|_| intern())
     }
 
-    /// A number of its own, which differs from run to run.
-    #[doc(hidden)]
-    pub fn number(self) -> u32 {
-        self.0.into_usize() as u32
+    fn intern(text: &str) -> Self {
+        let written = TEXTS.get_or_intern(text);
+        let Cow::Owned(composed) = composed(text) else { return Self::of_key(written) };
+        let label = Self::of_key(TEXTS.get_or_intern(composed));
+        Self(label.0 | spelling::number_of(label.number(), TEXTS.resolve(&written)))
     }
 
-    /// The label's text.
+    fn of_key(key: Spur) -> Self {
+        const STEP: NonZeroU32 = NonZeroU32::new(1 << SPELLING_BITS).unwrap();
+        Self(key.into_inner().checked_mul(STEP).expect("a process holds fewer than 2²⁹ distinct texts"))
+    }
+
+    fn key(self) -> Spur {
+        Spur::try_from_usize(self.number() as usize).expect("the number came from a key")
+    }
+
+    fn spelling(self) -> u32 {
+        self.0.get() % (1 << SPELLING_BITS)
+    }
+
+    /// The equal label in NFC, for what is computed from its characters.
+    #[doc(hidden)]
+    pub fn composed(self) -> Self {
+        Self::of_key(self.key())
+    }
+
+    /// A label that equals only those with the same bytes.
+    #[doc(hidden)]
+    pub fn verbatim(self) -> Self {
+        if self.spelling() == 0 { self } else { Self::of_key(TEXTS.get_or_intern(self.as_str())) }
+    }
+
+    /// A number of its own, which differs from run to run.
+    #[doc(hidden)]
+    #[inline]
+    pub fn number(self) -> u32 {
+        (self.0.get() >> SPELLING_BITS) - 1
+    }
+
+    /// The label's text, as it was written.
     pub fn as_str(self) -> &'static str {
-        TEXTS.resolve(&self.0)
+        match self.spelling() {
+            0 => TEXTS.resolve(&self.key()),
+            other => spelling::text_of(self.number(), other),
+        }
+    }
+}
+
+impl PartialEq for Label {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        (self.0.get() ^ other.0.get()) < 1 << SPELLING_BITS
+    }
+}
+
+impl Eq for Label {}
+
+impl Hash for Label {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.0.get() >> SPELLING_BITS);
     }
 }
 
 impl Ord for Label {
     fn cmp(&self, other: &Self) -> Ordering {
-        if self == other { Ordering::Equal } else { self.as_str().cmp(other.as_str()) }
+        if self == other { Ordering::Equal } else { self.composed().as_str().cmp(other.composed().as_str()) }
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use treewise_core::example::{Example, Item};
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::settings::Declared;
-use treewise_core::tree::Label;
+use treewise_core::tree::{Label, composed};
 use treewise_core::{Error, Progress, Result, choices, parallel, settings};
 use treewise_learn::kernel::without_folders;
 
@@ -33,10 +33,11 @@ choices! {
 impl Unit {
     fn split(self, text: &str) -> Vec<Label> {
         match self {
-            Self::Character => {
-                text.chars().map(|character| Label::new(character.encode_utf8(&mut [0; 4]))).collect()
-            }
-            Self::Word => text.split_whitespace().map(Label::new).collect(),
+            Self::Character => composed(text)
+                .chars()
+                .map(|character| Label::new(character.encode_utf8(&mut [0; 4])))
+                .collect(),
+            Self::Word => composed(text).split_whitespace().map(Label::new).collect(),
         }
     }
 
@@ -157,7 +158,7 @@ impl StringModel {
     /// The string whose k-grams are those predicted for `input`, after rounding.
     pub fn predict(&self, input: &str) -> Result<String> {
         let estimate = self.regressor.predict(&self.settings.input(input))?;
-        let cap = MAX_REPEATS * (input.len() + 1);
+        let cap = MAX_REPEATS * (composed(input).len() + 1);
         let rounded = estimate.into_iter().map(|count| (count.round() as usize).min(cap));
         let found = self.grams.iter().zip(rounded).filter(|(_, count)| *count > 0);
         let counts = found.map(|(gram, count)| (gram.clone(), count)).collect();

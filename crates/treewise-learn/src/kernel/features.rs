@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use treewise_core::example::Vector;
 use treewise_core::numeric::Groups;
-use treewise_core::tree::Label;
+use treewise_core::tree::{Label, composed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum VectorKernel {
@@ -82,7 +82,7 @@ pub(super) fn spectrum(words: &[&str], length: usize, characters: bool) -> Vecto
     let mut counts: IndexMap<Label, f64, FxBuildHasher> = IndexMap::default();
     let mut count = |run: &str| *counts.entry(Label::new(run)).or_default() += 1.0;
     if characters {
-        let text = words.join(" ");
+        let text = composed(&words.join(" ")).into_owned();
         let bounds: Vec<usize> = text.char_indices().map(|(offset, _)| offset).chain([text.len()]).collect();
         bounds.windows(length + 1).for_each(|run| count(&text[run[0]..run[length]]));
     } else {
