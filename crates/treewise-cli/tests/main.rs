@@ -1,5 +1,6 @@
 //! The tests are one program, so that they are linked once.
 
+mod accents;
 mod attach;
 mod common;
 mod compare;
@@ -11,6 +12,7 @@ mod faults;
 mod grammar;
 mod help;
 mod kept_models;
+mod overwriting;
 mod parser_train;
 mod reports;
 mod rerank;

@@ -3,6 +3,7 @@
 mod bracket_scores;
 mod brackets;
 mod clean;
+mod declared_formats;
 mod draw;
 mod examples;
 mod files;
@@ -14,3 +15,4 @@ mod parallel;
 mod settings;
 mod significance;
 mod tokenizer;
+mod workbooks;

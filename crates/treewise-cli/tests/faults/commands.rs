@@ -41,6 +41,11 @@ const RUNS: [&str; 26] = [
 
 pub(crate) const OLD: &str = "an earlier result";
 
+/// What an earlier run left under the name of an `output`. A model replaces only a model.
+pub(crate) fn old(output: &str) -> &'static str {
+    if output == "saved" { "SVM-light Version of an earlier model" } else { OLD }
+}
+
 pub(crate) type Files = BTreeMap<String, Vec<u8>>;
 
 static INPUTS: LazyLock<Files> = LazyLock::new(|| {
@@ -110,7 +115,7 @@ impl Run {
     pub(crate) fn folder(self) -> Folder {
         let folder = Folder::new();
         self.inputs().for_each(|name| folder.write(name, &INPUTS[name]));
-        self.outputs().for_each(|name| folder.write(name, OLD));
+        self.outputs().for_each(|name| folder.write(name, old(name)));
         folder
     }
 }

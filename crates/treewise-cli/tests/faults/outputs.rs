@@ -4,7 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 use std::process::Stdio;
 
-use super::commands::{OLD, files_in, outputs, runs, shell};
+use super::commands::{OLD, files_in, old, outputs, runs, shell};
 use crate::common::{Ended, Folder, SAMPLE};
 
 #[test]
@@ -90,7 +90,11 @@ fn a_disk_that_fills_leaves_the_earlier_results_whole() {
             let script = format!("ulimit -f {blocks}; exec \"$0\" {line}");
             let ended = Ended::from(shell(&folder, &script).output().unwrap());
             let result = folder.read(output);
-            if blocks == 1 && ended.status == Some(0) && result.len() < 512 && result != OLD.as_bytes() {
+            if blocks == 1
+                && ended.status == Some(0)
+                && result.len() < 512
+                && result != old(output).as_bytes()
+            {
                 continue;
             }
             assert_eq!(ended.status, Some(1), "{script}: {}", ended.err);
@@ -147,7 +151,7 @@ fn a_closed_pipe_does_not_cost_the_other_outputs() {
         let folder = run.folder();
         assert!(folder.command(&run.sending(output, "-")).stdout(closed_pipe()).status().unwrap().success());
         assert!(
-            run.outputs().all(|sibling| sibling == output || folder.text(sibling) != OLD),
+            run.outputs().all(|sibling| sibling == output || folder.text(sibling) != old(sibling)),
             "{}",
             run.line()
         );
@@ -161,7 +165,7 @@ fn links_and_pipes_are_written_through_and_permissions_are_kept() {
         fs::set_permissions(folder.path(output), Permissions::from_mode(0o640)).unwrap();
         symlink(output, folder.path("link")).unwrap();
         folder.succeeds(&run.sending(output, "link"));
-        assert!(folder.path("link").is_symlink() && folder.read(output) != OLD.as_bytes(), "{line}");
+        assert!(folder.path("link").is_symlink() && folder.read(output) != old(output).as_bytes(), "{line}");
         assert_eq!(folder.path(output).metadata().unwrap().permissions().mode() & 0o777, 0o640, "{line}");
 
         assert!(shell(&folder, "mkfifo pipe").status().unwrap().success());
