@@ -159,7 +159,7 @@ fn lines_keep_their_numbers_and_their_first_words() {
         assert_eq!(read_lines(&[saved(&bytes)]).unwrap().0, ["“Go”", "", "to bed"], "{bytes:?}");
     }
     let decomposed = read("(N é)\n(N cafe\u{301})".as_bytes()).unwrap();
-    assert!(decomposed.notes[0].contains("line 2 has 'é' as a letter and a separate mark"));
+    assert_eq!(decomposed.trees[1].tree, "(N café)".parse().unwrap());
     assert_eq!(decomposed.trees[1].tree.to_string(), "(N cafe\u{301})");
 }
 

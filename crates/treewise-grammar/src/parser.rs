@@ -153,7 +153,7 @@ impl Parser {
         let is_terminal = |label: &Label| self.binarized.terminals.contains_key(label);
         let escaped = || escape(token.as_str()).map(Label::from).filter(is_terminal);
         let class = || spelling_classes(token.as_str()).into_iter().find(is_terminal);
-        Some(token).filter(is_terminal).or_else(escaped).or_else(class)
+        [token.verbatim(), token].into_iter().find(is_terminal).or_else(escaped).or_else(class)
     }
 
     /// The sentence's log probability, and the posteriors if it `needs_outside`. It tries `f64` first, then

@@ -81,6 +81,25 @@ pub struct Grammar {
     pub(super) shown: Vec<Option<Label>>,
 }
 
+/// Two terminals that Unicode holds to be the same, such as Ω and the ohm sign, stay two if a rule has each.
+fn keep_spellings_apart(rules: &mut [Rule]) {
+    let has_other_spelling =
+        |symbol: &Symbol| matches!(symbol, Symbol::Terminal(word) if word.verbatim() != *word);
+    if !rules.iter().flat_map(|rule| &rule.right).any(has_other_spelling) {
+        return;
+    }
+    let words = rules.iter_mut().flat_map(|rule| &mut rule.right).filter_map(|symbol| match symbol {
+        Symbol::Terminal(word) => Some(word),
+        Symbol::Nonterminal(_) => None,
+    });
+    let words = Vec::from_iter(words);
+    let spellings = FxHashSet::from_iter(words.iter().map(|word| word.verbatim()));
+    words
+        .into_iter()
+        .filter(|word| spellings.contains(&word.composed()))
+        .for_each(|word| *word = word.verbatim());
+}
+
 /// The rule at fault, unless it is the start symbol, and what is wrong.
 type Flaw = (Option<usize>, String);
 
@@ -91,7 +110,12 @@ impl Grammar {
         Self::checked(start, rules, Conventions::default()).map_err(|(_, cause)| Error::Data(cause))
     }
 
-    pub(super) fn checked(start: Label, rules: Vec<Rule>, conventions: Conventions) -> Result<Self, Flaw> {
+    pub(super) fn checked(
+        start: Label,
+        mut rules: Vec<Rule>,
+        conventions: Conventions,
+    ) -> Result<Self, Flaw> {
+        keep_spellings_apart(&mut rules);
         let shown = rules.iter().map(|rule| conventions.shown(rule.left)).collect();
         let grammar = Self { start, rules, conventions, shown };
         grammar.flaw().map_or(Ok(grammar), Err)

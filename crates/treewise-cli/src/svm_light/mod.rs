@@ -7,11 +7,10 @@ use treewise_core::example::Example;
 use treewise_core::format::Input;
 use treewise_learn::svm_light::{Options, read_examples};
 
-use crate::failure::{Outcome, caution, note};
+use crate::failure::{Outcome, caution};
 
 fn read(input: Input, options: &Options) -> Outcome<Vec<Example>> {
-    let (examples, notes) = read_examples(input)?;
-    notes.into_iter().for_each(note);
+    let examples = read_examples(input)?;
     options.warnings(&examples).into_iter().for_each(caution);
     Ok(examples)
 }

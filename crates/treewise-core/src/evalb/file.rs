@@ -24,9 +24,7 @@ impl SentenceFile {
     /// Reads a file, which may be compressed, or standard input for `-`.
     pub fn read(path: impl ToInput) -> Result<Self> {
         let text = read_text_bytewise(path)?;
-        let mut file = Self::from_text(&text.name, text.content);
-        file.notes.extend(text.note);
-        Ok(file)
+        Ok(Self::from_text(&text.name, text.content))
     }
 
     /// Takes text from memory; `name` stands for it in messages.

@@ -17,7 +17,7 @@ impl Grammar {
     /// Reads a file, or standard input for `-`. The notes are for its user.
     pub fn read(path: impl ToInput) -> Result<(Self, Vec<String>)> {
         let text = read_text(path)?;
-        Ok((read::grammar(&text.content, &text.name)?, Vec::from_iter(text.note)))
+        Ok((read::grammar(&text.content, &text.name)?, Vec::new()))
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use treewise_core::format::Sentence;
 use treewise_core::lexical::spelling_classes;
+use treewise_core::tree::Label;
 use treewise_grammar::{Parser, Terminals};
 use treewise_nn::hashing::{hash, hash_text};
 
@@ -29,14 +30,15 @@ pub(super) struct Features {
 }
 
 impl Features {
-    pub(super) fn new(parser: &Parser, sentence: &Sentence) -> Self {
+    pub(super) fn new(parser: &Parser, sentence: &Sentence, composes: bool) -> Self {
         let tags = sentence.tags().filter(|_| parser.grammar().terminals() == Terminals::Tags);
+        let spelled = |label: Label| if composes { label.composed() } else { label }.as_str();
         let mut tokens = vec![Token::default(); sentence.words().len() + 2 * WINDOW];
         for (position, &word) in sentence.words().iter().enumerate() {
             let class = tags.map_or_else(|| parser.terminal_for(word).unwrap_or(word), |tags| tags[position]);
             tokens[WINDOW + position] = Token {
-                class: hash_text(class.as_str()),
-                word: hash_text(&word.as_str().to_lowercase()),
+                class: hash_text(spelled(class)),
+                word: hash_text(&spelled(word).to_lowercase()),
                 spelling: hash_text(spelling_classes(word.as_str())[0].as_str()),
             };
         }

@@ -25,6 +25,8 @@ const MAX_SCORES: usize = 40_000_000;
 pub(super) struct Anchored {
     labels: Labels,
     model: LogLinear,
+    /// Whether words are hashed in NFC. The first models hashed them as they were written.
+    composes: bool,
 }
 
 impl Anchored {
@@ -39,7 +41,7 @@ impl Anchored {
         if words * words / 2 * width > MAX_SCORES {
             return Err(Error::Data(format!("{words} words are too many for an anchored model")));
         }
-        let odds = log_odds(&self.model, &Features::new(parser, sentence), &self.labels);
+        let odds = log_odds(&self.model, &Features::new(parser, sentence, self.composes), &self.labels);
         let mut rows = odds.chunks(width);
         Ok(scores.with_spans(self.labels.group_of_rule.clone(), words, |_, logs| {
             logs.iter_mut().zip(rows.next().unwrap_or_default()).for_each(|(log, &odds)| *log = odds.into());
@@ -47,13 +49,15 @@ impl Anchored {
     }
 
     pub(super) fn store(&self, container: &mut Container) {
+        container.put_field("composes", &self.composes);
         container.put_tensor("spans", &[self.model.rows, self.labels.width()], &self.model.weights);
     }
 
     pub(super) fn restore(container: &Container, grammar: &Grammar) -> Result<Self, Damage> {
         let labels = Labels::of(grammar);
         let weights = LogLinear::from_weights(container.summands("spans")?, labels.width());
-        Ok(Self { model: weights.ok_or("its spans do not match its grammar")?, labels })
+        let composes = container.field("composes").unwrap_or(false);
+        Ok(Self { composes, model: weights.ok_or("its spans do not match its grammar")?, labels })
     }
 }
 

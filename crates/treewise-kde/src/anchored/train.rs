@@ -36,7 +36,7 @@ impl Anchored {
 
         let reads_tags = parser.grammar().terminals() == Terminals::Tags;
         let example = |tree: &Tree| {
-            (Features::new(parser, &Sentence::of_tree(tree)), gold_cells(tree, &labels, reads_tags))
+            (Features::new(parser, &Sentence::of_tree(tree), true), gold_cells(tree, &labels, reads_tags))
         };
         let mut examples: Vec<_> =
             trees.iter().filter(|tree| tree.leaf_count() <= MAX_WORDS).map(example).collect();
@@ -49,7 +49,7 @@ impl Anchored {
                 progress.advance(1)?;
             }
         }
-        Ok(Self { labels, model: trainer.model })
+        Ok(Self { composes: true, labels, model: trainer.model })
     }
 }
 

@@ -14,15 +14,15 @@ use crate::kernel::{GramMatrix, square};
 use crate::learn::dual::{KernelMachine, Rows};
 use crate::learn::{ClassWeights, Learner, Order, PredictorSettings, Targets, Task};
 
-/// Reads a file of examples, each with a number as its label. Also returns any note for the user.
-pub fn read_examples(path: impl ToInput) -> Result<(Vec<Example>, Vec<String>)> {
+/// Reads a file of examples, each with a number as its label.
+pub fn read_examples(path: impl ToInput) -> Result<Vec<Example>> {
     let input = path.to_input();
     let text = read_text_bytewise(&input)?;
     let examples = examples_in(&text.content, &Place::new(text.name, 1))?;
     if examples.is_empty() {
         return Err(Error::file(&input.path, "this file holds no examples"));
     }
-    Ok((examples, Vec::from_iter(text.note)))
+    Ok(examples)
 }
 
 fn examples_in(text: &str, start: &Place) -> Result<Vec<Example>> {
@@ -84,9 +84,17 @@ impl Options {
         if distance > 0.0 { distance.powi(-2) } else { 1.0 }
     }
 
-    /// The plain vector kernels see one vector of each example, if only an empty one, and no trees.
+    /// The plain vector kernels see one vector of each example, if only an empty one, and no trees. The tree
+    /// kernels compare words by their bytes.
     fn adapted(&self, examples: &[Example]) -> Vec<Example> {
         let mut examples = examples.to_vec();
+        for item in
+            examples.iter_mut().flat_map(|example| &mut example.views).flat_map(|view| &mut view.items)
+        {
+            if let Item::Tree(tree) = item {
+                *tree = tree.verbatim();
+            }
+        }
         for example in examples.iter_mut().filter(|_| self.plain_kernel().is_some()) {
             let first = example.view(VECTORS).unwrap_or_default().first().cloned();
             example.views.clear();

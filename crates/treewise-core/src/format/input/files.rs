@@ -15,11 +15,8 @@ pub(in crate::format) fn read_each<T: Send>(
     parse: impl Fn(&Text) -> Result<Loaded<T>> + Sync,
 ) -> Result<Loaded<T>> {
     let mut whole = Loaded::new([]);
-    let mut parts = parallel::try_map(data_files(paths, &mut whole.notes)?, |file| {
-        read_one(&file, |text| Ok((parse(text)?, text.note.clone())), |(part, _)| &mut part.skipped)
-    })?;
-    whole.notes.extend(parts.iter_mut().filter_map(|(_, note)| note.take()));
-    for (part, _) in parts {
+    let read = |file| read_one(&file, &parse, |part| &mut part.skipped);
+    for part in parallel::try_map(data_files(paths, &mut whole.notes)?, read)? {
         whole.items.extend(part.items);
         whole.skipped.extend(part.skipped);
         whole.notes.extend(part.notes);

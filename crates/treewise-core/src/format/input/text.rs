@@ -2,23 +2,18 @@
 
 use std::sync::Arc;
 
-use unicode_normalization::char::compose;
-
 use super::declared::{Format, Separator, ending};
 use super::encoding::escape_malformed;
 use super::memory::{check_room_to_parse, too_large};
 use super::path::{Input, ToInput};
 use super::source::Source;
 use super::workbook;
-use crate::format::locate::Locator;
 use crate::{Place, Result};
 
 /// The text of a file, with `\n` for every line end.
 pub struct Text {
     pub name: Arc<str>,
     pub content: String,
-    /// What its user should know about it.
-    pub note: Option<String>,
     /// The format that its user gave, or else what its ending says.
     pub format: Option<Format>,
     /// Whether its user gave the format, so that the contents have no say.
@@ -39,7 +34,6 @@ impl Text {
         Self {
             name,
             content,
-            note: None,
             format: None,
             is_format_given: false,
             separator: None,
@@ -94,26 +88,9 @@ fn read(mut source: Source, input: &Input, is_bytewise: bool) -> Result<Text> {
     // A file called .csv often has semicolons or tabs, so only .tsv says what the separator is.
     let is_tsv = ending(&input.path).is_some_and(|ending| ending == "tsv") && content.contains('\t');
     Ok(Text {
-        note: decomposed_accent_note(&content, start),
         format: input.declared_format(),
         is_format_given: input.format.is_some(),
         separator: input.separator.or(is_tsv.then_some(Separator(b'\t'))),
         ..Text::new(content, source.name)
     })
-}
-
-/// Words are kept as written, so that output matches its input. But nobody sees why "é" in two
-/// characters is not the "é" of another file.
-fn decomposed_accent_note(text: &str, start: Place) -> Option<String> {
-    if text.is_ascii() {
-        return None;
-    }
-    let mut marks = text.char_indices().filter(|&(_, mark)| mark >= '\u{300}');
-    let composed = |(offset, mark)| Some((offset, compose(text[..offset].chars().next_back()?, mark)?));
-    let (offset, letter) = marks.find_map(composed)?;
-    let Place { source, line, .. } = Locator::new(text, start).place(offset);
-    Some(format!(
-        "{source}: line {line} has {letter:?} as a letter and a separate mark (NFD); except in raw text, that \
-         does not match the single character"
-    ))
 }

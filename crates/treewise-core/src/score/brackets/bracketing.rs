@@ -42,7 +42,7 @@ impl<'a> Bracketing<'a> {
             match visit {
                 Visit::Enter(node) if node.is_preterminal() => tag = node.label().as_str(),
                 Visit::Enter(node) if node.is_leaf() => {
-                    let (tag, text) = (std::mem::take(&mut tag), node.label().as_str());
+                    let (tag, text) = (std::mem::take(&mut tag), node.label().composed().as_str());
                     if node.index() > 0 && !(tag.is_empty() && text.is_empty()) {
                         bracketing.word(tag, text);
                     }

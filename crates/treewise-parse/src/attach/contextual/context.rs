@@ -42,14 +42,15 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub(super) fn of(site: &Site<'_>, tags_only: bool) -> Self {
+    pub(super) fn of(site: &Site<'_>, tags_only: bool, composes: bool) -> Self {
         let (prefixes, prefix) = (&site.sentence.prefixes, site.word.context);
-        let of_label = |label: Label| hash_text(label.as_str());
+        let spelled = |label: Label| if composes { label.composed() } else { label }.as_str();
+        let of_label = |label: Label| hash_text(spelled(label));
         let token = |position: Option<u32>| {
             let Some(&(word, tag)) = position.map(|at| &site.sentence.tokens[at as usize]) else {
                 return Token::default();
             };
-            let word = if tags_only { String::new() } else { word.as_str().to_lowercase() };
+            let word = if tags_only { String::new() } else { spelled(word).to_lowercase() };
             let suffix =
                 word.char_indices().nth_back(SUFFIX_LENGTH - 1).map_or(&*word, |(start, _)| &word[start..]);
             Token { tag: of_label(tag), word: hash_text(&word), suffix: hash_text(suffix) }

@@ -40,6 +40,8 @@ settings! {
 
 pub(super) struct Contextual {
     tags_only: bool,
+    /// Whether words are hashed in NFC. The first models hashed them as they were written.
+    composes: bool,
     /// For each path of the inventory.
     paths: Vec<PathKeys>,
     model: LogLinear,
@@ -48,11 +50,16 @@ pub(super) struct Contextual {
 impl Contextual {
     fn new(settings: &ContextualSettings, inventory: &Inventory, model: LogLinear) -> Self {
         let paths = inventory.paths().map(|(path, count)| PathKeys::new(path, count)).collect();
-        Self { tags_only: settings.tags_only, paths, model }
+        Self { tags_only: settings.tags_only, composes: true, paths, model }
     }
 
     fn extract(&self, site: &Site<'_>, choices: &[Choice], features: &mut Features) {
-        features.find(&context::Context::of(site, self.tags_only), choices, &self.paths, &self.model);
+        features.find(
+            &context::Context::of(site, self.tags_only, self.composes),
+            choices,
+            &self.paths,
+            &self.model,
+        );
     }
 }
 
@@ -62,12 +69,14 @@ impl Learn<Settings> for Contextual {
     }
 
     fn save(&self, container: &mut Container) {
+        container.put_field("composes", &self.composes);
         container.put_tensor("contextual", &[self.model.weights.len()], &self.model.weights);
     }
 
     fn load(container: &Container, (_, settings, inventory): Header<'_>) -> Loaded<Settings> {
         let weights = LogLinear::from_weights(container.summands("contextual")?, 1);
-        Ok(Arc::new(Self::new(&settings.contextual, inventory, weights.ok_or("its weights are missing")?)))
+        let model = Self::new(&settings.contextual, inventory, weights.ok_or("its weights are missing")?);
+        Ok(Arc::new(Self { composes: container.field("composes").unwrap_or(false), ..model }))
     }
 }
 
