@@ -37,7 +37,7 @@ pub(super) fn evalb(text: &str) {
 static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
     let text = "1 |BT| (S (N a) (V b)) |BT| (N a) |ET| 1:1 2:-2 |BV| 1:3 |EV|\n\
                 -1 |BT| (S (N c)) |BT| (V b) |ET| 2:0.5 |BV| 3:1 |EV|\n";
-    read_examples(file_of(text).path()).unwrap().0
+    read_examples(file_of(text).path()).unwrap()
 });
 
 /// The input is a model file. Each of its lines is also tried as a flag with its value.
