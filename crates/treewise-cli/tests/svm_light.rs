@@ -97,6 +97,32 @@ fn each_kernel_has_the_peers_value() {
             format!("{first} |BT| (D d) {second} |BT| (E e) |ET|"),
             0.848,
         ),
+        (
+            "-t 11 -N 0",
+            format!("{first} {second} {second} |ET|"),
+            format!("{first} {second} {first} {first} |ET|"),
+            1.248,
+        ),
+        (
+            "-t 5 -W R -N 0",
+            format!("{first} {second} {second} |ET|"),
+            format!("{first} {second} |ET|"),
+            1.248,
+        ),
+        ("-t 5 -F 3 -N 0 -L 1 -M 1", "|BT| (N New  York) |ET|".into(), "|BT| (N New York) |ET|".into(), 3.0),
+        (
+            "-t 5 -F 3 -N 0 -L 1 -M 1",
+            "|BT| (N (New)(York)) |ET|".into(),
+            "|BT| (N New York) |ET|".into(),
+            1.0,
+        ),
+        (
+            "-t 5 -F 3 -N 0 -L 1 -M 1",
+            "|BT| (N New York) |ET|".into(),
+            "|BT| (N (X y) New York) |ET|".into(),
+            3.0,
+        ),
+        ("-t 0", "1:1 2:3".into(), "01:2".into(), 2.0),
     ] {
         folder.succeeds(&format!("svm-learn {flags} two model"));
         let header = folder.text("model").lines().take(19).collect::<Vec<_>>().join("\n");
@@ -105,6 +131,46 @@ fn each_kernel_has_the_peers_value() {
         let found = number(&folder.json("svm-classify example model")["predictions"][0]);
         assert!((found - expected).abs() < 1e-6, "{flags}: {found}");
     }
+}
+
+#[test]
+fn a_preference_kernel_trains_on_the_first_two_trees() {
+    let folder = Folder::new();
+    folder.write(
+        "four",
+        "1 |BT| (S (N a)) |BT| (S (V b)) |BT| (S (N c)) |BT| (S (N a)) |ET|
+         -1 |BT| (S (V b)) |BT| (S (N a)) |BT| (S (N c)) |BT| (S (V b)) |ET|
+         1 |BT| (S (N c)) |BT| (S (V b)) |BT| (S (N c)) |BT| (S (V d)) |ET|",
+    );
+    assert!(folder.succeeds("svm-learn -t 11 four model").err.contains("only the first two trees"));
+    folder.succeeds("svm-classify four model out");
+    assert_eq!(
+        Vec::from_iter(scores(&folder, "out").iter().map(|score| (100.0 * score).round())),
+        [100.0, -100.0, 100.0]
+    );
+}
+
+#[test]
+fn a_model_is_written_as_the_peer_can_read_it() {
+    let folder = Folder::new();
+    folder
+        .write("spaced", "1 |BT| (NP (NNP New York)) |ET| 10:1 9:2\n-1 |BT| (NP (NN dog)) |ET| 2:1 1:0.5\n");
+    folder.succeeds("svm-learn -t 5 -F 3 -C + spaced model");
+    assert!(folder.text("model").contains(" |BT| (NP (NNP New York)) |ET| 9:2 10:1 "));
+    folder.write("zero", "1 1:1\n-1 0:1\n");
+    folder.fails("svm-learn zero other", 1, "zero:2:1: SVM-Light-TK's models number their features from 1");
+}
+
+#[test]
+fn the_accuracy_is_printed_as_the_peer_prints_it() {
+    let folder = Folder::new();
+    folder.write("train", "1 1:1\n-1 1:-1\n");
+    folder.write("test", "-1 1:1\n-1 1:-1\n");
+    folder.succeeds("svm-learn train model");
+    let expected = "Accuracy on test set: 50.00% (1 correct, 1 incorrect, 2 total)\n\
+                    Precision/recall on test set: 0.00%/-nan%\nF1-measure on test set: -nan%\n";
+    assert_eq!(folder.succeeds("svm-classify -v 1 test model").out, expected);
+    assert_eq!(folder.succeeds("svm-classify -v 0 test model").out, "");
 }
 
 #[test]
@@ -127,15 +193,19 @@ fn it_ranks_by_qid_and_trains_without_a_bias() {
 #[test]
 fn quirks_are_warned_of_and_the_unsupported_is_refused_by_name() {
     let folder = with_reference();
-    for (flags, warning) in
-        [("-t 0", "leave the trees out"), ("-t 5 -F 0", "subtree kernel"), ("-t 5 -C + -S 2", "RBF")]
-    {
+    for (flags, warning) in [
+        ("-t 0", "leave the trees out"),
+        ("-t 5 -F 0", "subtree kernel"),
+        ("-t 5 -C + -S 2", "RBF"),
+        ("-t 5 -C V -S 2 -V A", "wrong vector"),
+    ] {
         assert!(
             folder.succeeds(&format!("svm-learn {flags} class.train model")).err.contains(warning),
             "{flags}"
         );
         assert!(folder.succeeds("svm-classify class.test model").err.contains(warning), "{flags}");
     }
+    assert!(folder.succeeds("svm-learn -t 2 class.train model").err.contains("without the vectors' norms"));
     for flag in ["-t 4", "-t 12", "-F 6", "-x 1", "-a alphas", "-Q 1", "-c much"] {
         folder.fails(&format!("svm-learn {flag} class.train model"), 2, flag);
     }

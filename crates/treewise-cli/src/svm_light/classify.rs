@@ -26,7 +26,7 @@ pub(crate) struct Classify {
     /// Where to write a score for each example
     #[arg(default_value = "svm_predictions")]
     output: Destination,
-    /// Below 2, nothing is printed
+    /// At 0, nothing is printed
     #[arg(short, default_value_t = 2, value_name = "N")]
     verbosity: u8,
     /// The format of the scores; only 1 is supported
@@ -52,7 +52,7 @@ impl Classify {
         refuse_if(self.score_format != 1, &format!("the flag -f {} is not supported", self.score_format))?;
         self.json.check_apart_from(&self.output)?;
         let model = Model::load(&self.model)?;
-        let examples = super::read(self.files.input(&self.data), &model.options)?;
+        let examples = super::read(self.files.input(&self.data), &model.options, false)?;
         let scores = watch("classifying", |progress| model.scores(&examples, progress))?;
         self.output.write_lines(scores.iter().map(|score| format!("{score:?}")))?;
 
@@ -61,7 +61,7 @@ impl Classify {
         let unlabelled = Vec::from_iter(examples.iter().zip(&labels).filter(|(_, label)| **label == 0.0));
         if (1..labels.len()).contains(&signs)
             && signs + unlabelled.len() == labels.len()
-            && self.verbosity >= 2
+            && self.verbosity > 0
         {
             note(format_args!("{}: the label is 0, so nothing is measured", unlabelled[0].0.place));
         }
@@ -69,19 +69,29 @@ impl Classify {
         let measure = || Classification::new(labels.iter().map(class).zip(scores.iter().map(class)));
         let figures = Figures { measures: (signs == labels.len()).then(measure), predictions: &scores };
         self.json.print(&figures, |out| match &figures.measures {
-            Some(measures) if self.verbosity >= 2 => describe(measures, scores.len(), out),
+            Some(measures) if self.verbosity > 0 => describe(measures, &scores, out),
             _ => Ok(()),
         })
     }
 }
 
 /// In the form that scripts look for.
-fn describe(measures: &Classification, total: usize, out: &mut dyn Write) -> io::Result<()> {
+fn describe(measures: &Classification, scores: &[f64], out: &mut dyn Write) -> io::Result<()> {
+    let total = scores.len();
     let correct = (measures.accuracy * total as f64 / 100.0).round() as usize;
-    let [precision, recall, f1] =
-        measures.by_class.get("1").map_or([0.0; 3], |class| [class.precision, class.recall, class.f1]);
+    let predicted = scores.iter().filter(|&&score| score > 0.0).count();
+    // With nothing to count, that program divides 0 by 0.
+    let rate = |value: f64, is_defined: bool| if is_defined { format!("{value:.2}") } else { "-nan".into() };
+    let [precision, recall, f1] = match measures.by_class.get("1") {
+        Some(class) => [
+            rate(class.precision, predicted > 0),
+            rate(class.recall, class.examples > 0),
+            rate(class.f1, class.f1 > 0.0),
+        ],
+        None => [(); 3].map(|()| rate(0.0, false)),
+    };
     let counts = format!("{correct} correct, {} incorrect, {total} total", total - correct);
     writeln!(out, "Accuracy on test set: {:.2}% ({counts})", measures.accuracy)?;
-    writeln!(out, "Precision/recall on test set: {precision:.2}%/{recall:.2}%")?;
-    writeln!(out, "F1-measure on test set: {f1:.2}%")
+    writeln!(out, "Precision/recall on test set: {precision}%/{recall}%")?;
+    writeln!(out, "F1-measure on test set: {f1}%")
 }

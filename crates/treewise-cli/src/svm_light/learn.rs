@@ -17,7 +17,7 @@ use crate::settings::Flags;
 const FLAGS: &str = "\
 Flags of SVM-Light-TK, each with a value:
   -t  0 linear, 1 polynomial, 2 RBF, 3 sigmoid: on the first vector alone [0]
-      5 trees and vectors; 11 a preference pair of trees
+      5 trees and vectors; 11 the first two trees, as a preference pair
   -F  the tree kernel: 0 st, 1 sst, 2 sst-leaves, 3 pt [1]; -D is version 1.2's name
   -L  lambda [0.4]; -M mu [0.4]
   -C  T trees, V vectors, + for T*trees + vectors, * for their product [T]; -T that factor [1]
@@ -72,7 +72,7 @@ impl Learn {
         let given: Vec<(char, String)> =
             letters().filter_map(|(letter, id)| Some((letter, self.typed.values(id).pop()?))).collect();
         given.iter().try_for_each(|(flag, value)| options.set(*flag, value))?;
-        let examples = super::read(self.files.input(&self.data), &options)?;
+        let examples = super::read(self.files.input(&self.data), &options, true)?;
         let classifies = given.iter().all(|(flag, value)| *flag != 'z' || value == "c");
         let is_odd =
             |example: &&Example| label_of(example).is_ok_and(|label| label != 0.0 && label.abs() != 1.0);

@@ -9,8 +9,8 @@ use treewise_learn::svm_light::{Options, read_examples};
 
 use crate::failure::{Outcome, caution};
 
-fn read(input: Input, options: &Options) -> Outcome<Vec<Example>> {
+fn read(input: Input, options: &Options, in_training: bool) -> Outcome<Vec<Example>> {
     let examples = read_examples(input)?;
-    options.warnings(&examples).into_iter().for_each(caution);
+    options.warnings(&examples, in_training).into_iter().for_each(caution);
     Ok(examples)
 }

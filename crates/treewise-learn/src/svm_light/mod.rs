@@ -2,6 +2,7 @@
 
 mod file;
 mod options;
+mod warnings;
 
 pub use file::Model;
 pub use options::Options;
@@ -45,6 +46,11 @@ impl Options {
     /// Trains as `svm_learn` does. Also returns C, which by default comes from the examples.
     pub fn fit(&self, examples: &[Example], progress: &Progress) -> Result<(Model, f64)> {
         let mut examples = self.adapted(examples);
+        if let Some(example) = examples.iter().find(|example| features(example).any(|feature| feature == 0)) {
+            let cause = "SVM-Light-TK's models number their features from 1, and here is a feature 0; \
+                         add 1 to each, or use `train`";
+            return Err(example.fault(cause).into());
+        }
         for example in examples.iter_mut().filter(|_| self.task == Task::Classify) {
             let label = label_of(example)?;
             if label == 0.0 {
@@ -67,7 +73,8 @@ impl Options {
         settings.check()?;
         let decisions = settings.decide(&targets, &Rows::new(&gram, settings.memory, progress)?)?;
         let machine = KernelMachine::of_weighed(&kernel, &examples, decisions)?;
-        let (highest_feature, trained_on) = (highest_feature(&examples), examples.len());
+        let (highest_feature, trained_on) =
+            (examples.iter().flat_map(features).max().unwrap_or(0), examples.len());
         Ok((Model { options: self.clone(), highest_feature, trained_on, machine }, settings.cost))
     }
 
@@ -100,14 +107,17 @@ impl Options {
             example.views.clear();
             example.add(VECTORS, [first.unwrap_or(Item::Vector(Vec::new()))]);
         }
+        for view in examples.iter_mut().flat_map(|example| &mut example.views) {
+            view.items.truncate(self.items_in_use(view));
+        }
         examples
     }
 }
 
-fn highest_feature(examples: &[Example]) -> u64 {
-    let items = options::items(examples, VECTORS);
+fn features(example: &Example) -> impl Iterator<Item = u64> {
+    let items = example.view(VECTORS).unwrap_or_default().iter();
     let features = items.flat_map(|item| if let Item::Vector(vector) = item { &vector[..] } else { &[] });
-    features.filter_map(|(name, _)| name.as_str().parse().ok()).max().unwrap_or(0)
+    features.filter_map(|(name, _)| name.as_str().parse().ok())
 }
 
 impl Model {

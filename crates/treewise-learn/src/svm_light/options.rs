@@ -2,8 +2,7 @@
 
 use std::str::FromStr;
 
-use treewise_core::example::{Example, Item, parse_number};
-use treewise_core::example::{TREES, VECTORS};
+use treewise_core::example::{TREES, VECTORS, View, parse_number};
 use treewise_core::{Error, Result, settings};
 
 use crate::kernel::{Base, CompositeKernel, Formula, KernelSettings, Lists, Term, VectorKernel};
@@ -117,31 +116,14 @@ impl Options {
         Ok(())
     }
 
-    /// Where the results for `examples` may not be what a user of these flags expects.
-    pub fn warnings(&self, examples: &[Example]) -> Vec<String> {
-        let has_trees = items(examples, TREES).any(|item| *item != Item::Empty);
-        let terms = self.kernel().map(|kernel| kernel.terms).unwrap_or_default();
-        let is_damped =
-            |term: &Term| matches!(term.base, Base::Vector(VectorKernel::Gaussian { damped: true, .. }));
-        let has_content = |item: &Item| {
-            !matches!(item, Item::Empty) && !matches!(item, Item::Vector(vector) if vector.is_empty())
-        };
-        let lacks =
-            |view| terms.iter().any(|term| term.view == view) && !items(examples, view).any(has_content);
-        let warnings = [
-            (lacks(TREES), "the kernel is on trees, and these examples have none"),
-            (lacks(VECTORS), "the kernel is on vectors, and these examples have no features"),
-            (self.plain_kernel().is_some() && has_trees, "-t 0 to -t 3 leave the trees out; -t 5 uses them"),
-            (
-                terms.iter().any(is_damped),
-                "as in SVM-Light-TK, the normalised RBF kernel is also multiplied by exp(-g(|x|² + |y|²)); -N 1 gives the plain one",
-            ),
-            (
-                terms.iter().any(|term| term.name == "st"),
-                "the subtree kernel follows its definition, from which SVM-Light-TK's departs, so scores may differ from that program's",
-            ),
-        ];
-        warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.into()).collect()
+    /// How many of a list's first items the kernel reads. A preference has two equal halves.
+    pub(super) fn items_in_use(&self, view: &View) -> usize {
+        let (count, are_trees) = (view.items.len(), view.name.as_str() == TREES);
+        match (self.kernel_type, if are_trees { self.tree_lists } else { self.vector_lists }) {
+            (11, _) if are_trees => count.min(2),
+            (5, 'R') => count - count % 2,
+            _ => count,
+        }
     }
 
     fn vector_kernel(&self, number: u32, damped: bool) -> VectorKernel {
@@ -193,8 +175,4 @@ impl Options {
         };
         Ok(CompositeKernel { formula, terms })
     }
-}
-
-pub(super) fn items<'a>(examples: &'a [Example], view: &'a str) -> impl Iterator<Item = &'a Item> {
-    examples.iter().flat_map(move |example| example.view(view).unwrap_or_default())
 }

@@ -8,6 +8,7 @@ mod json_lines;
 mod kelp;
 mod lines;
 mod recognize;
+mod spaced_leaves;
 mod svm_light;
 mod table;
 

@@ -1,14 +1,16 @@
 //! SVM-Light-TK's examples: `label qid:1 |BT| tree |BT| tree |ET| 1:0.5 |BV| 2:1 |EV| # id`.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::lines::{markers, read_lines, sparse_vector, tree_slot};
+use super::spaced_leaves::{escape_gaps, with_plain_gaps};
 use crate::Place;
-use crate::example::{Example, Item, TREES, VECTORS, parse_number};
+use crate::example::{Example, Item, TREES, VECTORS, Vector, parse_number, without_repeats};
 use crate::format::brackets::Bracketed;
 use crate::format::locate::Locator;
 use crate::format::malformed::Parsed;
-use crate::tree::Forest;
+use crate::tree::{Forest, Label};
 
 pub fn read_svm_light(text: &str, start: &Place) -> Vec<Parsed<Example>> {
     read_lines(text, start, parse_line)
@@ -34,7 +36,7 @@ fn parse_line(line: &str, locator: &mut Locator<'_>, example: &mut Example) -> P
             ("" | "|BT|", "|BT|") | ("" | "|BT|", "|ET|") if !first_vector.trim().is_empty() => {
                 return Err(locator.fault_at(first_vector, "features belong after the trees' |ET|"));
             }
-            ("" | "|BT|", "|BT|") => example.add(TREES, [tree_slot(text, locator)?]),
+            ("" | "|BT|", "|BT|") => example.add(TREES, [tree(text, locator)?]),
             ("" | "|BT|", "|ET|") => first_vector = text,
             ("" | "|ET|" | "|BV|", "|BV|") => vectors.push(text),
             ("" | "|ET|" | "|BV|", "|EV|") if text.trim().is_empty() => {}
@@ -54,14 +56,36 @@ fn parse_line(line: &str, locator: &mut Locator<'_>, example: &mut Example) -> P
     let has_none = previous == "|ET|" && first_vector.trim().is_empty();
     example.add(VECTORS, []);
     for text in [first_vector].into_iter().chain(vectors).filter(|_| !has_none) {
-        let vector = sparse_vector(text, locator)?;
-        if let Some((name, _)) = vector.iter().find(|(name, _)| name.as_str().parse::<u64>().is_err()) {
-            let cause = format!("features are numbered in this format, and {name:?} is no number");
-            return Err(locator.fault_at(text, cause));
-        }
-        example.add(VECTORS, [Item::Vector(vector)]);
+        example.add(VECTORS, [Item::Vector(numbered_vector(text, locator)?)]);
     }
     Ok(())
+}
+
+fn tree(text: &str, locator: &mut Locator<'_>) -> Parsed<Item> {
+    // The text as it stands gives the place of any fault.
+    let item = tree_slot(text, locator)?;
+    let Cow::Owned(joined) = escape_gaps(text) else { return Ok(item) };
+    joined.parse().map(Item::Tree).map_err(|cause| locator.fault_at(text, cause.to_string()))
+}
+
+/// The features `01` and `+1` are `1`.
+fn numbered_vector(text: &str, locator: &mut Locator<'_>) -> Parsed<Vector> {
+    let mut vector = sparse_vector(text, locator)?;
+    let mut is_respelt = false;
+    for (name, _) in &mut vector {
+        let Ok(number) = name.as_str().parse::<u64>() else {
+            let cause = format!("features are numbered in this format, and {name:?} is no number");
+            return Err(locator.fault_at(text, cause));
+        };
+        if name.as_str().starts_with(['0', '+']) {
+            (*name, is_respelt) = (Label::new(&number.to_string()), true);
+        }
+    }
+    if is_respelt {
+        without_repeats(vector).map_err(|cause| locator.fault_at(text, cause))
+    } else {
+        Ok(vector)
+    }
 }
 
 /// Takes the label and the query, and returns what follows them.
@@ -84,13 +108,13 @@ fn parse_head<'a>(head: &'a str, locator: &mut Locator<'_>, example: &mut Exampl
     Ok(rest)
 }
 
-/// Writes the views of an example, as they follow its label.
+/// Writes the views of an example, as they follow its label, with the features in rising order.
 pub fn write_svm_light(example: &Example, out: &mut dyn Write) -> io::Result<()> {
     let trees = example.view(TREES).unwrap_or_default();
     for item in trees {
         write!(out, " |BT|")?;
         if let Item::Tree(tree) = item {
-            write!(out, " {}", Bracketed { tree, enclose_siblings: true })?;
+            write!(out, " {}", with_plain_gaps(Bracketed { tree, enclose_siblings: true }.to_string()))?;
         }
     }
     if !trees.is_empty() {
@@ -100,7 +124,9 @@ pub fn write_svm_light(example: &Example, out: &mut dyn Write) -> io::Result<()>
     for (slot, item) in vectors.iter().enumerate() {
         write!(out, "{}", if slot > 0 { " |BV|" } else { "" })?;
         if let Item::Vector(vector) = item {
-            vector.iter().try_for_each(|(name, value)| write!(out, " {name}:{value}"))?;
+            let mut features = Vec::from_iter(vector);
+            features.sort_by_cached_key(|(name, _)| name.as_str().parse::<u64>().ok());
+            features.iter().try_for_each(|(name, value)| write!(out, " {name}:{value}"))?;
         }
     }
     writeln!(out, "{}", if vectors.is_empty() { " " } else { "  |EV| " })
