@@ -1,7 +1,8 @@
 """The word-by-word parser beside Roark's, trained on the same trees and parsing from words alone.
 
 Each parses on one thread at its default beam, as a whole process that also loads its model. They take
-turns, and the median time counts. F1 is on the sentences that EVALB can score for both.
+turns, and the median time counts. F1 is on all sentences, with the gold tags deciding what is punctuation,
+and then on those that EVALB can score for both.
 """
 
 import re
@@ -56,7 +57,13 @@ def scorable(treewise: Treewise, gold: Path, parsed: Path) -> set[int]:
     return {int(number) - 1 for number in re.findall(r"^ *(\d+) +\d+ +0 +\d+\.\d\d ", report, re.MULTILINE)}
 
 
-def compare_scores(treewise: Treewise, folder: Path, gold: list[str], parses: list[list[str]]) -> list[float]:
+def compare_scores(
+    treewise: Treewise, folder: Path, gold: list[str], parses: list[list[str]]
+) -> list[tuple[float, float]]:
+    def f1(gold: Path, parsed: Path, *flags: str) -> float:
+        run = treewise.measure("evalb", "-p", "collins", "-e", 10**6, *flags, gold, parsed)
+        return run.figures["f1_with_failures"]
+
     def files(kept: list[int]) -> list[Path]:
         return [
             write_lines(folder / f"{number}.mrg", (trees[index] for index in kept))
@@ -64,11 +71,12 @@ def compare_scores(treewise: Treewise, folder: Path, gold: list[str], parses: li
         ]
 
     whole, *parsed = files(list(range(len(gold))))
+    on_all = [f1(whole, output, "--gold-punctuation") for output in parsed]
     valid = [scorable(treewise, whole, output) for output in parsed]
     common = sorted(set.intersection(*valid))
-    print(f"Scored on {len(common)} of {len(gold)} sentences; alone, each has {[*map(len, valid)]}.\n")
+    print(f"EVALB scores {len(common)} of {len(gold)} sentences; alone, each has {[*map(len, valid)]}.\n")
     whole, *parsed = files(common)
-    return [treewise.measure("evalb", "-p", "collins", whole, output).figures["f1"] for output in parsed]
+    return list(zip(on_all, (f1(whole, output) for output in parsed), strict=True))
 
 
 def main() -> None:
@@ -117,13 +125,14 @@ def main() -> None:
         speed = round(words / median(runs[place][1] for runs in rounds))
         return [
             name,
-            f"{scores[place]:.2f}",
+            *(f"{score:.2f}" for score in scores[place]),
             speed,
             f"{median(ratios):.1f} ({ratios[0]:.1f}-{ratios[-1]:.1f})",
         ]
 
     names = ["Roark's", *ours]
-    print_table(["Parser", "F1", "Words a second", "Times as fast"], map(row, range(len(names)), names))
+    headings = ["Parser", "F1, all sentences", "F1, EVALB's sentences", "Words a second", "Times as fast"]
+    print_table(headings, map(row, range(len(names)), names))
 
 
 if __name__ == "__main__":

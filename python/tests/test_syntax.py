@@ -140,6 +140,13 @@ def test_evalb_counts_failures_and_refuses_unequal_lists(trees):
         evalb(trees[:3], trees[:2])
 
 
+def test_evalb_takes_the_gold_punctuation_and_gives_the_mean_of_sentences():
+    gold, test = ["(S (NP (N a) (N b)) (, ,) (VP (V c)))"], ["(S (NP (N a) (N b) (N ,)) (V c))"]
+    assert evalb(gold, test, params="collins", gold_punctuation=True)["f1"] == pytest.approx(80)
+    spans = evalb(gold, test, params="collins", gold_punctuation=True, nontrivial_spans=True)
+    assert spans["mean_sentence_f1"] == 100
+
+
 def test_evalb_names_the_item_at_fault(write):
     good, rival = "(S (A a) (B b))", "(S (A a) (B c))"
     with pytest.warns(TreewiseWarning) as warned:

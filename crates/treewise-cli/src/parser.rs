@@ -102,14 +102,7 @@ impl Train {
             writeln!(out, "Trained on {sentences} sentences in {train_seconds:.1} s")?;
             if let Some(dev) = &dev {
                 let (f1, tags) = (figure(dev.f1), figure(dev.tagging_accuracy));
-                writeln!(out, "On {} of {} dev sentences: F1 {f1}, tags {tags}", dev.valid, dev.sentences)?;
-                if dev.valid < dev.sentences {
-                    let f1 = figure(dev.f1_with_failures);
-                    writeln!(
-                        out,
-                        "The others differ in what is tagged as punctuation; counted as failures, F1 {f1}"
-                    )?;
-                }
+                writeln!(out, "On {} dev sentences: F1 {f1}, tags {tags}", dev.sentences)?;
             }
             writeln!(out, "Saved {}", self.output.path().display())
         })
@@ -150,10 +143,10 @@ impl Train {
 }
 
 fn score(parser: &Parser, gold: &TrainingTrees, progress: &Progress) -> Outcome<BracketTotals> {
-    let rules = BracketRules::collins();
+    let rules = BracketRules::collins().with_gold_punctuation();
     let scores = progress.map(gold.trees(), |gold| {
         let words: Vec<&str> = gold.leaves().map(|word| word.as_str()).collect();
-        parser.parse(&words, Beam::PARSING).map(|parse| rules.score(gold, &parse.tree))
+        rules.score_or_miss(gold, parser.parse(&words, Beam::PARSING).map(|parse| parse.tree).as_ref())
     })?;
-    Ok(BracketTotals::of(scores.iter().flatten()))
+    Ok(BracketTotals::of(&scores))
 }

@@ -163,6 +163,33 @@ fn what_the_report_hides_is_said() {
 }
 
 #[test]
+fn sentences_that_the_test_file_lacks_count_as_failures() {
+    let folder = with_files(&lines(4), &lines(2));
+    let figures = folder.json("evalb gold test");
+    for totals in [&figures, &figures["short"]] {
+        let found =
+            ["sentences", "f1", "f1_with_failures", "mean_sentence_f1"].map(|key| number(&totals[key]));
+        assert_eq!(found.map(f64::round), [2.0, 100.0, 67.0, 50.0]);
+    }
+    assert!(folder.succeeds("evalb gold test").err.contains("2 missing); with them counted it is 66.67"));
+    // EVALB never comes to the last line.
+    let folder = with_files(&format!("{}no tree\n", lines(2)), &lines(1));
+    assert!(folder.succeeds("evalb gold test").err.contains("gold:3:1: this text is outside any tree"));
+}
+
+#[test]
+fn gold_punctuation_saves_the_sentence_that_evalb_loses() {
+    let folder = with_files("(S (NP (N a) (N b)) (, ,) (VP (V c)))", "(S (NP (N a) (N b) (N ,)) (V c))");
+    let plain = folder.succeeds("evalb -p collins gold test");
+    assert!(statuses(&plain) == "1" && plain.err.contains("--gold-punctuation"), "{}", plain.err);
+    let line = "evalb --gold-punctuation -p collins gold test";
+    let (report, with_mean) = (folder.succeeds(line), folder.succeeds(&format!("{line} --mean-sentence-f1")));
+    assert_eq!((statuses(&report).as_str(), report.err.as_str()), ("0", ""));
+    assert!(with_mean.out.strip_prefix(&report.out).unwrap().contains("All                       =  80.00"));
+    assert_eq!(folder.json(&format!("{line} --nontrivial-spans"))["mean_sentence_f1"], 100.0);
+}
+
+#[test]
 fn labels_and_differences_come_beside_the_report() {
     let folder = with_files(TREE, "(S (D a) (VP (N b) (V c)))");
     let (plain, full) =
@@ -190,8 +217,8 @@ fn a_comparison_shows_the_cost_of_failures() {
     let folder = with_files(&lines(4), &lines(4));
     folder.write("other", format!("{TREE}\n\n\n"));
     let test = &folder.json("evalb gold test --against other")["against"];
-    assert_eq!((number(&test["sentences"]), number(&test["difference"])), (3.0, 0.0));
-    assert_eq!(number(&test["with_failures"]["difference"]).round(), 50.0);
+    assert_eq!((number(&test["sentences"]), number(&test["difference"])), (4.0, 0.0));
+    assert_eq!(number(&test["with_failures"]["difference"]).round(), 60.0);
 }
 
 #[cfg(unix)]

@@ -21,6 +21,15 @@ fn it_trains_and_scores_the_dev_set() {
 }
 
 #[test]
+fn a_dev_sentence_counts_though_its_punctuation_is_tagged_otherwise() {
+    let folder = Folder::with_splits();
+    folder.write("odd.mrg", folder.text("dev.mrg").replace("(. .)", "(NN .)"));
+    let dev = &folder.json(&format!("{TRAIN} --epochs 3 --dev odd.mrg -o my.model"))["dev"];
+    assert_eq!((number(&dev["valid"]), &dev["f1"]), (30.0, &dev["f1_with_failures"]));
+    assert!(number(&dev["matched"]) > 30.0);
+}
+
+#[test]
 fn a_killed_run_resumes_to_the_same_model() {
     let (folder, train) = (Folder::with_splits(), format!("{TRAIN} --epochs 150"));
     let mut command = folder.command(&format!("{train} --checkpoint-every 0 -o broken.model"));

@@ -8,6 +8,7 @@ mod draw;
 mod examples;
 mod files;
 mod folders;
+mod gold_punctuation;
 mod k_best;
 mod lexical;
 mod measures;

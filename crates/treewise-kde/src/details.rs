@@ -61,9 +61,8 @@ impl Details {
             .sort_by(|first, second| first.0.total_cmp(&second.0).then(wrong(second.1).cmp(&wrong(first.1))));
         let rules = settings.bracket_rules();
         let mistake = |(f1, attempt): (f64, &Attempt)| {
-            let missed = rules.unmatched_nodes(&attempt.gold, &attempt.score.gold);
-            let extra = rules.unmatched_nodes(&attempt.chosen, &attempt.score.test);
-            Mistake { attempt: attempt.clone(), f1, unmatched: [missed, extra] }
+            let unmatched = rules.unmatched_nodes(&attempt.gold, &attempt.chosen);
+            Mistake { attempt: attempt.clone(), f1, unmatched }
         };
         Self {
             by_training_size,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use treewise_core::format::Sentence;
 use treewise_core::numeric::seeded;
 use treewise_core::score::{BracketRules, BracketTotals};
-use treewise_core::tree::{Node, Tree};
+use treewise_core::tree::Tree;
 use treewise_core::{Error, Progress, Result, parallel};
 use treewise_grammar::Cleaning;
 
@@ -155,7 +155,7 @@ impl Settings {
         let is_cleaned = self.induction.cleaning != Cleaning::None;
         let mut rules = if is_cleaned { BracketRules::collins() } else { BracketRules::default() };
         rules.deleted.insert("TOP".into());
-        rules
+        rules.with_gold_punctuation()
     }
 
     fn choices(&self) -> Vec<Choice> {
@@ -180,25 +180,12 @@ impl Model {
     pub(super) fn score(&self, gold: &[Tree], progress: &Progress) -> Result<Vec<Attempt>> {
         let rules = self.settings.bracket_rules();
         let score = |gold: &Tree| {
-            let sentence = Sentence::of_tree(gold);
-            let parse = self.parse(&sentence);
+            let parse = self.parse(&Sentence::of_tree(gold));
             let is_parsed = parse.is_ok();
-            let chosen =
-                with_tags_of(&sentence, parse.map_or_else(|failure| failure.tree, |parse| parse.tree));
-            let score = rules.score(gold, &chosen).with_failure_counted();
+            let chosen = parse.map_or_else(|failure| failure.tree, |parse| parse.tree);
+            let score = rules.score_or_miss(gold, Some(&chosen));
             progress.advance(1).map(|()| Attempt { gold: gold.clone(), chosen, score, is_parsed })
         };
         parallel::try_map(gold, score)
     }
-}
-
-/// So that both trees lose the same punctuation.
-fn with_tags_of(sentence: &Sentence, tree: Tree) -> Tree {
-    let Some(tags) = sentence.tags().filter(|_| Sentence::of_tree(&tree).tags().is_some()) else {
-        return tree;
-    };
-    let mut labels: Vec<_> = tree.nodes().map(Node::label).collect();
-    let preterminals = tree.nodes().filter(|node| node.is_preterminal());
-    preterminals.zip(tags).for_each(|(node, &tag)| labels[node.index()] = tag);
-    tree.relabelled(&labels)
 }

@@ -54,6 +54,16 @@ fn both_learners_mend_the_attachments_at_any_scale_of_scores() {
 }
 
 #[test]
+fn training_counts_a_sentence_without_a_parse_as_evaluation_does() {
+    let (mut lists, gold) = attachments(0..20, 1.0);
+    lists.lists[3].clear();
+    let (reranker, training) = settings(Learner::Perceptron).fit(&lists, &gold, &Progress::new()).unwrap();
+    let found = reranker.evaluate(&lists, &gold, 0, &Progress::new()).unwrap();
+    assert_eq!((training.base_f1, training.oracle_f1), (found.base.f1, found.oracle.f1));
+    assert!(training.oracle_f1 < 98.0);
+}
+
+#[test]
 fn a_parse_is_judged_apart_from_its_rivals_and_its_root() {
     let list = attachments(7..8, 1.0).0.lists.remove(0);
     let renamed = |parse: &ScoredTree| {

@@ -5,7 +5,7 @@ use pyo3::types::PyDict;
 use serde_json::json;
 use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
 use treewise_core::format::ToInput;
-use treewise_core::score::{BracketRules, SentenceScore, paired_bootstrap};
+use treewise_core::score::BracketRules;
 use treewise_core::settings::{DEFAULT_SAMPLES, DEFAULT_SEED};
 use treewise_core::{Error, Result};
 
@@ -62,6 +62,8 @@ pub(crate) fn evalb<'py>(
         if options.take("collins")? == Some(true) {
             parameters.rules = BracketRules::collins();
         }
+        parameters.rules.gold_punctuation = options.take("gold_punctuation")?.unwrap_or_default();
+        parameters.rules.nontrivial_spans = options.take("nontrivial_spans")?.unwrap_or_default();
         let samples = options.take("samples")?.unwrap_or(DEFAULT_SAMPLES);
         let seed = options.take("seed")?.unwrap_or(DEFAULT_SEED);
         Ok((options.take("cutoff")?, options.take("max_errors")?, samples, seed))
@@ -82,13 +84,7 @@ pub(crate) fn evalb<'py>(
         result["report"] = json!(tested.to_string());
         if let Some(rival) = against {
             let rival = evaluate(&parameters, &gold, (&rival, "against"), context)?;
-            let counted = |run: &Evaluation| {
-                Vec::from_iter(run.sentences.iter().map(SentenceScore::with_failure_counted))
-            };
-            result["against"] = json!(paired_bootstrap(&tested.sentences, &rival.sentences, samples, seed)?);
-            result["against"]["with_failures"] =
-                json!(paired_bootstrap(&counted(&tested), &counted(&rival), samples, seed)?);
-            result["against"]["other"] = json!(rival.all);
+            result["against"] = json!(tested.against(&rival, samples, seed)?);
         }
         Ok(result)
     })?;

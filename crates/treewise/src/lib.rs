@@ -81,7 +81,7 @@ pub mod draw {
 /// assert!(evaluation.to_string().contains("Bracketing FMeasure       = 100.00"));
 /// ```
 pub mod evalb {
-    pub use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
+    pub use treewise_core::evalb::{Comparison, Evaluation, Parameters, SentenceFile};
 }
 
 /// Labelled examples, each with named views: trees, vectors or text.
@@ -278,7 +278,7 @@ pub mod rerank {
 ///
 /// let gold = "(TOP (S (NP (PRP It)) (VP (VBZ works) (ADVP (RB well))) (. .)))".parse()?;
 /// let test = "(TOP (S (NP (PRP It)) (VP (VBZ works)) (ADVP (RB well)) (. .)))".parse()?;
-/// let score = BracketRules::collins().score(&gold, &test);
+/// let score = BracketRules::collins().with_gold_punctuation().score(&gold, &test);
 /// assert_eq!(BracketTotals::of([&score]).f1, 75.0);
 /// # Ok::<(), treewise::Error>(())
 /// ```

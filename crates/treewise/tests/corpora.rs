@@ -92,7 +92,9 @@ fn trec_questions_score_as_with_the_peers() {
 fn parsing_f1(parser: &Parser, gold: &TrainingTrees) -> f64 {
     let score = |gold: &Tree| {
         let words: Vec<&str> = gold.leaves().map(|word| word.as_str()).collect();
-        BracketRules::collins().score(gold, &parser.parse(&words, Beam::PARSING).unwrap().tree)
+        BracketRules::collins()
+            .with_gold_punctuation()
+            .score(gold, &parser.parse(&words, Beam::PARSING).unwrap().tree)
     };
     BracketTotals::of(&gold.trees().iter().map(score).collect::<Vec<_>>()).f1
 }

@@ -1,58 +1,36 @@
-//! What `treewise evalb` adds to EVALB's report: the scores by label, and a comparison with a second parser.
+//! What `treewise evalb` adds to EVALB's report: the scores by label and by sentence, and a second parser's.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use serde::Serialize;
-use treewise_core::evalb::Evaluation;
-use treewise_core::score::{BracketTotals, LabelTotals, PairedBootstrap, SentenceScore, paired_bootstrap};
+use treewise_core::evalb::{Comparison, Evaluation};
+use treewise_core::score::{LabelTotals, PairedBootstrap};
 use treewise_core::tree::Label;
 
-use crate::failure::{Outcome, caution};
+use crate::failure::caution;
 use crate::table::{Table, p_value};
 
 /// With fewer, the samples vary much less than new sentences would.
 const FEW_SENTENCES: usize = 30;
 
-#[derive(Serialize)]
-pub(super) struct Comparison {
-    #[serde(flatten)]
-    bootstrap: PairedBootstrap,
-    seed: u64,
-    with_failures: PairedBootstrap,
-    other: BracketTotals,
+pub(super) fn describe(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
+    let mut table = Table::default();
+    table.row("", ["TEST", "OTHER", "difference", "95% interval", "p"]);
+    table.row("F1", cells(&comparison.bootstrap));
+    if comparison.with_failures != comparison.bootstrap {
+        table.row("F1 with failures", cells(&comparison.with_failures));
+    }
+    let PairedBootstrap { sentences, samples, .. } = comparison.bootstrap;
+    write!(out, "\n-- Paired bootstrap: {samples} samples of {sentences} sentences --\n{table}")
 }
 
-impl Comparison {
-    pub(super) fn new(test: &Evaluation, rival: &Evaluation, samples: usize, seed: u64) -> Outcome<Self> {
-        let shared = test.sentences.len().min(rival.sentences.len());
-        if test.sentences.len() != rival.sentences.len() {
-            caution(format_args!("the comparison covers only the {shared} sentences that both parsers have"));
-        }
-        let sides = [test, rival].map(|evaluation| &evaluation.sentences[..shared]);
-        let bootstrap = paired_bootstrap(sides[0], sides[1], samples, seed)?;
-        caution_if_few(shared);
-        let with_failures = if [test, rival].iter().all(|run| run.all.valid == run.all.sentences) {
-            bootstrap
-        } else {
-            let [first, second] =
-                sides.map(|side| side.iter().map(SentenceScore::with_failure_counted).collect::<Vec<_>>());
-            paired_bootstrap(&first, &second, samples, seed)?
-        };
-        Ok(Self { bootstrap, seed, with_failures, other: rival.all.clone() })
-    }
-
-    pub(super) fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut table = Table::default();
-        table.row("", ["TEST", "OTHER", "difference", "95% interval", "p"]);
-        table.row("F1", cells(&self.bootstrap));
-        if self.with_failures != self.bootstrap {
-            table.row("F1 with failures", cells(&self.with_failures));
-        }
-        let PairedBootstrap { sentences, samples, .. } = self.bootstrap;
-        write!(out, "\n-- Paired bootstrap: {samples} samples of {sentences} sentences --\n{table}")
-    }
+/// In the layout of the report's summaries.
+pub(super) fn describe_means(evaluation: &Evaluation, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\n-- Mean F1 of sentences --")?;
+    let rows =
+        [("All".to_owned(), &evaluation.all), (format!("len<={}", evaluation.cutoff), &evaluation.short)];
+    rows.iter().try_for_each(|(name, totals)| writeln!(out, "{name:26}= {:6.2}", totals.mean_sentence_f1))
 }
 
 pub(crate) fn caution_if_few(sentences: usize) {

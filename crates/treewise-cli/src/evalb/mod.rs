@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 pub(crate) use figures::caution_if_few;
-use figures::{Comparison, label_table};
+use figures::{describe, describe_means, label_table};
 use options::Options;
 use serde::Serialize;
 use treewise_core::Error;
-use treewise_core::evalb::{Evaluation, SentenceFile};
+use treewise_core::evalb::{Comparison, Evaluation, SentenceFile};
 use treewise_core::score::{BracketTotals, LabelTotals, SentenceScore};
 use treewise_core::settings::{DEFAULT_SAMPLES, DEFAULT_SEED, MAX_SAMPLES};
 use treewise_core::tree::Label;
@@ -28,6 +28,7 @@ use crate::values::count_in;
 #[derive(Args)]
 #[command(after_help = "Examples:
   treewise evalb -p collins.prm gold.mrg parsed.mrg --by-label
+  treewise evalb -p collins gold.mrg parsed.mrg --gold-punctuation
   treewise evalb -p collins gold.mrg parsed.mrg --against baseline.mrg")]
 pub(crate) struct Evalb {
     /// The right trees, one for each sentence
@@ -36,6 +37,15 @@ pub(crate) struct Evalb {
     test: PathBuf,
     #[command(flatten)]
     options: Options,
+    /// Let the gold tags decide which words are deleted, so that no sentence is lost to a tag
+    #[arg(long)]
+    gold_punctuation: bool,
+    /// Count as in unsupervised parsing: each span once, unlabelled, but no single word or whole sentence
+    #[arg(long)]
+    nontrivial_spans: bool,
+    /// Add the mean of each sentence's own F1
+    #[arg(long)]
+    mean_sentence_f1: bool,
     /// Add a table of the scores of each label
     #[arg(long)]
     by_label: bool,
@@ -71,7 +81,9 @@ struct Figures<'a> {
 
 impl Evalb {
     pub(crate) fn run(self) -> Outcome {
-        let parameters = self.options.parameters(&self.files)?;
+        let mut parameters = self.options.parameters(&self.files)?;
+        parameters.rules.gold_punctuation = self.gold_punctuation;
+        parameters.rules.nontrivial_spans = self.nontrivial_spans;
         let (gold, test) = (read(&self.gold, &self.files)?, read(&self.test, &self.files)?);
         let evaluation = Evaluation::new(&parameters, &gold, &test);
         if parameters.debug {
@@ -91,7 +103,9 @@ impl Evalb {
                 .warnings()
                 .iter()
                 .for_each(|warning| caution(format_args!("{}: {warning}", path.display())));
-            Comparison::new(&evaluation, &rival, self.samples, self.seed)
+            let comparison = evaluation.against(&rival, self.samples, self.seed)?;
+            caution_if_few(comparison.bootstrap.sentences);
+            Ok(comparison)
         };
         let figures = Figures {
             all: &evaluation.all,
@@ -105,10 +119,13 @@ impl Evalb {
         };
         let printed = self.json.print(&figures, |out| {
             write!(out, "{evaluation}")?;
+            if self.mean_sentence_f1 {
+                describe_means(&evaluation, out)?;
+            }
             if self.by_label {
                 write!(out, "\n-- By label --\n{}", label_table(&figures.by_label))?;
             }
-            figures.against.iter().try_for_each(|comparison| comparison.describe(out))
+            figures.against.iter().try_for_each(|comparison| describe(comparison, out))
         });
         // After the report, where they do not scroll out of sight.
         evaluation.warnings().into_iter().for_each(caution);

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::layout::Extent;
 use super::{Parameters, SentenceFile};
-use crate::score::brackets::Mismatch;
-use crate::score::{BracketTotals, LabelTotals, SentenceScore, SentenceStatus};
+use crate::score::brackets::{Bracketing, Mismatch};
+use crate::score::{BracketRules, BracketTotals, LabelTotals, SentenceScore};
 use crate::tree::Label;
 use crate::{Fault, parallel};
 
@@ -18,7 +18,10 @@ const BATCH: usize = 4096;
 pub struct Evaluation {
     /// The score of each sentence.
     pub sentences: Vec<SentenceScore>,
-    /// The totals of all of them.
+    /// The gold sentences past the end of the test file, each as a skipped one. The report leaves
+    /// them out.
+    pub missing: Vec<SentenceScore>,
+    /// The totals of all sentences.
     pub all: BracketTotals,
     /// The totals of those within the cut-off.
     pub short: BracketTotals,
@@ -44,6 +47,8 @@ struct Scored {
 
 struct Run<'a> {
     parameters: &'a Parameters,
+    /// The rules with gold punctuation, to tell which errors it would spare.
+    lenient: BracketRules,
     gold: &'a SentenceFile,
     test: &'a SentenceFile,
     scores: Vec<SentenceScore>,
@@ -60,16 +65,24 @@ impl Evaluation {
     /// Scores each sentence of `test` against the one in the same place in `gold`.
     pub fn new(parameters: &Parameters, gold: &SentenceFile, test: &SentenceFile) -> Self {
         let (gold_extents, test_extents) = (gold.sentences(), test.sentences_to_pair_with(gold));
-        let mut run =
-            Run { parameters, gold, test, scores: Vec::new(), errors: Vec::new(), wordless: [None, None] };
+        let lenient = parameters.rules.clone().with_gold_punctuation();
+        let (scores, errors) = (Vec::new(), Vec::new());
+        let mut run = Run { parameters, lenient, gold, test, scores, errors, wordless: [None, None] };
         let relocate = |fault| test.relocate(gold.relocate(fault));
         let stopped = run.score_all(&gold_extents, &test_extents).err().map(relocate);
-        let cutoff = parameters.cutoff;
+        let missing =
+            if stopped.is_none() { run.score_missing(&gold_extents[run.scores.len()..]) } else { Vec::new() };
+        let totals = |longest: i64| {
+            let [scores, missing] = [&run.scores, &missing]
+                .map(|scores| scores.iter().filter(|score| score.length as i64 <= longest).collect());
+            BracketTotals::with_missing(scores, missing)
+        };
         Self {
-            all: BracketTotals::of(&run.scores),
-            short: BracketTotals::of(run.scores.iter().filter(|score| score.length as i64 <= cutoff)),
+            all: totals(i64::MAX),
+            short: totals(parameters.cutoff),
             sentences: run.scores,
-            cutoff,
+            missing,
+            cutoff: parameters.cutoff,
             gold_sentences: gold_extents.len(),
             test_sentences: test_extents.len(),
             faults: run.wordless.into_iter().flatten().chain(run.errors).map(relocate).collect(),
@@ -102,11 +115,20 @@ impl Run<'_> {
             _ => return Ok(()),
         };
         let cause = format!(
-            "the files differ in length: {} ends after {paired} of {} sentences, and the rest are not scored",
+            "the files differ in length: {} ends after {paired} of {} sentences, and the report leaves out the rest",
             shorter.name,
             gold.len().max(test.len()),
         );
         self.count_error(Fault::at(longer.place(unpaired), cause))
+    }
+
+    /// EVALB never reads these sentences, so one that cannot be read does not end the run.
+    fn score_missing(&mut self, gold: &[&Extent]) -> Vec<SentenceScore> {
+        let scored = parallel::map(gold.iter(), |extent| {
+            let (gold, test) = (self.gold.reading(extent)?.bracketing, Bracketing::default());
+            Ok(SentenceScore::new(&self.parameters.rules, &gold, &test).0)
+        });
+        scored.into_iter().filter_map(|score| score.map_err(|fault| self.errors.push(fault)).ok()).collect()
     }
 
     fn score(&self, gold_extent: &Extent, test_extent: &Extent) -> Result<Scored, Fault> {
@@ -116,9 +138,15 @@ impl Run<'_> {
         let mut errors: Vec<Fault> = gold.faults.into_iter().chain(test.faults).collect();
         // The row of an unbalanced sentence keeps its figures, but they stay out of the totals.
         if score.is_valid() && !errors.is_empty() {
-            score.status = SentenceStatus::Error;
+            score.invalidate();
         }
-        errors.extend(mismatch.map(|mismatch| self.describe(&mismatch, gold_extent, test_extent)));
+        if let Some(mismatch) = mismatch {
+            let mut error = self.describe(&mismatch, gold_extent, test_extent);
+            if SentenceScore::new(&self.lenient, &gold.bracketing, &test.bracketing).0.is_valid() {
+                error.cause += "; only their tags differ, which --gold-punctuation allows";
+            }
+            errors.push(error);
+        }
         Ok(Scored { score, errors, wordless: [gold.wordless, test.wordless] })
     }
 

@@ -5,6 +5,7 @@
 //! [`Treebank`](crate::format::Treebank): a line is a sentence whether it holds no tree or several,
 //! `(NN )` is a word, and brackets that do not balance spoil one sentence only.
 
+mod comparison;
 mod evaluation;
 mod file;
 mod layout;
@@ -13,6 +14,7 @@ mod reading;
 mod report;
 mod warnings;
 
+pub use comparison::Comparison;
 pub use evaluation::Evaluation;
 pub use file::SentenceFile;
 pub use parameters::Parameters;

@@ -18,11 +18,13 @@ impl Evaluation {
 
     fn failures(&self) -> Option<String> {
         let BracketTotals { sentences, valid, errors, skipped, f1, f1_with_failures, .. } = self.all;
-        (valid < sentences).then(|| {
+        let all = sentences + self.missing.len();
+        let missing = if all > sentences { format!(", {} missing", all - sentences) } else { String::new() };
+        (valid < all).then(|| {
             format!(
-                "F1 {f1:.2} leaves out {} of {sentences} sentences ({errors} in error, {skipped} skipped); \
+                "F1 {f1:.2} leaves out {} of {all} sentences ({errors} in error, {skipped} skipped{missing}); \
                  with them counted it is {f1_with_failures:.2}",
-                sentences - valid
+                all - valid
             )
         })
     }

@@ -7,7 +7,7 @@ use treewise_core::format::{KBestLists, ScoredTree, is_blank};
 use treewise_core::lexical::fold_token;
 use treewise_core::score::brackets::f1;
 use treewise_core::score::{BracketRules, BracketTotals, PairedBootstrap, SentenceScore, paired_bootstrap};
-use treewise_core::tree::{Label, Node, Tree, TreeBuilder};
+use treewise_core::tree::{Label, Node, Tree};
 use treewise_core::{Error, Progress, Result, parallel};
 use treewise_learn::learn::first_highest;
 
@@ -85,6 +85,11 @@ pub(super) struct Brackets {
 }
 
 impl Brackets {
+    /// For a sentence without a parse.
+    pub(super) fn missed(gold: &Tree) -> Result<Self> {
+        Ok(Self { gold: Gold::new(gold).map_err(Error::Data)?.missed().gold_brackets, ..Self::default() })
+    }
+
     pub(super) fn errors(&self) -> usize {
         self.gold + self.test - 2 * self.matched
     }
@@ -133,22 +138,19 @@ pub(super) fn count_brackets(
 }
 
 static RULES: LazyLock<BracketRules> = LazyLock::new(|| {
-    let mut rules = BracketRules::collins();
+    let mut rules = BracketRules::collins().with_gold_punctuation();
     rules.deleted.insert("ROOT".into());
     rules
 });
 
 struct Gold {
     tree: Tree,
-    /// The tag and the word of each token.
-    tokens: Vec<(Label, Label)>,
 }
 
 impl Gold {
     fn new(tree: &Tree) -> Result<Self, String> {
         let tree = tagged_and_cleaned(tree).map_err(|cause| format!("in the gold tree, {cause}"))?;
-        let tags = tree.nodes().filter(|node| node.is_preterminal()).map(Node::label);
-        Ok(Self { tokens: tags.zip(tree.leaves()).collect(), tree })
+        Ok(Self { tree })
     }
 
     fn score(&self, parse: &ScoredTree) -> Result<SentenceScore, String> {
@@ -158,18 +160,14 @@ impl Gold {
         let tree = tagged_and_cleaned(&parse.tree).map_err(|cause| format!("in a parse, {cause}"))?;
         self.check_words(&tree)?;
         let mut labels: Vec<Label> = tree.nodes().map(Node::label).collect();
-        let is_deleted = |tag: Label| RULES.deleted.contains(tag.as_str());
-        for (node, &(tag, word)) in tree.nodes().filter(|node| node.is_preterminal()).zip(&self.tokens) {
-            labels[node.index() + 1] = word;
-            if tag != node.label() && (is_deleted(tag) || is_deleted(node.label())) {
-                labels[node.index()] = tag;
-            }
+        for (node, word) in tree.nodes().filter(|node| node.is_leaf()).zip(self.tree.leaves()) {
+            labels[node.index()] = word;
         }
-        Ok(RULES.score(&self.tree, &tree.relabelled(&labels)).with_failure_counted())
+        Ok(RULES.score_or_miss(&self.tree, Some(&tree.relabelled(&labels))))
     }
 
     fn missed(&self) -> SentenceScore {
-        RULES.score(&self.tree, &TreeBuilder::new(Label::new("")).finish()).with_failure_counted()
+        RULES.score_or_miss(&self.tree, None)
     }
 
     fn check_words(&self, parse: &Tree) -> Result<(), String> {

@@ -29,7 +29,8 @@ pub struct Training {
 }
 
 impl Settings {
-    /// Learns from `lists`, with a tree in `gold` for each. Empty lists are passed over.
+    /// Learns from `lists`, with a tree in `gold` for each. An empty list teaches nothing, and
+    /// counts in F1 as a failed parse.
     ///
     /// The parser must not have been trained on these trees, or its lists will be too good to learn from.
     pub fn fit(
@@ -65,8 +66,11 @@ impl Settings {
 
         progress.begin("training the reranker".into());
         let (scorer, utilities) = (algorithm(self.learner).fit)(self, &candidate_lists, progress)?;
+        let unparsed = gold.iter().zip(&brackets).filter(|(_, list)| list.is_empty());
+        let missed = unparsed.map(|(tree, _)| Brackets::missed(tree)).collect::<Result<Vec<_>>>()?;
         let f1_of = |choice: &dyn Fn(usize) -> usize| {
-            Brackets::f1((0..gold.len()).filter_map(|index| brackets[index].get(choice(index)).copied()))
+            let chosen = (0..gold.len()).filter_map(|index| brackets[index].get(choice(index)));
+            Brackets::f1(chosen.chain(&missed).copied())
         };
         let chosen = |index: usize, weight: f64| {
             let parses = utilities[index].iter().zip(&base_scores[index]);

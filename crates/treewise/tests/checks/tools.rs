@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use treewise_core::Progress;
 use treewise_core::evalb::{Evaluation, Parameters, SentenceFile};
 use treewise_core::example::Example;
+use treewise_core::score::{SentenceScore, SentenceStatus};
 use treewise_learn::svm_light::{Model, Options, read_examples};
 
 use super::{accepted, assert_fault_inside, assert_finite, file_of, sections};
@@ -15,9 +16,9 @@ pub(super) fn evalb(text: &str) {
     let warnings = accepted(parameters.apply_file(file_of(settings).path()), settings);
     warnings.iter().flatten().for_each(|warning| assert_fault_inside(warning, settings));
 
-    let evaluate = |test: &str| {
+    let evaluate = |parameters: &Parameters, test: &str| {
         let files = [("gold", gold), ("test", test)].map(|(name, text)| SentenceFile::from_text(name, text));
-        let evaluation = Evaluation::new(&parameters, &files[0], &files[1]);
+        let evaluation = Evaluation::new(parameters, &files[0], &files[1]);
         for fault in evaluation.faults.iter().chain(&evaluation.stopped) {
             assert_fault_inside(fault, if &*fault.place.source == "gold" { gold } else { test });
         }
@@ -26,11 +27,16 @@ pub(super) fn evalb(text: &str) {
         let all = &evaluation.all;
         assert_eq!(all.sentences, all.valid + all.errors + all.skipped);
         assert!(all.matched <= all.gold_brackets.min(all.test_brackets) && all.correct_tags <= all.words);
+        assert!((0.0..=100.0).contains(&all.mean_sentence_f1) && all.f1_with_failures <= all.f1 + 1e-9);
         assert!(evaluation.short.sentences <= all.sentences);
         evaluation
     };
-    evaluate(test);
-    let with_itself = evaluate(gold).all;
+    let mut lenient = parameters.clone();
+    (lenient.rules.gold_punctuation, lenient.rules.nontrivial_spans) = (true, test.len() % 2 == 0);
+    let [plain, by_gold] = [&parameters, &lenient].map(|parameters| evaluate(parameters, test).sentences);
+    let is_valid = |score: &SentenceScore| score.status == SentenceStatus::Valid;
+    assert!(plain.iter().zip(&by_gold).all(|(plain, by_gold)| is_valid(by_gold) || !is_valid(plain)));
+    let with_itself = evaluate(&parameters, gold).all;
     assert_eq!((with_itself.crossing, with_itself.correct_tags), (0, with_itself.words));
 }
 
@@ -49,7 +55,7 @@ pub(super) fn svm_light(text: &str) {
             assert!(refusal.to_string().contains(&format!("-{flag}")), "{refusal}");
         }
     }
-    options.warnings(&EXAMPLES);
+    options.warnings(&EXAMPLES, true);
 
     let file = file_of(text);
     accepted(read_examples(file.path()), text);

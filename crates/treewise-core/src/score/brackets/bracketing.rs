@@ -115,9 +115,17 @@ impl<'b, 'a> Pruned<'b, 'a> {
         rules: &BracketRules,
     ) -> impl Iterator<Item = Option<Bracket>> {
         let positions = self.positions();
+        let (words, mut previous) = (positions[self.copies.len()], None);
         let counted = move |phrase: &Phrase<'_>| {
             let (start, end) = (positions[phrase.start], phrase.end.map(|end| positions[end]));
             let category = rules.kept_category(phrase.label).filter(|_| end != Some(start))?;
+            if rules.nontrivial_spans {
+                // Brackets with one span open one after the other.
+                let is_repeated = previous.replace((start, end)) == Some((start, end));
+                if is_repeated || end.is_some_and(|end| [1, words].contains(&(end - start))) {
+                    return None;
+                }
+            }
             Some(Bracket { label: Label::new(category), start, end, matched: false })
         };
         self.whole.phrases.iter().map(counted)

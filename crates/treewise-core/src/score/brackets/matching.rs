@@ -6,7 +6,8 @@ use super::{Bracket, BracketRules};
 
 /// Lets each gold bracket in turn take the first free test bracket that agrees with it.
 pub(super) fn mark_matches(gold: &mut [Bracket], test: &mut [Bracket], rules: &BracketRules) {
-    let name = |bracket: &Bracket| if rules.labelled { bracket.label.as_str() } else { "" };
+    let labelled = rules.labelled && !rules.nontrivial_spans;
+    let name = |bracket: &Bracket| if labelled { bracket.label.as_str() } else { "" };
     // Test brackets with one span and label form a list, from the first to open to the last.
     let mut first_free = FxHashMap::with_capacity_and_hasher(test.len(), Default::default());
     let mut next = vec![None; test.len()];

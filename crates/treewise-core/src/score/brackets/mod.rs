@@ -2,6 +2,7 @@
 
 mod bracketing;
 mod matching;
+mod punctuation;
 mod quotes;
 mod rules;
 mod sentence;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::iter::once;
 
 use super::bracketing::Pruned;
+use super::sentence::prune;
 use super::{Bracket, Bracketing, SentenceScore};
 use crate::tree::Tree;
 
@@ -23,6 +24,12 @@ pub struct BracketRules {
     pub equivalent_labels: Vec<(String, String)>,
     /// Pairs of words that match each other. Pairs do not chain.
     pub equivalent_words: Vec<(String, String)>,
+    /// Whether the gold tags decide which words are dropped from both trees. In EVALB each tree goes
+    /// by its own, so a comma that is tagged otherwise makes the sentence an error.
+    pub gold_punctuation: bool,
+    /// Whether brackets count as in unsupervised parsing: without their labels, once for each span,
+    /// and not over a single word or the whole sentence.
+    pub nontrivial_spans: bool,
 }
 
 impl Default for BracketRules {
@@ -34,6 +41,8 @@ impl Default for BracketRules {
             quote_tags: BTreeSet::new(),
             equivalent_labels: Vec::new(),
             equivalent_words: Vec::new(),
+            gold_punctuation: false,
+            nontrivial_spans: false,
         }
     }
 }
@@ -50,6 +59,11 @@ impl BracketRules {
         }
     }
 
+    /// The same rules, with [`gold_punctuation`](Self::gold_punctuation).
+    pub fn with_gold_punctuation(self) -> Self {
+        Self { gold_punctuation: true, ..self }
+    }
+
     /// Compares one parse with its gold tree.
     ///
     /// Leaves are words, and a node above a single leaf is that word's tag, not a bracket. A leaf
@@ -58,16 +72,27 @@ impl BracketRules {
         SentenceScore::new(self, &Bracketing::of(gold), &Bracketing::of(test)).0
     }
 
-    /// The nodes of `tree` whose `brackets`, from its score, found no match.
+    /// The score of a parser that may have given up: a failed sentence misses all its brackets.
     #[doc(hidden)]
-    pub fn unmatched_nodes(&self, tree: &Tree, brackets: &[Bracket]) -> Vec<usize> {
-        let bracketing = Bracketing::of(tree);
-        let pruned = Pruned::new(&bracketing, self);
-        let phrases = tree.nodes().filter(|node| !node.is_leaf() && !node.is_preterminal());
-        let counted = phrases
-            .zip(pruned.bracket_of_each_phrase(self))
-            .filter_map(|(node, bracket)| bracket.map(|_| node.index()));
-        counted.zip(brackets).filter(|(_, bracket)| !bracket.matched).map(|(node, _)| node).collect()
+    pub fn score_or_miss(&self, gold: &Tree, test: Option<&Tree>) -> SentenceScore {
+        let test = test.map(Bracketing::of).unwrap_or_default();
+        SentenceScore::new(self, &Bracketing::of(gold), &test).0.with_failure_counted()
+    }
+
+    /// The nodes of the gold tree, and of the test tree, whose brackets find no match.
+    #[doc(hidden)]
+    pub fn unmatched_nodes(&self, gold: &Tree, test: &Tree) -> [Vec<usize>; 2] {
+        let bracketings = [gold, test].map(Bracketing::of);
+        let (gold_words, test_words, _) = prune(&bracketings[0], &bracketings[1], self);
+        let unmatched = |tree: &Tree, pruned: Pruned<'_, '_>, brackets: &[Bracket]| {
+            let phrases = tree.nodes().filter(|node| !node.is_leaf() && !node.is_preterminal());
+            let counted = phrases
+                .zip(pruned.bracket_of_each_phrase(self))
+                .filter_map(|(node, bracket)| bracket.map(|_| node.index()));
+            counted.zip(brackets).filter(|(_, bracket)| !bracket.matched).map(|(node, _)| node).collect()
+        };
+        let score = self.score(gold, test);
+        [unmatched(gold, gold_words, &score.gold), unmatched(test, test_words, &score.test)]
     }
 
     /// The label and its equivalents.

@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::bracketing::Pruned;
 use super::matching::{count_crossing, mark_matches};
+use super::punctuation::{follow_gold, overt_words};
 use super::rules::agree;
-use super::{Bracket, BracketRules, Bracketing, quotes};
+use super::{Bracket, BracketRules, Bracketing, f1, quotes};
 
 /// Whether a sentence counts in the scores. The numbers are those of EVALB's report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -42,6 +43,9 @@ pub struct SentenceScore {
     pub words: usize,
     /// Those of them with the right tag.
     pub correct_tags: usize,
+    /// The sentence's own F1: 0 if it failed, and 100 if neither tree has a bracket. There is none if
+    /// no gold word is left, or only one under [`BracketRules::nontrivial_spans`].
+    pub f1: Option<f64>,
     /// Kept for a failed sentence too, which misses all of them.
     #[doc(hidden)]
     #[serde(skip)]
@@ -72,6 +76,31 @@ impl<'a> Mismatch<'a> {
     }
 }
 
+/// Both sentences without their deleted words, and where the rest differ.
+pub(super) fn prune<'b, 'a>(
+    gold: &'b Bracketing<'a>,
+    test: &'b Bracketing<'a>,
+    rules: &BracketRules,
+) -> (Pruned<'b, 'a>, Pruned<'b, 'a>, Option<Mismatch<'a>>) {
+    let by_own_tags = || {
+        let (mut gold, mut test) = (Pruned::new(gold, rules), Pruned::new(test, rules));
+        if ![0, gold.word_count()].contains(&test.word_count()) {
+            quotes::repair(&mut gold, &mut test, rules);
+        }
+        let mismatch = Mismatch::find(&gold, &test, rules);
+        (gold, test, mismatch)
+    };
+    if !rules.gold_punctuation {
+        return by_own_tags();
+    }
+    let (gold, mut test) = (Pruned::new(gold, rules), Pruned::new(test, rules));
+    follow_gold(&gold, &mut test, rules);
+    let mismatch = Mismatch::find(&gold, &test, rules);
+    // Two sentences may differ in their punctuation and still agree in their other words.
+    let agreeing = mismatch.is_some().then(by_own_tags).filter(|(.., mismatch)| mismatch.is_none());
+    agreeing.unwrap_or((gold, test, mismatch))
+}
+
 impl SentenceScore {
     pub(crate) fn new<'a>(
         rules: &BracketRules,
@@ -79,23 +108,32 @@ impl SentenceScore {
         test: &Bracketing<'a>,
     ) -> (Self, Option<Mismatch<'a>>) {
         let length = gold.words.iter().filter(|word| !rules.deleted_for_length.contains(word.tag)).count();
-        let (mut gold, mut test) = (Pruned::new(gold, rules), Pruned::new(test, rules));
-        let failed = |status, gold: &Pruned<'_, '_>| Self {
+        let (gold, test, mismatch) = prune(gold, test, rules);
+        let has_f1 = gold.word_count() > usize::from(rules.nontrivial_spans);
+        let failed = |status| Self {
             status,
             length,
+            f1: has_f1.then_some(0.0),
             gold: gold.brackets(rules),
             ..Self::default()
         };
-        if test.word_count() == 0 {
-            return (failed(SentenceStatus::Skipped, &gold), None);
+        if test.word_count() == 0 && (!rules.gold_punctuation || overt_words(&test).is_empty()) {
+            return (failed(SentenceStatus::Skipped), None);
         }
-        if gold.word_count() != test.word_count() {
-            quotes::repair(&mut gold, &mut test, rules);
+        if mismatch.is_some() {
+            return (failed(SentenceStatus::Error), mismatch);
         }
-        match Mismatch::find(&gold, &test, rules) {
-            None => (Self::compare(rules, &gold, &test, length), None),
-            mismatch => (failed(SentenceStatus::Error, &gold), mismatch),
-        }
+        let mut score = Self::compare(rules, &gold, &test, length);
+        score.f1 = has_f1.then(|| match (score.gold_brackets, score.test_brackets) {
+            (0, 0) => 100.0,
+            (gold, test) => f1(score.matched, gold, test),
+        });
+        (score, None)
+    }
+
+    /// Makes the sentence an error, but keeps its counts.
+    pub(crate) fn invalidate(&mut self) {
+        (self.status, self.f1) = (SentenceStatus::Error, self.f1.and(Some(0.0)));
     }
 
     /// The same score if the sentence is valid. Otherwise, a valid one for a parse without
@@ -105,7 +143,8 @@ impl SentenceScore {
             return self.clone();
         }
         let missed = self.gold.iter().map(|&bracket| Bracket { matched: false, ..bracket }).collect();
-        Self { gold_brackets: self.gold.len(), length: self.length, gold: missed, ..Self::default() }
+        let Self { length, f1, .. } = *self;
+        Self { gold_brackets: self.gold.len(), length, f1, gold: missed, ..Self::default() }
     }
 
     pub(crate) fn is_valid(&self) -> bool {
@@ -128,6 +167,7 @@ impl SentenceScore {
             crossing: count_crossing(&gold, &test, words),
             words,
             correct_tags,
+            f1: None,
             gold,
             test,
         }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{SentenceScore, SentenceStatus, f1, harmonic_mean, share};
+use crate::score::mean;
 use crate::tree::Label;
 
 /// Sums over the valid sentences, and percentages of them. One with nothing to count is 0.
@@ -26,8 +27,10 @@ pub struct BracketTotals {
     pub precision: f64,
     /// The harmonic mean of the two.
     pub f1: f64,
-    /// F1 when the gold brackets of error and skipped sentences count as missed.
+    /// F1 when the gold brackets of error, skipped and missing sentences count as missed.
     pub f1_with_failures: f64,
+    /// The mean of each sentence's [own F1](SentenceScore::f1), which is 0 for those sentences.
+    pub mean_sentence_f1: f64,
     /// The share of sentences in which every bracket of both trees is matched.
     pub exact: f64,
     /// Crossing brackets for each sentence: a mean, not a percentage.
@@ -55,6 +58,12 @@ pub struct BracketTotals {
 impl BracketTotals {
     /// Adds up `scores`.
     pub fn of<'a>(scores: impl IntoIterator<Item = &'a SentenceScore>) -> Self {
+        Self::with_missing(scores.into_iter().collect(), Vec::new())
+    }
+
+    /// The `missing` sentences count only in the figures that count failures.
+    pub(crate) fn with_missing(scores: Vec<&SentenceScore>, missing: Vec<&SentenceScore>) -> Self {
+        let mean_sentence_f1 = mean(scores.iter().chain(&missing).filter_map(|score| score.f1));
         let (valid, failed): (Vec<_>, Vec<_>) = scores.into_iter().partition(|score| score.is_valid());
         let sum = |count: fn(&SentenceScore) -> usize| valid.iter().map(|score| count(score)).sum::<usize>();
         let share_where = |holds: fn(&SentenceScore) -> bool| {
@@ -64,7 +73,7 @@ impl BracketTotals {
         let (gold, test) = (sum(|score| score.gold_brackets), sum(|score| score.test_brackets));
         let (words, correct_tags) = (sum(|score| score.words), sum(|score| score.correct_tags));
         let skipped = failed.iter().filter(|score| score.status == SentenceStatus::Skipped).count();
-        let left_out: usize = failed.iter().map(|score| score.gold.len()).sum();
+        let left_out: usize = failed.iter().chain(&missing).map(|score| score.gold.len()).sum();
         Self {
             sentences: valid.len() + failed.len(),
             errors: failed.len() - skipped,
@@ -74,6 +83,7 @@ impl BracketTotals {
             precision: share(matched, test),
             f1: f1(matched, gold, test),
             f1_with_failures: f1(matched, gold + left_out, test),
+            mean_sentence_f1,
             exact: share_where(|score| score.matched == score.gold_brackets.max(score.test_brackets)),
             mean_crossing: crossing as f64 / valid.len().max(1) as f64,
             no_crossing: share_where(|score| score.crossing == 0),
