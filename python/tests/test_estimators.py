@@ -195,6 +195,18 @@ def test_queries_as_an_argument_or_a_column(trees, lengths):
         ranker.score(trees, lengths)
 
 
+def test_the_ranker_scores_as_trec_eval_does():
+    ranker = TreeRanker(kernel="linear(x)").fit({"qid": [1, 1], "x": [2, 1]}, [1, 0])
+    tied, graded = {"qid": [1, 1], "x": [1, 1]}, {"qid": [1, 1, 1, 2], "x": [3, 2, 1, 1]}
+    assert ranker.score(tied, [0, 1]) == 1
+    assert (
+        ranker.score(tied | {"DocId": ["b", "a"]}, [0, 1]) == ranker.score(tied, [0, 1], ids=[9, 10]) == 0.5
+    )
+    assert ranker.score(graded, [1, 2, 0, 0]) == 0.5
+    assert ranker.set_params(unanswered="skip").score(graded, [1, 2, 0, 0]) == 1
+    assert ranker.set_params(relevance_level=2).score(graded, [1, 2, 0, 0]) == 0.5
+
+
 @pytest.mark.parametrize(
     ("estimator", "y", "error", "message"),
     [

@@ -153,15 +153,13 @@ fn answers_are_reranked_by_the_words_that_they_share_with_the_question() {
     assert!(number(&folder.json("predict plain test.csv")["p_at_1"]) < 50.0);
     let trained = folder.json("train train.csv --mark question,answer --base-score bm25 -o marked");
     assert_eq!(trained["kernel"], "sst(question, lambda=0.4) + sst(answer, lambda=0.4) + base");
-    let figures = folder.json("predict marked test.csv --trec-run run.txt");
+    let figures = folder.json("predict marked test.csv --trec-run run.txt --unanswered skip");
     assert_eq!(
         (&figures["map"], &figures["unanswered"], &figures["ranks"][1]),
         (&json!(100.0), &json!(1), &json!(1))
     );
     assert!(folder.text("run.txt").starts_with("q13 Q0 a1 1 "));
-    assert!(
-        (number(&folder.json("predict marked test.csv --unanswered zero")["map"]) - 600.0 / 7.0).abs() < 1e-9
-    );
+    assert!((number(&folder.json("predict marked test.csv")["map"]) - 600.0 / 7.0).abs() < 1e-9);
 }
 
 #[test]

@@ -19,5 +19,6 @@ mod rerank;
 mod studies;
 mod surprisal;
 mod svm_light;
+mod trec_eval;
 mod trees;
 mod warnings;

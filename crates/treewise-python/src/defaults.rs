@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 use serde_json::json;
 use treewise_core::draw::Format;
 use treewise_core::example::Marking;
+use treewise_core::score::Unanswered;
 use treewise_core::settings::{DEFAULT_DRAWS, DEFAULT_RIVALS, DEFAULT_SAMPLES, DEFAULT_SEED, DEFAULT_TOP};
 use treewise_grammar::{Induction, Parser, Reestimation};
 use treewise_learn::kernel::KernelSettings;
@@ -30,6 +31,7 @@ pub(crate) fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         "arguments": {
             "attach_model": attach::Learner::default(),
             "draws": DEFAULT_DRAWS,
+            "id_names": treewise_core::format::ID_NAMES,
             "mark_levels": Marking::new(Vec::new()).levels,
             "memory_mb": PredictorSettings::default().memory / 1_000_000,
             "picture_formats": Format::ALL,
@@ -38,6 +40,7 @@ pub(crate) fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
             "seed": DEFAULT_SEED,
             "threshold": Parser::DEFAULT_THRESHOLD,
             "top": DEFAULT_TOP,
+            "unanswered": Unanswered::default(),
         },
     });
     figures(py, &groups)

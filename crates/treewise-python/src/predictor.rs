@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use treewise_core::example::{Example, Marking};
 use treewise_core::format::Columns;
-use treewise_core::score::Unanswered;
+use treewise_core::score::Relevance;
 use treewise_core::{Error, Result};
 use treewise_learn::learn::{self, ClassWeights, PredictorSettings, Training};
 
@@ -155,13 +155,25 @@ impl Predictor {
         matrix(job.py(), scores, shape)
     }
 
-    fn measure<'py>(&self, data: Data<'py>, job: Job<'py>) -> PyResult<Bound<'py, PyAny>> {
+    /// The `ids` order the candidates that tie.
+    fn measure<'py>(
+        &self,
+        data: Data<'py>,
+        ids: Option<Vec<String>>,
+        settings: &Bound<'py, PyDict>,
+        job: Job<'py>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let relevance = Options::read(settings, |options| {
+            let unanswered = options.take("unanswered")?.unwrap_or_default();
+            Ok(Relevance { level: options.take("relevance_level")?, unanswered })
+        })?;
         let (model, examples) = (self.0.clone(), data.deferred());
         let measures = job.run("predicting", move |context| {
-            let examples = examples(model.columns())?;
+            let (mut examples, mut ids) = (examples(model.columns())?, ids.into_iter().flatten());
+            examples.iter_mut().for_each(|example| example.id = ids.next());
             let predictions = model.predict(&examples, &context.progress)?;
             context.warn(predictions.warnings());
-            predictions.measure(Unanswered::default())
+            predictions.measure(relevance).inspect(|measures| context.warn(measures.warning()))
         })?;
         figures(job.py(), &measures)
     }

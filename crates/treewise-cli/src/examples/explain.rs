@@ -12,7 +12,6 @@ use treewise_core::settings::DEFAULT_TOP;
 use treewise_learn::learn::{Explanation, Predictor};
 
 use super::predict::load_model;
-use super::run_files::example_id;
 use crate::failure::{Failure, Outcome, caution, note};
 use crate::input::Reading;
 use crate::output::Destination;
@@ -76,7 +75,7 @@ impl Explain {
     fn of_predictions(&self, model: &Predictor) -> Outcome<Vec<Explained>> {
         let examples = self.reading.examples_for(&self.data, model)?;
         let ids: Vec<String> =
-            examples.iter().zip(1..).map(|(example, number)| example_id(example, number)).collect();
+            examples.iter().zip(1..).map(|(example, number)| example.id_or(number)).collect();
         let mut chosen: Vec<usize> =
             (0..ids.len()).filter(|&item| self.example.as_ref().is_none_or(|id| *id == ids[item])).collect();
         if let (Some(id), []) = (&self.example, &chosen[..]) {

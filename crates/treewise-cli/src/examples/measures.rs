@@ -19,8 +19,8 @@ fn overall(measures: &Measures) -> Vec<(&'static str, String)> {
             ["RMSE", "MAE", "Pearson", "Spearman"].into_iter().zip(values.map(precise)).collect()
         }
         Measures::Ranking(all) => {
-            let values = [all.p_at_1, all.mrr, all.map, all.misranked_pairs];
-            let names = ["P@1 (%)", "MRR (%)", "MAP (%)", "Misranked pairs (%)"];
+            let values = [all.p_at_1, all.mrr, all.map, all.ndcg, all.misranked_pairs];
+            let names = ["P@1 (%)", "MRR (%)", "MAP (%)", "nDCG (%)", "Misranked pairs (%)"];
             names.into_iter().zip(values.map(percent)).collect()
         }
     }

@@ -6,7 +6,7 @@ use clap::Args;
 use serde::Serialize;
 use treewise_core::example::Example;
 use treewise_core::format::Written;
-use treewise_core::score::Unanswered;
+use treewise_core::score::{Relevance, Unanswered};
 use treewise_core::{Error, Fault};
 use treewise_learn::learn::{Difference, Measures, Predictor, Task};
 
@@ -35,7 +35,10 @@ pub(crate) struct Predict {
     /// Write the rankings to this file, for trec_eval
     #[arg(long, value_name = "FILE")]
     trec_run: Option<Destination>,
-    /// How a query without a right answer counts in P@1, MRR and MAP
+    /// The least label of a right answer, as trec_eval's -l [default: 1]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    relevance_level: Option<i32>,
+    /// How a query without a right answer counts in P@1, MRR, MAP and nDCG
     #[arg(long, value_name = "KIND", value_parser = choice::<Unanswered>(true), default_value_t)]
     unanswered: Unanswered,
     /// Test whether this other model does differently on the same examples
@@ -79,7 +82,8 @@ impl Predict {
         if let Some(example) = unlabelled {
             note(format_args!("{}: this example has no label, so nothing is measured", example.place));
         }
-        let measures = unlabelled.is_none().then(|| predictions.measure(self.unanswered)).transpose()?;
+        let measures = unlabelled.is_none().then(|| predictions.measure(self.relevance())).transpose()?;
+        measures.iter().filter_map(Measures::warning).for_each(caution);
         let against = match (&rival, &measures) {
             (Some(rival), Some(measures)) => Some(measures.against(&self.measures_of(rival, &examples)?)?),
             _ => None,
@@ -107,6 +111,10 @@ impl Predict {
         })
     }
 
+    fn relevance(&self) -> Relevance {
+        Relevance { level: self.relevance_level.map(f64::from), unanswered: self.unanswered }
+    }
+
     fn examples_for(&self, model: &Predictor) -> Outcome<Vec<Example>> {
         let mut examples = self.reading.examples_for(&self.data, model)?;
         self.reading.skip_incomplete(&mut examples, None, |view| model.uses(view));
@@ -122,7 +130,7 @@ impl Predict {
             return Err(Error::from(Fault::at(ours.place.clone(), cause)).into());
         }
         let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
-        Ok(predictions.measure(self.unanswered)?)
+        Ok(predictions.measure(self.relevance())?)
     }
 }
 

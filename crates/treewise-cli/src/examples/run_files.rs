@@ -37,7 +37,7 @@ impl<'a> Run<'a> {
         examples: &'a [Example],
         predictions: &'a Predictions<'_>,
     ) -> Self {
-        let ids = examples.iter().zip(1..).map(|(example, number)| example_id(example, number)).collect();
+        let ids = examples.iter().zip(1..).map(|(example, number)| example.id_or(number)).collect();
         let mut run = Self { ids, classes: model.classes(), examples, ..Self::default() };
         run.predictions = predictions.scores().iter().map(|scores| scores[0].into()).collect();
         if model.task() == Task::Classify {
@@ -96,8 +96,4 @@ impl<'a> Run<'a> {
             writeln!(out, "{query} Q0 {id} {} {} treewise", self.ranks[item], self.predictions[item])
         })
     }
-}
-
-pub(super) fn example_id(example: &Example, number: usize) -> String {
-    example.id.clone().unwrap_or_else(|| number.to_string())
 }

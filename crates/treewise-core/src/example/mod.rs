@@ -99,6 +99,12 @@ impl Example {
         Ok(&self.views[position].items)
     }
 
+    /// The id, or else `number`, which is the example's place from 1.
+    #[doc(hidden)]
+    pub fn id_or(&self, number: usize) -> String {
+        self.id.clone().unwrap_or_else(|| number.to_string())
+    }
+
     /// The label, or a fault that says that there is none.
     #[doc(hidden)]
     pub fn required_label(&self) -> Result<&str, Fault> {

@@ -36,7 +36,7 @@ pub use placed::PlacedTree;
 pub use raw::{Boundaries, Tokenizer};
 pub use sentences::{Sentence, read_lines, read_sentences, read_word_list, read_yields, tokens_in};
 pub use stimuli::{Stimuli, Stimulus};
-pub use table::escape_formula;
+pub use table::{ID_NAMES, escape_formula};
 pub use treebank::Treebank;
 pub use word_vectors::WordVectors;
 pub use written::Written;

@@ -13,7 +13,7 @@ pub use brackets::{BracketRules, BracketTotals, LabelTotals, SentenceScore, Sent
 pub use classification::Classification;
 pub use ranking::{Standing, Tally, percent, share, tie_margin};
 pub use regression::Regression;
-pub use retrieval::{Ranking, Unanswered};
+pub use retrieval::{Judged, Ranking, Relevance, Unanswered};
 pub use significance::{PairedTest, paired_t_test, relative_error_reduction, sign_test};
 
 /// 0 if there are no values.

@@ -4,8 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 
 pub(crate) const LABEL_NAMES: &[&str] = &["label", "class", "target", "y", "relevance", "category", "gold"];
 pub(crate) const QUERY_NAMES: &[&str] = &["qid", "query_id", "question_id", "query"];
-pub(crate) const ID_NAMES: &[&str] =
-    &["id", "candidate_id", "answer_id", "doc_id", "docid", "docno", "sent_id"];
+pub const ID_NAMES: &[&str] = &["id", "candidate_id", "answer_id", "doc_id", "docid", "docno", "sent_id"];
 
 /// The form in which names are compared: lower case, NFC, and `_` between words.
 pub(crate) fn normalized(name: &str) -> String {

@@ -9,7 +9,8 @@ mod json;
 mod layout;
 mod row;
 
-pub(super) use cell::{ID_NAMES, LABEL_NAMES, QUERY_NAMES};
+pub use cell::ID_NAMES;
+pub(super) use cell::{LABEL_NAMES, QUERY_NAMES};
 pub(super) use cell::{is_json_structure, is_missing, is_standard_name, looks_like_tree, normalized};
 pub use formula::escape_formula;
 pub(super) use json::{elements, json_rows, starts_as_json, with_nan_as_null};

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 use treewise_core::example::Example;
-use treewise_core::score::{Classification, Ranking, Regression, Unanswered, mean, paired_t_test, sign_test};
+use treewise_core::score::{
+    Classification, Judged, Ranking, Regression, Relevance, mean, paired_t_test, sign_test,
+};
 use treewise_core::{Error, Fault, Result};
 
 use super::Task;
@@ -96,7 +98,7 @@ impl<'a> Predictions<'a> {
     }
 
     /// Compares the predictions with the examples' labels.
-    pub fn measure(&self, unanswered: Unanswered) -> Result<Measures> {
+    pub fn measure(&self, relevance: impl Into<Relevance>) -> Result<Measures> {
         let pair = |item: usize| Ok((number_of(&self.examples[item])?, self.scores[item][0]));
         let pairs = |items: &[usize]| items.iter().copied().map(pair).collect::<Result<Vec<_>, Fault>>();
         Ok(match self.task {
@@ -105,27 +107,43 @@ impl<'a> Predictions<'a> {
                 Measures::Classification(Classification::new(gold.into_iter().zip(self.classes())))
             }
             Task::Regress => Measures::Regression(Regression::new(pairs(&self.groups.concat())?)),
-            Task::Rank => {
-                let queries = self.groups.iter().map(|group| pairs(group)).collect::<Result<Vec<_>, _>>()?;
-                Measures::Ranking(Ranking::new(queries, unanswered))
-            }
+            Task::Rank => Measures::Ranking(Ranking::new(self.queries()?, relevance.into())),
         })
+    }
+
+    fn queries(&self) -> Result<Vec<Vec<Judged>>, Fault> {
+        let judged = |&item: &usize| {
+            let example = &self.examples[item];
+            Ok(Judged {
+                id: example.id_or(item + 1),
+                label: number_of(example)?,
+                score: self.scores[item][0],
+            })
+        };
+        self.groups.iter().map(|group| group.iter().map(judged).collect()).collect()
     }
 }
 
 impl Measures {
-    /// The key and the value of the measure that settings are chosen by: accuracy, RMSE or MAP.
+    /// The key and the value of the measure that settings are chosen by: accuracy, RMSE, MAP, or
+    /// the misranked pairs where labels have grades that MAP does not see.
     pub fn headline(&self) -> (&'static str, f64) {
         match self {
             Self::Classification(measures) => ("accuracy", measures.accuracy),
             Self::Regression(measures) => ("rmse", measures.rmse),
+            Self::Ranking(measures) if measures.is_graded => ("misranked_pairs", measures.misranked_pairs),
             Self::Ranking(measures) => ("map", measures.map),
         }
     }
 
     pub(super) fn beats(&self, rival: &Self) -> bool {
-        let (value, rival) = (self.headline().1, rival.headline().1);
-        if matches!(self, Self::Regression(_)) { value < rival } else { value > rival }
+        let ((key, value), (_, rival)) = (self.headline(), rival.headline());
+        if matches!(key, "rmse" | "misranked_pairs") { value < rival } else { value > rival }
+    }
+
+    /// What its reader should know about the figures.
+    pub fn warning(&self) -> Option<&'static str> {
+        if let Self::Ranking(ranking) = self { ranking.warning() } else { None }
     }
 
     /// Each measure that is a mean, with its terms and whether they are all-or-nothing.
@@ -133,8 +151,13 @@ impl Measures {
         match self {
             Self::Classification(measures) => vec![("accuracy", &measures.correct, true)],
             Self::Regression(measures) => vec![("mse", &measures.squared_errors, false)],
-            Self::Ranking(Ranking { by_query: [first, reciprocal, precision], .. }) => {
-                vec![("p_at_1", first, true), ("mrr", reciprocal, false), ("map", precision, false)]
+            Self::Ranking(Ranking { by_query: [first, reciprocal, precision, gain], .. }) => {
+                vec![
+                    ("p_at_1", first, true),
+                    ("mrr", reciprocal, false),
+                    ("map", precision, false),
+                    ("ndcg", gain, false),
+                ]
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use treewise_core::example::Example;
-use treewise_core::score::Unanswered;
+use treewise_core::score::Relevance;
 use treewise_core::{Error, Progress, Result, parallel};
 
 use super::header::Header;
@@ -86,7 +86,7 @@ impl Search {
             let mut scores = vec![Vec::new(); examples.len()];
             folds.into_iter().flatten().for_each(|(item, values)| scores[item] = values);
             let measures =
-                Predictions::new(&header, &examples, scores, Vec::new())?.measure(Unanswered::Skip)?;
+                Predictions::new(&header, &examples, scores, Vec::new())?.measure(Relevance::default())?;
             Ok::<_, Error>(Trial { kernel, cost: settings.cost_in_use(), measures, settings })
         };
         let mut trials: Vec<Trial> = Vec::new();

@@ -108,11 +108,17 @@ impl Targets {
         let mut all = vec![1.0; self.classes.len()];
         match weights {
             ClassWeights::Given(given) => {
+                // As in scikit-learn, a weight may be for an absent class if all the others have one.
+                let has_weight = |class: &String| given.iter().any(|(name, _)| canonical(name) == class);
+                let is_complete = self.classes.iter().all(has_weight);
                 for (name, weight) in given {
                     let Some(class) = self.classes.iter().position(|class| class == canonical(name)) else {
+                        if is_complete {
+                            continue;
+                        }
                         let classes = self.classes.join(", ");
                         return Err(Error::Data(format!(
-                            "{name} has a weight, but the classes are: {classes}"
+                            "{name} has a weight, but the classes are: {classes}; if it is meant to be absent, give each of those a weight too"
                         )));
                     };
                     all[class] = *weight;
