@@ -39,7 +39,10 @@ def test_a_signature_shows_the_default_of_the_command(call, keyword, name, flag)
 )
 def test_the_fitted_attributes(trees, name, attributes):
     fitted = getattr(treewise, name)().fit(trees[:4], [0, 1] * 2)
-    assert sorted(member for member in vars(fitted) if member.endswith("_")) == attributes.split()
+    assert {member for member in vars(fitted) if member.endswith("_")} == {
+        "n_features_in_",
+        *attributes.split(),
+    }
 
 
 @pytest.mark.parametrize("kind", [Reranker, attach.Model, treewise.Explanation])

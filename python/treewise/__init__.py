@@ -19,6 +19,7 @@ from ._parser import Analysis, Parser
 from ._reading import Dataset, read_examples, read_trees, sample_trees
 from ._reranker import Reranker
 from ._syntax import from_ast
+from ._tables import as_rows
 from .errors import (
     DataError,
     FileError,
@@ -61,6 +62,7 @@ __all__ = [
     "TreewiseError",
     "TreewiseWarning",
     "VotedPerceptron",
+    "as_rows",
     "attach",
     "evalb",
     "from_ast",

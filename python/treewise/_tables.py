@@ -1,13 +1,33 @@
 """Lists and tables of examples, and which of their columns are read."""
 
+import ast
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from . import _native
-from ._inputs import is_data_frame, items_of
-from .errors import InputTypeError
+from ._inputs import Table, is_data_frame, is_nltk_tree, items_of
+from .errors import InputError, InputTypeError
 
 DEFAULT_VIEW = "tree"
+
+
+class Row(dict[str, Any]):
+    """An example's cells by view. A plain dict in a list would be a vector."""
+
+
+def as_rows(X: Table) -> list[list[Row]]:
+    """Trees or a table as a matrix of one column, whose cells are the whole examples.
+
+    ``OneVsOneClassifier``, ``BaggingClassifier``, ``BaggingRegressor`` and ``AdaBoostRegressor`` turn their
+    input into a matrix before an estimator sees it. This form goes through them with its columns' names.
+
+    >>> as_rows(["(N dog)", "(N cat)"])
+    [[{'tree': '(N dog)'}], [{'tree': '(N cat)'}]]
+    """
+    cells = Columns.of(X, "X").cells
+    if len({len(column) for column in cells.values()}) > 1:
+        raise InputError("its columns differ in length", "X")
+    return [[Row(zip(cells, row, strict=True))] for row in zip(*cells.values(), strict=True)]
 
 
 class Columns(NamedTuple):
@@ -16,23 +36,34 @@ class Columns(NamedTuple):
     name: str
     cells: dict[str, list[Any]]
     is_table: bool
+    has_names: bool = False
+    """Whether it is a table whose columns came with text for names."""
 
     @classmethod
     def of(cls, X: Any, name: str) -> "Columns":
         """A pandas column keeps its name. In a table, a blank cell is ``None``."""
+        if isinstance(X, Columns):
+            return X
+        if _is_matrix_with_trees(X):
+            return cls(name, {f"x{number}": _cells(column) for number, column in enumerate(X.T)}, True)
         if is_data_frame(X) or isinstance(X, Mapping):
             keys = list(X.keys() if isinstance(X, Mapping) else X.columns)
             if len(set(map(str, keys))) < len(keys):
                 raise InputTypeError("two of its columns have the same name", name)
-            return cls(name, {str(key): _cells(items_of(X[key], f"{name}[{key!r}]")) for key in keys}, True)
-        rows = items_of(X, name)
+            return cls._table(name, {key: items_of(X[key], f"{name}[{key!r}]") for key in keys})
+        rows = [row[0] if _holds_row(row) else row for row in items_of(X, name)]
         if rows and all(isinstance(row, Mapping) for row in rows):
             keys = list(dict.fromkeys(key for row in rows for key in row))
-            return cls(name, {str(key): _cells(row.get(key) for row in rows) for key in keys}, True)
+            return cls._table(name, {key: [row.get(key) for row in rows] for key in keys})
         series_name = getattr(X, "name", None)
         return cls(
             name, {series_name if isinstance(series_name, str) and series_name else DEFAULT_VIEW: rows}, False
         )
+
+    @classmethod
+    def _table(cls, name: str, columns: dict[Any, list[Any]]) -> "Columns":
+        cells = {str(key): _cells(values) for key, values in columns.items()}
+        return cls(name, cells, True, all(isinstance(key, str) for key in columns))
 
     def for_kernel(
         self, kernel: str | None, n_jobs: int | None, also: Collection[str] = ()
@@ -68,6 +99,20 @@ class Columns(NamedTuple):
     ) -> tuple[_native.Examples, list[tuple[str, Exception]]]:
         columns = list(self.cells.items())
         return _native.Examples.from_columns(self.name, columns, self.is_table, str(kernel), (n_jobs, False))
+
+
+def _holds_row(value: object) -> bool:
+    return type(value) is list and len(value) == 1 and isinstance(value[0], Row)
+
+
+def _is_matrix_with_trees(X: Any) -> bool:
+    """As scikit-learn makes of a table, and not as NumPy does when it takes ``nltk.Tree`` objects apart."""
+    if is_data_frame(X) or getattr(X, "ndim", 1) != 2 or X.shape[1] < 2 or X.dtype.kind not in "OU":
+        return False
+    return not any(map(is_nltk_tree, X.flat)) and any(
+        isinstance(cell, _native.Tree | ast.AST) or (isinstance(cell, str) and cell.lstrip().startswith("("))
+        for cell in X.flat
+    )
 
 
 def _cells(values: Iterable[Any]) -> list[Any]:

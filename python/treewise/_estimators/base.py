@@ -23,6 +23,9 @@ Seed: TypeAlias = int | np.random.RandomState | None
 Data: TypeAlias = tuple[_native.Examples, list[str] | None, list[str] | None, list[float] | None]
 Scores: TypeAlias = NDArray[np.float64]
 
+# Under metadata routing, Pipeline.score needs its last step to know this argument, even if it is not given.
+NO_SAMPLE_WEIGHT = {"sample_weight": None}
+
 
 class Reading(NamedTuple):
     """Which columns of a table count. Without ``views``, the kernel is yet to pick them."""
@@ -43,6 +46,14 @@ class TreeEstimator(BaseEstimator):
         tags.input_tags.two_d_array = False
         tags.input_tags.one_d_array = tags.input_tags.string = True
         return tags
+
+    def _note_features(self, columns: Columns) -> None:
+        """The attributes that scikit-learn asks for. A plain list is one feature."""
+        self.n_features_in_ = len(columns.cells)
+        if columns.has_names:
+            self.feature_names_in_ = np.array(list(columns.cells), dtype=object)
+        else:
+            vars(self).pop("feature_names_in_", None)
 
     @property
     def _job(self) -> tuple[int | None, Progress]:
@@ -129,7 +140,9 @@ class Predictor(TreeEstimator):
             raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         kernel = None if settings["learner"] == "recursive" else settings["kernel"]
         reading = Reading(kernel, None, settings.get("mark", ()), settings.get("base_score"))
-        return self._data(Columns.of(X, "X"), y, qid, reading)
+        columns = Columns.of(X, "X")
+        self._note_features(columns)
+        return self._data(columns, y, qid, reading)
 
     def _fit(self, X: Table, y: object, qid: Iterable[Any] | None = None) -> Self:
         settings = self._settings()

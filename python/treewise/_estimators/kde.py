@@ -23,7 +23,7 @@ from .._inputs import (
 )
 from .._keywords import parameters
 from .._native import Tree
-from .base import Seed, TreeEstimator
+from .base import NO_SAMPLE_WEIGHT, Seed, TreeEstimator
 
 
 def _sentences_and_trees(X: Any, y: Treebank | None, reading: Reading) -> tuple[Items | None, Source]:
@@ -60,6 +60,8 @@ class KDEParser(TreeEstimator, InductionParameters):
         The ``chosen`` setting, and the ``trials``.
     """
 
+    __metadata_request__score = NO_SAMPLE_WEIGHT
+
     estimator: str = KDE.estimator
     grammar_weights: Iterable[float] | None = None
     kernel: str | None = None
@@ -91,6 +93,7 @@ class KDEParser(TreeEstimator, InductionParameters):
             self._settings(),
             self._job,
         )
+        self.n_features_in_ = 1
         return self
 
     def predict(self, X: Iterable[Sentence]) -> list[Tree | None]:
@@ -106,7 +109,7 @@ class KDEParser(TreeEstimator, InductionParameters):
     def score(
         self, X: Treebank | Iterable[Sentence], y: Treebank | None = None, **reading: Unpack[Reading]
     ) -> float:
-        """Labelled bracket F1 from 0 to 1, under Collins's parameters. A failed parse counts against it."""
+        """Labelled bracket F1 from 0 to 1, by Collins's rules and gold punctuation, over every sentence."""
         check_is_fitted(self)
         return self._model.f1(*_sentences_and_trees(X, y, reading), self._job) / 100
 

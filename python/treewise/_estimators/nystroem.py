@@ -40,7 +40,8 @@ class TreeNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TreeEstima
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Draws the components; with fewer examples than ``n_components``, it takes all and is exact."""
-        settings, examples = self._settings(), Columns.of(X, "X").for_kernel(self.kernel, self.n_jobs)
+        settings, columns = self._settings(), Columns.of(X, "X")
+        examples = columns.for_kernel(self.kernel, self.n_jobs)
         count = min(whole_number("n_components", settings.pop("n_components")), len(examples))
         seed = settings.pop("random_state")
         if seed < 0:
@@ -56,6 +57,7 @@ class TreeNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TreeEstima
         self.normalization_ = _native.nystroem_fit(components, kernel, self._job)
         self.component_indices_, self.kernel_, self.views_ = indices, kernel, sorted(views)
         self._components, self._n_features_out = components, count
+        self._note_features(columns)
         return self
 
     def transform(self, X: Table) -> Scores:

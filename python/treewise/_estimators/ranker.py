@@ -11,7 +11,7 @@ from .._keywords import KernelLearnerParameters, parameters
 from .._settings import column_names
 from .._tables import Columns
 from ..errors import DataError
-from .base import Data, KernelPredictor, Reading, Scores, Seed
+from .base import NO_SAMPLE_WEIGHT, Data, KernelPredictor, Reading, Scores, Seed, texts_of
 from .explanation import Explanation
 
 
@@ -35,10 +35,14 @@ class TreeRanker(KernelPredictor, KernelLearnerParameters):
     mark, mark_levels, stop_words
         Relational marking: two views, or one that holds pairs, whose shared words get ``REL-`` on so many
         nodes above them.
+    relevance_level, unanswered
+        For ``evaluate`` and ``score``: the least ``y`` of a right answer, by default 1 as in ``trec_eval``,
+        and whether a query without one counts as ``"zero"`` or is left out (``"skip"``).
 
     The other parameters and the attributes are those of ``VotedPerceptron``.
     """
 
+    __metadata_request__score = NO_SAMPLE_WEIGHT
     _task = "rank"
     _learners = ("svm", "perceptron", "ridge", "recursive")
 
@@ -52,6 +56,8 @@ class TreeRanker(KernelPredictor, KernelLearnerParameters):
     mark: str | Iterable[str | int] | None = None
     mark_levels: int = ARGUMENTS.mark_levels
     stop_words: Iterable[str] | None = None
+    relevance_level: float | None = None
+    unanswered: str = ARGUMENTS.unanswered
     random_state: Seed = ARGUMENTS.seed
 
     def __sklearn_tags__(self) -> Tags:
@@ -60,7 +66,9 @@ class TreeRanker(KernelPredictor, KernelLearnerParameters):
         return tags
 
     def _settings(self) -> dict[str, Any]:
-        return super()._settings() | {
+        settings = super()._settings()
+        del settings["relevance_level"], settings["unanswered"]
+        return settings | {
             # Unnamed, the command finds the queries under any of their usual names.
             "query": None if self.query == "qid" else str(self.query),
             "base_score": None if self.base_score is None else str(self.base_score),
@@ -83,14 +91,38 @@ class TreeRanker(KernelPredictor, KernelLearnerParameters):
         """A score for each candidate, comparable within its query. Only base scores need the queries."""
         return self._scores(self._new_data(X, None, qid))[:, 0]
 
-    def evaluate(self, X: Table, y: Iterable[Any], *, qid: Iterable[Any] | None = None) -> dict[str, Any]:
-        """``p_at_1``, ``mrr``, ``map`` and ``misranked_pairs`` in percent, as in ``treewise predict``."""
-        data = self._new_data(X, y, qid)
-        return self._model.measure(data, self._job)
+    def evaluate(
+        self,
+        X: Table,
+        y: Iterable[Any],
+        *,
+        qid: Iterable[Any] | None = None,
+        ids: Iterable[Any] | None = None,
+    ) -> dict[str, Any]:
+        """``p_at_1``, ``mrr``, ``map``, ``ndcg`` and ``misranked_pairs`` in percent, as the command gives.
 
-    def score(self, X: Table, y: Iterable[Any], *, qid: Iterable[Any] | None = None) -> float:
+        As in ``trec_eval``, of two candidates with one score, that with the later id as text comes first. The
+        ids are ``ids``, a column such as ``id`` or ``docid``, or else the rows' numbers from 1.
+        """
+        columns = Columns.of(X, "X")
+        if ids is None and columns.is_table:
+            named = {name.lower(): cells for name, cells in columns.cells.items()}
+            ids = next((named[name] for name in ARGUMENTS.id_names if name in named), None)
+        data = self._new_data(columns, y, qid)
+        names = None if ids is None else texts_of(ids, "ids", len(data[0]))
+        settings = {"relevance_level": self.relevance_level, "unanswered": self.unanswered}
+        return self._model.measure(data, names, settings, self._job)
+
+    def score(
+        self,
+        X: Table,
+        y: Iterable[Any],
+        *,
+        qid: Iterable[Any] | None = None,
+        ids: Iterable[Any] | None = None,
+    ) -> float:
         """The mean average precision, from 0 to 1."""
-        return float(self.evaluate(X, y, qid=qid)["map"]) / 100
+        return float(self.evaluate(X, y, qid=qid, ids=ids)["map"]) / 100
 
     def explain(
         self, X: Table | None = None, *, qid: Iterable[Any] | None = None, top: int = ARGUMENTS.top
