@@ -38,7 +38,7 @@ CASES = {
     "perceptron": (VotedPerceptron(epochs=3), {"epochs": np.arange(3, 5)}, 0.75),
     "network": (RecursiveClassifier(), {"units": [16, 25]}, 0.7),
     "svr": (TreeSVR(C=3), {"kernel": ["sst", "pt"]}, 0.3),
-    "ridge": (TreeKernelRidge(kernel="sst + 1"), {"alpha": [0.1, 1]}, 0.3),
+    "ridge": (TreeKernelRidge(), {"alpha": [0.1, 1]}, 0.3),
     "ranker": (TreeRanker(), {"learner": ["svm", "ridge"]}, 0.7),
     "parser": (KDEParser(grammar_weights=[1.0]), {"horizontal_markov": [1, None]}, 0.6),
 }
@@ -143,14 +143,23 @@ def test_svc_agrees_on_two_classes_whose_orders_differ(trees, classes, weights):
 
 
 def test_regressors_agree(trees, lengths):
+    cost = 2 * np.std(lengths[:200])
     pairs = [
-        (TreeSVR(C=2, epsilon=0.2, tol=1e-7), SVR(kernel="precomputed", C=2, epsilon=0.2, tol=1e-7)),
-        (TreeKernelRidge(alpha=0.3), KernelRidge(kernel="precomputed", alpha=0.3)),
+        (TreeSVR(C=2, epsilon=0.2, tol=1e-7), SVR(kernel="precomputed", C=cost, epsilon=0.2, tol=1e-7)),
+        (TreeKernelRidge(alpha=0.3, fit_intercept=False), KernelRidge(kernel="precomputed", alpha=0.3)),
     ]
     for ours, theirs in pairs:
         assert is_regressor(ours)
         expected = theirs.fit(gram(trees[:200]), lengths[:200]).predict(gram(trees[200:], trees[:200]))
         assert np.allclose(ours.fit(trees[:200], lengths[:200]).predict(trees[200:]), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("regressor", [TreeSVR(), TreeKernelRidge()])
+@pytest.mark.parametrize(("unit", "origin"), [(1e-4, 0), (1000, 0), (1, 1e6)])
+def test_regressors_follow_the_unit_and_the_origin(trees, lengths, regressor, unit, origin):
+    expected = regressor.fit(trees[:100], lengths[:100]).predict(trees[100:120])
+    found = regressor.fit(trees[:100], origin + unit * np.array(lengths[:100])).predict(trees[100:120])
+    assert np.allclose((found - origin) / unit, expected, atol=0.02)
 
 
 @pytest.mark.parametrize("names", [(-1, 1, 10), (2.0, 1.0, 0.0), (True, False, False), ("b", "+1", "é")])

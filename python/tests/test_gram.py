@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -90,8 +93,32 @@ def test_overflow_is_an_error():
 
 
 def test_a_matrix_beyond_memory_is_refused():
-    with pytest.raises(treewise.DataError, match=r"1000000 by 1000000 takes 8000\.0 GB"):
+    with pytest.raises(treewise.DataError, match=r"1000000 by 1000000 needs 8000\.0 GB"):
         gram([treewise.Tree("(A a)")] * 1_000_000)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+@pytest.mark.parametrize(
+    ("call", "advice"),
+    [
+        ("gram(trees)", "fewer rows"),
+        ("TreeNystroem(n_components=9000).fit(trees)", "lower n_components"),
+        ("TreeNystroem(n_components=500).fit(trees).transform(trees * 15)", "fewer rows"),
+        ("TreeKernelRidge().fit(trees, range(len(trees)))", "use the SVM"),
+    ],
+)
+def test_a_matrix_beyond_ulimit_is_refused(call, advice):
+    script = f"""import treewise
+trees = ["(A a)"] * 30000
+try:
+    treewise.{call}
+except treewise.DataError as error:
+    print(error)
+"""
+    shell = 'ulimit -v 2000000; OPENBLAS_NUM_THREADS=1 RAYON_NUM_THREADS=2 exec "$0" -c "$1"'
+    said = subprocess.check_output(["sh", "-c", shell, sys.executable, script], encoding="utf-8")
+    assert "1844 MB" in said
+    assert advice in said
 
 
 def test_a_matrix_near_the_identity_warns():

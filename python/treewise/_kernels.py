@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import os
-from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import _native
 from ._defaults import KERNEL
 from ._inputs import Progress, Table
 from ._tables import Columns
-from .errors import DataError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -52,7 +48,6 @@ def gram(
     An array of the shape ``(len(X), len(Y))``, as ``SVC(kernel="precomputed")`` takes it.
     """
     rows, columns = rows_and_columns(X, Y, kernel, n_jobs)
-    check_fits(len(rows), len(rows if columns is None else columns))
     settings = {"kernel": kernel, "decay": decay, "mu": mu, "normalize": normalize}
     return _native.gram(rows, columns, settings, True, (n_jobs, progress))
 
@@ -70,18 +65,3 @@ def rows_and_columns(
     first = leader.for_kernel(kernel, n_jobs)
     second = follower.for_views(leader.views_for(first, kernel), kernel, n_jobs)
     return (second, first) if is_swapped else (first, second)
-
-
-def check_fits(height: int, width: int) -> None:
-    """Running out of memory would end the whole process."""
-    limits = []
-    with suppress(AttributeError, OSError, ValueError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    with suppress(OSError, ValueError):
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    if limits and 8 * height * width > min(limits):
-        raise DataError(
-            f"a matrix of {height} by {width} takes {8 * height * width / 1e9:.1f} GB, and the machine has "
-            f"{min(limits) / 1e9:.1f} GB; TreeSVC, TreeNystroem with fewer components, treewise.dask.gram "
-            "and the command `treewise gram` never hold it whole"
-        )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, cast, dataclass_transform
 
-from ._defaults import ARGUMENTS, KERNEL, NETWORK, PREDICTOR
+from ._defaults import KERNEL, NETWORK, PREDICTOR
 from ._inputs import Reading
 from .errors import SettingError
 
@@ -27,7 +27,7 @@ class KernelParameters:
 
 @parameters
 class KernelLearnerParameters(KernelParameters):
-    memory_mb: float = ARGUMENTS.memory_mb
+    memory_mb: float | None = None
 
 
 @parameters

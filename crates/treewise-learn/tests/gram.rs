@@ -60,10 +60,10 @@ fn word_similarity(first: Node<'_>, second: Node<'_>) -> f64 {
     }
 }
 
-/// Fails if a pivot is negative.
-fn has_cholesky_factor(mut matrix: Vec<f64>, size: usize) -> bool {
+/// Fails if an eigenvalue is below `-slack`.
+pub(crate) fn has_cholesky_factor(mut matrix: Vec<f64>, size: usize, slack: f64) -> bool {
     (0..size).all(|pivot| {
-        let value = matrix[pivot * size + pivot] + 1e-9;
+        let value = matrix[pivot * size + pivot] + slack;
         for (row, column) in
             (pivot + 1..size).flat_map(|row| (pivot + 1..size).map(move |column| (row, column)))
         {
@@ -108,7 +108,7 @@ proptest! {
     ) {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, "3 4\na 2 0 0 0\nb 1 1 1 1\nc -1 1 1 1\n").unwrap();
-        let settings = format!("vectors=\"{}\", threshold=0.1{}", file.path().display(), optional("cap", cap));
+        let settings = format!("vectors=\"{}\", threshold=0.1, cutoff=hard{}", file.path().display(), optional("cap", cap));
         let definition = Partial { lambda: 0.7, mu: 0.9, cap: cap.unwrap_or(usize::MAX), similarity: word_similarity };
         let found = gram(&format!("spt(lambda=0.7, mu=0.9, normalize=false, {settings})"), &bare(&trees));
         assert_all_close(&found.unwrap(), &each_pair(&trees, |first, second| definition.value(first, second)));
@@ -120,14 +120,14 @@ proptest! {
         for kernel in ["st", "sst", "sst(height=2)", "sst-leaves", "pt", "pt(cap=2, lambda=1)", "spectrum(tree)", "norm(2*sst + pt*st)^2"] {
             let matrix = gram(kernel, &bare(&trees)).unwrap();
             (0..size * size).for_each(|cell| assert_close(matrix[cell], matrix[cell % size * size + cell / size]));
-            prop_assert!(has_cholesky_factor(matrix, size), "{kernel}");
+            prop_assert!(has_cholesky_factor(matrix, size, 1e-9), "{kernel}");
         }
     }
 }
 
 #[test]
 fn the_check_for_definiteness_can_fail() {
-    assert!(!has_cholesky_factor(vec![1.0, 2.0, 2.0, 1.0], 2));
+    assert!(!has_cholesky_factor(vec![1.0, 2.0, 2.0, 1.0], 2, 1e-9));
 }
 
 fn wide(children: usize, child: impl Fn(usize) -> String) -> Tree {

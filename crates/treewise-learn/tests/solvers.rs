@@ -1,13 +1,14 @@
 //! The kernel learners against scikit-learn, their conditions of optimality, and plain definitions.
 
 use treewise_core::example::{Example, Item};
+use treewise_core::score::mean;
 use treewise_core::tree::Tree;
 use treewise_core::{Error, Progress};
 use treewise_learn::kernel::Kernel;
 use treewise_learn::learn::{ClassWeights, Learner, Order, Predictor, PredictorSettings, Task, Vote};
 use treewise_testing::{assert_all_close, labelled_sample};
 
-use crate::common::gram;
+use crate::common::{assert_near, fit, gram, label, scores};
 
 fn settings(task: Task, learner: Learner, change: impl FnOnce(&mut PredictorSettings)) -> PredictorSettings {
     let mut settings = PredictorSettings::new(task, learner);
@@ -16,36 +17,17 @@ fn settings(task: Task, learner: Learner, change: impl FnOnce(&mut PredictorSett
     settings
 }
 
-fn fit(settings: &PredictorSettings, train: &[Example]) -> Predictor {
-    settings.fit(train, None, &Progress::new()).unwrap().0
-}
-
-/// For classes, the last one's.
-fn scores(model: &Predictor, test: &[Example]) -> Vec<f64> {
-    model
-        .predict(test, &Progress::new())
-        .unwrap()
-        .scores()
-        .iter()
-        .map(|scores| scores[scores.len() - 1])
-        .collect()
-}
-
-#[track_caller]
-fn assert_near(found: &[f64], expected: &[f64], tolerance: f64) {
-    assert_eq!(found.len(), expected.len());
-    assert!(
-        found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < tolerance),
-        "{found:?}"
-    );
-}
-
 fn by_pp(count: usize) -> Vec<Example> {
     labelled_sample(count, |tree, _| u8::from(tree.contains("(PP")).to_string())
 }
 
 fn by_nouns(count: usize) -> Vec<Example> {
     labelled_sample(count, |tree, number| format!("{} qid:{}", tree.matches("(NN").count(), number / 6))
+}
+
+fn deviation(examples: &[Example]) -> f64 {
+    let center = mean(examples.iter().map(label));
+    mean(examples.iter().map(|example| (label(example) - center).powi(2))).sqrt()
 }
 
 /// The values are those of `SVC`, `SVR` and `KernelRidge` on the precomputed matrix.
@@ -62,12 +44,14 @@ fn scores_agree_with_scikit_learn() {
         ),
         (settings(Task::Classify, Learner::Svm, weighted), by_pp(63), [0.89134, 0.96611, 0.90882]),
         (
-            settings(Task::Regress, Learner::Svm, |settings| settings.epsilon = 0.3),
+            settings(Task::Regress, Learner::Svm, |settings| {
+                (settings.epsilon, settings.cost) = (Some(0.3), deviation(&by_nouns(60)).recip())
+            }),
             by_nouns(63),
             [2.67916, 2.74453, 2.92845],
         ),
         (
-            settings(Task::Regress, Learner::Ridge, |settings| settings.cost = 4.0),
+            settings(Task::Regress, Learner::Ridge, |settings| (settings.cost, settings.bias) = (4.0, false)),
             by_nouns(63),
             [1.97319, 2.44113, 2.69783],
         ),
@@ -119,10 +103,6 @@ impl Dense {
     }
 }
 
-fn label(example: &Example) -> f64 {
-    example.label.as_ref().unwrap().parse().unwrap()
-}
-
 fn pairs(examples: &[Example], order: Order) -> Vec<(usize, usize)> {
     let rivals =
         |item: usize| (0..examples.len()).filter(move |&rival| examples[rival].query == examples[item].query);
@@ -167,18 +147,37 @@ fn the_ranking_svm_equals_a_classifier_on_the_differences_of_pairs() {
 #[test]
 fn without_a_bias_the_conditions_of_optimality_hold() {
     let examples = by_nouns(50);
-    let no_bias =
-        settings(Task::Regress, Learner::Svm, |settings| (settings.bias, settings.cost) = (false, 2.0));
+    let unit = mean(examples.iter().map(|example| label(example).powi(2))).sqrt();
+    let no_bias = settings(Task::Regress, Learner::Svm, |settings| {
+        (settings.bias, settings.cost, settings.epsilon) = (false, 2.0 / unit, Some(0.1))
+    });
     let (weights, scores) = Dense(gram("sst", &examples).unwrap()).solve(&no_bias, &examples);
-    assert!(weights.contains(&2.0) && weights.iter().any(|weight| (0.01..1.99).contains(weight)));
+    let is_bound = |weight: &f64| weight.abs() > 2.0 - 1e-12;
+    assert!(weights.iter().any(is_bound) && weights.iter().any(|weight| (0.01..1.99).contains(weight)));
     for ((weight, score), example) in weights.iter().zip(scores).zip(&examples) {
         let error = label(example) - score;
         let outside = if *weight == 0.0 { error.abs() } else { error * weight.signum() } - 0.1;
         assert!(
-            (*weight == 0.0 || outside > -1e-4) && (weight.abs() == 2.0 || outside < 1e-4),
+            (*weight == 0.0 || outside > -1e-4) && (is_bound(weight) || outside < 1e-4),
             "{weight} {error}"
         );
     }
+}
+
+/// Each weight is C times its weighted residual, and a bias without a penalty makes them sum to 0.
+#[test]
+fn ridge_with_a_bias_meets_its_normal_equations() {
+    let examples = by_pp(40);
+    let ridge = settings(Task::Classify, Learner::Ridge, |settings| {
+        settings.class_weights = ClassWeights::Given(vec![("1".into(), 3.0)])
+    });
+    let (probed, scores) = Dense(gram("sst", &examples).unwrap()).probe(&ridge, &examples);
+    let bias = mean(probed.iter().copied());
+    let weights: Vec<f64> = probed.iter().map(|score| (score - bias) / PROBE).collect();
+    let weighted = |(example, score): (&Example, f64)| {
+        if label(example) == 1.0 { 3.0 * (1.0 - score) } else { -1.0 - score }
+    };
+    assert_near(&weights, &Vec::from_iter(examples.iter().zip(scores).map(weighted)), 1e-9);
 }
 
 #[test]

@@ -33,7 +33,6 @@ pub(crate) fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
             "draws": DEFAULT_DRAWS,
             "id_names": treewise_core::format::ID_NAMES,
             "mark_levels": Marking::new(Vec::new()).levels,
-            "memory_mb": PredictorSettings::default().memory / 1_000_000,
             "picture_formats": Format::ALL,
             "rivals": DEFAULT_RIVALS,
             "samples": DEFAULT_SAMPLES,

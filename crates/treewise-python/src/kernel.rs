@@ -6,9 +6,10 @@ use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, memory};
 use treewise_learn::kernel::{GramMatrix, KernelSettings};
 
+use crate::errors::exception;
 use crate::examples::Examples;
 use crate::job::Job;
 use crate::options::Options;
@@ -17,6 +18,9 @@ use crate::options::Options;
 const PRODUCT_ROWS: usize = 256;
 /// Eigenvalues below this share of the largest are rounding noise.
 const NEGLIGIBLE: f64 = 1e-12;
+
+/// Nyström's fit holds the matrix, its eigenvectors, their workspace and the result.
+const MATRICES_IN_FIT: usize = 6;
 
 pub(crate) type Matrix<'py> = Bound<'py, PyArray2<f64>>;
 
@@ -77,6 +81,7 @@ pub(crate) fn nystroem_fit<'py>(
 ) -> PyResult<Matrix<'py>> {
     let (components, size) = (components.0.clone(), components.0.len());
     let values = job.run("training", move |context| {
+        check_components(size, MATRICES_IN_FIT)?;
         let gram = GramMatrix::square(&KernelSettings::new(kernel).build(&components)?, &components)?;
         context.warn(gram.warnings());
         let values = gram.to_vec(&context.progress)?;
@@ -103,6 +108,7 @@ pub(crate) fn nystroem_transform<'py>(
     job: Job<'py>,
 ) -> PyResult<Matrix<'py>> {
     let (examples, components) = (examples.0.clone(), components.0.clone());
+    check_components(components.len(), 1).map_err(|error| exception(job.py(), error))?;
     let (normalization, size): (Vec<f64>, _) =
         (normalization.as_array().iter().copied().collect(), components.len());
     let shape = [examples.len(), size];
@@ -116,6 +122,12 @@ pub(crate) fn nystroem_transform<'py>(
         multiply_rows(&mut values, factor, &context.progress).map(|()| values)
     })?;
     matrix(job.py(), values, shape)
+}
+
+fn check_components(count: usize, matrices: usize) -> Result<()> {
+    memory::check(count.saturating_mul(count).saturating_mul(8 * matrices)).map_err(|shortage| {
+        shortage.refusal(format!("Nyström's method with {count} components"), "lower n_components")
+    })
 }
 
 /// In place and in fixed chunks, so that neither the memory nor the result depends on the threads.

@@ -29,7 +29,8 @@ class TreeSVC(Classifier, KernelPredictor, SvmParameters):
     class_weight
         Factors of C by class, or ``"balanced"``, which gives each class the same total weight as its rest.
     memory_mb
-        The memory to stay within. Rows of the Gram matrix that do not fit are computed again.
+        The memory to stay within; by default, the process's budget. Rows of the Gram matrix that do not fit
+        in it, or by default in 2 GB, are computed again.
 
     Attributes
     ----------

@@ -9,15 +9,11 @@ from sklearn.utils.validation import check_is_fitted
 from .. import _native
 from .._defaults import ARGUMENTS
 from .._inputs import Table
-from .._kernels import check_fits
 from .._keywords import KernelParameters, parameters
 from .._settings import whole_number
 from .._tables import Columns
 from ..errors import DataError, SettingError
 from .base import Scores, Seed, TreeEstimator
-
-# The matrix, its eigenvectors, their workspace and the result.
-MATRICES_IN_FIT = 5
 
 
 @parameters
@@ -48,7 +44,6 @@ class TreeNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TreeEstima
             raise SettingError(f"must not be negative, as {seed} is", "random_state")
         if count == 0:
             raise DataError("there are no examples")
-        check_fits(MATRICES_IN_FIT * count, count)
         indices = np.sort(np.random.default_rng(seed).choice(len(examples), count, replace=False))
         (kernel, views), components = (
             _native.settle_kernel(examples, settings),
@@ -64,7 +59,6 @@ class TreeNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TreeEstima
         """An array with a row for each example and a column for each component."""
         check_is_fitted(self)
         examples = Columns.of(X, "X").for_views(self.views_, self.kernel_, self.n_jobs)
-        check_fits(len(examples), len(self._components))
         return _native.nystroem_transform(
             examples, self._components, self.kernel_, self.normalization_, self._job
         )

@@ -25,24 +25,28 @@ class Regressor(RegressorMixin, KernelPredictor):
 
 @parameters
 class TreeSVR(Regressor, SvmParameters):
-    """Support vector regression on trees. ``epsilon`` is the error that does not count.
+    """Support vector regression on trees. The fit depends on neither the unit nor the origin of ``y``.
 
-    The other parameters and the attributes are those of ``TreeSVC``.
+    ``epsilon`` is the error that does not count, in the unit of ``y``; by default it is a tenth of the
+    standard deviation of ``y``. ``C`` is the cost of an error of one standard deviation, so it stands for
+    scikit-learn's ``C * np.std(y)``. The other parameters and the attributes are those of ``TreeSVC``.
     """
 
     _learners = ("svm", "recursive")
 
-    epsilon: float = PREDICTOR.epsilon
+    epsilon: float | None = PREDICTOR.epsilon
 
 
 @parameters
 class TreeKernelRidge(Regressor, KernelLearnerParameters):
     """Kernel ridge regression on trees, with the penalty ``alpha``.
 
-    Like scikit-learn's ``KernelRidge`` it has no bias; the kernel ``"sst + 1"`` gives it one. It needs the
-    whole Gram matrix within ``memory_mb``. The other parameters and the attributes are those of ``TreeSVC``.
+    It has an intercept without a penalty, as scikit-learn's ``Ridge`` has; ``fit_intercept=False`` makes it
+    ``KernelRidge``. It needs the whole Gram matrix in memory. The other parameters and the attributes are
+    those of ``TreeSVC``.
     """
 
     _learners = ("ridge",)
 
     alpha: float = 1 / PREDICTOR.C
+    fit_intercept: bool = PREDICTOR.fit_intercept

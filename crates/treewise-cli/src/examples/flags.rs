@@ -5,9 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use treewise_core::example::{Example, Marking};
 use treewise_core::format::{Columns, read_word_list};
-use treewise_core::memory;
 use treewise_learn::kernel::{CompositeKernel, KernelSettings};
-use treewise_learn::learn::PredictorSettings;
 
 use crate::failure::{Outcome, caution};
 use crate::input::FileFlags;
@@ -82,9 +80,4 @@ impl MarkingFlags {
         columns.marking = (!self.mark.is_empty()).then_some(marking);
         Ok(columns)
     }
-}
-
-/// The bytes to stay within by computing rows of a Gram matrix again. Without `--memory`, that is far from all.
-pub(super) fn matrix_memory() -> usize {
-    memory::chosen().unwrap_or(PredictorSettings::default().memory).min(memory::budget())
 }

@@ -7,9 +7,9 @@ use clap::Args;
 use serde_json::json;
 use treewise_core::format::{Dataset, MatrixFormat, Written};
 use treewise_core::parallel;
-use treewise_learn::kernel::{GramMatrix, KernelSettings};
+use treewise_learn::kernel::{GramMatrix, KernelSettings, memory_for_speed};
 
-use super::flags::{KERNEL, MarkingFlags, matrix_memory};
+use super::flags::{KERNEL, MarkingFlags};
 use crate::failure::{Failure, Outcome, caution, note, refuse_if};
 use crate::input::Reading;
 use crate::output_flags::{Json, Output};
@@ -77,7 +77,7 @@ impl Gram {
         };
         let write = || {
             self.output.stream("computing", |out, progress| {
-                Ok(matrix.write(format, matrix_memory(), out, progress)?)
+                Ok(matrix.write(format, memory_for_speed(), out, progress)?)
             })
         };
         let (written, warnings) = rayon::join(write, || matrix.warnings());

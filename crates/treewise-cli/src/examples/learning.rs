@@ -4,7 +4,7 @@ use clap::{Arg, ArgAction, Args};
 use treewise_learn::kernel::KernelSettings;
 use treewise_learn::learn::{ClassWeights, Learner, PredictorSettings, RecursiveSettings, Search, Task};
 
-use super::flags::{KERNEL, matrix_memory};
+use super::flags::KERNEL;
 use crate::failure::Outcome;
 use crate::settings::{Flags, NETWORK, as_list, help_of, with_default};
 
@@ -61,7 +61,6 @@ impl Learning {
         (settings.kernel, settings.recursive) =
             (self.kernel.settings()?, self.network.network(settings.seed)?);
         settings.class_weights = self.class_weight.clone().unwrap_or(settings.class_weights);
-        settings.memory = matrix_memory();
         Ok(settings)
     }
 
@@ -87,6 +86,7 @@ impl Learning {
             ("-C", has("cost"), settings.cost_in_use().is_some()),
             ("--epsilon", has("epsilon"), svm && task == Task::Regress),
             ("--tolerance", has("tolerance"), svm),
+            ("--no-bias", !settings.bias, settings.cost_in_use().is_some() && task != Task::Rank),
             ("--epochs", has("epochs"), perceptron),
             ("--vote", has("vote"), perceptron),
             ("--update", has("update"), perceptron && task == Task::Rank),

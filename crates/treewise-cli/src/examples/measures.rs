@@ -6,17 +6,24 @@ use treewise_learn::learn::{Difference, Measures, Selection};
 
 use crate::table::{Table, figure, p_value};
 
+/// Four decimals, or four digits of an error that is small because its unit is.
+fn precise(value: f64) -> String {
+    if value != 0.0 && value.abs() < 1e-3 { format!("{value:.3e}") } else { format!("{value:.4}") }
+}
+
 /// The measures of the whole, by name.
 fn overall(measures: &Measures) -> Vec<(&'static str, String)> {
     let percent = |value: f64| format!("{value:.2}");
-    let precise = |value: Option<f64>| value.map_or_else(|| "-".into(), |value| format!("{value:.4}"));
     match measures {
         Measures::Classification(all) => {
             vec![("Accuracy (%)", percent(all.accuracy)), ("Macro F1 (%)", percent(all.macro_f1))]
         }
         Measures::Regression(all) => {
             let values = [Some(all.rmse), Some(all.mae), all.pearson, all.spearman];
-            ["RMSE", "MAE", "Pearson", "Spearman"].into_iter().zip(values.map(precise)).collect()
+            ["RMSE", "MAE", "Pearson", "Spearman"]
+                .into_iter()
+                .zip(values.map(|value| value.map_or_else(|| "-".into(), precise)))
+                .collect()
         }
         Measures::Ranking(all) => {
             let values = [all.p_at_1, all.mrr, all.map, all.ndcg, all.misranked_pairs];
@@ -48,7 +55,7 @@ pub(super) fn write_differences(differences: &[Difference], out: &mut dyn Write)
     let mut table = Table::default();
     table.row("Measure", ["This model", "The other", "Test", "p"]);
     for Difference { measure, first, second, test, p_value: p, .. } in differences {
-        table.row(measure, [format!("{first:.4}"), format!("{second:.4}"), (*test).to_owned(), p_value(*p)]);
+        table.row(measure, [precise(*first), precise(*second), (*test).to_owned(), p_value(*p)]);
     }
     write!(out, "\n{table}")
 }

@@ -102,6 +102,10 @@ impl Container {
         self.tensors.insert(name.into(), tensor);
     }
 
+    pub fn has_tensor(&self, name: &str) -> bool {
+        self.tensors.contains_key(name)
+    }
+
     /// Its values are all finite.
     pub fn tensor<T: Element>(&self, name: &str) -> Result<Vec<T>, Damage> {
         let tensor = self.tensors.get(name).filter(|tensor| tensor.dtype == T::TYPE);

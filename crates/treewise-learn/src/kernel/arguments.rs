@@ -54,6 +54,12 @@ impl<'a> Arguments<'a> {
         Error::check(value.is_finite(), name, "finite", value).map(|()| value)
     }
 
+    /// A finite number that may be left out.
+    pub(super) fn optional_number(&mut self, name: &'static str) -> Result<Option<f64>> {
+        let value: Option<f64> = self.optional(name, NUMBER)?;
+        value.map_or(Ok(()), |value| Error::check(value.is_finite(), name, "finite", value)).map(|()| value)
+    }
+
     /// A decay, such as `lambda`: above 0 and at most 1, and 1 if nothing sets it.
     pub fn decay(&mut self, name: &'static str) -> Result<f64> {
         let decay = self.value(name, NUMBER, 1.0)?;
@@ -88,7 +94,11 @@ impl<'a> Arguments<'a> {
         }))
     }
 
-    fn optional<T: FromStr + Display>(&mut self, name: &'static str, rule: &str) -> Result<Option<T>> {
+    pub(super) fn optional<T: FromStr + Display>(
+        &mut self,
+        name: &'static str,
+        rule: &str,
+    ) -> Result<Option<T>> {
         let given = self.take(name, rule)?;
         self.resolved.left_out.extend(given.is_none().then_some(name));
         let setting = self.defaults.iter().find(|(setting, _)| *setting == name);

@@ -98,7 +98,7 @@ impl KernelSettings {
         let by_default = base.normalizes_by_default() && self.normalize;
         let normalize = arguments.take("normalize", "true or false")?.unwrap_or(by_default);
         let (arguments, view) = (arguments.finish()?, view.unwrap_or_default());
-        let term = Term { name, base, arguments, view, lists, normalize };
+        let term = Term { arguments, lists, normalize, ..Term::new(&name, base, &view) };
         // A μ out of range is a mistake even beside a tree kernel that has no use for it.
         if matches!(term.base, Base::Tree(_)) && term.argument("mu").is_none() {
             DECAY.check("mu", self.mu)?;
@@ -113,6 +113,8 @@ impl KernelSettings {
         defaults.extend(self.max_height.map(|height| ("height", height.to_string())));
         defaults.extend(self.cap.map(|cap| ("cap", cap.to_string())));
         defaults.extend(self.word_vectors.clone().map(|path| ("vectors", path)));
+        // A model that names no cutoff is from when there was only this one.
+        defaults.extend(self.resources.is_sealed.then(|| ("cutoff", "hard".into())));
         defaults
     }
 }

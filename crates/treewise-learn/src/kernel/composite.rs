@@ -10,6 +10,7 @@ use treewise_core::format::container::{Container, Damage};
 
 use super::files::{vector_files, without_folders};
 use super::formula::Formula;
+use super::frame::Frame;
 use super::settings::KernelSettings;
 use super::table::{BASE_SCORE, is_built_in};
 use super::term::{Base, Term};
@@ -94,6 +95,10 @@ impl CompositeKernel {
         let expression = without_folders(&self.to_string());
         container.put_field(&format!("{prefix}kernel"), &expression);
         container.put_field(&format!("{prefix}word_vectors"), &vector_files(&expression));
+        let frames: Vec<&[Frame]> = self.terms.iter().map(|term| &term.frames[..]).collect();
+        if frames.iter().any(|frames| !frames.is_empty()) {
+            container.put_json(&format!("{prefix}frames"), &frames);
+        }
         for (number, vectors) in self.word_vectors().values().enumerate() {
             vectors.store(container, &format!("{prefix}vectors{number}"));
         }
@@ -108,7 +113,17 @@ impl CompositeKernel {
             let vectors = WordVectors::restore(container, &format!("{prefix}vectors{number}"))?;
             settings.resources.word_vectors().insert(path, Arc::new(vectors));
         }
-        settings.build(&[]).map_err(|cause| cause.to_string())
+        let (mut kernel, name) =
+            (settings.build(&[]).map_err(|cause| cause.to_string())?, format!("{prefix}frames"));
+        let frames: Vec<Vec<Frame>> =
+            if container.has_tensor(&name) { container.json(&name)? } else { Vec::new() };
+        for (term, frames) in kernel.terms.iter_mut().zip(frames) {
+            if !frames.is_empty() && !term.may_have_frames() {
+                return Err(format!("{name} does not fit the kernel"));
+            }
+            term.frames = frames;
+        }
+        Ok(kernel)
     }
 }
 

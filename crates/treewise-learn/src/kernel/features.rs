@@ -6,6 +6,8 @@ use treewise_core::example::Vector;
 use treewise_core::numeric::Groups;
 use treewise_core::tree::{Label, composed};
 
+use super::frame::Frame;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum VectorKernel {
     Linear,
@@ -45,10 +47,21 @@ pub(super) struct FeatureIndex {
     numbers: FxHashMap<Label, u32>,
     postings: Groups<(u32, f64)>,
     squares: Vec<f64>,
+    /// A distance comes from the dot product, and would lose its digits far from the origin.
+    frame: Option<Frame>,
 }
 
 impl FeatureIndex {
     pub(super) fn new(kernel: VectorKernel, vectors: &[&Vector]) -> Self {
+        let is_distance = matches!(kernel, VectorKernel::Gaussian { damped: false, .. });
+        let Some(frame) = is_distance.then(|| Frame::of(vectors)).filter(|frame| !frame.is_empty()) else {
+            return Self::as_given(kernel, vectors);
+        };
+        let measured: Vec<Vector> = vectors.iter().map(|vector| frame.measure(vector)).collect();
+        Self { frame: Some(frame), ..Self::as_given(kernel, &Vec::from_iter(&measured)) }
+    }
+
+    fn as_given(kernel: VectorKernel, vectors: &[&Vector]) -> Self {
         let (mut numbers, mut entries) = (FxHashMap::default(), Vec::new());
         for (vector, vector_number) in vectors.iter().zip(0..) {
             for &(feature, value) in vector.iter() {
@@ -57,11 +70,13 @@ impl FeatureIndex {
             }
         }
         let squares = vectors.iter().map(|vector| square(vector)).collect();
-        Self { kernel, postings: Groups::new(numbers.len(), &entries), numbers, squares }
+        Self { kernel, postings: Groups::new(numbers.len(), &entries), numbers, squares, frame: None }
     }
 
     /// `row` must start as zeros.
     pub(super) fn fill_row(&self, query: &Vector, row: &mut [f64]) {
+        let measured = self.frame.as_ref().map(|frame| frame.measure(query));
+        let query = measured.as_ref().unwrap_or(query);
         for (feature, value) in query {
             let postings = self.numbers.get(feature).map_or(&[][..], |&number| self.postings.get(number));
             postings.iter().for_each(|&(vector, posted)| row[vector as usize] += value * posted);

@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use treewise_core::example::Example;
 use treewise_core::format::MatrixFormat;
+use treewise_core::memory::{self, Shortage};
 use treewise_core::parallel::in_order;
 use treewise_core::{Progress, Result, parallel};
 
@@ -19,6 +21,20 @@ pub(crate) const ROWS_AT_ONCE: usize = 16;
 /// What a node or a feature takes as text, in an example, in an index and in the model; measured, roughly.
 const BYTES_PER_NODE: usize = 200;
 const BYTES_PER_EXAMPLE: usize = 900;
+
+/// The bytes that a process may reach by holding values that it could compute again. That only buys speed, so
+/// it takes the whole budget only if the user has set that.
+pub fn memory_for_speed() -> usize {
+    memory::chosen().unwrap_or(2_000_000_000).min(memory::budget())
+}
+
+pub(crate) fn zeros(count: usize) -> Result<Vec<f64>, Shortage> {
+    let mut values = Vec::new();
+    memory::reserve(&mut values, count)?;
+    // The threads share the cost of the first touch of each page.
+    values.par_extend(rayon::iter::repeat_n(0.0, count));
+    Ok(values)
+}
 
 /// The kernel between some examples and others, or themselves, computed when it is asked for.
 pub struct GramMatrix {
@@ -54,11 +70,19 @@ impl GramMatrix {
         (self.rows.len(), self.index.width())
     }
 
-    /// The whole matrix, row by row. A square one is exactly symmetric.
+    /// The whole matrix, row by row, or an error if it passes the budget of memory. A square one is exactly symmetric.
     pub fn to_vec(&self, progress: &Progress) -> Result<Vec<f64>> {
         let (height, width) = self.shape();
+        let advice = "compute fewer rows at a time; the SVM and the command `treewise gram` never need it whole, \
+                      nor in Python do TreeNystroem with few components and treewise.dask.gram";
+        let refusal =
+            |shortage: Shortage| shortage.refusal(format!("a matrix of {height} by {width}"), advice);
+        self.filled(zeros(height.saturating_mul(width)).map_err(refusal)?, progress)
+    }
+
+    fn filled(&self, mut values: Vec<f64>, progress: &Progress) -> Result<Vec<f64>> {
+        let (height, width) = self.shape();
         progress.plan(height);
-        let mut values = vec![0.0; height * width];
         parallel::try_map(values.chunks_mut(ROWS_AT_ONCE * width.max(1)).enumerate(), |(chunk, rows)| {
             let first = chunk * ROWS_AT_ONCE;
             let items = Vec::from_iter(first..first + rows.len() / width);
@@ -85,7 +109,8 @@ impl GramMatrix {
         // As text, a number takes up to 24 bytes beside its own 8.
         let fits = self.is_square
             && 8 * height * width + 32 * ahead * ROWS_AT_ONCE * width + self.bytes() < memory / 10 * 9;
-        let whole = fits.then(|| self.to_vec(progress)).transpose().map_err(io::Error::other)?;
+        let room = fits.then(|| zeros(height * width).ok()).flatten();
+        let whole = room.map(|values| self.filled(values, progress)).transpose().map_err(io::Error::other)?;
         progress.plan(height);
         let encode = |chunk: usize| {
             let rows = chunk * ROWS_AT_ONCE..height.min((chunk + 1) * ROWS_AT_ONCE);
@@ -161,6 +186,10 @@ impl GramMatrix {
             row[item] = finite(self.diagonal(item))?;
         }
         Ok(())
+    }
+
+    pub(crate) fn kernel(&self) -> &CompositeKernel {
+        &self.index.kernel
     }
 
     pub(crate) fn size(&self) -> usize {

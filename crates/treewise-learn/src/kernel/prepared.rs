@@ -64,8 +64,8 @@ impl CompositeKernel {
 }
 
 impl Term {
-    /// The items of `example`, and the term's value between it and itself.
-    fn scaled_items(&self, example: &Example) -> Result<(Vec<ScaledItem>, f64), Fault> {
+    /// The position, the sign and the content of each item that it reads.
+    pub(super) fn contents(&self, example: &Example) -> Result<Vec<(usize, f64, Content)>, Fault> {
         let made;
         let items = if let Base::Score = self.base {
             let value = example.base_score.ok_or_else(|| example.fault("this example has no base score"))?;
@@ -89,11 +89,26 @@ impl Term {
             let (view, length) = (&self.view, items.len());
             return Err(example.fault(format!("the view {view:?} has a list of {length}, where {needed}")));
         }
-        let fault = |cause: Error| example.fault(cause.to_string());
-        let (mut scaled, mut diagonal) = (Vec::new(), 0.0);
+        let mut contents = Vec::new();
         for (slot, item) in items.iter().enumerate().filter(|(_, item)| **item != Item::Empty) {
             let Some((position, sign)) = self.lists.position(slot, items.len()) else { continue };
-            let content = self.content(item, example)?;
+            contents.push((position, sign, self.content(item, example)?));
+        }
+        for (position, frame) in self.frames.iter().enumerate().filter(|(_, frame)| !frame.is_empty()) {
+            match contents.iter_mut().find(|(own, ..)| *own == position) {
+                Some((.., Content::Features(vector))) => *vector = frame.measure(vector),
+                // A missing vector is zero, which is no longer the origin.
+                _ => contents.push((position, 1.0, Content::Features(frame.measure(&Vector::new())))),
+            }
+        }
+        Ok(contents)
+    }
+
+    /// The items of `example`, and the term's value between it and itself.
+    fn scaled_items(&self, example: &Example) -> Result<(Vec<ScaledItem>, f64), Fault> {
+        let fault = |cause: Error| example.fault(cause.to_string());
+        let (mut scaled, mut diagonal) = (Vec::new(), 0.0);
+        for (position, sign, content) in self.contents(example)? {
             let square = self.squared_norm(&content).map_err(fault)?;
             let normalizes = self.normalize && square.is_positive();
             let factor = Wide::from(sign) * if normalizes { square.normalizer() } else { Wide::ONE };

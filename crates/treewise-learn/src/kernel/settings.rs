@@ -39,7 +39,7 @@ settings! {
         pub word_vectors: Option<String> = None,
         /// The encoding of that file, if it is not UTF-8.
         pub encoding: Option<Encoding> = None,
-        /// For spt: the cosine below which two words are unlike.
+        /// For spt: the cosine below which two words count as a tenth alike, or less.
         #[setting]
         pub threshold: f64 = 0.0,
         pub(super) resources: Resources = Resources::default(),

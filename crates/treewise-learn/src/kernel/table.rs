@@ -97,7 +97,11 @@ fn gaussian(arguments: &mut Arguments<'_>) -> Result<Base> {
     Ok(Base::Vector(VectorKernel::Gaussian { gamma, damped: false }))
 }
 
+/// It has no defaults, since no values make it positive semi-definite.
 fn sigmoid(arguments: &mut Arguments<'_>) -> Result<Base> {
-    let (scale, offset) = (arguments.number("scale", 1.0)?, arguments.number("offset", 1.0)?);
+    let (scale, offset) = (arguments.optional_number("scale")?, arguments.optional_number("offset")?);
+    let missing =
+        "sigmoid is indefinite, and needs values that suit the data, as in sigmoid(scale=0.01, offset=-1)";
+    let (scale, offset) = scale.zip(offset).ok_or_else(|| refusal(missing))?;
     Ok(Base::Vector(VectorKernel::Sigmoid { scale, offset }))
 }

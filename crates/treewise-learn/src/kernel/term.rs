@@ -7,6 +7,7 @@ use treewise_core::example::Item;
 
 use super::arguments::Resolved;
 use super::features::VectorKernel;
+use super::frame::Frame;
 use super::tree_kernel::AnyKernel;
 
 /// A base kernel, which compares two items.
@@ -94,13 +95,24 @@ pub(crate) struct Term {
     pub(crate) lists: Lists,
     /// Whether each item is scaled to length 1, before the items' values are summed.
     pub(crate) normalize: bool,
+    /// For the vectors at each position, in a model whose features are large.
+    pub(crate) frames: Vec<Frame>,
 }
 
 impl Term {
     /// Without arguments and unnormalised.
     pub(crate) fn new(name: &str, base: Base, view: &str) -> Self {
         let (name, view, arguments) = (name.into(), view.into(), Resolved::default());
-        Self { name, base, arguments, view, lists: Lists::Position, normalize: false }
+        Self { name, base, arguments, view, lists: Lists::Position, normalize: false, frames: Vec::new() }
+    }
+
+    /// Whether its settings let a Gram matrix have negative eigenvalues.
+    pub(crate) fn may_be_indefinite(&self) -> bool {
+        match self.base {
+            Base::Vector(VectorKernel::Sigmoid { .. }) => true,
+            Base::Vector(VectorKernel::Polynomial { scale, offset, .. }) => scale < 0.0 || offset < 0.0,
+            _ => self.argument("cutoff") == Some("hard") || self.argument("terminal_factor").is_some(),
+        }
     }
 
     pub(super) fn argument(&self, name: &str) -> Option<&str> {

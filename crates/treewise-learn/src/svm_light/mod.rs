@@ -11,7 +11,7 @@ use treewise_core::format::{OnMalformed, ToInput, read_svm_light, read_text_byte
 use treewise_core::score::mean;
 use treewise_core::{Error, Place, Progress, Result};
 
-use crate::kernel::{GramMatrix, square};
+use crate::kernel::{GramMatrix, memory_for_speed, square};
 use crate::learn::dual::{KernelMachine, Rows};
 use crate::learn::{ClassWeights, Learner, Order, PredictorSettings, Targets, Task};
 
@@ -63,8 +63,11 @@ impl Options {
         let gram = GramMatrix::square(&kernel, &examples)?;
         let mut settings = PredictorSettings::new(self.task, Learner::Svm);
         settings.cost = if self.cost > 0.0 { self.cost } else { self.default_cost(&gram, &examples) };
-        (settings.epsilon, settings.tolerance, settings.bias) = (self.tube, self.tolerance, self.bias);
-        (settings.order, settings.memory) = (Order::Full, settings.memory.max(self.cache_bytes));
+        (settings.epsilon, settings.tolerance, settings.bias) = (Some(self.tube), self.tolerance, self.bias);
+        settings.order = Order::Full;
+        if self.cache_bytes > memory_for_speed() {
+            settings.memory = self.cache_bytes;
+        }
         let factor = self.positive_factor;
         if factor != 1.0 {
             Error::check(self.task == Task::Classify, "-j", "1 outside classification", factor)?;

@@ -5,19 +5,16 @@
 //! `Δ(i, j) · (1 + open(i − 1, j − 1))`, where `open(i, j)` sums those that end at or before (i, j),
 //! each decayed by λ for every child since. Only children that can match are visited.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
-use treewise_core::format::WordVectors;
-use treewise_core::numeric::Real;
+use treewise_core::numeric::{Groups, Real};
 use treewise_core::tree::{Label, Node, Tree};
 use treewise_core::{Error, Result};
 
 use super::buckets::{BucketSums, Buckets, Edges};
 use super::dag::{SubtreeDag, pair};
 use super::schedule::{Recurrence, run};
-use super::similarity::{Similarities, Vocabulary, vector_of};
-use crate::kernel::arguments::{Arguments, NUMBER};
+use super::similarity::{Similarities, Smoothing, Vocabulary, vector_of};
+use crate::kernel::arguments::Arguments;
 use crate::kernel::tree_kernel::{Indexed, IndexedRows, Kernel};
 
 /// `spt` if it is `smoothed`, and `pt` otherwise.
@@ -27,15 +24,20 @@ pub(in crate::kernel) fn kernel(
 ) -> Result<impl Kernel + use<>> {
     let (lambda, mu, cap) = (arguments.decay("lambda")?, arguments.decay("mu")?, arguments.count("cap")?);
     Error::check(cap != Some(0), "cap", "at least 1", 0)?;
-    let vectors = smoothed.then(|| arguments.word_vectors()).transpose()?;
-    let threshold = if smoothed { arguments.value("threshold", NUMBER, 0.0)? } else { 0.0 };
-    Error::check((-1.0..=1.0).contains(&threshold), "threshold", "from -1 to 1", threshold)?;
-    let smoothing = vectors.map(|vectors| (vectors, threshold));
-    Ok(Indexed(None, move |trees| PartialIndex::new(lambda, mu, cap, smoothing.clone(), trees)))
+    let smoothing = smoothed.then(|| Smoothing::new(arguments)).transpose()?;
+    let terminal_factor = arguments.optional_number("terminal_factor")?.unwrap_or(1.0);
+    Error::check(terminal_factor > 0.0, "terminal_factor", "above 0", terminal_factor)?;
+    let weights = Weights { lambda, mu, terminal_factor };
+    Ok(Indexed(None, move |trees| PartialIndex::new(weights, cap, smoothing.clone(), trees)))
 }
 
-/// Word vectors, and the cosine below which two words are unlike.
-type Smoothing = (Arc<WordVectors>, f64);
+#[derive(Clone, Copy)]
+struct Weights {
+    lambda: f64,
+    mu: f64,
+    /// Multiplies Δ where either node is a leaf, as in KeLP.
+    terminal_factor: f64,
+}
 
 /// The bucket of the words that have vectors. Every other holds the subtrees of one label.
 const WORDS: u32 = 0;
@@ -56,20 +58,21 @@ struct Edge {
 }
 
 struct PartialIndex {
-    lambda: f64,
-    mu: f64,
+    weights: Weights,
     /// The most children in a subsequence.
     cap: Option<usize>,
     labels: FxHashMap<Label, u32>,
     vocabulary: Option<Vocabulary>,
     buckets: Buckets,
     slot_counts: Vec<u32>,
+    /// The members of each bucket that are leaves, if those have a factor.
+    leaves: Option<Groups<u32>>,
     /// By the buckets of parent and child: first those that are not [`NEAR`], in the order of the slots.
     edges: Edges<u64, Edge>,
 }
 
 impl PartialIndex {
-    fn new(lambda: f64, mu: f64, cap: Option<usize>, smoothing: Option<Smoothing>, trees: &[&Tree]) -> Self {
+    fn new(weights: Weights, cap: Option<usize>, smoothing: Option<Smoothing>, trees: &[&Tree]) -> Self {
         let dag = SubtreeDag::new(trees);
         let mut words = Vec::new();
         let mut labels = FxHashMap::with_capacity_and_hasher(dag.subtrees.len() / 2, Default::default());
@@ -78,7 +81,7 @@ impl PartialIndex {
             let is_leaf = dag.children(subtree).is_empty();
             let is_word = smoothing
                 .as_ref()
-                .is_some_and(|(vectors, _)| vector_of(vectors, subtree.label, is_leaf).is_some());
+                .is_some_and(|smoothing| vector_of(&smoothing.vectors, subtree.label, is_leaf).is_some());
             words.extend(is_word.then_some(subtree.label));
             let next = labels.len() as u32 + 1;
             bucket_of.push(if is_word { WORDS } else { *labels.entry(subtree.label).or_insert(next) });
@@ -97,8 +100,14 @@ impl PartialIndex {
         }
         // The complement sorts from the most later slots to the fewest; the sort is stable.
         edges.sort_by_key(|(_, edge)| !edge.later.min(NEAR + 1));
-        let vocabulary = smoothing.map(|(vectors, threshold)| Vocabulary::new(vectors, threshold, &words));
-        Self { lambda, mu, cap, labels, vocabulary, buckets, slot_counts, edges: Edges::new(edges) }
+        let vocabulary = smoothing.map(|smoothing| Vocabulary::new(smoothing, &words));
+        let leaves = (weights.terminal_factor != 1.0).then(|| {
+            let places = dag.subtrees.iter().zip(&buckets.places);
+            let leaves =
+                places.filter(|(subtree, _)| dag.children(subtree).is_empty()).map(|(_, &place)| place);
+            Groups::new(slot_counts.len(), &leaves.collect::<Vec<_>>())
+        });
+        Self { weights, cap, labels, vocabulary, buckets, slot_counts, leaves, edges: Edges::new(edges) }
     }
 }
 
@@ -145,8 +154,10 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
 
     fn begin(&mut self, node: Node<'_>, state: &mut State<T>) {
         (state.node, state.arity) = (node.index(), node.children().count());
-        let as_word = self.similarities.as_ref().is_some_and(|similarities| similarities.may_match(node));
-        let buckets = [self.index.labels.get(&node.label()).copied(), as_word.then_some(WORDS)];
+        let (as_label, as_word) =
+            self.similarities.as_ref().map_or((true, false), |words| words.may_match(node));
+        let buckets =
+            [self.index.labels.get(&node.label()).copied().filter(|_| as_label), as_word.then_some(WORDS)];
         for (matched, bucket) in state.bucket_matches.iter_mut().zip(buckets) {
             matched.bucket = bucket;
             matched.open.clear();
@@ -178,7 +189,7 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
                 };
                 self.end_subsequences(matches, fresh, extended, values);
                 if !is_last && Some(length) != cap {
-                    let lambda = T::from(index.lambda);
+                    let lambda = T::from(index.weights.lambda);
                     open.iter_mut().skip((length - 1) * slots).take(slots).for_each(|value| *value *= lambda);
                     open.resize(open.len().max(length * slots), T::ZERO);
                     let (first, second) = self.ending.split_at(matches[0].0.len());
@@ -190,10 +201,18 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
     }
 
     fn finish(&mut self, state: &mut State<T>) {
-        let (mu, alone) = (T::from(self.index.mu), T::from(self.index.lambda.powi(2)));
+        let Weights { lambda, mu, terminal_factor } = self.index.weights;
+        let (mu, alone, terminal_factor) = (T::from(mu), T::from(lambda.powi(2)), T::from(terminal_factor));
         for BucketMatch { bucket, values, .. } in &mut state.bucket_matches {
             let Some(bucket) = *bucket else { continue };
             values.iter_mut().for_each(|value| *value = mu * (alone + *value));
+            match &self.index.leaves {
+                None => {}
+                Some(_) if state.arity == 0 => values.iter_mut().for_each(|value| *value *= terminal_factor),
+                Some(leaves) => {
+                    leaves.get(bucket).iter().for_each(|&leaf| values[leaf as usize] *= terminal_factor)
+                }
+            }
             if let Some(similarities) = self.similarities.as_mut().filter(|_| bucket == WORDS) {
                 let similarities = similarities.of(state.node, self.query.node(state.node).label());
                 values

@@ -1,4 +1,7 @@
 //! How alike the words of a query are to those of an index.
+//!
+//! A tree kernel is positive semi-definite only if its nodes' similarity is. The cosine is, and so are its
+//! powers and its product with the equality of tags, by Schur's theorem. A cosine that is cut to 0 is not.
 
 use std::sync::Arc;
 
@@ -9,28 +12,76 @@ use rustc_hash::FxBuildHasher;
 use treewise_core::example::WORD_PREFIX;
 use treewise_core::format::WordVectors;
 use treewise_core::tree::{Label, Node, Tree};
+use treewise_core::{Error, Result};
+
+use crate::kernel::arguments::{Arguments, NUMBER};
 
 /// Query words whose cosines are computed together.
 const BATCH: usize = 32;
 
+/// What a soft cutoff leaves of the similarity at the threshold, at most.
+const AT_THRESHOLD: f64 = 0.1;
+
+/// How a cosine below the threshold comes to count for little.
+#[derive(Clone, Copy)]
+enum Cutoff {
+    /// Every cosine is raised to this power, which is odd so that opposites stay so.
+    Soft(i32),
+    /// It is 0 below this, as in KeLP.
+    Hard(f64),
+}
+
+/// The similarity of two words.
+#[derive(Clone)]
+pub(super) struct Smoothing {
+    pub(super) vectors: Arc<WordVectors>,
+    cutoff: Cutoff,
+    /// Whether it is 0 unless their tags are equal.
+    same_tag: bool,
+}
+
+impl Smoothing {
+    pub(super) fn new(arguments: &mut Arguments<'_>) -> Result<Self> {
+        let (vectors, threshold) = (arguments.word_vectors()?, arguments.value("threshold", NUMBER, 0.0f64)?);
+        Error::check((-1.0..=1.0).contains(&threshold), "threshold", "from -1 to 1", threshold)?;
+        let kind = arguments.value("cutoff", "", "soft".to_owned())?;
+        Error::check(kind == "soft" || kind == "hard", "cutoff", "soft or hard", &kind)?;
+        // A higher power would raise the rounding of a cosine of 1.
+        let power = (1..999).step_by(2).find(|&power| threshold.powi(power) <= AT_THRESHOLD).unwrap_or(999);
+        let cutoff = if kind == "hard" { Cutoff::Hard(threshold) } else { Cutoff::Soft(power) };
+        Ok(Self {
+            vectors,
+            cutoff,
+            same_tag: arguments.optional("same_tag", "true or false")?.unwrap_or(false),
+        })
+    }
+}
+
+/// The `n` of `LEX##dog::n`.
+fn tag_of(word: Label) -> Option<Label> {
+    word.as_str().strip_prefix(WORD_PREFIX)?.rsplit_once("::").map(|(_, tag)| Label::new(tag))
+}
+
 /// The word nodes of an index that have vectors. All of them share one bucket.
 pub(super) struct Vocabulary {
-    vectors: Arc<WordVectors>,
-    threshold: f64,
+    smoothing: Smoothing,
     words: IndexSet<Label, FxBuildHasher>,
     /// A column for each word.
     matrix: Mat<f32>,
+    /// Of each word, if they count.
+    tags: Vec<Option<Label>>,
     /// The word of each member of the bucket.
     members: Vec<usize>,
 }
 
 impl Vocabulary {
     /// `members` are the labels of the bucket's members, each of which has a vector.
-    pub(super) fn new(vectors: Arc<WordVectors>, threshold: f64, members: &[Label]) -> Self {
-        let mut words = IndexSet::default();
+    pub(super) fn new(smoothing: Smoothing, members: &[Label]) -> Self {
+        let (mut words, vectors) = (IndexSet::default(), &smoothing.vectors);
         let members = members.iter().map(|&label| words.insert_full(label).0).collect();
         let columns: Vec<_> = words.iter().filter_map(|word: &Label| vectors.of(word.as_str())).collect();
-        Self { matrix: column_matrix(&columns, &vectors), vectors, threshold, words, members }
+        let tags = words.iter().filter(|_| smoothing.same_tag).map(|&word| tag_of(word)).collect();
+        Self { matrix: column_matrix(&columns, vectors), smoothing, words, tags, members }
     }
 }
 
@@ -51,6 +102,8 @@ pub(super) struct Similarities<'a> {
     /// For each node with a vector, its position in `vectors`.
     positions: Vec<Option<usize>>,
     vectors: Vec<&'a [f32]>,
+    /// The latest node's similarity to each word.
+    by_word: Vec<f64>,
     /// The latest batches, by number. Two, since a node may wait for children in another batch.
     batches: [(usize, Mat<f32>); 2],
 }
@@ -59,40 +112,70 @@ impl<'a> Similarities<'a> {
     pub(super) fn new(vocabulary: &'a Vocabulary, query: &Tree) -> Self {
         let mut vectors = Vec::new();
         let position = |node: Node<'_>| {
-            vectors.push(vector_of(&vocabulary.vectors, node.label(), node.is_leaf())?);
+            vectors.push(vector_of(&vocabulary.smoothing.vectors, node.label(), node.is_leaf())?);
             Some(vectors.len() - 1)
         };
         let positions = query.nodes().map(position).collect();
-        Self { vocabulary, positions, vectors, batches: [(); 2].map(|()| (usize::MAX, Mat::new())) }
+        Self {
+            vocabulary,
+            positions,
+            vectors,
+            by_word: Vec::new(),
+            batches: [(); 2].map(|()| (usize::MAX, Mat::new())),
+        }
     }
 
-    /// Whether `node` may be like any member of the bucket.
-    pub(super) fn may_match(&self, node: Node<'_>) -> bool {
-        let words = &self.vocabulary.words;
-        !words.is_empty() && (self.positions[node.index()].is_some() || words.contains(&node.label()))
+    /// Whether `node` may be like a node of its label that is no word, and whether like a member of the bucket.
+    ///
+    /// A word that matched both its neighbours and a tag of its own spelling would make the kernel indefinite.
+    pub(super) fn may_match(&self, node: Node<'_>) -> (bool, bool) {
+        let (Vocabulary { words, smoothing, .. }, is_word) =
+            (self.vocabulary, self.positions[node.index()].is_some());
+        match smoothing.cutoff {
+            Cutoff::Soft(_) => (!is_word, is_word && !words.is_empty()),
+            Cutoff::Hard(_) => (true, !words.is_empty() && (is_word || words.contains(&node.label()))),
+        }
     }
 
     /// The similarity of `node` to each member of the bucket.
     pub(super) fn of(&mut self, node: usize, label: Label) -> impl Iterator<Item = f64> {
-        let Vocabulary { words, members, threshold, .. } = self.vocabulary;
-        let cosines =
-            self.positions[node].map(|position| self.batch(position / BATCH).col_as_slice(position % BATCH));
-        let same = words.get_index_of(&label);
-        members.iter().map(move |&word| match cosines.map(|cosines| f64::from(cosines[word])) {
-            _ if Some(word) == same => 1.0,
-            Some(cosine) if cosine >= *threshold => cosine,
-            _ => 0.0,
-        })
+        let Vocabulary { smoothing, words, tags, members, .. } = self.vocabulary;
+        self.by_word.clear();
+        if let Some(position) = self.positions[node] {
+            self.compute_batch(position / BATCH);
+            let cosines = self.batches[position / BATCH % 2].1.col_as_slice(position % BATCH);
+            let cosines = cosines.iter().map(|&cosine| f64::from(cosine));
+            match smoothing.cutoff {
+                Cutoff::Soft(1) => self.by_word.extend(cosines),
+                Cutoff::Soft(power) => self.by_word.extend(cosines.map(|cosine| cosine.powi(power))),
+                Cutoff::Hard(least) => {
+                    self.by_word.extend(cosines.map(|cosine| if cosine >= least { cosine } else { 0.0 }))
+                }
+            }
+        }
+        self.by_word.resize(words.len(), 0.0);
+        if smoothing.same_tag {
+            let own = tag_of(label);
+            self.by_word
+                .iter_mut()
+                .zip(tags)
+                .filter(|(_, tag)| **tag != own)
+                .for_each(|(value, _)| *value = 0.0);
+        }
+        if let Some(same) = words.get_index_of(&label) {
+            self.by_word[same] = 1.0;
+        }
+        members.iter().map(|&word| self.by_word[word])
     }
 
-    fn batch(&mut self, number: usize) -> &Mat<f32> {
+    fn compute_batch(&mut self, number: usize) {
         let (held, cosines) = &mut self.batches[number % 2];
         if std::mem::replace(held, number) != number {
-            let Vocabulary { vectors, matrix, .. } = self.vocabulary;
-            let queries = column_matrix(self.vectors.chunks(BATCH).nth(number).unwrap_or_default(), vectors);
+            let Vocabulary { smoothing, matrix, .. } = self.vocabulary;
+            let queries =
+                column_matrix(self.vectors.chunks(BATCH).nth(number).unwrap_or_default(), &smoothing.vectors);
             *cosines = Mat::zeros(matrix.ncols(), queries.ncols());
             matmul(cosines.as_mut(), Accum::Replace, matrix.transpose(), &queries, 1.0, Par::Seq);
         }
-        cosines
     }
 }

@@ -8,8 +8,8 @@ use treewise_core::Result;
 use treewise_core::numeric::seeded;
 
 use super::rows::row_bytes;
-use super::svm::{MAX_ROWS, not_converged};
-use super::{Constraint, Decision, Rows};
+use super::svm::Solution;
+use super::{Constraint, Rows, SvmProblem};
 
 /// A pass leaves alone what is violated less than this share of the last pass's worst.
 const SKIP_SHARE: f64 = 0.3;
@@ -19,29 +19,26 @@ const NEARLY_VIOLATED: f64 = 0.1;
 const NEW_PER_ITEM: usize = 4;
 const MAX_ROUNDS: usize = 10_000;
 
-pub(crate) fn solve_without_bias(
-    constraints: &[Constraint],
-    tolerance: f64,
-    rows: &Rows<'_>,
-) -> Result<Decision> {
+pub(super) fn solve(problem: &SvmProblem<'_>) -> Result<Solution> {
+    let &SvmProblem { constraints, tolerance, rows, .. } = problem;
     let (mut multipliers, mut scores) = (vec![0.0; constraints.len()], vec![0.0; rows.size()]);
-    if rows.can_hold_all() {
-        descend(constraints, &mut multipliers, &mut scores, tolerance, rows)?;
+    let is_optimal = if rows.can_hold_all() {
+        descend(
+            constraints,
+            &mut multipliers,
+            &mut scores,
+            tolerance,
+            problem.max_steps(constraints.len()),
+            rows,
+        )?
     } else {
-        descend_by_working_sets(constraints, &mut multipliers, &mut scores, tolerance, rows)?;
-    }
-    Ok(Decision::of_constraints(constraints, &multipliers, 0.0))
+        descend_by_working_sets(problem, &mut multipliers, &mut scores)?
+    };
+    Ok(Solution { multipliers, bias: 0.0, is_optimal })
 }
 
-/// The violation of the KKT conditions, which is the projected gradient; if negative, how
-/// firmly the multiplier rests against a bound.
 fn violation(constraint: &Constraint, multiplier: f64, scores: &[f64]) -> f64 {
-    let gradient = constraint.target - constraint.margin(scores);
-    match multiplier {
-        ..=0.0 => gradient,
-        _ if multiplier >= constraint.cost => -gradient,
-        _ => gradient.abs(),
-    }
+    constraint.violation(multiplier, constraint.shortfall(scores))
 }
 
 fn worst_violation(constraints: &[Constraint], multipliers: &[f64], scores: &[f64]) -> f64 {
@@ -49,29 +46,28 @@ fn worst_violation(constraints: &[Constraint], multipliers: &[f64], scores: &[f6
     each.map(|(constraint, &multiplier)| violation(constraint, multiplier, scores)).fold(0.0, f64::max)
 }
 
+/// Whether it reaches the `tolerance` in about `max_steps`.
 fn descend(
     constraints: &[Constraint],
     multipliers: &mut [f64],
     scores: &mut [f64],
     tolerance: f64,
+    max_steps: usize,
     rows: &Rows<'_>,
-) -> Result<()> {
-    let (mut order, mut random, mut served): (Vec<usize>, _, _) =
+) -> Result<bool> {
+    let (mut order, mut random, mut steps): (Vec<usize>, _, _) =
         ((0..constraints.len()).collect(), seeded(0), 0);
     loop {
         let worst = worst_violation(constraints, multipliers, scores);
-        if worst <= tolerance {
-            return Ok(());
-        }
-        if served > MAX_ROWS {
-            return Err(not_converged());
+        if worst <= tolerance || steps > max_steps || worst.is_infinite() {
+            return Ok(worst <= tolerance);
         }
         order.shuffle(&mut random);
         for &index in &order {
             let constraint = &constraints[index];
             if violation(constraint, multipliers[index], scores) > SKIP_SHARE * worst {
                 step(constraint, &mut multipliers[index], scores, rows)?;
-                served += 2;
+                steps += 1;
             }
         }
     }
@@ -87,8 +83,7 @@ fn step(constraint: &Constraint, multiplier: &mut f64, scores: &mut [f64], rows:
         |row: &[f32]| f64::from(row[item]) - rival.as_ref().map_or(0.0, |(rival, _)| row[*rival].into());
     // Not positive for two equal items, or under an indefinite kernel; the optimum is then at a bound.
     let curvature = (along(&item_row) - rival.as_ref().map_or(0.0, |(_, row)| along(row))).max(1e-12);
-    let moved = (*multiplier + (constraint.target - constraint.margin(scores)) / curvature)
-        .clamp(0.0, constraint.cost);
+    let moved = (*multiplier + constraint.shortfall(scores) / curvature).clamp(0.0, constraint.cost);
     let change = f64::from(constraint.sign) * (moved - std::mem::replace(multiplier, moved));
     match &rival {
         None => scores
@@ -107,21 +102,20 @@ fn step(constraint: &Constraint, multiplier: &mut f64, scores: &mut [f64], rows:
 /// Decomposition, for a matrix that does not fit in memory: solves the constraints that matter most
 /// on a matrix of their items alone, brings all scores up to date, and repeats.
 fn descend_by_working_sets(
-    constraints: &[Constraint],
+    problem: &SvmProblem<'_>,
     multipliers: &mut [f64],
     scores: &mut [f64],
-    tolerance: f64,
-    rows: &Rows<'_>,
-) -> Result<()> {
+) -> Result<bool> {
+    let &SvmProblem { constraints, tolerance, rows, .. } = problem;
     // The working set's own index takes its share of the budget.
     let per_item = rows.gram.bytes() / rows.size();
-    let budget = rows.budget.saturating_sub(size_of::<Constraint>() * 3 * constraints.len());
+    let budget = rows.cache_budget.saturating_sub(size_of::<Constraint>() * 3 * constraints.len());
     let fits = |items: &usize| (row_bytes(*items) + per_item) * items <= budget;
     let max_items = (2..rows.size()).take_while(fits).last().unwrap_or(2);
     for _ in 0..MAX_ROUNDS {
         let worst = worst_violation(constraints, multipliers, scores);
         if worst <= tolerance {
-            return Ok(());
+            return Ok(true);
         }
         let (chosen, items) = working_set(constraints, multipliers, scores, max_items);
         let position = |item: u32| items.partition_point(|&earlier| earlier < item as usize) as u32;
@@ -135,7 +129,11 @@ fn descend_by_working_sets(
         let gram = rows.gram.restricted(&items);
         rows.progress.plan(items.len());
         let sub_rows = Rows::within(&gram, budget.saturating_sub(gram.bytes()), rows.progress);
-        descend(&subproblem, &mut moved, &mut sub_scores, (0.05 * worst).max(0.5 * tolerance), &sub_rows)?;
+        let (sub_tolerance, max_steps) =
+            ((0.05 * worst).max(0.5 * tolerance), problem.max_steps(chosen.len()));
+        if !descend(&subproblem, &mut moved, &mut sub_scores, sub_tolerance, max_steps, &sub_rows)? {
+            break;
+        }
         drop(sub_rows);
 
         let mut changes: Vec<(usize, f64)> = items.iter().map(|&item| (item, 0.0)).collect();
@@ -146,7 +144,7 @@ fn descend_by_working_sets(
         changes.retain(|&(_, change)| change != 0.0);
         rows.add_rows(&changes, scores)?;
     }
-    Err(not_converged())
+    Ok(false)
 }
 
 /// The chosen constraints, and their items in order.

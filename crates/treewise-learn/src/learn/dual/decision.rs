@@ -47,10 +47,9 @@ impl Decision {
     }
 
     /// From an example's kernel with every item.
-    pub(crate) fn score<T: Copy + Into<f64>>(&self, row: &[T]) -> f64 {
+    pub(crate) fn score(&self, row: &[f64]) -> f64 {
         if !self.votes_by_sign {
-            return self.bias
-                + self.coefficients().map(|(item, weight)| weight * row[item].into()).sum::<f64>();
+            return self.bias + self.coefficients().map(|(item, weight)| weight * row[item]).sum::<f64>();
         }
         // The voted perceptron: each hypothesis votes with its sign, for as many steps as it survived.
         let ends = self.mistake_steps.iter().skip(1).chain([&self.steps]);
@@ -58,7 +57,7 @@ impl Decision {
         for (((&item, weight), start), end) in
             self.items.iter().zip(&self.weights).zip(&self.mistake_steps).zip(ends)
         {
-            score += weight * row[item].into();
+            score += weight * row[item];
             votes += (end - start) as f64 * if score == 0.0 { 0.0 } else { score.signum() };
         }
         votes / self.steps.max(1) as f64
@@ -106,6 +105,21 @@ impl Constraint {
     pub(crate) fn margin(&self, scores: &[f64]) -> f64 {
         f64::from(self.sign)
             * (scores[self.item as usize] - self.rival.map_or(0.0, |rival| scores[rival as usize]))
+    }
+
+    /// How far the margin is below its target, which is the gradient of the dual problem.
+    pub(super) fn shortfall(&self, scores: &[f64]) -> f64 {
+        self.target - self.margin(scores)
+    }
+
+    /// The violation of the KKT conditions, which is the projected gradient; if negative, how
+    /// firmly the multiplier rests against a bound.
+    pub(super) fn violation(&self, multiplier: f64, shortfall: f64) -> f64 {
+        match multiplier {
+            ..=0.0 => shortfall,
+            _ if multiplier >= self.cost => -shortfall,
+            _ => shortfall.abs(),
+        }
     }
 
     /// The items whose weights move with this constraint's, and which way.

@@ -1,7 +1,7 @@
 //! A trained kernel model: its support examples, merged into one index, and its decisions over them.
 
 use treewise_core::example::{Example, Item};
-use treewise_core::{Progress, Result, parallel};
+use treewise_core::{Progress, Result, memory, parallel};
 
 use super::Decision;
 use crate::kernel::{CompositeKernel, KernelIndex, Prepared, ROWS_AT_ONCE, finite};
@@ -49,7 +49,15 @@ impl KernelMachine {
 
     /// For each example, the score of each decision.
     pub(crate) fn decision_values(&self, examples: &[Example], progress: &Progress) -> Result<Vec<Vec<f64>>> {
-        progress.plan(examples.len());
+        let (count, classes) = (examples.len(), self.decisions.len());
+        // A caller makes one copy of them.
+        memory::check(count.saturating_mul(16 * classes + 64)).map_err(|shortage| {
+            shortage.refusal(
+                format!("a table of {count} by {classes} scores"),
+                "predict fewer examples at a time",
+            )
+        })?;
+        progress.plan(count);
         let width = self.support.len();
         let score_chunk = |examples: &[Example]| {
             progress.advance(examples.len())?;

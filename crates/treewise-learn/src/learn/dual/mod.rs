@@ -1,15 +1,19 @@
 //! Learners that see the examples only through a Gram matrix, and weigh each of them.
 
+mod active_set;
+mod cholesky;
 mod coordinate;
 mod decision;
 mod machine;
+mod precision;
 mod ridge;
 mod rows;
+mod smo;
 mod svm;
 
-pub(crate) use coordinate::solve_without_bias;
 pub(crate) use decision::{Constraint, Decision};
 pub(crate) use machine::KernelMachine;
-pub(crate) use ridge::solve_ridge;
+pub(crate) use precision::check_curvature;
+pub(crate) use ridge::{Centering, solve_ridge};
 pub(crate) use rows::Rows;
-pub(crate) use svm::solve_with_bias;
+pub(crate) use svm::SvmProblem;

@@ -4,50 +4,82 @@ use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
 use faer::linalg::cholesky::lblt::{factor, solve};
 use faer::{Mat, MatMut, Par};
+use treewise_core::memory::{self, size_text};
+use treewise_core::score::mean;
 use treewise_core::{Error, Result, parallel};
 
-use super::rows::megabytes;
+use super::precision::{MAX_ROUNDING, Scores};
 use super::{Decision, Rows};
 use crate::kernel::ROWS_AT_ONCE;
 
-/// Solves `(K + diag(penalties)) · weights = targets` on `items`, without a bias, for each list of targets.
-///
-/// For ranking, `queries` has the sizes of the queries in `items`. Each is centred, so that only
-/// differences count, as in RankRLS.
+/// Which constants the scores may have for free.
+pub(crate) enum Centering {
+    None,
+    /// One for all items, without a penalty.
+    Bias,
+    /// One for each query, so that only differences count, as in RankRLS. These are the queries' sizes.
+    Queries(Vec<usize>),
+}
+
+/// Solves `(K + diag(penalties)) · weights + constants = targets` on `items`, for each list of targets.
 pub(crate) fn solve_ridge(
     items: &[usize],
     penalties: &[f64],
-    queries: &[usize],
+    centering: &Centering,
     mut targets: Vec<Vec<f64>>,
     rows: &Rows<'_>,
 ) -> Result<Vec<Decision>> {
+    let queries = if let Centering::Queries(sizes) = centering { &sizes[..] } else { &[] };
     let mut system = centered_gram(items, queries, rows)?;
     penalties.iter().enumerate().for_each(|(item, penalty)| system[(item, item)] += penalty);
     targets.iter_mut().for_each(|targets| center(queries, targets));
-    let mut weights = Mat::from_fn(items.len(), targets.len(), |item, output| targets[output][item]);
-    solve_symmetric(system.as_mut(), weights.as_mut());
-    if !weights.is_all_finite() {
-        return Err(Error::Data("ridge regression has no solution with this kernel; lower C".into()));
-    }
-    let decision = |output: usize| {
-        let mut all = vec![0.0; rows.size()];
-        items.iter().zip(weights.col(output).iter()).for_each(|(&item, &weight)| all[item] = weight);
-        Decision::new(&all, 0.0)
+    // The bias is the multiple of a last column of ones that makes the weights sum to 0, as in the LS-SVM.
+    let ones = targets.len();
+    let target = |item: usize, output: usize| targets.get(output).map_or(1.0, |targets| targets[item]);
+    let mut solved = Mat::from_fn(items.len(), ones + 1, target);
+    solve_symmetric(system.as_mut(), solved.as_mut());
+    drop(system);
+    let sum = |output: usize| solved.col(output).iter().sum::<f64>();
+    let decision = |(output, targets): (usize, &Vec<f64>)| {
+        let bias = if let Centering::Bias = centering { sum(output) / sum(ones) } else { 0.0 };
+        let mut weights = vec![0.0; rows.size()];
+        for (row, &item) in items.iter().enumerate() {
+            weights[item] = solved[(row, output)] - bias * solved[(row, ones)];
+        }
+        let decision = Decision::new(&weights, bias);
+        let unit = mean(targets.iter().map(|target| target * target)).sqrt();
+        let total = weights.iter().map(|weight| weight.abs()).sum::<f64>();
+        if f64::EPSILON * rows.largest * total <= 1e-4 * unit {
+            return Ok(decision);
+        }
+        // Rounding may have swallowed the penalty, so the equations are checked.
+        let scores = Scores::of(&decision, rows)?;
+        let residual = |(row, &item): (usize, &usize)| {
+            targets[row] - scores.values[item] - penalties[row] * weights[item]
+        };
+        let mut residuals: Vec<f64> = items.iter().enumerate().map(residual).collect();
+        center(queries, &mut residuals);
+        if scores.are_sharp(unit) && residuals.iter().all(|residual| residual.abs() <= MAX_ROUNDING * unit) {
+            return Ok(decision);
+        }
+        let cause = "ridge regression has no solution in double precision with this kernel";
+        Err(Error::Data(format!("{cause}; lower C, normalise the kernel or scale the features")))
     };
-    Ok((0..targets.len()).map(decision).collect())
+    targets.iter().enumerate().map(decision).collect()
 }
 
 fn centered_gram(items: &[usize], queries: &[usize], rows: &Rows<'_>) -> Result<Mat<f64>> {
     let size = items.len();
-    if 8 * size * size > rows.budget {
-        let (needed, left) = (megabytes(8 * size * size), megabytes(rows.budget));
+    let (bytes, mut system) = (8 * size * size, Mat::new());
+    if bytes > rows.budget || system.try_reserve(size, size).is_err() {
+        let [needed, left, budget] = [bytes, rows.budget, memory::budget()].map(size_text);
         return Err(Error::Data(format!(
-            "ridge regression on {size} examples needs a matrix of {needed}, and {left} are left of the budget; \
-                 allow more memory, or use the SVM"
+            "ridge regression on {size} examples needs a matrix of {needed}, and {left} are left for it, where \
+             the process's budget of memory is {budget}; allow more memory, or use the SVM"
         )));
     }
     // In faer's own storage, whose alignment is fixed; rounding depends on it.
-    let mut system = Mat::zeros(size, size);
+    system.resize_with(size, size, |_, _| 0.0);
     let columns = system.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
     let mut columns: Vec<&mut [f64]> = columns.map(|column| column.as_slice_mut()).collect();
     let chunks = items.chunks(ROWS_AT_ONCE).zip(columns.chunks_mut(ROWS_AT_ONCE));

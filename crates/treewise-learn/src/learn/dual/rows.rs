@@ -2,19 +2,28 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use treewise_core::memory::{self, size_text};
 use treewise_core::{Error, Progress, Result, parallel};
 
-use crate::kernel::{GramMatrix, OVERFLOW, ROWS_AT_ONCE};
+use crate::kernel::{Base, GramMatrix, OVERFLOW, ROWS_AT_ONCE, memory_for_speed, zeros};
 
 /// The program, its threads and a solver's own arrays.
 const RESERVE: usize = 48 << 20;
 const RESERVE_PER_ITEM: usize = 400;
+/// The value from which a kernel on vectors is likely too much for single precision.
+const LARGE: f64 = 1e4;
 
 pub(crate) struct Rows<'a> {
     pub(super) gram: &'a GramMatrix,
     pub(crate) progress: &'a Progress,
-    /// The bytes that are left for rows.
+    /// The bytes that are left for a solver.
     pub(crate) budget: usize,
+    /// Those of them that the cache may take.
+    pub(super) cache_budget: usize,
+    /// The largest value on the diagonal.
+    pub(crate) largest: f64,
+    /// Then small differences of large values are likely to matter.
+    pub(crate) has_large_vectors: bool,
     cache: Mutex<Cache>,
     /// The whole matrix in double precision, for a learner that needs it several times.
     exact: Option<Vec<f64>>,
@@ -25,10 +34,20 @@ struct Cache {
     rows: Vec<Option<(Arc<[f32]>, u64)>>,
     held: usize,
     clock: u64,
+    /// The bytes of all loans.
+    lent: usize,
 }
 
-pub(crate) fn megabytes(bytes: usize) -> String {
-    format!("{} MB", bytes.div_ceil(1_000_000))
+/// A part of the budget that the cache does without, until this is dropped.
+pub(super) struct Loan<'a> {
+    rows: &'a Rows<'a>,
+    bytes: usize,
+}
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        self.rows.lock().lent -= self.bytes;
+    }
 }
 
 /// What a row really takes under mimalloc, the most wasteful of the usual allocators: a small size is
@@ -42,23 +61,50 @@ pub(super) fn row_bytes(items: usize) -> usize {
 }
 
 impl<'a> Rows<'a> {
-    /// `memory` is for the whole process.
+    /// `memory` is for the whole process, as is its own budget. `usize::MAX` leaves the limit to that.
     pub(crate) fn new(gram: &'a GramMatrix, memory: usize, progress: &'a Progress) -> Result<Self> {
         let taken = RESERVE + RESERVE_PER_ITEM * gram.size() + gram.bytes();
-        let needed = taken + 4 * ROWS_AT_ONCE * gram.size();
-        if memory < needed {
-            let (needed, memory) = (megabytes(needed), megabytes(memory));
-            let cause = format!("these examples need about {needed}, and the budget of memory is {memory}");
-            return Err(Error::Data(cause));
+        let (needed, limit) = (taken + 4 * ROWS_AT_ONCE * gram.size(), memory.min(memory::budget()));
+        if limit < needed {
+            let (needed, limit) = (size_text(needed), size_text(limit));
+            let cause = format!("these examples need about {needed}, and the budget of memory is {limit}");
+            return Err(Error::Data(format!("{cause}; allow more memory, or use fewer examples")));
         }
         progress.plan(gram.size());
+        let available = memory::available();
         // A twentieth is left for what the allocator wastes.
-        Ok(Self::within(gram, (memory - taken) / 20 * 19, progress))
+        let left_of = |limit: usize| limit.saturating_sub(taken).min(available) / 20 * 19;
+        let for_cache =
+            if memory == usize::MAX { memory_for_speed().max(2 * taken).min(limit) } else { limit };
+        Ok(Self { budget: left_of(limit), ..Self::within(gram, left_of(for_cache), progress) })
     }
 
     pub(super) fn within(gram: &'a GramMatrix, budget: usize, progress: &'a Progress) -> Self {
-        let cache = Mutex::new(Cache { rows: vec![None; gram.size()], held: 0, clock: 0 });
-        Self { gram, progress, budget, cache, exact: None }
+        let cache = Mutex::new(Cache { rows: vec![None; gram.size()], held: 0, clock: 0, lent: 0 });
+        let largest = (0..gram.size()).map(|item| gram.diagonal(item).abs()).fold(0.0, f64::max);
+        let has_vectors = gram.kernel().terms.iter().any(|term| matches!(term.base, Base::Vector(_)));
+        let has_large_vectors = has_vectors && largest > LARGE;
+        Self { gram, progress, budget, cache_budget: budget, largest, has_large_vectors, cache, exact: None }
+    }
+
+    /// Makes room for so many `bytes` of the exact solver's own.
+    pub(super) fn lend(&'a self, bytes: usize) -> Result<Loan<'a>> {
+        let mut cache = self.lock();
+        if cache.lent + bytes > self.budget {
+            return Err(Error::Data(format!(
+                "at this scale of the kernel and C, the solver needs more than the {} that are left of the budget \
+                 of memory; allow more, lower C, normalise the kernel or scale the features",
+                size_text(self.budget)
+            )));
+        }
+        cache.lent += bytes;
+        let capacity = self.capacity(&cache);
+        while cache.evict(capacity + 1).is_some() {}
+        Ok(Loan { rows: self, bytes })
+    }
+
+    fn capacity(&self, cache: &Cache) -> usize {
+        self.cache_budget.min(self.budget - cache.lent) / row_bytes(self.size())
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -66,23 +112,26 @@ impl<'a> Rows<'a> {
     }
 
     pub(crate) fn can_hold_all(&self) -> bool {
-        self.size() * row_bytes(self.size()) <= self.budget
+        self.size() * row_bytes(self.size()) <= self.cache_budget
     }
 
     /// Computes the matrix once in double precision, if it and a copy fit the budget.
     pub(crate) fn keep_exact(&mut self) -> Result<()> {
         let bytes = 8 * self.size() * self.size();
-        if 2 * bytes <= self.budget {
-            let (items, mut exact): (Vec<usize>, _) = ((0..self.size()).collect(), vec![0.0; bytes / 8]);
+        if 2 * bytes <= self.cache_budget
+            && let Ok(mut exact) = zeros(bytes / 8)
+        {
+            let items = Vec::from_iter(0..self.size());
             let chunks = items.chunks(ROWS_AT_ONCE).zip(exact.chunks_mut(ROWS_AT_ONCE * self.size()));
             parallel::try_map(chunks, |(items, rows)| self.fill_exact(items, rows))?;
-            (self.exact, self.budget) = (Some(exact), self.budget - bytes);
+            (self.budget, self.cache_budget) = (self.budget - bytes, self.cache_budget - bytes);
+            self.exact = Some(exact);
         }
         Ok(())
     }
 
     /// The rows of `items` in double precision, without the cache.
-    pub(super) fn fill_exact(&self, items: &[usize], rows: &mut [f64]) -> Result<()> {
+    pub(crate) fn fill_exact(&self, items: &[usize], rows: &mut [f64]) -> Result<()> {
         let Some(exact) = &self.exact else {
             self.progress.advance(items.len())?;
             return self.gram.fill(items, 0, rows);
@@ -118,10 +167,13 @@ impl<'a> Rows<'a> {
 
     pub(super) fn row(&self, item: usize) -> Result<Arc<[f32]>> {
         self.progress.advance(0)?;
-        if let Some(row) = self.lock().use_row(item) {
+        let mut cache = self.lock();
+        if let Some(row) = cache.use_row(item) {
             return Ok(row);
         }
-        let spare = self.lock().evict(self.budget / row_bytes(self.size()));
+        let capacity = self.capacity(&cache);
+        let spare = cache.evict(capacity);
+        drop(cache);
         // Not locked meanwhile; two threads may then compute one row, with the same result.
         let row = self.compute(item, spare)?;
         let cache = &mut *self.lock();
@@ -131,7 +183,7 @@ impl<'a> Rows<'a> {
 
     /// For a row that is needed once, and so should evict no other.
     pub(crate) fn transient_row(&self, item: usize) -> Result<Arc<[f32]>> {
-        if self.can_hold_all() && self.exact.is_none() {
+        if self.can_hold_all() {
             return self.row(item);
         }
         let held = self.lock().use_row(item);
@@ -139,6 +191,9 @@ impl<'a> Rows<'a> {
     }
 
     pub(crate) fn add_row(&self, item: usize, weight: f64, sums: &mut [f64]) -> Result<()> {
+        if self.has_large_vectors {
+            return self.add_rows(&[(item, weight)], sums);
+        }
         let row = self.row(item)?;
         sums.iter_mut().zip(row.iter()).for_each(|(sum, &value)| *sum += weight * f64::from(value));
         Ok(())
@@ -148,7 +203,8 @@ impl<'a> Rows<'a> {
     pub(super) fn add_rows(&self, changes: &[(usize, f64)], sums: &mut [f64]) -> Result<()> {
         const PARTS: usize = 8;
         let sum_of = |changes: &[(usize, f64)]| {
-            let (mut sums, mut rows) = (vec![0.0; self.size()], vec![0.0; ROWS_AT_ONCE * self.size()]);
+            let (mut sums, mut rows) =
+                (vec![0.0; self.size()], vec![0.0; ROWS_AT_ONCE.min(changes.len()) * self.size()]);
             for chunk in changes.chunks(ROWS_AT_ONCE) {
                 let items: Vec<usize> = chunk.iter().map(|(item, _)| *item).collect();
                 self.fill_exact(&items, &mut rows[..items.len() * self.size()])?;

@@ -1,101 +1,77 @@
-//! The support vector machine with a bias, by LIBSVM's solver (SMO).
+//! The support vector machine: a fast solver first, and an exact one where that falls short.
+//!
+//! SMO and coordinate descent work on rows in single precision, and need about as many steps as C times the
+//! kernel's values. Both limits show on features of a large scale, so their answer is never taken on trust.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use treewise_core::Result;
+use treewise_core::score::mean;
 
-use libsvm_rs::qmatrix::QMatrix;
-use libsvm_rs::solver::{Solver, SolverVariant};
-use treewise_core::{Error, Result};
+use super::precision::{Scores, may_show_in_single};
+use super::{Constraint, Decision, Rows, active_set, coordinate, smo};
 
-use super::{Constraint, Decision, Rows};
+/// LIBSVM's solver gives up in silence after ten million steps, so it is stopped before.
+const MAX_STEPS: usize = 9_000_000;
 
-/// The solver gives up in silence after ten million steps, each of which needs two rows or more.
-pub(super) const MAX_ROWS: usize = 19_000_000;
-
-pub(super) fn not_converged() -> Error {
-    Error::Data("the solver does not converge; lower C, normalise the kernel or scale the features".into())
+pub(crate) struct SvmProblem<'a> {
+    /// With a bias, they have no rivals, and one cost for each sign.
+    pub(crate) constraints: &'a [Constraint],
+    pub(crate) has_bias: bool,
+    pub(crate) tolerance: f64,
+    pub(crate) rows: &'a Rows<'a>,
 }
 
-/// The constraints have no rivals, and one cost for each sign.
-pub(crate) fn solve_with_bias(
-    constraints: &[Constraint],
-    tolerance: f64,
-    rows: &Rows<'_>,
-) -> Result<Decision> {
-    libsvm_rs::set_quiet(true);
-    let cost =
-        |sign: f32| constraints.iter().find(|constraint| constraint.sign == sign).map(|first| first.cost);
-    let (Some(positive), Some(negative)) = (cost(1.0), cost(-1.0)) else {
-        // A fold may lack a rare class.
-        return Ok(Decision::new(&[], if cost(1.0).is_some() { 1.0 } else { -1.0 }));
-    };
-    let signs: Vec<i8> = constraints.iter().map(|constraint| constraint.sign as i8).collect();
-    let linear: Vec<f64> = constraints.iter().map(|constraint| -constraint.target).collect();
-    let matrix = SignedRows {
-        rows,
-        order: constraints.iter().map(|constraint| (constraint.item, constraint.sign)).collect(),
-        diagonal: constraints.iter().map(|constraint| rows.diagonal(constraint.item as usize)).collect(),
-        signed: Vec::new(),
-        held: None,
-        served: 0,
-    };
-    let mut multipliers = vec![0.0; constraints.len()];
-    let solve = AssertUnwindSafe(|| {
-        let (size, matrix) = (constraints.len(), Box::new(matrix));
-        Solver::solve(
-            SolverVariant::Standard,
-            size,
-            matrix,
-            &linear,
-            &signs,
-            &mut multipliers,
-            positive,
-            negative,
-            tolerance,
-            true,
-        )
-    });
-    let solution = catch_unwind(solve)
-        .map_err(|stop| *stop.downcast::<Error>().unwrap_or_else(|panic| resume_unwind(panic)))?;
-    if !solution.rho.is_finite() {
-        return Err(not_converged());
-    }
-    Ok(Decision::of_constraints(constraints, &multipliers, -solution.rho))
+/// A point of the dual problem.
+pub(super) struct Solution {
+    /// For each constraint.
+    pub(super) multipliers: Vec<f64>,
+    pub(super) bias: f64,
+    /// As far as its solver can tell.
+    pub(super) is_optimal: bool,
 }
 
-struct SignedRows<'a> {
-    rows: &'a Rows<'a>,
-    /// Each constraint's item and sign, in the solver's present order.
-    order: Vec<(u32, f32)>,
-    diagonal: Vec<f64>,
-    signed: Vec<f32>,
-    /// The index and the length of `signed`, which each step asks for twice.
-    held: Option<(usize, usize)>,
-    served: usize,
-}
-
-impl QMatrix for SignedRows<'_> {
-    fn get_q(&mut self, index: usize, length: usize) -> &[f32] {
-        if self.held.replace((index, length)) == Some((index, length)) {
-            return &self.signed;
+impl SvmProblem<'_> {
+    /// A decision that meets the conditions of optimality, or an error.
+    pub(crate) fn solve(&self) -> Result<Decision> {
+        let found = if self.has_bias { smo::solve(self)? } else { coordinate::solve(self)? };
+        let decision = self.decision(&found.multipliers, found.bias);
+        if found.is_optimal && !may_show_in_single(&decision, self.rows, self.unit()) {
+            return Ok(decision);
         }
-        let (item, item_sign) = self.order[index];
-        self.served += 1;
-        let row = if self.served > MAX_ROWS { Err(not_converged()) } else { self.rows.row(item as usize) };
-        // The solver has no way to fail or stop, so the error unwinds through it, without a message.
-        let row = row.unwrap_or_else(|error| resume_unwind(Box::new(error)));
-        self.signed.clear();
-        let columns = self.order[..length].iter();
-        self.signed.extend(columns.map(|&(column, sign)| item_sign * sign * row[column as usize]));
-        &self.signed
+        let scores = Scores::of(&decision, self.rows)?;
+        if !scores.are_sharp(self.unit()) {
+            return active_set::solve(self, vec![0.0; self.constraints.len()], 0.0);
+        }
+        if found.is_optimal && self.is_met(&found.multipliers, &scores) {
+            return Ok(decision);
+        }
+        active_set::solve(self, found.multipliers, found.bias)
     }
 
-    fn get_qd(&self) -> &[f64] {
-        &self.diagonal
+    pub(super) fn decision(&self, multipliers: &[f64], bias: f64) -> Decision {
+        Decision::of_constraints(self.constraints, multipliers, bias)
     }
 
-    fn swap_index(&mut self, first: usize, second: usize) {
-        self.held = None;
-        self.order.swap(first, second);
-        self.diagonal.swap(first, second);
+    /// The size of an ordinary score: the margin, or that of the targets.
+    pub(super) fn unit(&self) -> f64 {
+        mean(self.constraints.iter().map(|constraint| constraint.target.abs())).max(1.0)
+    }
+
+    /// The steps of a fast solver on so many `constraints`, after which the exact one is likely the faster.
+    pub(super) fn max_steps(&self, constraints: usize) -> usize {
+        let per_constraint = if self.rows.has_large_vectors { 30 } else { 300 };
+        (10_000 + per_constraint * constraints).min(MAX_STEPS)
+    }
+
+    /// The violation that may be left, which cannot be less than the rounding of the scores.
+    pub(super) fn slack(&self, constraint: &Constraint, scores: &Scores) -> f64 {
+        constraint.items().map(|(item, _)| scores.rounding[item]).sum::<f64>().max(self.tolerance)
+    }
+
+    /// Whether the KKT conditions of all constraints hold.
+    pub(super) fn is_met(&self, multipliers: &[f64], scores: &Scores) -> bool {
+        self.constraints.iter().zip(multipliers).all(|(constraint, &multiplier)| {
+            constraint.violation(multiplier, constraint.shortfall(&scores.values))
+                <= self.slack(constraint, scores)
+        })
     }
 }

@@ -7,7 +7,7 @@ use treewise_core::numeric::seeded;
 use super::Update;
 use crate::learn::dual::{Constraint, Decision, Rows};
 
-/// Rows are in single precision, and their rounding must not decide a tie.
+/// Rows are in single precision, and their rounding must not decide a tie. A kernel with small values has less.
 const TIE: f64 = 1e-9;
 
 /// Goes on training `decision`. A step meets one group of constraints, those of an example or a query.
@@ -30,7 +30,7 @@ pub(crate) fn train_on_rows(
         let mut order: Vec<&Vec<Constraint>> = groups.iter().filter(|group| !group.is_empty()).collect();
         order.shuffle(&mut random);
         for group in order {
-            for (item, weight) in correction(update, group, &scores) {
+            for (item, weight) in correction(update, group, &scores, TIE * rows.largest.min(1.0)) {
                 rows.add_row(item, weight, &mut scores)?;
                 decision.add_mistake(item, weight);
             }
@@ -41,8 +41,8 @@ pub(crate) fn train_on_rows(
     Ok(decision)
 }
 
-fn correction(update: Update, group: &[Constraint], scores: &[f64]) -> Vec<(usize, f64)> {
-    let mut violated: Vec<_> = group.iter().filter(|constraint| constraint.margin(scores) <= TIE).collect();
+fn correction(update: Update, group: &[Constraint], scores: &[f64], tie: f64) -> Vec<(usize, f64)> {
+    let mut violated: Vec<_> = group.iter().filter(|constraint| constraint.margin(scores) <= tie).collect();
     if update == Update::BestRival {
         let by_margin = |first: &&Constraint, second: &&Constraint| {
             first.margin(scores).total_cmp(&second.margin(scores))

@@ -46,6 +46,16 @@ impl Scale {
         self.mean.abs() < 1e308 && self.deviation > 0.0 && self.deviation < 1e160
     }
 
+    /// For a model that must keep 0 where it is: the root mean square takes the deviation's place.
+    pub(super) fn about_zero(values: impl Iterator<Item = f64>) -> Self {
+        let deviation = mean(values.map(|value| value * value)).sqrt();
+        Self { mean: 0.0, deviation: if deviation > 0.0 { deviation } else { 1.0 } }
+    }
+
+    pub(super) fn deviation(self) -> f64 {
+        self.deviation
+    }
+
     pub(super) fn standardize(self, value: f64) -> f64 {
         (value - self.mean) / self.deviation
     }
@@ -101,8 +111,20 @@ impl Header {
         Ok(examples.iter().zip(base_scores(self.task, examples)?).map(scaled).collect())
     }
 
-    pub(super) fn kernel(&self, settings: &KernelSettings, examples: &[Example]) -> Result<CompositeKernel> {
-        let kernel = settings.build(examples)?;
-        Ok(if self.base_score.is_some() { kernel.with_base_score() } else { kernel })
+    pub(super) fn kernel(
+        &self,
+        settings: &PredictorSettings,
+        examples: &[Example],
+    ) -> Result<CompositeKernel> {
+        let kernel = settings.kernel.build(examples)?;
+        let kernel = if self.base_score.is_some() { kernel.with_base_score() } else { kernel };
+        let compared = match self.task {
+            Task::Rank => groups_of(self.task, examples)?,
+            _ if settings.bias || settings.learner == Learner::Perceptron => {
+                vec![(0..examples.len()).collect()]
+            }
+            _ => return Ok(kernel),
+        };
+        kernel.with_frames(examples, &compared, settings.cost_in_use())
     }
 }

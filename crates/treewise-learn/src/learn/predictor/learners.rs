@@ -25,7 +25,7 @@ learners! {
     Svm = "svm" => Entry { has_cost: true, ..on_gram() },
     /// The voted perceptron, which does not regress.
     Perceptron = "perceptron" => on_gram(),
-    /// Kernel ridge regression, without a bias.
+    /// Kernel ridge regression.
     Ridge = "ridge" => Entry { has_cost: true, ..on_gram() },
     /// The recursive neural network, which uses no kernel.
     Recursive = "recursive" => Entry::of::<ExampleNetwork>(),

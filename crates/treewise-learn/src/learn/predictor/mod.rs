@@ -2,6 +2,7 @@
 
 mod explain;
 mod explanation;
+mod folds;
 mod fragments;
 mod header;
 mod learners;

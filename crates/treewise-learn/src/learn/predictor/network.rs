@@ -11,6 +11,7 @@ use treewise_core::tree::{Forest, KnownNodes, Label, NodeId};
 use treewise_core::{Error, Fault, Progress, Result, parallel};
 
 use super::explanation::{Request, unexplainable};
+use super::folds::Folds;
 use super::header::Scale;
 use super::losses::{Loss, Supervised};
 use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
@@ -19,6 +20,7 @@ use crate::learn::{Fitted, Learn, Loaded, RecursiveNetwork, RecursiveSettings, S
 
 /// With fewer examples or queries, a tenth of them says too little to stop early on.
 const MIN_GROUPS_FOR_DEV: usize = 200;
+const DEV_FOLDS: usize = 10;
 
 /// The base score has a single weight, which must keep up with the whole network: this makes it learn
 /// as many times as fast. Saved models depend on the value.
@@ -53,8 +55,9 @@ impl Learn<PredictorSettings> for ExampleNetwork {
         let dev_targets =
             dev.map(|dev| Targets::new(header.task, header.classes.clone(), dev)).transpose()?;
         let dev = dev_examples.as_deref().zip(dev_targets.as_ref());
-        let held_out = (dev.is_none() && targets.groups.len() >= MIN_GROUPS_FOR_DEV)
-            .then(|| targets.split(0, 10, settings.seed));
+        let folds = Folds::new(targets, examples, settings.seed);
+        let has_enough = targets.groups.len() >= MIN_GROUPS_FOR_DEV && folds.unit_count() >= DEV_FOLDS;
+        let held_out = (dev.is_none() && has_enough).then(|| folds.split(0, DEV_FOLDS));
         let (targets, dev) =
             held_out.as_ref().map_or((targets, dev), |(train, dev)| (train, Some((examples, dev))));
         let encoding = settings.encoding(examples, targets)?;

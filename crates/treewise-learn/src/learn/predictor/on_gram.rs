@@ -8,13 +8,17 @@ use treewise_core::{Error, Progress, Result, parallel};
 
 use super::explain::explain;
 use super::explanation::Request;
+use super::header::Scale;
 use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
 use super::targets::{decided_classes, ordered_pairs};
 use super::{ClassWeights, Explanation, Learner, PredictorSettings, Targets, Task, Vote};
-use crate::kernel::{CompositeKernel, GramMatrix};
-use crate::learn::dual::{self, Constraint, Decision, KernelMachine, Rows};
+use crate::kernel::{CompositeKernel, GramMatrix, Term};
+use crate::learn::dual::{self, Centering, Constraint, Decision, KernelMachine, Rows, SvmProblem};
 use crate::learn::perceptron::train_on_rows;
 use crate::learn::{Fitted, Learn, Loaded};
+
+/// The default half-width of SVM regression's tube, in standard deviations of the labels.
+const TUBE: f64 = 0.1;
 
 impl Learn<PredictorSettings> for KernelMachine {
     fn fit(
@@ -22,11 +26,16 @@ impl Learn<PredictorSettings> for KernelMachine {
         data: TrainingSet<'_>,
         progress: &Progress,
     ) -> Fitted<PredictorSettings> {
-        let kernel = data.header.kernel(&settings.kernel, data.examples)?;
+        let kernel = data.header.kernel(settings, data.examples)?;
         let gram = GramMatrix::square(&kernel, data.examples)?;
         let training = Training { warnings: gram.warnings(), ..Training::default() };
-        let decisions = settings.decide(data.targets, &Rows::new(&gram, settings.memory, progress)?)?;
+        let rows = Rows::new(&gram, settings.memory, progress)?;
+        let decisions = settings.decide_in_any_unit(data.targets, &rows)?;
+        if settings.cost_in_use().is_some() && kernel.terms.iter().any(Term::may_be_indefinite) {
+            decisions.iter().try_for_each(|decision| dual::check_curvature(decision, &rows))?;
+        }
         // Freed before the support gets an index of its own.
+        drop(rows);
         drop(gram);
         Ok((Arc::new(Self::of_weighed(&kernel, data.examples, decisions)?), training))
     }
@@ -70,7 +79,26 @@ impl Scorer for KernelMachine {
 }
 
 impl PredictorSettings {
-    /// A decision function for each class against the rest, or a single one.
+    /// As [`decide`](Self::decide), but regression is solved on the z-scores of its labels. So neither their unit
+    /// nor their origin changes the fit, whatever C and the tolerance are.
+    pub(super) fn decide_in_any_unit(&self, targets: &Targets, rows: &Rows<'_>) -> Result<Vec<Decision>> {
+        if targets.task != Task::Regress {
+            return self.decide(targets, rows);
+        }
+        let labels = targets.items().map(|item| targets.values[item]);
+        let scale = if self.bias { Scale::of(labels) } else { Scale::about_zero(labels) };
+        let (mut settings, mut targets) = (self.clone(), targets.clone());
+        settings.epsilon = self.epsilon.map(|width| (width / scale.deviation()).min(1e30));
+        targets.values.iter_mut().for_each(|value| *value = scale.standardize(*value));
+        let mut decisions = settings.decide(&targets, rows)?;
+        for decision in &mut decisions {
+            decision.weights.iter_mut().for_each(|weight| *weight *= scale.deviation());
+            decision.bias = scale.restore(decision.bias);
+        }
+        Ok(decisions)
+    }
+
+    /// A decision function for each class against the rest, or a single one, for the labels as they stand.
     pub(crate) fn decide(&self, targets: &Targets, rows: &Rows<'_>) -> Result<Vec<Decision>> {
         let classes = decided_classes(targets.classes.len());
         match self.learner {
@@ -102,12 +130,8 @@ impl PredictorSettings {
 
     fn svm(&self, targets: &Targets, class: usize, rows: &Rows<'_>) -> Result<Decision> {
         let constraints = self.constraints_by_group(targets, class, self.cost, rows)?.concat();
-        let solve = if self.bias && targets.task != Task::Rank {
-            dual::solve_with_bias
-        } else {
-            dual::solve_without_bias
-        };
-        solve(&constraints, self.tolerance, rows)
+        let has_bias = self.bias && targets.task != Task::Rank;
+        SvmProblem { constraints: &constraints, has_bias, tolerance: self.tolerance, rows }.solve()
     }
 
     /// The weights of `class` and of the rest, in the problem that sets them against each other.
@@ -142,7 +166,8 @@ impl PredictorSettings {
                 Ok(vec![Constraint::side(group[0], positive, cost * weight)])
             }
             Task::Regress => {
-                Ok(Constraint::tube(group[0], targets.values[group[0]], self.epsilon, cost).into())
+                Ok(Constraint::tube(group[0], targets.values[group[0]], self.epsilon.unwrap_or(TUBE), cost)
+                    .into())
             }
             Task::Rank => {
                 let grades = targets.grades(group, self.order);
@@ -170,9 +195,12 @@ impl PredictorSettings {
             Task::Regress => items.iter().map(|&item| targets.values[item]).collect(),
             Task::Rank => targets.groups.iter().flat_map(|group| targets.grades(group, self.order)).collect(),
         };
-        let queries: Vec<_> =
-            targets.groups.iter().filter(|_| targets.task == Task::Rank).map(Vec::len).collect();
+        let centering = match targets.task {
+            Task::Rank => Centering::Queries(targets.groups.iter().map(Vec::len).collect()),
+            _ if self.bias => Centering::Bias,
+            _ => Centering::None,
+        };
         let values = decided_classes(targets.classes.len()).map(values).collect();
-        dual::solve_ridge(&items, &penalties, &queries, values, rows)
+        dual::solve_ridge(&items, &penalties, &centering, values, rows)
     }
 }

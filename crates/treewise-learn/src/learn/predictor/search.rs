@@ -5,6 +5,7 @@ use treewise_core::example::Example;
 use treewise_core::score::Relevance;
 use treewise_core::{Error, Progress, Result, parallel};
 
+use super::folds::Folds;
 use super::header::Header;
 use super::scorer::TrainingSet;
 use super::{Learner, Measures, Predictions, PredictorSettings, Targets};
@@ -47,6 +48,9 @@ pub struct Selection {
     pub trials: Vec<Trial>,
 }
 
+/// Above this C, weights are large enough to magnify the rounding of cached rows.
+const LARGE_COST: f64 = 1e3;
+
 /// The scores of the examples that a fold held out.
 type HeldOut = Vec<(usize, Vec<f64>)>;
 
@@ -75,9 +79,10 @@ impl Search {
     ) -> Result<Selection> {
         self.check(settings)?;
         let targets = Targets::for_training(settings.task, examples)?;
-        if self.folds > targets.groups.len() {
-            let (folds, groups) = (self.folds, targets.groups.len());
-            let cause = format!("{folds} folds need as many examples or queries, and there are {groups}");
+        let dealt = Folds::new(&targets, examples, settings.seed);
+        if self.folds > dealt.unit_count() {
+            let (folds, units) = (self.folds, dealt.unit_count());
+            let cause = format!("{folds} folds need as many examples or queries, and there are {units}");
             return Err(Error::Data(cause));
         }
         let header = Header::new(settings, &targets, examples)?;
@@ -93,7 +98,10 @@ impl Search {
         let entry = settings.learner.entry();
         let grid = if entry.has_kernel { self.with_kernels(settings) } else { vec![settings.clone()] };
         for (settings, number) in grid.iter().zip(1..) {
-            let kernel = entry.has_kernel.then(|| header.kernel(&settings.kernel, &examples)).transpose()?;
+            // One kernel serves every C, so it is scaled down no further than the lowest allows.
+            let cost = self.costs.iter().copied().reduce(f64::min).unwrap_or(settings.cost);
+            let lowest = PredictorSettings { cost, ..settings.clone() };
+            let kernel = entry.has_kernel.then(|| header.kernel(&lowest, &examples)).transpose()?;
             let text = kernel.as_ref().map(ToString::to_string);
             // A value of μ, say, changes nothing for `sst`.
             if trials.iter().any(|trial| trial.kernel == text) {
@@ -103,7 +111,7 @@ impl Search {
                 for settings in self.with_costs(settings) {
                     // A whole model is trained for each fold.
                     let folds = parallel::try_map(0..self.folds, |fold| -> Result<HeldOut> {
-                        let (train, test) = targets.split(fold, self.folds, settings.seed);
+                        let (train, test) = dealt.split(fold, self.folds);
                         let data =
                             TrainingSet { header: &header, examples: &examples, targets: &train, dev: None };
                         let (model, _) = (entry.algorithm.fit)(&settings, data, progress)?;
@@ -124,7 +132,7 @@ impl Search {
                 rows.keep_exact()?;
             }
             for settings in self.with_costs(settings) {
-                let folds = self.folds_on_gram(&settings, &targets, &rows)?;
+                let folds = self.folds_on_gram(&settings, &dealt, &rows)?;
                 trials.push(trial(settings, text.clone(), folds)?);
             }
         }
@@ -158,14 +166,23 @@ impl Search {
     fn folds_on_gram(
         &self,
         settings: &PredictorSettings,
-        targets: &Targets,
+        dealt: &Folds<'_>,
         rows: &Rows<'_>,
     ) -> Result<Vec<HeldOut>> {
+        let needs_exact =
+            settings.learner == Learner::Ridge || rows.has_large_vectors || settings.cost > LARGE_COST;
         let fold = |fold: usize| {
-            let (train, test) = targets.split(fold, self.folds, settings.seed);
-            let decisions = settings.decide(&train, rows)?;
+            let (train, test) = dealt.split(fold, self.folds);
+            let decisions = settings.decide_in_any_unit(&train, rows)?;
             let score = |item: usize| -> Result<_> {
-                let row = rows.transient_row(item)?;
+                let mut row = vec![0.0; rows.size()];
+                if needs_exact {
+                    rows.fill_exact(&[item], &mut row)?;
+                } else {
+                    row.iter_mut()
+                        .zip(&*rows.transient_row(item)?)
+                        .for_each(|(wide, &value)| *wide = value.into());
+                }
                 Ok((item, decisions.iter().map(|decision| decision.score(&row)).collect()))
             };
             let scores = parallel::try_map(test.items(), score)?;

@@ -73,16 +73,19 @@ settings! {
         #[setting(keyword("random_state"))]
         pub seed: u64 = DEFAULT_SEED,
         /// The cost of a training error; ridge's penalty is 1/C.
+        ///
+        /// In SVM regression, errors are counted in standard deviations of the labels.
         #[setting(range(POSITIVE), name("C"), flag("cost"), keyword("C"), under(SVM))]
         pub cost: f64 = 1.0,
-        /// The error that SVM regression does not count.
-        #[setting(must_be("finite and not negative", |error| (0.0..f64::INFINITY).contains(&error)), under(SVM))]
-        pub epsilon: f64 = 0.1,
+        /// The error that SVM regression does not count, in the labels' unit.
+        #[setting(must_be("finite and not negative", |error| (0.0..f64::INFINITY).contains(&error)), under(SVM),
+            by_default("a tenth of their standard deviation"))]
+        pub epsilon: Option<f64> = None,
         /// The violation that the SVM's solver may leave.
         #[setting(must_be("from 1e-8 to 1", |gap| (1e-8..=1.0).contains(&gap)), keyword("tol"), under(SVM))]
         pub tolerance: f64 = 1e-3,
-        /// Whether the SVM has a bias. In ranking there is none.
-        #[setting(off_by("no_bias", "Train the SVM without a bias"), keyword("fit_intercept"), under(SVM))]
+        /// Whether the SVM and ridge have a bias. In ranking there is none.
+        #[setting(off_by("no_bias", "Train without a bias"), keyword("fit_intercept"), under(SVM))]
         pub bias: bool = true,
         /// Passes over the examples.
         #[setting(within(1, 1_000_000), under(PERCEPTRON))]
@@ -95,8 +98,9 @@ settings! {
         pub update: Update = Update::BestRival,
         /// For [`Learner::Recursive`], but for its seed.
         pub recursive: RecursiveSettings = RecursiveSettings::default(),
-        /// The bytes that the whole process should stay within, under a kernel learner.
-        pub memory: usize = 2_000_000_000,
+        /// The bytes that the whole process should stay within, under a kernel learner. By default only the
+        /// process's own budget limits it.
+        pub memory: usize = usize::MAX,
         /// How the examples were read, which the model keeps for reading others.
         pub columns: Columns = Columns::default(),
     }

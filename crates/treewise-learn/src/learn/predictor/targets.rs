@@ -1,13 +1,12 @@
 //! The labels of examples, as numbers to learn.
 
 use indexmap::IndexMap;
-use rand::seq::SliceRandom;
 use treewise_core::example::{Example, parse_number};
-use treewise_core::numeric::seeded;
 use treewise_core::{Error, Fault, Result};
 
 use super::{ClassWeights, Order, Task};
 
+#[derive(Clone)]
 pub(crate) struct Targets {
     pub(super) task: Task,
     pub(super) classes: Vec<String>,
@@ -77,22 +76,6 @@ impl Targets {
         self.values.splice(..0, vec![0.0; count]);
         self.groups.iter_mut().flatten().for_each(|item| *item += count);
         self
-    }
-
-    /// The groups that are outside `fold` and those in it. The folds are stratified by class.
-    pub(super) fn split(&self, fold: usize, folds: usize, seed: u64) -> (Self, Self) {
-        let mut order: Vec<&Vec<usize>> = self.groups.iter().collect();
-        order.shuffle(&mut seeded(seed));
-        if self.task == Task::Classify {
-            order.sort_by_key(|group| self.class(group[0]));
-        }
-        let part = |inside: bool| {
-            let dealt = order.iter().enumerate().filter(|(turn, _)| (turn % folds == fold) == inside);
-            let mut groups: Vec<Vec<usize>> = dealt.map(|(_, group)| group.to_vec()).collect();
-            groups.sort_unstable();
-            Self { task: self.task, classes: self.classes.clone(), values: self.values.clone(), groups }
-        };
-        (part(false), part(true))
     }
 
     pub(super) fn items(&self) -> impl Iterator<Item = usize> + Clone {
