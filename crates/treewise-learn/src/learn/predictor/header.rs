@@ -10,7 +10,7 @@ use treewise_core::score::mean;
 
 use super::targets::groups_of;
 use super::{Learner, PredictorSettings, Targets, Task};
-use crate::kernel::{CompositeKernel, KernelSettings};
+use crate::kernel::CompositeKernel;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Header {
