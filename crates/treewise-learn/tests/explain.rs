@@ -59,7 +59,7 @@ proptest! {
         let of_first = model.explain_predictions(&examples, &[0], top, &progress).unwrap().remove(0);
         let contributions: HashMap<_, _> = features[0].iter().map(|(text, (count, _))| (text.clone(), weights[text] * count / length(0))).collect();
         assert_heaviest(&of_first, &contributions, top);
-        assert_close(of_first.score.unwrap(), contributions.values().sum());
+        assert_close(of_first.score.unwrap(), of_first.bias + contributions.values().sum::<f64>());
     }
 }
 

@@ -172,8 +172,8 @@ fn what_double_precision_cannot_hold_is_refused() {
     for learner in [Learner::Svm, Learner::Ridge] {
         for task in [Task::Classify, Task::Regress, Task::Rank] {
             let refusal =
-                settings(task, learner, "poly").fit(&overlapping(80, 0.0, 1e4), None, &Progress::new());
-            let refusal = refusal.unwrap_err().to_string();
+                settings(task, learner, "poly").fit(&overlapping(400, 0.0, 1e4), None, &Progress::new());
+            let refusal = refusal.expect_err(&format!("{learner} {task}")).to_string();
             assert!(
                 refusal.contains("double precision") && refusal.contains("scale the features"),
                 "{refusal}"

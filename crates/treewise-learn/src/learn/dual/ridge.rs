@@ -42,10 +42,11 @@ pub(crate) fn solve_ridge(
     let sum = |output: usize| solved.col(output).iter().sum::<f64>();
     let decision = |(output, targets): (usize, &Vec<f64>)| {
         let bias = if let Centering::Bias = centering { sum(output) / sum(ones) } else { 0.0 };
-        let mut weights = vec![0.0; rows.size()];
-        for (row, &item) in items.iter().enumerate() {
-            weights[item] = solved[(row, output)] - bias * solved[(row, ones)];
-        }
+        let own = |row: usize| solved[(row, output)] - bias * solved[(row, ones)];
+        let (mut own, mut weights) = (Vec::from_iter((0..items.len()).map(own)), vec![0.0; rows.size()]);
+        // What rounding leaves of a query's sum would meet the kernel as it is, without the centring.
+        center(queries, &mut own);
+        items.iter().zip(own).for_each(|(&item, weight)| weights[item] = weight);
         let decision = Decision::new(&weights, bias);
         let unit = mean(targets.iter().map(|target| target * target)).sqrt();
         let total = weights.iter().map(|weight| weight.abs()).sum::<f64>();
