@@ -16,9 +16,9 @@ use super::{Base, CompositeKernel, Formula, Lists, Term, VectorKernel};
 /// A feature is large if it passes this in most vectors.
 const LARGE: f64 = 100.0;
 
-/// Beyond this spread, at C = 1, the penalty on a feature's weight is a ten-billionth of the loss. So more
+/// Beyond this spread, at C = 1, the penalty on a feature's weight is a hundred-millionth of the loss. So more
 /// spread changes no fit, and only costs digits.
-const WIDEST: f64 = 1e5;
+const WIDEST: f64 = 1e4;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Axis {

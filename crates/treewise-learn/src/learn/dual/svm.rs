@@ -58,7 +58,11 @@ impl SvmProblem<'_> {
 
     /// The steps of a fast solver on so many `constraints`, after which the exact one is likely the faster.
     pub(super) fn max_steps(&self, constraints: usize) -> usize {
-        let per_constraint = if self.rows.has_large_vectors { 30 } else { 300 };
+        let per_constraint = match (self.rows.has_large_vectors, self.rows.largest) {
+            (true, 1e7..) => 3,
+            (true, _) => 30,
+            (false, _) => 300,
+        };
         (10_000 + per_constraint * constraints).min(MAX_STEPS)
     }
 
