@@ -9,7 +9,7 @@ import importlib
 import os
 from typing import TYPE_CHECKING
 
-from . import _native, _pickling, attach
+from . import _native, _pickling, attach, memory
 from ._evalb import evalb
 from ._grammar import Grammar
 from ._inputs import Parse, TreeLike
@@ -67,6 +67,7 @@ __all__ = [
     "evalb",
     "from_ast",
     "gram",
+    "memory",
     "read_examples",
     "read_trees",
     "sample_trees",

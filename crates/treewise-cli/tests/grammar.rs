@@ -79,7 +79,7 @@ fn sampled_sentences_reestimate_their_grammar() {
 #[test]
 fn mistakes_are_named() {
     let folder = folder();
-    folder.write("bad.pcfg", "S -> 'a' [1.0]\nS -> NP [0]\n");
+    folder.write("bad.pcfg", "S -> S [1.0]\nS -> NP [0]\n");
     folder.fails("grammar parse bad.pcfg s.txt", 1, "bad.pcfg:2:1: in the rule S -> NP [0], NP is undefined");
     folder.write("endless.pcfg", "S -> S S [0.8] | 'a' [0.2]");
     folder.fails("grammar sample endless.pcfg", 1, "because of the rule S -> S S [0.8]");

@@ -9,10 +9,13 @@ mod reestimate;
 mod rules;
 mod sample;
 mod scores;
+mod unparsed;
+mod vocabulary;
 
 pub use induce::{Cleaning, Induction, Production};
-pub use parser::{Expectations, Parse, Parser, Unparsed};
+pub use parser::{Expectations, Parse, Parser};
 pub use reestimate::{Reestimated, Reestimation};
 pub use rules::{Grammar, Rule, Symbol, Terminals};
 pub use sample::Sampler;
 pub use scores::{RuleScores, span_position, spans};
+pub use unparsed::Unparsed;

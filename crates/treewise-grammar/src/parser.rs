@@ -3,30 +3,32 @@
 use std::borrow::Cow;
 
 use treewise_core::format::Sentence;
-use treewise_core::lexical::{escape, spelling_classes};
+use treewise_core::memory;
 use treewise_core::numeric::Wide;
 use treewise_core::settings::Range;
-use treewise_core::tree::{Label, Tree};
+use treewise_core::tree::Tree;
 
 use super::chart::{BinarizedGrammar, Chart, Halt, Posteriors, Semiring, SumProduct, Viterbi, Weights};
 use super::derivation::ParseBuilder;
-use super::{Grammar, RuleScores};
+use super::scores::RuleWeights;
+use super::vocabulary::Vocabulary;
+use super::{Grammar, RuleScores, Unparsed};
 
 /// Between these, what underflows or overflows in `f64` does not reach the result.
 const SAFE_TOTALS: std::ops::Range<f64> = 1e-250..1e250;
 /// While no value passes this, none that underflows can matter.
 const MAX_SAFE_VALUE: f64 = 1e90;
-/// The tag of a word that a grammar of words cannot place.
-const NO_TAG: &str = "X";
 
 /// An exhaustive CKY parser for one grammar.
+///
+/// Its charts and lists keep to the process's budget of memory, which all threads share.
 #[derive(Clone)]
 pub struct Parser {
     grammar: Grammar,
-    binarized: BinarizedGrammar,
+    pub(super) vocabulary: Vocabulary,
+    pub(super) binarized: BinarizedGrammar,
     best: Weights<Viterbi>,
     sums: Weights<f64>,
-    memory: usize,
 }
 
 treewise_core::opaque_debug!(Parser);
@@ -52,24 +54,15 @@ pub struct Expectations {
     pub rule_counts: Vec<f64>,
 }
 
-/// A sentence without a parse.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("no parse: {cause}")]
-#[non_exhaustive]
-pub struct Unparsed {
-    /// Why it has none.
-    pub cause: String,
-    /// The fewest phrases that cover its words, side by side under the start symbol.
-    pub tree: Tree,
-}
-
-impl From<Unparsed> for treewise_core::Error {
-    fn from(unparsed: Unparsed) -> Self {
-        Self::Data(unparsed.to_string())
-    }
-}
-
 type Parsed<T> = Result<T, Unparsed>;
+
+/// What a sum over all derivations is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Total,
+    RuleCounts,
+    Nodes,
+}
 
 impl Parser {
     /// A threshold for [`expected_brackets`](Self::expected_brackets). F1 is highest near half of itself.
@@ -78,20 +71,13 @@ impl Parser {
     #[doc(hidden)]
     pub const THRESHOLDS: Range =
         Range::Rule("from 0 and below 1", |threshold| (0.0..1.0).contains(&threshold));
-    /// The bytes that one sentence's chart may take, until [`set_memory`](Self::set_memory).
-    pub const DEFAULT_MEMORY: usize = 1_600_000_000;
 
     /// Binarises the grammar.
     pub fn new(grammar: Grammar) -> Self {
         let binarized = BinarizedGrammar::new(&grammar);
-        let (best, sums) = (Weights::of(&binarized, &grammar, None), Weights::of(&binarized, &grammar, None));
-        Self { grammar, binarized, best, sums, memory: Self::DEFAULT_MEMORY }
-    }
-
-    /// Sets the bytes that one sentence's chart may take. A sentence that needs
-    /// more is [`Unparsed`].
-    pub fn set_memory(&mut self, bytes: usize) {
-        self.memory = bytes;
+        let best = Weights::of(&binarized, &grammar, &RuleWeights::Probabilities);
+        let sums = Weights::of(&binarized, &grammar, &RuleWeights::Probabilities);
+        Self { vocabulary: Vocabulary::new(&binarized), grammar, binarized, best, sums }
     }
 
     /// The grammar that it was made from.
@@ -108,30 +94,39 @@ impl Parser {
     pub fn k_best(&self, sentence: &Sentence, count: usize, scores: &RuleScores) -> Parsed<Vec<Parse>> {
         let tokens = self.tokens(sentence, scores)?;
         let weights = self.weights(Some(&self.best), scores);
-        let halted = |halt| self.halted(sentence, halt);
-        let chart = Chart::fill(&self.binarized, &weights, scores.spans.as_ref(), &tokens, self.memory)
-            .map_err(halted)?;
-        let derivations = chart.best(None, count.max(1)).map_err(halted)?;
-        if derivations.is_empty() {
-            return Err(self.unparsed(sentence, self.why_no_parse(sentence), chart.fragments()));
-        }
-        let parse = |(rules, log_probability): (Vec<usize>, f64)| Parse {
-            tree: self.builder(sentence).whole(&rules),
-            log_probability,
-            rules,
-        };
-        Ok(derivations.into_iter().take(count).map(parse).collect())
+        let halted = |halt| self.halted(sentence, halt, 1);
+        memory::share(|| {
+            let chart = Chart::fill(&self.binarized, &weights, scores.spans.as_ref(), &tokens, false)
+                .map_err(halted)?;
+            let mut parses = Vec::new();
+            let mut keep = |(mut rules, log_probability): (Vec<usize>, f64)| {
+                rules.shrink_to_fit();
+                let tree = self.builder(sentence).whole(&rules);
+                // A rule's number and a node take 8 bytes each, which the allocator rounds up.
+                let bytes = 9 * (rules.len() + tree.node_count());
+                parses.push(Parse { tree, log_probability, rules });
+                bytes
+            };
+            chart.best(None, count.max(1), &mut keep).map_err(|halt| self.halted(sentence, halt, count))?;
+            if parses.is_empty() {
+                return Err(self.without_parse(sentence, chart.fragments().map_err(halted)?));
+            }
+            parses.truncate(count);
+            Ok(parses)
+        })
     }
 
     /// The natural log of the sentence's probability: the sum over its derivations.
     pub fn log_probability(&self, sentence: &Sentence, scores: &RuleScores) -> Parsed<f64> {
-        Ok(self.sum(sentence, scores, false)?.0)
+        memory::share(|| Ok(self.sum(sentence, scores, Wanted::Total)?.0))
     }
 
     /// By the inside-outside algorithm.
     pub fn expectations(&self, sentence: &Sentence, scores: &RuleScores) -> Parsed<Expectations> {
-        let (log_probability, posteriors) = self.sum(sentence, scores, true)?;
-        Ok(Expectations { log_probability, rule_counts: posteriors.rules })
+        memory::share(|| {
+            let (log_probability, posteriors) = self.sum(sentence, scores, Wanted::RuleCounts)?;
+            Ok(Expectations { log_probability, rule_counts: posteriors.rules })
+        })
     }
 
     /// The tree with the highest sum, over its labelled brackets, of their probability less
@@ -142,49 +137,39 @@ impl Parser {
         threshold: f64,
         scores: &RuleScores,
     ) -> Parsed<(Tree, f64)> {
-        let (log_probability, posteriors) = self.sum(sentence, scores, true)?;
-        Ok((posteriors.best_brackets(&self.binarized, threshold, self.builder(sentence)), log_probability))
+        memory::share(|| {
+            let (log_probability, posteriors) = self.sum(sentence, scores, Wanted::Nodes)?;
+            Ok((
+                posteriors.best_brackets(&self.binarized, threshold, self.builder(sentence)),
+                log_probability,
+            ))
+        })
     }
 
-    /// The token if the grammar has it, as it is or as the Penn Treebank spells it; or else the
-    /// narrowest class of its spelling.
-    #[doc(hidden)]
-    pub fn terminal_for(&self, token: Label) -> Option<Label> {
-        let is_terminal = |label: &Label| self.binarized.terminals.contains_key(label);
-        let escaped = || escape(token.as_str()).map(Label::from).filter(is_terminal);
-        let class = || spelling_classes(token.as_str()).into_iter().find(is_terminal);
-        [token.verbatim(), token].into_iter().find(is_terminal).or_else(escaped).or_else(class)
-    }
-
-    /// The sentence's log probability, and the posteriors if it `needs_outside`. It tries `f64` first, then
+    /// The sentence's log probability, and the posteriors if they are `wanted`. It tries `f64` first, then
     /// `f64` with every word scaled, and last a wider exponent.
-    fn sum(
-        &self,
-        sentence: &Sentence,
-        scores: &RuleScores,
-        needs_outside: bool,
-    ) -> Parsed<(f64, Posteriors)> {
+    fn sum(&self, sentence: &Sentence, scores: &RuleScores, wanted: Wanted) -> Parsed<(f64, Posteriors)> {
         let tokens = self.tokens(sentence, scores)?;
-        let halted = |halt| self.halted(sentence, halt);
-        let is_safe = |total: f64| SAFE_TOTALS.contains(&total);
-        let narrow =
-            self.sum_in(&self.weights(Some(&self.sums), scores), &tokens, scores, needs_outside, is_safe);
-        if let Some(found) = narrow.map_err(halted)? {
-            return Ok(found);
+        let halted = |halt| self.halted(sentence, halt, 1);
+        let narrow = (!scores.underflows()).then(|| self.weights(Some(&self.sums), scores));
+        if let Some(weights) = &narrow {
+            let is_safe = |total: f64| SAFE_TOTALS.contains(&total);
+            if let Some(found) = self.sum_in(weights, &tokens, scores, wanted, is_safe).map_err(halted)? {
+                return Ok(found);
+            }
         }
         let best = self.viterbi(sentence, scores)?.log_probability;
-        if needs_outside {
+        if let Some(mut weights) = narrow.filter(|_| wanted != Wanted::Total).map(Cow::into_owned) {
             // Scaling the best parse to 1 mostly serves, in half the memory of wide numbers.
-            let mut weights = self.weights(Some(&self.sums), scores).into_owned();
             weights.word = (-best / tokens.len().max(1) as f64).exp();
-            let scaled = self.sum_in(&weights, &tokens, scores, true, |total| total > 0.5).map_err(halted)?;
+            let scaled =
+                self.sum_in(&weights, &tokens, scores, wanted, |total| total > 0.5).map_err(halted)?;
             if let Some((log, posteriors)) = scaled.filter(|(_, posteriors)| posteriors.peak < MAX_SAFE_VALUE)
             {
                 return Ok((log + best, posteriors));
             }
         }
-        let wide =
-            self.sum_in(&self.weights(None, scores), &tokens, scores, needs_outside, Wide::is_positive);
+        let wide = self.sum_in(&self.weights(None, scores), &tokens, scores, wanted, Wide::is_positive);
         wide.map_err(halted)?.ok_or_else(|| halted(Halt::Cycle))
     }
 
@@ -194,16 +179,16 @@ impl Parser {
         weights: &Weights<S>,
         tokens: &[Option<u32>],
         scores: &RuleScores,
-        needs_outside: bool,
+        wanted: Wanted,
         is_safe: impl Fn(S) -> bool,
     ) -> Result<Option<(f64, Posteriors)>, Halt> {
-        // The outside values take as much as the inside.
-        let memory = if needs_outside { self.memory / 2 } else { self.memory };
-        let chart = Chart::fill(&self.binarized, weights, scores.spans.as_ref(), tokens, memory)?;
+        let needs_outside = wanted != Wanted::Total;
+        let chart = Chart::fill(&self.binarized, weights, scores.spans.as_ref(), tokens, needs_outside)?;
         if !is_safe(chart.total()) {
             return Ok(None);
         }
-        let posteriors = if needs_outside { chart.posteriors()? } else { Posteriors::default() };
+        let posteriors =
+            if needs_outside { chart.posteriors(wanted == Wanted::Nodes)? } else { Posteriors::default() };
         let is_finite = posteriors.rules.iter().all(|count| count.is_finite());
         Ok(is_finite.then(|| (chart.total().log(), posteriors)))
     }
@@ -213,67 +198,21 @@ impl Parser {
         of_grammar: Option<&'a Weights<S>>,
         scores: &RuleScores,
     ) -> Cow<'a, Weights<S>> {
-        match (scores.weights.as_deref(), of_grammar) {
-            (None, Some(of_grammar)) => Cow::Borrowed(of_grammar),
+        match (&scores.weights, of_grammar) {
+            (RuleWeights::Probabilities, Some(of_grammar)) => Cow::Borrowed(of_grammar),
             (given, _) => Cow::Owned(Weights::of(&self.binarized, &self.grammar, given)),
         }
     }
 
     fn tokens(&self, sentence: &Sentence, scores: &RuleScores) -> Parsed<Vec<Option<u32>>> {
-        let tokens = self.grammar.tags_read(sentence).unwrap_or(sentence.words());
-        if let Some(cause) = scores.mismatch(self.grammar.rules.len(), tokens.len()) {
+        if let Some(cause) = scores.mismatch(self.grammar.rules.len(), sentence.words().len()) {
             return Err(self.refuse(sentence, cause.into()));
         }
-        let symbol = |&token: &Label| self.binarized.terminals.get(&self.terminal_for(token)?).copied();
-        Ok(tokens.iter().map(symbol).collect())
+        let symbol = |terminal| self.binarized.terminals.get(&terminal?).copied();
+        Ok(self.terminals_of(sentence).into_iter().map(symbol).collect())
     }
 
-    fn builder<'a>(&'a self, sentence: &'a Sentence) -> ParseBuilder<'a> {
+    pub(super) fn builder<'a>(&'a self, sentence: &'a Sentence) -> ParseBuilder<'a> {
         ParseBuilder::new(&self.grammar, Some(sentence))
-    }
-
-    fn why_no_parse(&self, sentence: &Sentence) -> String {
-        let mut tokens = self.grammar.tags_read(sentence).unwrap_or(sentence.words()).iter().zip(1..);
-        let kind = if self.grammar.conventions.reads_tags { "tag" } else { "word" };
-        match tokens.find(|&(&token, _)| self.terminal_for(token).is_none()) {
-            Some((token, position)) => {
-                format!("the {kind} {token:?}, at position {position}, is not in the grammar")
-            }
-            None if sentence.words().is_empty() => "the sentence is empty".into(),
-            None => format!("the rules do not lead from {} to these {kind}s", self.grammar.start),
-        }
-    }
-
-    fn halted(&self, sentence: &Sentence, halt: Halt) -> Unparsed {
-        let (words, limit) = (sentence.words().len(), self.memory / 1_000_000);
-        let cause = match halt {
-            Halt::TooLarge => format!("the chart for these {words} words passes the limit of {limit} MB"),
-            Halt::Cycle => {
-                "a derivation is endless or huge, as with a cycle of unary rules of probability near 1".into()
-            }
-        };
-        self.refuse(sentence, cause)
-    }
-
-    /// A sentence that is not even tried.
-    #[doc(hidden)]
-    pub fn refuse(&self, sentence: &Sentence, cause: String) -> Unparsed {
-        self.unparsed(sentence, cause, vec![None; sentence.words().len()])
-    }
-
-    fn unparsed(&self, sentence: &Sentence, cause: String, fragments: Vec<Option<Vec<usize>>>) -> Unparsed {
-        let mut builder = self.builder(sentence);
-        for fragment in fragments {
-            match fragment {
-                Some(rules) => builder.derive(&rules, true),
-                None if self.grammar.conventions.reads_tags => builder.next_word(),
-                None => {
-                    builder.open(Label::new(NO_TAG));
-                    builder.next_word();
-                    builder.close();
-                }
-            }
-        }
-        Unparsed { cause, tree: builder.finish() }
     }
 }

@@ -75,7 +75,10 @@ fn expect(outcome: &mut Reestimated, sentences: &[Sentence], progress: &Progress
                 counts.iter_mut().zip(&expected.rule_counts).for_each(|(sum, count)| *sum += count);
                 log_likelihood += expected.log_probability;
             }
-            Err(unparsed) => outcome.unparsed.push((number, unparsed)),
+            Err(unparsed) => {
+                let place = format_args!("sentence {}", number + 1);
+                outcome.unparsed.push((number, unparsed.unless_refused(place)?));
+            }
         }
         progress.advance(1)
     })?;

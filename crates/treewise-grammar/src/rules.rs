@@ -1,6 +1,6 @@
 //! A grammar and what makes it sound.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 use treewise_core::tree::Label;
 use treewise_core::{Error, choices};
@@ -104,8 +104,8 @@ fn keep_spellings_apart(rules: &mut [Rule]) {
 type Flaw = (Option<usize>, String);
 
 impl Grammar {
-    /// Refuses a nonterminal without rules, a rule that is given twice, and probabilities that do
-    /// not sum to 1 within 0.01.
+    /// Refuses a rule that is given twice, and probabilities that do not sum to 1 within 0.01. A nonterminal
+    /// without rules derives nothing.
     pub fn new(start: Label, rules: Vec<Rule>) -> Result<Self, Error> {
         Self::checked(start, rules, Conventions::default()).map_err(|(_, cause)| Error::Data(cause))
     }
@@ -127,11 +127,14 @@ impl Grammar {
             Some((Some(number), format!("in the rule {}, {cause}", self.rules[number])))
         };
         let mut seen = FxHashSet::default();
+        let has_terminals = self.rules.iter().any(|rule| rule.nonterminals().count() < rule.right.len());
         for (number, rule) in self.rules.iter().enumerate() {
             if !(0.0..=1.0).contains(&rule.probability) {
                 return at(number, "the probability is not between 0 and 1".into());
             }
-            if let Some(name) = rule.nonterminals().find(|name| !alternatives.contains_key(name)) {
+            if let Some(name) =
+                rule.nonterminals().find(|name| !has_terminals && !alternatives.contains_key(name))
+            {
                 let cause = format!("{name} is undefined: it has no rule, and a terminal needs quotes");
                 return at(number, cause);
             }
@@ -148,6 +151,23 @@ impl Grammar {
         }
         (!alternatives.contains_key(&self.start))
             .then(|| (None, format!("the start symbol {} has no rule", self.start)))
+    }
+
+    /// The nonterminals that have no rules.
+    pub(super) fn undefined(&self) -> IndexSet<Label> {
+        let defined: FxHashSet<Label> = self.rules.iter().map(|rule| rule.left).collect();
+        self.rules.iter().flat_map(Rule::nonterminals).filter(|name| !defined.contains(name)).collect()
+    }
+
+    /// What its user should know about it.
+    #[doc(hidden)]
+    pub fn note(&self) -> Option<String> {
+        let undefined = self.undefined();
+        let names = Vec::from_iter(undefined.iter().take(5).map(|name| name.as_str())).join(", ");
+        let more =
+            if undefined.len() > 5 { format!(" and {} more", undefined.len() - 5) } else { String::new() };
+        let note = format!("no rule rewrites {names}{more}, so no tree has that; a terminal needs quotes");
+        (!undefined.is_empty()).then_some(note)
     }
 
     /// The symbol at the root of every tree.

@@ -3,9 +3,10 @@
 use indexmap::IndexMap;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
+use treewise_core::memory::{self, Claim};
 use treewise_core::numeric::seeded;
 use treewise_core::tree::{Label, Tree};
-use treewise_core::{Error, Result};
+use treewise_core::{Error, Progress, Result};
 
 use super::derivation::ParseBuilder;
 use super::{Grammar, Rule, Symbol};
@@ -15,8 +16,24 @@ const MAX_RULES: usize = 2_000_000;
 const MAX_WORK: usize = 50_000_000;
 /// Below this chance that a derivation ends, sampling needs a limit on the length.
 const MIN_TERMINATION: f64 = 0.999;
+/// What a node takes while its tree is built, and then; and a tree itself, also in a front end.
+const BYTES_TO_BUILD_A_NODE: usize = 32;
+const BYTES_PER_NODE: usize = 9;
+const BYTES_PER_TREE: usize = 120;
+
+/// How an attempt at a derivation ended.
+#[derive(PartialEq)]
+enum Attempt {
+    Whole {
+        words: usize,
+    },
+    TooLong,
+    /// At a nonterminal without rules.
+    Stuck,
+}
 
 /// Draws trees from a grammar.
+#[derive(Clone)]
 pub struct Sampler<'a> {
     grammar: &'a Grammar,
     /// Each nonterminal's rules, with the running sum of their probabilities.
@@ -50,31 +67,57 @@ impl<'a> Sampler<'a> {
     /// The next tree. It is an error, which names the rule used most, if none comes in reasonable time.
     pub fn draw(&mut self) -> Result<Tree> {
         let (mut rules, mut work) = (Vec::new(), 0);
-        while !self.attempt(&mut rules) {
+        let words = loop {
+            let attempt = self.attempt(&mut rules);
+            if let Attempt::Whole { words } = attempt {
+                break words;
+            }
             work += rules.len();
-            if work > MAX_WORK || self.max_words.is_none() {
+            if work > MAX_WORK || (self.max_words.is_none() && attempt == Attempt::TooLong) {
                 let mut uses = vec![0; self.grammar.rules.len()];
                 rules.iter().for_each(|&rule| uses[rule] += 1);
                 let most_used = (0..uses.len()).rev().max_by_key(|&rule| uses[rule]).unwrap_or_default();
-                let limit = self.max_words.map_or_else(
-                    || format!("a tree passed {MAX_RULES} rules, so limit the length"),
-                    |max_words| format!("no sentence of at most {max_words} words came in {MAX_WORK} steps"),
-                );
+                let limit = match self.max_words {
+                    _ if attempt == Attempt::Stuck => "derivations reach a symbol without rules".into(),
+                    None => format!("a tree passed {MAX_RULES} rules, so limit the length"),
+                    Some(max_words) => {
+                        format!("no sentence of at most {max_words} words came in {MAX_WORK} steps")
+                    }
+                };
                 let rule = &self.grammar.rules[most_used];
                 return Err(Error::Data(format!(
                     "sampling does not end: {limit}; it dwells on the rule {rule}"
                 )));
             }
-        }
+        };
+        memory::check(BYTES_TO_BUILD_A_NODE * (rules.len() + words)).map_err(|shortage| {
+            shortage.refusal(format_args!("a tree of {words} words"), "limit the length")
+        })?;
         Ok(ParseBuilder::new(self.grammar, None).whole(&rules))
     }
 
-    /// Whether the derivation ended within the limits.
-    fn attempt(&mut self, rules: &mut Vec<usize>) -> bool {
+    /// The next `count` trees, if they fit in memory together.
+    pub fn draw_many(self, count: usize, progress: &Progress) -> Result<Vec<Tree>> {
+        let too_many = |shortage: memory::Shortage| {
+            shortage.refusal(format_args!("a list of {count} trees"), "draw fewer at a time")
+        };
+        memory::share(|| {
+            let (mut sampler, mut bytes) = (self.clone(), count.saturating_mul(BYTES_PER_TREE));
+            let mut claim = Claim::new(bytes).map_err(too_many)?;
+            let draw = |_| {
+                let tree = progress.check().and_then(|()| sampler.draw())?;
+                bytes += BYTES_PER_NODE * tree.node_count();
+                claim.grow_to(bytes).map_err(too_many).map(|()| tree)
+            };
+            (0..count).map(draw).collect()
+        })
+    }
+
+    fn attempt(&mut self, rules: &mut Vec<usize>) -> Attempt {
         rules.clear();
         let (mut pending, mut words) = (vec![self.grammar.start], 0);
         while let Some(left) = pending.pop() {
-            let choices = &self.choices[&left];
+            let Some(choices) = self.choices.get(&left) else { return Attempt::Stuck };
             let point = self.random.random::<f64>() * choices[choices.len() - 1].1;
             let (rule, _) = choices[choices.partition_point(|&(_, sum)| sum <= point).min(choices.len() - 1)];
             rules.push(rule);
@@ -85,16 +128,18 @@ impl<'a> Sampler<'a> {
                 }
             }
             if rules.len() + pending.len() > MAX_RULES || words > self.max_words.unwrap_or(usize::MAX) {
-                return false;
+                return Attempt::TooLong;
             }
         }
-        true
+        Attempt::Whole { words }
     }
 
     /// For each nonterminal, the probability that its derivation ends, by fixed-point iteration from 0. It
     /// stops early, with lower bounds, once the start symbol's is nearly 1.
     fn termination_probabilities(&self) -> IndexMap<Label, f64> {
         let mut chances: IndexMap<Label, f64> = self.choices.keys().map(|&left| (left, 0.0)).collect();
+        // A derivation that is stuck has ended too, and is drawn again.
+        chances.extend(self.grammar.undefined().into_iter().map(|name| (name, 1.0)));
         let mut has_grown = true;
         while has_grown && chances[&self.grammar.start] < MIN_TERMINATION {
             has_grown = false;
@@ -116,7 +161,7 @@ impl<'a> Sampler<'a> {
         let mut reached = indexmap::IndexSet::from([self.grammar.start]);
         let (mut worst, mut next) = ((0, 0.0), 0);
         while let Some(&left) = reached.get_index(next) {
-            for &(number, _) in &self.choices[&left] {
+            for &(number, _) in self.choices.get(&left).into_iter().flatten() {
                 let rule = &self.grammar.rules[number];
                 let endless: f64 = rule.nonterminals().map(|child| 1.0 - chances[&child]).sum();
                 // A later rule wins a tie, as the earlier one only leads to it.

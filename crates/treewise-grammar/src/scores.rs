@@ -8,8 +8,17 @@ use std::sync::Arc;
 /// The scores around a cycle of unary rules must multiply to less than 1.
 #[derive(Clone, Debug, Default)]
 pub struct RuleScores {
-    pub(super) weights: Option<Vec<f64>>,
+    pub(super) weights: RuleWeights,
     pub(super) spans: Option<SpanScores>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum RuleWeights {
+    /// Those of the grammar.
+    #[default]
+    Probabilities,
+    Plain(Vec<f64>),
+    Logs(Vec<f64>),
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +43,18 @@ pub fn span_position(span: Range<usize>, words: usize) -> usize {
 impl RuleScores {
     /// A weight from 0 for each rule, in place of its probability.
     pub fn new(weights: Vec<f64>) -> Self {
-        Self { weights: Some(weights), spans: None }
+        Self { weights: RuleWeights::Plain(weights), spans: None }
+    }
+
+    /// The same from the natural logs of the weights, which may then be too small for an `f64`.
+    pub fn from_logs(logs: Vec<f64>) -> Self {
+        Self { weights: RuleWeights::Logs(logs), spans: None }
+    }
+
+    /// Whether an `f64` would lose a rule's weight.
+    pub(super) fn underflows(&self) -> bool {
+        let is_lost = |&log: &f64| log.is_finite() && log < f64::MIN_POSITIVE.ln();
+        matches!(&self.weights, RuleWeights::Logs(logs) if logs.iter().any(is_lost))
     }
 
     /// Also multiplies the weights by factors that depend on the words that a rule covers.
@@ -58,7 +78,12 @@ impl RuleScores {
     /// Why these scores do not suit a grammar of so many `rules` and a sentence of so many `words`.
     pub(super) fn mismatch(&self, rules: usize, words: usize) -> Option<&'static str> {
         let is_weight = |weight: &f64| (0.0..f64::INFINITY).contains(weight);
-        if self.weights.as_ref().is_some_and(|all| all.len() != rules || !all.iter().all(is_weight)) {
+        let are_sound = match &self.weights {
+            RuleWeights::Probabilities => true,
+            RuleWeights::Plain(all) => all.len() == rules && all.iter().all(is_weight),
+            RuleWeights::Logs(all) => all.len() == rules && all.iter().all(|&log| log < f64::INFINITY),
+        };
+        if !are_sound {
             return Some("the scores are not one finite number from 0 for each rule");
         }
         let spans = self.spans.as_ref()?;

@@ -256,7 +256,7 @@ fn ties_break_one_way_whatever_the_rounding() {
 
 #[test]
 fn a_sentence_without_a_parse_gets_its_cause_and_its_fragments() {
-    let mut parser = parser("S -> NP 'runs' [1]\nNP -> 'the' 'dog' [1]");
+    let parser = parser("S -> NP 'runs' [1]\nNP -> 'the' 'dog' [1]");
     let scores = RuleScores::default();
     let unknown = parser.viterbi(&sentence("the dog flies"), &scores).unwrap_err();
     assert_eq!(unknown.cause, "the word \"flies\", at position 3, is not in the grammar");
@@ -275,12 +275,19 @@ fn a_sentence_without_a_parse_gets_its_cause_and_its_fragments() {
             .cause
             .contains("each rule")
     );
-    let endless = sentence(&"the dog runs ".repeat(100_000));
-    assert!(parser.viterbi(&endless, &scores).unwrap_err().cause.contains("passes the limit"));
-    parser.set_memory(10);
-    assert!(
-        parser.viterbi(&sentence("the dog runs"), &scores).unwrap_err().cause.contains("passes the limit")
-    );
+    let endless = parser.viterbi(&sentence(&"the dog runs ".repeat(1_000_000)), &scores).unwrap_err();
+    assert!(endless.is_refusal && endless.cause.contains("the budget of memory") && !unknown.is_refusal);
+}
+
+#[test]
+fn weights_too_small_for_a_float_still_count() {
+    // The two parses tie: one rule of e^-800, and two of e^-400.
+    let parser = parser("S -> 'a' [0.5] | A [0.5]\nA -> 'a' [1]");
+    let (words, scores) = (sentence("a"), RuleScores::from_logs(vec![-800.0, -400.0, -400.0]));
+    assert_eq!(parser.viterbi(&words, &scores).unwrap().log_probability, -800.0);
+    let expected = parser.expectations(&words, &scores).unwrap();
+    assert!((expected.log_probability + 800.0 - 2_f64.ln()).abs() < 1e-9);
+    assert!(expected.rule_counts.iter().all(|count| (count - 0.5).abs() < 1e-9));
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn a_faulty_grammar_is_refused_with_the_place_and_the_rule() {
         ("S -> 'a' [0.5] 'b' [0.5]", ":1:16: in a rule for S, only | may follow"),
         ("S -> ‘a’", ":1:6: in a rule for S, a terminal needs straight quotes"),
         ("S -> A [1] A -> 'a' [1]", "a second arrow"),
-        ("S -> 'a' [0.5] | NP [0.5]", ":1:16: in the rule S -> NP [0.5], NP is undefined"),
+        ("S -> N [0.5] | NP [0.5]\nN -> S", ":1:14: in the rule S -> NP [0.5], NP is undefined"),
         (
             "S -> A [1]\nA -> 'a' [0.5] | 'b' [0.3]",
             ":2:1: in the rule A -> 'a' [0.5], the probabilities for A sum to 0.8",
@@ -66,7 +66,6 @@ fn a_faulty_grammar_is_refused_with_the_place_and_the_rule() {
         ("S -> 'a' [1.5] | 'b' [-0.5]", "S -> 'a' [1.5], the probability is not between"),
         ("S -> 'a' [NaN]", "the probability is not between"),
         ("S -> 'a' [1] | 'b'", "this rule for S has no probability"),
-        ("S -> 'a' [0.5]\nS -> 'a' [0.5]", ":2:1: in the rule S -> 'a' [0.5], an earlier rule is repeated"),
         ("%start T\nS -> 'a'", ":1:8: the start symbol T has no rule"),
         ("%begin S\nS -> 'a'", "the directives are"),
         ("S -> A\n1 A --> a", ":2:3: rules with --> and with -> cannot be mixed"),

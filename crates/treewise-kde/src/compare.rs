@@ -6,7 +6,7 @@ use serde::Serialize;
 use treewise_core::score::{BracketTotals, PairedBootstrap, SentenceScore, paired_bootstrap};
 use treewise_core::settings::DEFAULT_SAMPLES;
 use treewise_core::tree::Tree;
-use treewise_core::{Error, Progress, Result, choices, parallel, settings};
+use treewise_core::{Error, Progress, Result, choices, memory, parallel, settings};
 use treewise_grammar::{Cleaning, Induction};
 
 use super::details::{Attempt, Details, f1_of};
@@ -17,6 +17,8 @@ use super::{Choice, Estimation, Estimator, Filter, Generator, PreImage, Selectio
 const SHORT: usize = 35;
 /// A learning curve trains on every eighth tree, on every fourth and on every second.
 const STRIDES: [usize; 3] = [8, 4, 2];
+/// At most, in all the matrices of a run.
+const BYTES_PER_KERNEL_VALUE: usize = 48;
 
 choices! {
     /// A row of the table.
@@ -134,7 +136,13 @@ impl Experiment {
             })
         };
         let mut whole = Comparison::default();
-        for part in parallel::try_map(filters.iter(), compare)? {
+        // Two runs side by side would each find room that only one can have.
+        let bytes = BYTES_PER_KERNEL_VALUE * generator.count * generator.count.min(estimation.rank);
+        let parts = match memory::check(filters.len() * bytes) {
+            Ok(()) => parallel::try_map(filters.iter(), compare)?,
+            Err(_) => filters.iter().map(compare).collect::<Result<_>>()?,
+        };
+        for part in parts {
             whole.runs.extend(part.runs);
             whole.contrasts.extend(part.contrasts);
         }
@@ -256,7 +264,7 @@ fn cross_validate(
         let (train, start) = (Vec::from_iter(train.iter().step_by(stride).cloned()), Instant::now());
         let model = match system {
             System::Scfg => Trainer::plain(settings, &train)?.model(choice, progress)?,
-            _ => Trainer::new(settings, &train, progress)?.model(choice, progress)?,
+            _ => Trainer::for_choice(settings, &train, choice, progress)?.model(choice, progress)?,
         };
         seconds += start.elapsed().as_secs_f64();
         progress.plan(test.len());

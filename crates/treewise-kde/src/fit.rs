@@ -7,11 +7,12 @@ use treewise_core::tree::Tree;
 use treewise_core::{Progress, Result};
 use treewise_grammar::{Parser, Terminals};
 
-use super::anchored::{Anchored, tempered_weights};
+use super::anchored::{Anchored, Tempered};
 use super::counts::Outputs;
 use super::model::{FirstStage, input};
 use super::output_space::OutputSpace;
 use super::regression::{Basis, Embedding, Targets};
+use super::store::FORMAT_VERSION;
 use super::{Choice, Estimator, Model, Settings};
 
 pub(super) struct Trainer<'a> {
@@ -31,6 +32,20 @@ impl<'a> Trainer<'a> {
     pub(super) fn plain(settings: &'a Settings, trees: &[Tree]) -> Result<Self> {
         let parser = Arc::new(Parser::new(settings.induction.fit(trees)?));
         Ok(Self { settings, parser, shared: Shared::Plain })
+    }
+
+    /// As little as that `choice` needs.
+    pub(super) fn for_choice(
+        settings: &'a Settings,
+        trees: &[Tree],
+        choice: Choice,
+        progress: &Progress,
+    ) -> Result<Self> {
+        if choice == Choice::GRAMMAR_ALONE {
+            Self::plain(settings, trees)
+        } else {
+            Self::new(settings, trees, progress)
+        }
     }
 
     pub(super) fn new(settings: &'a Settings, trees: &[Tree], progress: &Progress) -> Result<Self> {
@@ -56,9 +71,10 @@ impl<'a> Trainer<'a> {
         let (grammar, penalty) = (self.parser.grammar(), choice.penalty.unwrap_or(1.0));
         let first_stage = match &self.shared {
             Shared::Plain => FirstStage::Plain,
+            _ if choice == Choice::GRAMMAR_ALONE => FirstStage::Plain,
             Shared::Anchored(spans) => FirstStage::Anchored {
                 spans: spans.clone(),
-                weights: tempered_weights(grammar, choice.grammar_weight),
+                rules: Tempered::new(grammar, choice.grammar_weight),
             },
             Shared::Counts { outputs, targets, inputs, trees } => FirstStage::Counts {
                 outputs: outputs.clone(),
@@ -72,7 +88,13 @@ impl<'a> Trainer<'a> {
                 space: trees.clone().map(|trees| OutputSpace::new(trees, inputs, penalty)).transpose()?,
             },
         };
-        Ok(Model { settings: self.settings.clone(), choice, parser: self.parser.clone(), first_stage })
+        Ok(Model {
+            settings: self.settings.clone(),
+            choice,
+            parser: self.parser.clone(),
+            first_stage,
+            format_version: FORMAT_VERSION,
+        })
     }
 }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use treewise_core::example::{Example, Item};
 use treewise_core::format::Sentence;
 use treewise_core::tree::{Label, Tree};
-use treewise_core::{Error, Result};
+use treewise_core::{Error, Result, memory};
 use treewise_grammar::{Parser, RuleScores, Terminals, Unparsed};
 
-use super::anchored::Anchored;
+use super::anchored::{Anchored, Cycles, Tempered};
 use super::counts::Outputs;
 use super::output_space::OutputSpace;
 use super::regression::{Regressor, example, log_softmax};
@@ -27,7 +27,7 @@ pub(super) enum FirstStage {
     },
     Anchored {
         spans: Arc<Anchored>,
-        weights: Vec<f64>,
+        rules: Tempered,
     },
 }
 
@@ -37,6 +37,7 @@ pub struct Model {
     pub(super) choice: Choice,
     pub(super) parser: Arc<Parser>,
     pub(super) first_stage: FirstStage,
+    pub(super) format_version: u32,
 }
 
 treewise_core::opaque_debug!(Model);
@@ -71,38 +72,48 @@ impl Model {
         Ok(())
     }
 
-    /// As [`Parser::set_memory`].
-    pub fn set_memory(&mut self, bytes: usize) {
-        Arc::make_mut(&mut self.parser).set_memory(bytes);
-    }
-
     /// The first stage: what the rules count for in this sentence.
     pub fn rule_scores(&self, sentence: &Sentence) -> Result<RuleScores> {
         let input = input(sentence, self.settings.induction.terminals)?;
         Ok(match &self.first_stage {
             FirstStage::Plain => RuleScores::default(),
+            _ if self.choice.grammar_alone => RuleScores::default(),
             FirstStage::Counts { outputs, regressor, .. } => {
                 let mut amounts = self.estimate(outputs, regressor, &input)?;
                 let floor = if self.is_softmax() { f64::MIN_POSITIVE } else { self.settings.floor };
                 amounts.iter_mut().for_each(|amount| *amount = amount.max(floor));
                 RuleScores::new(outputs.probabilities(self.parser.grammar(), &amounts))
             }
-            FirstStage::Anchored { spans, weights } => {
-                spans.scores(&self.parser, sentence, RuleScores::new(weights.clone()))?
-            }
+            FirstStage::Anchored { spans, rules } => memory::share(|| {
+                Ok::<_, Error>(spans.scores(&self.parser, sentence, rules, Cycles::Broken)?.0)
+            })?,
         })
     }
 
-    /// Both stages. A sentence that the first cannot take is reported as one without a parse.
+    /// Both stages. A sentence that the first cannot take is a [refusal](Unparsed::is_refusal).
     pub fn parse(&self, sentence: &Sentence) -> Result<Prediction, Unparsed> {
         let refused = |error: Error| self.parser.refuse(sentence, error.to_string());
-        let parse = self.parse_with(sentence, &self.rule_scores(sentence).map_err(refused)?);
-        match self.first_stage {
+        let FirstStage::Anchored { spans, rules } = &self.first_stage else {
+            return self.parse_with(sentence, &self.rule_scores(sentence).map_err(refused)?);
+        };
+        input(sentence, self.settings.induction.terminals).map_err(refused)?;
+        let attempt = |cycles| {
+            memory::share(|| {
+                let (scores, _claim) =
+                    spans.scores(&self.parser, sentence, rules, cycles).map_err(refused)?;
+                self.parse_with(sentence, &scores)
+            })
+        };
+        match attempt(Cycles::Broken) {
             // The only parses may need a rule that was dropped from a cycle.
-            FirstStage::Anchored { .. } if parse.is_err() => {
-                self.parse_with(sentence, &RuleScores::default()).or(parse)
+            Err(unparsed) if rules.has_cycles() && !unparsed.is_refusal => {
+                let second = match self.format_version {
+                    1 => self.parse_with(sentence, &RuleScores::default()),
+                    _ => attempt(Cycles::WithoutOdds),
+                };
+                second.map_err(|second| if second.is_refusal { second } else { unparsed })
             }
-            _ => parse,
+            outcome => outcome,
         }
     }
 

@@ -3,47 +3,31 @@
 use std::ops::Range;
 
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use treewise_core::format::Sentence;
 use treewise_core::numeric::seeded;
-use treewise_core::score::{BracketRules, BracketTotals};
+use treewise_core::score::{BracketRules, BracketTotals, SentenceScore};
 use treewise_core::tree::Tree;
 use treewise_core::{Error, Progress, Result, parallel};
 use treewise_grammar::Cleaning;
 
 use super::details::{Attempt, f1_of};
 use super::fit::Trainer;
-use super::{Estimation, Estimator, Model, Settings};
+use super::search::{Found, Grid, Judge, Ladder};
+use super::{Choice, Estimation, Estimator, Model, PreImage, Settings, Trial};
 
 /// Folds are tried until so many examples have been held out, and no more are.
 const MAX_HELD_OUT: usize = 1000;
-/// Longer sentences take too long to parse for each choice.
+/// Longer sentences take too long to parse for each choice, and are left out unless they are the usual ones.
 const MAX_HELD_OUT_WORDS: usize = 100;
-
-/// One value for each setting that is chosen; those of other estimators are absent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Choice {
-    /// The paper's μ.
-    pub penalty: Option<f64>,
-    /// The power of the grammar's probabilities.
-    pub grammar_weight: Option<f64>,
-}
-
-/// How well a choice did on the held-out examples.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Trial {
-    #[serde(flatten)]
-    pub choice: Choice,
-    /// Of the brackets, or of the k-grams of strings; in percent.
-    pub f1: f64,
-    /// The percentage that were wholly right.
-    pub exact: f64,
-}
+const PENALTIES: Ladder = (&[0.001, 0.03, 1.0, 30.0, 1e3, 3e4, 1e6], 2..5);
+const GRAMMAR_WEIGHTS: Ladder =
+    (&[0.03125, 0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0], 4..6);
 
 /// How a model's settings were chosen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Selection {
-    /// The first of those with the best F1.
+    /// One with the best F1.
     pub chosen: Choice,
     /// Empty if there was nothing to choose or too little to hold out.
     pub trials: Vec<Trial>,
@@ -57,8 +41,11 @@ pub struct Selection {
 pub(super) type Split<T> = (Vec<T>, Vec<T>);
 
 impl Estimation {
-    pub(super) fn penalty_choices(&self) -> Vec<Choice> {
-        self.penalties.iter().map(|&penalty| Choice { penalty: Some(penalty), ..Choice::default() }).collect()
+    pub(super) fn penalty_grid(&self, ladder: Ladder) -> Grid {
+        Grid::new(self.penalties.as_deref(), ladder, |penalty| Choice {
+            penalty: Some(penalty),
+            ..Choice::default()
+        })
     }
 
     /// Folds that hold out up to `max_held_out` examples in all; none of a single example.
@@ -74,35 +61,60 @@ impl Estimation {
         ranges.filter(|range| folds > 1 && !range.is_empty()).map(split).collect()
     }
 
-    /// The splits on which to try the `choices`.
+    /// The splits on which to search the `grid`.
     pub(super) fn selection_splits<T: Clone>(
         &self,
-        choices: &[Choice],
+        grid: &Grid,
         train: &[T],
         dev: Option<&[T]>,
     ) -> Vec<Split<T>> {
         match dev {
-            _ if choices.len() == 1 => Vec::new(),
+            _ if grid.has_one_choice() => Vec::new(),
             Some(dev) => vec![(train.to_vec(), dev.to_vec())],
             None => self.splits(train, MAX_HELD_OUT),
         }
     }
 
-    /// From each choice's F1 and exact match, and the numbers of training and of held-out examples.
-    pub(super) fn selection(
-        &self,
-        choices: &[Choice],
-        scores: impl Iterator<Item = [f64; 2]>,
-        examples: usize,
-        held_out: usize,
-    ) -> Selection {
-        let trials = choices.iter().zip(scores).map(|(&choice, [f1, exact])| Trial { choice, f1, exact });
-        let trials = if held_out > 0 { trials.collect() } else { Vec::new() };
-        let best = trials.iter().rev().max_by(|first, second| first.f1.total_cmp(&second.f1));
+    /// From a search and the number of training examples; and what was trained last.
+    pub(super) fn selection<T>(&self, found: Found<T>, examples: usize) -> (Selection, Option<T>) {
+        let Found { chosen, trials, held_out, trained } = found;
         let approximation = (examples > self.rank && self.estimator != Estimator::Anchored).then(|| {
             format!("the kernel of {examples} examples is approximated at rank {} (Nyström)", self.rank)
         });
-        Selection { chosen: best.map_or(choices[0], |best| best.choice), trials, held_out, approximation }
+        (Selection { chosen, trials, held_out, approximation }, trained)
+    }
+}
+
+/// Judges choices by the bracket F1 of held-out trees.
+struct HeldOutTrees<'a, 'b> {
+    settings: &'a Settings,
+    splits: Vec<Split<Tree>>,
+    progress: &'b Progress,
+}
+
+impl<'a> Judge for HeldOutTrees<'a, '_> {
+    type Trained = Trainer<'a>;
+    type Score = SentenceScore;
+
+    fn parts(&self) -> usize {
+        self.splits.len()
+    }
+
+    fn train(&self, part: usize) -> Result<Trainer<'a>> {
+        self.progress.begin(format!("choosing settings, part {}", part + 1));
+        Trainer::new(self.settings, &self.splits[part].0, self.progress)
+    }
+
+    fn score(&self, trainer: &Trainer<'a>, part: usize, choice: Choice) -> Result<Vec<SentenceScore>> {
+        let held_out = &self.splits[part].1;
+        self.progress.plan(held_out.len());
+        let attempts = trainer.model(choice, self.progress)?.score(held_out, self.progress)?;
+        Ok(attempts.into_iter().map(|attempt| attempt.score).collect())
+    }
+
+    fn totals(scores: &[&SentenceScore]) -> [f64; 2] {
+        let totals = BracketTotals::of(scores.iter().copied());
+        [totals.f1, totals.exact]
     }
 }
 
@@ -117,7 +129,8 @@ impl Settings {
     ) -> Result<(Model, Selection)> {
         let (selection, trainer) = self.select(trees, dev, progress)?;
         progress.begin("training".into());
-        let trainer = trainer.map_or_else(|| Trainer::new(self, trees, progress), Ok)?;
+        let trainer =
+            trainer.map_or_else(|| Trainer::for_choice(self, trees, selection.chosen, progress), Ok)?;
         Ok((trainer.model(selection.chosen, progress)?, selection))
     }
 
@@ -132,22 +145,16 @@ impl Settings {
         if dev.is_some_and(<[Tree]>::is_empty) {
             return Err(Error::Data("the dev data holds no trees".into()));
         }
-        let choices = self.choices();
-        let splits = self.estimation.selection_splits(&choices, trees, dev);
-        let (mut scores, mut whole) = (vec![Vec::new(); choices.len()], None);
-        for ((train, mut held_out), number) in splits.into_iter().zip(1..) {
-            progress.begin(format!("choosing settings, part {number}"));
-            held_out.retain(|tree| tree.leaf_count() <= MAX_HELD_OUT_WORDS);
-            progress.plan(choices.len() * held_out.len());
-            let trainer = Trainer::new(self, &train, progress)?;
-            for (&choice, scores) in choices.iter().zip(&mut scores) {
-                let scored = trainer.model(choice, progress)?.score(&held_out, progress)?;
-                scores.extend(scored.into_iter().map(|attempt| attempt.score));
-            }
-            whole = dev.and(Some(trainer));
+        let grid = self.grid();
+        let mut splits = self.estimation.selection_splits(&grid, trees, dev);
+        for (_, held_out) in &mut splits {
+            let mut lengths: Vec<usize> = held_out.iter().map(Tree::leaf_count).collect();
+            let median = *lengths.select_nth_unstable((held_out.len() - 1) / 2).1;
+            held_out.retain(|tree| tree.leaf_count() <= median.max(MAX_HELD_OUT_WORDS));
         }
-        let totals = scores.iter().map(BracketTotals::of).map(|totals| [totals.f1, totals.exact]);
-        Ok((self.estimation.selection(&choices, totals, trees.len(), scores[0].len()), whole))
+        let found = grid.search(&HeldOutTrees { settings: self, splits, progress })?;
+        let (selection, trainer) = self.estimation.selection(found, trees.len());
+        Ok((selection, dev.and(trainer)))
     }
 
     /// Cleaned trees are scored by Collins's rules, and others by all their brackets but `TOP`.
@@ -158,12 +165,16 @@ impl Settings {
         rules.with_gold_punctuation()
     }
 
-    fn choices(&self) -> Vec<Choice> {
-        if self.estimation.estimator != Estimator::Anchored {
-            return self.estimation.penalty_choices();
-        }
-        let choice = |&weight| Choice { grammar_weight: Some(weight), penalty: None };
-        self.grammar_weights.iter().map(choice).collect()
+    fn grid(&self) -> Grid {
+        let (given, mut grid) = if self.estimation.estimator == Estimator::Anchored {
+            let choice = |weight| Choice { grammar_weight: Some(weight), ..Choice::default() };
+            (&self.grammar_weights, Grid::new(self.grammar_weights.as_deref(), GRAMMAR_WEIGHTS, choice))
+        } else {
+            (&self.estimation.penalties, self.estimation.penalty_grid(PENALTIES))
+        };
+        // The grammar alone predicts nothing that a tree could be nearest to.
+        grid.with_grammar_alone = given.is_none() && self.pre_image != PreImage::Nearest;
+        grid
     }
 }
 
@@ -182,7 +193,10 @@ impl Model {
         let score = |gold: &Tree| {
             let parse = self.parse(&Sentence::of_tree(gold));
             let is_parsed = parse.is_ok();
-            let chosen = parse.map_or_else(|failure| failure.tree, |parse| parse.tree);
+            let chosen = match parse {
+                Ok(parse) => parse.tree,
+                Err(unparsed) => unparsed.unless_refused("a tree to measure on")?.tree,
+            };
             let score = rules.score_or_miss(gold, Some(&chosen));
             progress.advance(1).map(|()| Attempt { gold: gold.clone(), chosen, score, is_parsed })
         };

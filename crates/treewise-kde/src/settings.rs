@@ -50,8 +50,9 @@ settings! {
         /// The strengths of regularisation to choose among.
         ///
         /// These are the paper's μ. For maximum margin, C is 1/μ.
-        #[setting(range(ABOVE_ZERO), name("penalty"))]
-        pub penalties: Vec<f64> = vec![1.0, 30.0, 1000.0],
+        #[setting(range(ABOVE_ZERO), name("penalty"),
+            by_default("a search from 1,30,1000, or 0.01,0.3,10 for strings"))]
+        pub penalties: Option<Vec<f64>> = None,
         /// With more than N examples, approximate the kernel through N of them.
         ///
         /// This is Nyström's approximation.
@@ -101,8 +102,9 @@ settings! {
         #[setting(at_least(1))]
         pub max_rules: usize = 1000,
         /// For the anchored model: the powers of the grammar's probabilities to choose from.
-        #[setting(range(ABOVE_ZERO), name("grammar_weight"))]
-        pub grammar_weights: Vec<f64> = vec![0.5, 1.0],
+        #[setting(range(ABOVE_ZERO), name("grammar_weight"),
+            by_default("a search from 0.5,1, and the grammar alone"))]
+        pub grammar_weights: Option<Vec<f64>> = None,
         /// How the tree is found: the most probable parse, the most expected brackets, or the nearest to
         /// the prediction of the k best.
         #[setting(under(SECOND_STAGE))]

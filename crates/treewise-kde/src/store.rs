@@ -8,7 +8,7 @@ use treewise_core::{Error, Result};
 use treewise_grammar::{Grammar, Parser};
 use treewise_learn::kernel::without_folders;
 
-use super::anchored::{Anchored, tempered_weights};
+use super::anchored::{Anchored, Tempered};
 use super::counts::Outputs;
 use super::model::FirstStage;
 use super::output_space::OutputSpace;
@@ -16,7 +16,9 @@ use super::regression::{Basis, Regressor};
 use super::{Choice, Estimator, Model, Settings, StringModel};
 
 const KIND: &str = "kde";
-const FORMAT_VERSION: u32 = 1;
+/// From 2 on, a model may be its grammar alone, spells quotation marks as its treebank does, and keeps its odds
+/// for a sentence that needs a rule on a unary cycle.
+pub(super) const FORMAT_VERSION: u32 = 2;
 
 /// Both kinds of model share one kind of file.
 pub enum Saved {
@@ -37,8 +39,8 @@ impl Saved {
     }
 }
 
-pub(super) fn container(predicts: &str) -> Container {
-    let mut container = Container::new(KIND, FORMAT_VERSION);
+pub(super) fn container(predicts: &str, format_version: u32) -> Container {
+    let mut container = Container::new(KIND, format_version);
     container.put_field("predicts", &predicts);
     container
 }
@@ -54,7 +56,7 @@ impl Model {
 
     /// Writes the model. If that fails, an older file at `path` stays whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let mut container = container("trees");
+        let mut container = container("trees", self.format_version);
         let mut settings = self.settings.clone();
         for kernel in [&mut settings.estimation.kernel, &mut settings.output_kernel].into_iter().flatten() {
             *kernel = without_folders(kernel);
@@ -86,13 +88,19 @@ impl Model {
         }
         let grammar =
             container.json::<String>("grammar")?.parse::<Grammar>().map_err(|cause| cause.to_string())?;
-        let first_stage = if settings.estimation.estimator == Estimator::Anchored {
+        let first_stage = if choice == Choice::GRAMMAR_ALONE {
+            FirstStage::Plain
+        } else if settings.estimation.estimator == Estimator::Anchored {
             let spans = Arc::new(Anchored::restore(container, &grammar)?);
-            FirstStage::Anchored { spans, weights: tempered_weights(&grammar, choice.grammar_weight) }
+            FirstStage::Anchored { spans, rules: Tempered::new(&grammar, choice.grammar_weight) }
         } else {
             restore_counts(container, &grammar, settings.output_kernel.is_some())?
         };
-        Ok(Self { settings, choice, parser: Arc::new(Parser::new(grammar)), first_stage })
+        let (mut parser, format_version) = (Parser::new(grammar), container.format_version());
+        if format_version == 1 {
+            parser.take_quotes_as_written();
+        }
+        Ok(Self { settings, choice, parser: Arc::new(parser), first_stage, format_version })
     }
 }
 

@@ -19,7 +19,7 @@ fn papers_trees(count: usize) -> Vec<Tree> {
 
 fn settings(estimator: Estimator, penalty: f64) -> Settings {
     let mut settings = Experiment::of_paper().settings;
-    (settings.estimation.estimator, settings.estimation.penalties) = (estimator, vec![penalty]);
+    (settings.estimation.estimator, settings.estimation.penalties) = (estimator, Some(vec![penalty]));
     settings
 }
 
@@ -133,7 +133,7 @@ fn every_estimator_and_pre_image_beats_the_grammar_alone() {
 fn the_anchored_model_helps_on_english_with_tags_and_without() {
     let mut experiment = Experiment::default();
     (experiment.systems, experiment.settings.grammar_weights) =
-        (vec![System::Scfg, System::Anchored], vec![1.0]);
+        (vec![System::Scfg, System::Anchored], Some(vec![1.0]));
     let trees =
         experiment.settings.induction.prepare(&Treebank::sample().unwrap(), OnMalformed::Stop).unwrap().0;
     let (test, train): (Vec<_>, Vec<_>) = trees.into_iter().zip(0..).partition(|(_, number)| number % 4 == 0);
@@ -200,7 +200,7 @@ proptest! {
     #[test]
     fn a_string_is_recovered_from_its_counts(text in "[abc]{0,30}", order in 2..6usize) {
         let mut settings = StringSettings::default();
-        (settings.order, settings.estimation.penalties) = (order, vec![1e-6]);
+        (settings.order, settings.estimation.penalties) = (order, Some(vec![1e-6]));
         let model = settings.fit(&[("x".into(), text.clone())], None, &Progress::new()).unwrap().0;
         let found = model.predict("x").unwrap();
         let grams = |text: &str| {

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use treewise_core::format::{Written, write_atomically};
 use treewise_core::settings::{DEFAULT_DRAWS, DEFAULT_SEED, MAX_PARSES};
-use treewise_grammar::{Induction, Parser, Reestimation, RuleScores, Sampler};
+use treewise_grammar::{Induction, Parser, Reestimation, RuleScores, Sampler, Unparsed};
 
 use crate::job::Job;
 use crate::options::Options;
@@ -35,7 +35,11 @@ pub(crate) fn count_of_parses(options: &Options<'_>) -> PyResult<usize> {
 impl Grammar {
     #[new]
     fn new(py: Python<'_>, text: String) -> PyResult<Self> {
-        Job::quiet(py).run("", move |_| text.parse::<treewise_grammar::Grammar>().map(Self::from))
+        Job::quiet(py).run("", move |context| {
+            let grammar: treewise_grammar::Grammar = text.parse()?;
+            context.warn(grammar.note());
+            Ok(grammar.into())
+        })
     }
 
     fn __getnewargs__(&self) -> (String,) {
@@ -87,8 +91,8 @@ impl Grammar {
         })?;
         let parser = self.0.clone();
         job.run("", move |context| {
-            let mut sampler = Sampler::new(parser.grammar(), max_words, seed.unwrap_or(DEFAULT_SEED))?;
-            (0..count).map(|_| context.progress.check().and_then(|()| sampler.draw()).map(PyTree)).collect()
+            let sampler = Sampler::new(parser.grammar(), max_words, seed.unwrap_or(DEFAULT_SEED))?;
+            Ok(sampler.draw_many(count, &context.progress)?.into_iter().map(PyTree).collect())
         })
     }
 
@@ -120,10 +124,12 @@ impl Grammar {
         job.run("parsing", move |context| {
             let logs =
                 context.progress.map(&sentences.all, |sentence| parser.log_probability(sentence, &scores))?;
-            let failures =
-                logs.iter().enumerate().filter_map(|(number, log)| Some((number, log.as_ref().err()?)));
-            context.warn(failures.map(|(number, cause)| format!("{}: {cause}", sentences.source(number))));
-            Ok(logs.into_iter().map(|log| log.unwrap_or(f64::NEG_INFINITY)).collect())
+            let or_warn = |(number, log): (usize, Result<f64, Unparsed>)| {
+                log.or_else(|unparsed| {
+                    sentences.warn_of(number, unparsed, context).map(|_| f64::NEG_INFINITY)
+                })
+            };
+            logs.into_iter().enumerate().map(or_warn).collect()
         })
     }
 

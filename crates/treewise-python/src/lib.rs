@@ -12,6 +12,7 @@ mod grammar;
 mod job;
 mod kde;
 mod kernel;
+mod memory;
 mod options;
 mod parser;
 mod pictures;
@@ -44,6 +45,7 @@ mod _native {
         grammar::Grammar,
         kde::KdeModel,
         kernel::{gram, nystroem_fit, nystroem_transform, settle_kernel},
+        memory::{budget, set_budget},
         parser::{Parser, tokens_of},
         pictures::Explanation,
         predictor::Predictor,

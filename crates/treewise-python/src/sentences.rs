@@ -124,13 +124,22 @@ impl Sentences {
         parse: impl Fn(&Sentence) -> Result<Vec<(Tree, f64)>, Unparsed> + Sync,
     ) -> treewise_core::Result<Vec<Parses>> {
         let convert = |(number, outcome): (usize, Result<Vec<(Tree, f64)>, Unparsed>)| match outcome {
-            Ok(parses) => parses.into_iter().map(|(tree, log)| (PyTree(tree), log)).collect(),
-            Err(_) if self.all[number].words().is_empty() => Vec::new(),
-            Err(unparsed) => {
-                context.warn([format!("{}: {unparsed}", self.source(number))]);
-                vec![(PyTree(unparsed.tree), f64::NEG_INFINITY)]
-            }
+            Ok(parses) => Ok(parses.into_iter().map(|(tree, log)| (PyTree(tree), log)).collect()),
+            Err(_) if self.all[number].words().is_empty() => Ok(Vec::new()),
+            Err(unparsed) => Ok(vec![(PyTree(self.warn_of(number, unparsed, context)?), f64::NEG_INFINITY)]),
         };
-        Ok(context.progress.map(&self.all, parse)?.into_iter().enumerate().map(convert).collect())
+        context.progress.map(&self.all, parse)?.into_iter().enumerate().map(convert).collect()
+    }
+
+    /// Warns that a sentence has no parse, and gives its fragments. A refusal is an error.
+    pub(crate) fn warn_of(
+        &self,
+        number: usize,
+        unparsed: Unparsed,
+        context: &Context,
+    ) -> treewise_core::Result<Tree> {
+        let unparsed = unparsed.unless_refused(self.source(number))?;
+        context.warn([format!("{}: {unparsed}", self.source(number))]);
+        Ok(unparsed.tree)
     }
 }

@@ -51,12 +51,11 @@ impl Parse {
             |value| self.decode == Decoding::Brackets && Parser::THRESHOLDS.check("threshold", value).is_ok();
         let cause = format!("--threshold is for --decode brackets, {}", Parser::THRESHOLDS);
         refuse_if(!self.threshold.is_none_or(is_valid), &cause)?;
-        let mut parser = Parser::new(read_grammar(self.input.reading.files.input(&self.grammar))?);
-        parser.set_memory(treewise_core::memory::budget());
+        let parser = Parser::new(read_grammar(self.input.reading.files.input(&self.grammar))?);
         let sentences = self.input.read(parser.grammar().terminals())?;
         let (scores, count) = (RuleScores::default(), self.k_best.unwrap_or(1));
         let threshold = self.threshold.unwrap_or(Parser::DEFAULT_THRESHOLD);
-        let layout = (self.k_best.is_some(), self.decode != Decoding::Probability);
+        let layout = (self.k_best, self.decode != Decoding::Probability);
         self.output.write(&sentences, layout, |sentence| match self.decode {
             Decoding::Viterbi => {
                 Ok(parser.k_best(sentence, count, &scores)?.into_iter().map(Into::into).collect())

@@ -6,11 +6,17 @@ use clap::Args;
 use serde::Serialize;
 use treewise_core::format::{KBestLists, Sentence, Written};
 use treewise_core::tree::Tree;
-use treewise_core::{Fault, Place};
+use treewise_core::{Fault, Place, memory, parallel};
 use treewise_grammar::{Parse, Unparsed};
 
 use crate::failure::{Outcome, note, warn};
-use crate::output_flags::{Output, write_json};
+use crate::output_flags::Output;
+
+/// A generous guess at what a word takes in one parse.
+const BYTES_PER_WORD: usize = 100;
+/// How many sentences' results may wait to be written, for each thread, and the part of the budget for them.
+const AHEAD_PER_THREAD: usize = 16;
+const PARTS_OF_BUDGET: usize = 32;
 
 #[derive(Args)]
 pub(crate) struct ParseOutput {
@@ -43,13 +49,12 @@ struct Entry {
     cause: Option<String>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default)]
 struct Figures {
     parsed: usize,
     unparsed: usize,
     /// Summed over the first analyses of the parsed sentences.
     log_probability: f64,
-    by_sentence: Vec<Entry>,
 }
 
 impl ParseOutput {
@@ -58,43 +63,57 @@ impl ParseOutput {
         self.output.check_ending(if self.json { Written::JSON } else { written })
     }
 
-    /// With `as_table`, each analysis is a row that names its sentence and rank. A sentence without
+    /// With `k_best`, each analysis is a row that names its sentence and rank. A sentence without
     /// a parse gets the tree of its fragments if the others get trees.
     pub(crate) fn write(
         &self,
         sentences: &[(Sentence, Place)],
-        (as_table, has_trees): (bool, bool),
+        (k_best, has_trees): (Option<usize>, bool),
         analyze: impl Fn(&Sentence) -> Result<Vec<Analysis>, Unparsed> + Sync,
     ) -> Outcome {
+        let (mut figures, as_table) = (Figures::default(), k_best.is_some());
+        let longest = sentences.iter().map(|(sentence, _)| sentence.words().len()).max().unwrap_or(0);
+        let bytes_of_list = BYTES_PER_WORD * (longest + 1) * k_best.unwrap_or(1);
+        let ahead = (memory::budget() / PARTS_OF_BUDGET / bytes_of_list)
+            .clamp(1, AHEAD_PER_THREAD * rayon::current_num_threads());
         self.check_ending(match (as_table || (self.scores && has_trees), has_trees) {
             (true, _) => Written::TSV,
             (_, true) => Written::TREES,
             _ => Written::NUMBERS,
         })?;
-        let mut figures = Figures::default();
         self.output.stream("parsing", |out, progress| {
-            if as_table && !self.json {
-                write!(out, "{}", KBestLists::header())?;
-            }
-            let consume = |number: usize, analyses: Result<Vec<Analysis>, Unparsed>| {
-                let entry = figures.count(analyses, &sentences[number], has_trees);
+            let mut heading = match (self.json, as_table) {
+                (true, _) => "{\n  \"by_sentence\": [".into(),
+                (false, true) => KBestLists::header(),
+                (false, false) => String::new(),
+            };
+            let consume = |(number, analyses): (usize, Result<Vec<Analysis>, Unparsed>)| {
+                let entry = figures.count(analyses, &sentences[number], has_trees)?;
+                // Only now, so that a refusal of the first sentence leaves no output.
+                write!(out, "{}", std::mem::take(&mut heading))?;
                 if self.json {
-                    figures.by_sentence.push(entry);
+                    write!(out, "{}\n    ", if number > 0 { "," } else { "" })?;
+                    serde_json::to_writer(&mut *out, &entry).map_err(io::Error::from)?;
                 } else if as_table {
                     let parses = entry
                         .parses
                         .iter()
                         .filter_map(|parse| Some((parse.tree.as_ref()?, parse.log_probability)));
-                    write!(out, "{}", KBestLists::rows(number + 1, parses))?;
+                    KBestLists::each_row(number + 1, parses)
+                        .try_for_each(|row| out.write_all(row.as_bytes()))?;
                 } else {
                     self.write_lines(&entry.parses, out)?;
                 }
-                Outcome::Ok(())
+                Outcome::Ok(progress.advance(1)?)
             };
-            let job = |number: usize| analyze(&sentences[number].0);
-            progress.run_in_order(sentences.len(), job, consume)?;
+            let job = |number: usize| (number, analyze(&sentences[number].0));
+            progress.plan(sentences.len());
+            parallel::in_order(sentences.len(), ahead, job, consume)?;
+            write!(out, "{heading}")?;
             if self.json {
-                write_json(&figures, out)?;
+                let Figures { parsed, unparsed, log_probability } = figures;
+                writeln!(out, "\n  ],\n  \"parsed\": {parsed},\n  \"unparsed\": {unparsed},")?;
+                writeln!(out, "  \"log_probability\": {}\n}}", serde_json::json!(log_probability))?;
             }
             Ok(())
         })?;
@@ -122,8 +141,8 @@ impl Figures {
         analyses: Result<Vec<Analysis>, Unparsed>,
         (sentence, place): &(Sentence, Place),
         has_trees: bool,
-    ) -> Entry {
-        match analyses {
+    ) -> Outcome<Entry> {
+        Ok(match analyses {
             Ok(parses) => {
                 self.parsed += 1;
                 self.log_probability += parses.first().map_or(0.0, |first| first.log_probability);
@@ -134,12 +153,13 @@ impl Figures {
                 Entry { parses: Vec::new(), cause: Some(unparsed.cause) }
             }
             Err(unparsed) => {
+                let unparsed = unparsed.unless_refused(place)?;
                 self.unparsed += 1;
                 warn(&Fault::at(place.clone(), unparsed.to_string()));
                 let fallback =
                     Analysis { tree: has_trees.then_some(unparsed.tree), log_probability: f64::NEG_INFINITY };
                 Entry { parses: vec![fallback], cause: Some(unparsed.cause) }
             }
-        }
+        })
     }
 }

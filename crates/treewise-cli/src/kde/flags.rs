@@ -1,9 +1,9 @@
 //! Flags for the two stages.
 
 use clap::{Arg, Args, Id};
-use treewise_core::settings::{Declared, Value};
+use treewise_core::settings::Declared;
 use treewise_grammar::Induction;
-use treewise_kde::{Choice, Estimation, Estimator, PreImage, Settings, StringSettings};
+use treewise_kde::{Choice, Estimation, Estimator, PreImage, Settings};
 
 use crate::failure::{Outcome, refuse_if};
 use crate::grammar::InductionFlags;
@@ -16,7 +16,6 @@ use crate::settings::{Flags, default_except};
         "estimator",
         default_except(" for `kde train` on trees, unless a flag needs a kernel; otherwise ridge")
     ),
-    mut_arg("penalty", default_except(penalties_for_strings())),
     mut_arg("pre_image", or_as_trained)
 )]
 pub(super) struct StageFlags {
@@ -26,10 +25,6 @@ pub(super) struct StageFlags {
     pub(super) trees: Flags<Settings>,
     #[command(flatten)]
     induction: InductionFlags,
-}
-
-fn penalties_for_strings() -> String {
-    format!("; for strings {}", StringSettings::default().estimation.penalties.texts().join(","))
 }
 
 /// The default grammar for trees, in words.
@@ -83,6 +78,9 @@ pub(super) fn with_pre_image(flags: &Flags<impl Declared>, mut settings: Setting
 
 /// A choice of settings in words.
 pub(super) fn describe(choice: &Choice) -> String {
+    if choice.grammar_alone {
+        return "the grammar alone".into();
+    }
     let named = [("penalty", choice.penalty), ("grammar weight", choice.grammar_weight)];
     let chosen = named.iter().filter_map(|&(name, value)| Some(format!("{name} {}", value?)));
     Vec::from_iter(chosen).join(", ")

@@ -51,12 +51,11 @@ impl Parse {
     fn predict_trees(&self, mut model: Model) -> Outcome {
         let Settings { pre_image, k_best, .. } = with_pre_image(&self.pre_image, model.settings().clone())?;
         model.set_pre_image(pre_image, k_best)?;
-        model.set_memory(treewise_core::memory::budget());
         let sentences = self.input.read(model.settings().induction.terminals)?;
         if !self.candidates.is_empty() {
             return self.choose_candidates(&model, &sentences);
         }
-        self.output.write(&sentences, (false, true), |sentence| {
+        self.output.write(&sentences, (None, true), |sentence| {
             let prediction = model.parse(sentence)?;
             Ok(vec![Analysis { tree: Some(prediction.tree), log_probability: prediction.log_score }])
         })
@@ -68,20 +67,23 @@ impl Parse {
         for tree in self.input.reading.prepared_trees(&self.candidates, &model.settings().induction)? {
             by_words.entry(tree.leaves().collect()).or_default().push(tree);
         }
-        let choose = |(sentence, _): &(Sentence, Place)| match by_words.get(sentence.words()) {
-            _ if sentence.words().is_empty() => Ok::<_, treewise_core::Error>(String::new()),
-            Some(candidates) => Ok(candidates[model.nearest(sentence, candidates)?.0].to_string()),
+        let choose = |(sentence, place): &(Sentence, Place)| match by_words.get(sentence.words()) {
+            _ if sentence.words().is_empty() => Ok::<_, treewise_core::Error>((String::new(), None)),
+            Some(candidates) => Ok((candidates[model.nearest(sentence, candidates)?.0].to_string(), None)),
             None => {
-                Ok(model.parse(sentence).map_or_else(|failed| failed.tree, |parse| parse.tree).to_string())
+                let (tree, sequel) = match model.parse(sentence) {
+                    Ok(parse) => (parse.tree, "so it was parsed".into()),
+                    Err(unparsed) => {
+                        let sequel = format!("and it has {unparsed}");
+                        (unparsed.unless_refused(place)?.tree, sequel)
+                    }
+                };
+                let cause = format!("no candidate has the words of this sentence, {sequel}");
+                Ok((tree.to_string(), Some(Fault::at(place.clone(), cause))))
             }
         };
-        let chosen = parallel::try_map(sentences, choose)?;
-        for (sentence, place) in sentences {
-            if !sentence.words().is_empty() && !by_words.contains_key(sentence.words()) {
-                let cause = "no candidate has the words of this sentence, so it was parsed";
-                warn(&Fault::at(place.clone(), cause));
-            }
-        }
+        let (chosen, faults): (Vec<_>, Vec<_>) = parallel::try_map(sentences, choose)?.into_iter().unzip();
+        faults.iter().flatten().for_each(warn);
         self.output.output.write_lines(&chosen)
     }
 

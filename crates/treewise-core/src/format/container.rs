@@ -88,6 +88,10 @@ impl Container {
         Self { kind: kind.into(), format_version, fields, tensors, failure }
     }
 
+    pub fn format_version(&self) -> u32 {
+        self.format_version
+    }
+
     pub fn put_field(&mut self, name: &str, value: &impl Serialize) {
         self.fields.insert(name.into(), json!(value));
     }

@@ -16,6 +16,8 @@ use super::{Shortage, unasked};
 static TURNS: RwLock<()> = RwLock::new(());
 /// The sum of their claims.
 static CLAIMED: AtomicUsize = AtomicUsize::new(0);
+/// The sum of all that have ended, which wraps around. A job's result may outlive its claim.
+static ENDED: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static JOB: RefCell<Job> = RefCell::default();
@@ -103,6 +105,8 @@ struct Job {
 struct Turn {
     /// As it was when the turn began.
     room: Room,
+    /// [`ENDED`] at that time, and this job's own part since.
+    ended: usize,
     _together: Option<RwLockReadGuard<'static, ()>>,
     alone: Option<RwLockWriteGuard<'static, ()>>,
 }
@@ -110,12 +114,12 @@ struct Turn {
 impl Turn {
     fn together() -> Self {
         let guard = TURNS.read().unwrap_or_else(PoisonError::into_inner);
-        Self { room: Room::now(), _together: Some(guard), alone: None }
+        Self { ended: ENDED.load(Relaxed), room: Room::now(), _together: Some(guard), alone: None }
     }
 
     fn alone() -> Self {
         let guard = TURNS.write().unwrap_or_else(PoisonError::into_inner);
-        Self { room: Room::after_purge(), _together: None, alone: Some(guard) }
+        Self { ended: ENDED.load(Relaxed), room: Room::after_purge(), _together: None, alone: Some(guard) }
     }
 }
 
@@ -129,7 +133,8 @@ impl Job {
             let turn = self.turn.get_or_insert_with(Turn::together);
             let (room, is_alone, extra) = (turn.room, turn.alone.is_some(), needed - self.counted);
             let may_fit_alone = !is_alone && needed <= room.limit.bytes;
-            let add = |sum: usize| sum.checked_add(extra).filter(|&sum| sum <= room.free);
+            let free = room.free.saturating_sub(ENDED.load(Relaxed).wrapping_sub(turn.ended));
+            let add = |sum: usize| sum.checked_add(extra).filter(|&sum| sum <= free);
             if CLAIMED.fetch_update(Relaxed, Relaxed, add).is_ok() {
                 self.counted = needed;
             } else if may_fit_alone && self.bytes == 0 {
@@ -152,9 +157,11 @@ impl Job {
 
     fn give_back(&mut self, bytes: usize) {
         self.bytes -= bytes;
-        if self.counted > self.bytes {
-            CLAIMED.fetch_sub(self.counted - self.bytes, Relaxed);
-            self.counted = self.bytes;
+        if let Some(turn) = self.turn.as_mut().filter(|_| self.counted > self.bytes) {
+            let ended = self.counted - self.bytes;
+            ENDED.fetch_add(ended, Relaxed);
+            CLAIMED.fetch_sub(ended, Relaxed);
+            (turn.ended, self.counted) = (turn.ended.wrapping_add(ended), self.bytes);
         }
         if self.bytes == 0 && !self.is_shared {
             self.turn = None;

@@ -6,7 +6,7 @@
 //! | For | Call |
 //! |---|---|
 //! | What one thread is about to build, in many pieces | [`check`] |
-//! | One block, such as a matrix | [`reserve`] |
+//! | One block, such as a matrix | [`reserve`] or [`check_block`] |
 //! | The working memory of jobs that run side by side | [`Claim`], within [`share`] if it grows |
 //! | A cache, which takes what there is | [`available`] |
 
@@ -83,6 +83,11 @@ pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), Shortage> {
     let needed = items.len().saturating_add(more).saturating_mul(size_of::<T>());
     check(needed)?;
     items.try_reserve_exact(more).map_err(|_| Shortage { needed, room: Room::now() })
+}
+
+/// Whether there is room for one block of so many `bytes`, which another library is about to allocate.
+pub fn check_block(bytes: usize) -> Result<(), Shortage> {
+    reserve(std::hint::black_box(&mut Vec::<u8>::new()), bytes)
 }
 
 /// What one thread may take without asking.

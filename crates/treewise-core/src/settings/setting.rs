@@ -74,7 +74,8 @@ impl<'a> Setting<'a> {
     pub fn check(&self, name: &'static str) -> Result<()> {
         let Some(range) = self.range else { return Ok(()) };
         let items = self.texts();
-        Error::check(!(self.is_list && items.is_empty()), name, "at least one value", "none")?;
+        let is_empty = self.is_list && items.is_empty() && !self.to_json().is_null();
+        Error::check(!is_empty, name, "at least one value", "none")?;
         items.iter().try_for_each(|item| range.check(name, item))
     }
 }

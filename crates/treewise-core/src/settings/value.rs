@@ -69,6 +69,7 @@ plain_values!(bool => Switch, usize => Count, u64 => Count, f32 => Number, f64 =
 
 impl<T: Value> Value for Option<T> {
     const KIND: Kind = T::KIND;
+    const IS_LIST: bool = T::IS_LIST;
 
     fn texts(&self) -> Vec<String> {
         self.iter().flat_map(T::texts).collect()

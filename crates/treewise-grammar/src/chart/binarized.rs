@@ -68,7 +68,8 @@ pub(crate) struct BinarizedGrammar {
 
 impl BinarizedGrammar {
     pub(crate) fn new(grammar: &Grammar) -> Self {
-        let nonterminals: IndexSet<Label> = grammar.rules.iter().map(|rule| rule.left).collect();
+        let nonterminals: IndexSet<Label> =
+            grammar.rules.iter().map(|rule| rule.left).chain(grammar.undefined()).collect();
         let symbols = grammar.rules.iter().flat_map(|rule| &rule.right);
         let terminals: IndexSet<Label> = symbols
             .filter_map(|symbol| if let Symbol::Terminal(label) = symbol { Some(*label) } else { None })

@@ -1,11 +1,11 @@
 //! A partial parse, for a sentence that has no full one.
 
-use super::{Chart, Semiring, Viterbi};
+use super::{Chart, Halt, Semiring, Viterbi};
 
 impl Chart<'_, Viterbi> {
     /// The fewest, and then the best, phrases that cover the sentence, each as the rules of its
     /// derivation; `None` is a word that stands alone.
-    pub(crate) fn fragments(&self) -> Vec<Option<Vec<usize>>> {
+    pub(crate) fn fragments(&self) -> Result<Vec<Option<Vec<usize>>>, Halt> {
         let (grammar, words) = (self.grammar, self.tokens.len());
         let is_phrase = |item: u32| {
             item < grammar.word && grammar.shown[item as usize].is_some() && item != grammar.start
@@ -30,12 +30,16 @@ impl Chart<'_, Viterbi> {
         let (mut fragments, mut start) = (Vec::new(), 0);
         while start < words {
             let (.., item, end) = covers[start];
-            match item.and_then(|item| self.best(Some((item, start, end)), 1).ok()?.pop()) {
-                Some((rules, _)) => fragments.push(Some(rules)),
-                None => fragments.extend(vec![None; end - start]),
+            let mut phrase = None;
+            if let Some(item) = item {
+                self.best(Some((item, start, end)), 1, &mut |(rules, _)| {
+                    size_of_val(&phrase.insert(rules)[..])
+                })?;
             }
+            let pieces = if phrase.is_some() { 1 } else { end - start };
+            fragments.extend(vec![phrase; pieces]);
             start = end;
         }
-        fragments
+        Ok(fragments)
     }
 }

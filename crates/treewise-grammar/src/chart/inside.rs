@@ -1,6 +1,7 @@
 //! The inside pass: CKY, a column at a time.
 
 use pulp::{Arch, Simd, WithSimd};
+use treewise_core::memory::{Claim, Shortage};
 
 use super::column::{Chunk, Column, LANES, cell};
 use super::factors::Factors;
@@ -11,12 +12,18 @@ use super::{BinarizedGrammar, Semiring, Weights};
 use crate::scores::SpanScores;
 
 /// Why a chart was not finished.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(crate) enum Halt {
-    /// It would pass the memory limit.
-    TooLarge,
+    /// It would pass the budget of memory.
+    TooLarge(Box<Shortage>),
     /// A cycle of unary or ε-rules did not converge.
     Cycle,
+}
+
+impl From<Shortage> for Halt {
+    fn from(shortage: Shortage) -> Self {
+        Self::TooLarge(shortage.into())
+    }
 }
 
 /// The inside value of each item over each span.
@@ -34,6 +41,7 @@ pub(crate) struct Chart<'a, S> {
     /// to the rows of items that the filter rules out for a column. Those are never read, and are cleared
     /// before their next use.
     pub(super) scratch: Column<S>,
+    claim: Claim,
 }
 
 /// The working memory of the inside pass.
@@ -76,35 +84,38 @@ impl<S: Semiring> WithSimd for NextColumn<'_, S> {
 }
 
 impl<'a, S: Semiring> Chart<'a, S> {
-    /// `tokens` are the sentence's terminals, where the grammar has them; `memory` is in bytes.
+    /// `tokens` are the sentence's terminals, where the grammar has them. The outside pass takes as much
+    /// memory again, which is claimed at once if the chart `needs_outside`.
     pub(crate) fn fill(
         grammar: &'a BinarizedGrammar,
         weights: &'a Weights<S>,
         spans: Option<&'a SpanScores>,
         tokens: &'a [Option<u32>],
-        mut memory: usize,
+        needs_outside: bool,
     ) -> Result<Self, Halt> {
         let symbols = grammar.word as usize + 1;
         // The chart takes the scratch column only at the end, since it is borrowed while that is written.
-        let mut chart =
-            Self { grammar, weights, spans, tokens, columns: Vec::new(), scratch: Column::new(0, 0, 0) };
+        let (columns, scratch, claim) = (Vec::new(), Column::new(0, 0, 0), Claim::default());
+        let mut chart = Self { grammar, weights, spans, tokens, columns, scratch, claim };
         let scratch = Column::new(symbols, tokens.len(), 0);
         let mut workspace =
             Workspace { scratch, agenda: Agenda::new(symbols), values: vec![S::ZERO; symbols] };
-        let (arch, mut rows) = (Arch::new(), 0);
+        let (arch, mut rows, mut taken, mut last) = (Arch::new(), 0, 0, 0);
+        let chunk_bytes = size_of::<Chunk<S>>() * if needs_outside { 2 } else { 1 };
         for base in (0..tokens.len()).step_by(WINDOW) {
             let filter = &ReachabilityFilter::new(grammar, tokens, base);
             for done in base..tokens.len().min(base + WINDOW) {
                 // So that a hopeless sentence fails early, the columns to come are charged for half the mean
                 // number of rows so far.
-                let to_come = (tokens.len().pow(2) - done.pow(2)) / (2 * LANES) * size_of::<Chunk<S>>();
-                memory
-                    .checked_sub(to_come.saturating_mul((rows / (2 * done + 1)).max(1)))
-                    .ok_or(Halt::TooLarge)?;
+                let to_come = (tokens.len().pow(2) - done.pow(2)) / (2 * LANES);
+                let to_come = to_come.saturating_mul(chunk_bytes * (rows / (2 * done + 1)).max(1));
+                // The next column is built at twice the size of the last, and the scratch column may double.
+                let at_work = 3 * (last + workspace.scratch.bytes());
+                chart.claim.grow_to(to_come.saturating_add(taken + at_work))?;
                 let (column, plan) =
                     arch.dispatch(NextColumn { chart: &chart, filter, workspace: &mut workspace })?;
-                memory = memory.checked_sub(column.bytes() + plan.bytes()).ok_or(Halt::TooLarge)?;
-                memory.checked_sub(workspace.scratch.bytes()).ok_or(Halt::TooLarge)?;
+                last = column.bytes() + plan.bytes();
+                taken += last + if needs_outside { size_of_val(&column.chunks[..]) } else { 0 };
                 rows += column.chunks.len() / column.width;
                 chart.columns.push((column, plan));
             }

@@ -2,13 +2,14 @@
 //!
 //! The chart tells exactly what each choice loses against the best one. So a derivation is completed by
 //! always taking the best choice, and the next best at each point waits in a queue, ranked by the loss so
-//! far. Cycles and ε-rules need no special care.
+//! far. Cycles and ε-rules need no special care. As in Eppstein's k shortest paths, a derivation is kept as its
+//! few departures from the best choices, so the search's memory does not grow with the length of derivations.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use treewise_core::memory::Claim;
 
 use super::binarized::Step;
 use super::{Chart, Halt, NONE, Semiring, Viterbi};
@@ -19,6 +20,10 @@ use crate::scores::SpanScores;
 const UNIT: f64 = 1e-9;
 /// A derivation with more steps for each word goes round a cycle that costs nothing.
 const MAX_STEPS_PER_WORD: usize = 10_000;
+/// What a derivation takes besides its rules and nodes: its place in the lists, here and in a front end.
+const BYTES_PER_DERIVATION: usize = 400;
+/// For a goal's entry in a hash table that may double.
+const BYTES_PER_GOAL: usize = 160;
 
 /// An item that is to cover the words from a start to an end.
 type Goal = (u32, usize, usize);
@@ -34,66 +39,69 @@ struct Choice {
 /// The rules of a leftmost derivation, and its log score.
 pub(crate) type Derivation = (Vec<usize>, f64);
 
-/// Linked lists that share their tails; a list is the index of its first link, or [`NONE`].
-struct Lists<T>(Vec<(T, u32)>);
-
-impl<T> Lists<T> {
-    fn push(&mut self, head: T, tail: u32) -> u32 {
-        self.0.push((head, tail));
-        self.0.len() as u32 - 1
-    }
-}
-
-/// A derivation in the making, which is to take the choice of this `rank` for its first goal.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct PartialDerivation {
+/// A derivation that follows an `earlier` one up to the step at `position`, takes the choice of this `rank`
+/// there, and the best ones from then on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Departure {
     loss: u64,
     /// Of two that tie, the later one is closer to its end.
     made: Reverse<usize>,
-    /// Lists of the goals that are left, and of the steps that were taken.
-    goals: u32,
-    rules: u32,
-    rank: usize,
+    /// A position among those found, or [`NONE`].
+    earlier: u32,
+    position: usize,
+    rank: u32,
 }
 
 impl Chart<'_, Viterbi> {
-    /// Up to `count` derivations of the sentence, or of the phrase `top` in it, from the best.
-    pub(crate) fn best(&self, top: Option<Goal>, count: usize) -> Result<Vec<Derivation>, Halt> {
+    /// Hands up to `count` derivations of the sentence, or of the phrase `top` in it, to `keep`, from the
+    /// best. That returns the bytes that it has kept.
+    pub(crate) fn best(
+        &self,
+        top: Option<Goal>,
+        count: usize,
+        keep: &mut dyn FnMut(Derivation) -> usize,
+    ) -> Result<(), Halt> {
         let top = top.unwrap_or((self.grammar.start, 0, self.tokens.len()));
-        let (mut goals, mut rules) = (Lists::<Goal>(Vec::new()), Lists::<(u32, f64)>(Vec::new()));
-        let mut known = FxHashMap::<Goal, Rc<[Choice]>>::default();
-        let first = PartialDerivation { goals: goals.push(top, NONE), rules: NONE, ..Default::default() };
-        let (mut queue, mut found) = (BinaryHeap::from([Reverse(first)]), Vec::new());
-        while let Some(Reverse(mut partial)) = queue.pop().filter(|_| found.len() < count) {
-            let max_links = goals.0.len() + MAX_STEPS_PER_WORD * (self.tokens.len() + 1);
-            while let Some(&(goal @ (_, start, end), later)) = goals.0.get(partial.goals as usize) {
-                let choices = known.entry(goal).or_insert_with(|| self.choices(goal, count == 1).into());
-                let Some(&Choice { loss, step, split }) = choices.get(partial.rank) else { return Ok(found) };
-                if let Some(next) = choices.get(partial.rank + 1) {
-                    let loss = partial.loss.saturating_add(next.loss - loss);
-                    let (made, rank) = (Reverse(rules.0.len()), partial.rank + 1);
-                    queue.push(Reverse(PartialDerivation { loss, made, rank, ..partial }));
+        let first = Departure { loss: 0, made: Reverse(0), earlier: NONE, position: 0, rank: 0 };
+        let (mut queue, mut found) = (BinaryHeap::from([Reverse(first)]), Vec::<Departure>::new());
+        let (mut known, mut made) = (FxHashMap::<Goal, Box<[Choice]>>::default(), 0);
+        let (mut claim, mut bytes) = (Claim::default(), 0);
+        while let Some(Reverse(own)) = queue.pop().filter(|_| found.len() < count) {
+            let mut departures: Vec<&Departure> =
+                std::iter::successors(Some(&own), |later| found.get(later.earlier as usize)).collect();
+            let (mut goals, mut rules, mut score, mut position) = (vec![top], Vec::new(), 0.0, 0);
+            while let Some(goal @ (_, start, end)) = goals.pop() {
+                let mut rank = 0;
+                while let Some(departure) = departures.pop_if(|departure| departure.position == position) {
+                    rank = departure.rank;
                 }
-                partial.rules = rules.push((step.rule, self.step_score(&step, start, end)), partial.rules);
-                (partial.goals, partial.rank) = (later, 0);
-                for child in [(step.right, split, end), (step.left, start, split)] {
-                    if child.0 < self.grammar.word {
-                        partial.goals = goals.push(child, partial.goals);
-                    }
+                let choices = known.entry(goal).or_insert_with(|| {
+                    let choices: Box<[Choice]> = self.choices(goal, count == 1).into();
+                    bytes += BYTES_PER_GOAL + size_of_val(&*choices);
+                    choices
+                });
+                let Some(&Choice { loss, step, split }) = choices.get(rank as usize) else { return Ok(()) };
+                if let Some(next) = choices.get(rank as usize + 1).filter(|_| position >= own.position) {
+                    made += 1;
+                    let (loss, made) = (own.loss.saturating_add(next.loss - loss), Reverse(made));
+                    let earlier = if position == own.position { own.earlier } else { found.len() as u32 };
+                    queue.push(Reverse(Departure { loss, made, earlier, position, rank: rank + 1 }));
                 }
-                if goals.0.len() > max_links {
+                score += self.step_score(&step, start, end);
+                rules.extend(Some(step.rule as usize).filter(|rule| rule + 1 < self.weights.rules.len()));
+                let children = [(step.right, split, end), (step.left, start, split)];
+                goals.extend(children.into_iter().filter(|child| child.0 < self.grammar.word));
+                position += 1;
+                if position > own.position + MAX_STEPS_PER_WORD * (self.tokens.len() + 1) {
                     return Err(Halt::Cycle);
                 }
             }
-            let link = |list: u32| rules.0.get(list as usize);
-            let mut steps: Vec<_> =
-                std::iter::successors(link(partial.rules), |(_, tail)| link(*tail)).collect();
-            steps.reverse();
-            let numbers = steps.iter().map(|((rule, _), _)| *rule as usize);
-            let score = steps.iter().map(|((_, score), _)| score).sum();
-            found.push((numbers.filter(|rule| rule + 1 < self.weights.rules.len()).collect(), score));
+            found.push(own);
+            bytes += BYTES_PER_DERIVATION + keep((rules, score));
+            claim.grow_to(bytes + 3 * size_of::<Departure>() * queue.len())?;
+            keep_best(&mut queue, count - found.len());
         }
-        Ok(found)
+        Ok(())
     }
 
     fn step_score(&self, step: &Step, start: usize, end: usize) -> f64 {
@@ -140,5 +148,15 @@ impl Chart<'_, Viterbi> {
             (_, right) if start < end && self.column(end).offsets[right as usize] == 0 => end..end + 1,
             _ => start..end + 1,
         }
+    }
+}
+
+/// Drops what cannot be among the next `count`, once that is half of the queue.
+fn keep_best(queue: &mut BinaryHeap<Reverse<Departure>>, count: usize) {
+    if queue.len() / 2 > count {
+        let mut waiting = std::mem::take(queue).into_vec();
+        waiting.select_nth_unstable_by_key(count, |departure| departure.0);
+        waiting.truncate(count);
+        *queue = waiting.into();
     }
 }

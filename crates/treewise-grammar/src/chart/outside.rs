@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use pulp::{Arch, Simd, WithSimd};
+use treewise_core::memory::Claim;
 use treewise_core::tree::Label;
 
 use super::column::{Chunk, cell};
@@ -13,6 +14,9 @@ use super::{BinarizedGrammar, Chart, Halt, NONE, SumProduct};
 
 /// Nodes that are less likely are not listed.
 const MIN_POSTERIOR: f64 = 1e-6;
+/// What a listed node takes, and a span, until the best brackets are found.
+const BYTES_PER_NODE: usize = 300;
+const BYTES_PER_SPAN: usize = 32;
 
 /// Expected counts over all the derivations of a sentence.
 #[derive(Default)]
@@ -24,6 +28,7 @@ pub(crate) struct Posteriors {
     pub(super) nodes: Vec<(Range<usize>, u32, f64)>,
     /// For each word, the labels that it may be the only child of, with their probabilities.
     pub(super) tags: Vec<Vec<(Label, f64)>>,
+    claim: Claim,
 }
 
 struct OutsidePass<'a, S> {
@@ -37,6 +42,7 @@ struct OutsidePass<'a, S> {
     values: Vec<S>,
     /// The outside values of the current column, laid out as the chart's scratch column.
     scratch: Vec<Chunk<S>>,
+    lists_nodes: bool,
     found: Posteriors,
 }
 
@@ -71,8 +77,8 @@ impl<S: SumProduct> WithSimd for BackwardColumn<'_, '_, S> {
 }
 
 impl<S: SumProduct> Chart<'_, S> {
-    /// The sentence must have a parse.
-    pub(crate) fn posteriors(&self) -> Result<Posteriors, Halt> {
+    /// The sentence must have a parse. Only the best brackets need it if it `lists_nodes`.
+    pub(crate) fn posteriors(&self, lists_nodes: bool) -> Result<Posteriors, Halt> {
         let (grammar, words) = (self.grammar, self.tokens.len());
         let rules = vec![0.0; self.weights.rules.len()];
         let mut pass = OutsidePass {
@@ -82,7 +88,8 @@ impl<S: SumProduct> Chart<'_, S> {
             empty_outside: vec![S::ZERO; grammar.word as usize],
             values: vec![S::ZERO; grammar.word as usize + 1],
             scratch: vec![Chunk::ZERO; self.scratch.chunks.len()],
-            found: Posteriors { rules, peak: 0.0, nodes: Vec::new(), tags: vec![Vec::new(); words] },
+            lists_nodes,
+            found: Posteriors { rules, tags: vec![Vec::new(); words], ..Posteriors::default() },
         };
         match words {
             0 => pass.empty_outside[grammar.start as usize] = self.total().reciprocal(),
@@ -94,6 +101,10 @@ impl<S: SumProduct> Chart<'_, S> {
         let arch = Arch::new();
         for end in (1..=words).rev() {
             arch.dispatch(BackwardColumn { pass: &mut pass, end })?;
+            if lists_nodes {
+                let for_spans = BYTES_PER_SPAN * words * words / 2;
+                pass.found.claim.grow_to(for_spans + BYTES_PER_NODE * pass.found.nodes.len())?;
+            }
         }
         pass.backward_empty()?;
         pass.found.rules.pop();
@@ -220,7 +231,7 @@ impl<S: SumProduct> OutsidePass<'_, S> {
             }
         }
         for (item, offset) in items() {
-            if grammar.shown[item as usize].is_some() {
+            if self.lists_nodes && grammar.shown[item as usize].is_some() {
                 let count = column.at(offset, start).times(*self.cell(item, start)).narrow();
                 let as_tag: f64 =
                     as_tags.iter().filter(|(tag, _)| *tag == item).map(|(_, count)| count).sum();

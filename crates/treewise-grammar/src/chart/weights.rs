@@ -3,6 +3,7 @@
 use super::binarized::UnaryStep;
 use super::{BinarizedGrammar, NONE, Semiring};
 use crate::Grammar;
+use crate::scores::RuleWeights;
 
 /// Sums over cycles are found by iteration. Only a cycle of weight near 1, or above, needs more.
 pub(super) const MAX_PASSES: usize = 1_000_000;
@@ -19,9 +20,13 @@ pub(crate) struct Weights<S> {
 
 impl<S: Semiring> Weights<S> {
     /// The `given` weights, or else the probabilities of the `original` rules.
-    pub(crate) fn of(grammar: &BinarizedGrammar, original: &Grammar, given: Option<&[f64]>) -> Self {
-        let weight = |number: usize| given.map_or(original.rules[number].probability, |given| given[number]);
-        let rules = (0..original.rules.len()).map(weight).map(S::from_weight).chain([S::ONE]).collect();
+    pub(crate) fn of(grammar: &BinarizedGrammar, original: &Grammar, given: &RuleWeights) -> Self {
+        let weight = |number: usize| match given {
+            RuleWeights::Probabilities => S::from_weight(original.rules[number].probability),
+            RuleWeights::Plain(weights) => S::from_weight(weights[number]),
+            RuleWeights::Logs(logs) => S::from_log(logs[number]),
+        };
+        let rules = (0..original.rules.len()).map(weight).chain([S::ONE]).collect();
         let mut weights = Self { rules, empty: vec![S::ZERO; grammar.word as usize], word: S::ONE };
         // The values of empty spans depend on one another, so iterate to a fixed point.
         for _ in 0..MAX_PASSES {

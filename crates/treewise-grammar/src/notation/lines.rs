@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use treewise_core::format::is_blank;
 
-use super::spelling;
+use super::spelling::{self, Escapes};
 use crate::Symbol;
 
 /// A slice of the text, and what is wrong there.
@@ -19,12 +19,15 @@ pub(super) enum Line<'a> {
 }
 
 pub(super) fn lines(text: &str) -> Result<Vec<Line<'_>>, Mistake<'_>> {
-    let (mut lines, mut goes_on) = (Vec::new(), false);
-    for whole in text.lines().map(|line| line.trim_matches(is_blank)).filter(|line| !line.is_empty()) {
+    let (mut lines, mut goes_on, hashes) = (Vec::new(), false, symbols_with_hash(text));
+    for whole in trimmed_lines(text) {
         let line = whole.strip_suffix('\\').unwrap_or(whole);
         let arrow = split_at_arrow(line);
-        // The Penn tag # has a rule like any other.
-        let is_rule_of_hash = matches!(arrow, Some(("#", is_long, right)) if right == "#" || (!is_long && right.starts_with(['\'', '"'])));
+        let is_rule_of_hash = match arrow {
+            Some((left, true, right)) => left == "#" && right == "#",
+            Some((left, false, right)) => hashes.contains(left) && right.starts_with(['\'', '"']),
+            None => false,
+        };
         if line.starts_with('#') && !is_rule_of_hash {
             continue;
         }
@@ -37,10 +40,38 @@ pub(super) fn lines(text: &str) -> Result<Vec<Line<'_>>, Mistake<'_>> {
     Ok(lines)
 }
 
+fn trimmed_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(|line| line.trim_matches(is_blank)).filter(|line| !line.is_empty())
+}
+
+/// The start symbol, if this is the first line of a grammar as NLTK prints it.
+fn printed_start(line: &str) -> Option<&str> {
+    line.strip_prefix("Grammar with ")?.split_once("(start state = ")?.1.strip_suffix(')')
+}
+
+/// NLTK prints terminals with Python's escapes, and reads them without any.
+pub(super) fn escapes(text: &str) -> Escapes {
+    if trimmed_lines(text).any(|line| printed_start(line).is_some()) { Escapes::Python } else { Escapes::Few }
+}
+
+/// The Penn tag # has rules like any other, which look like comments. They count only if another rule uses the
+/// symbol where no comment could start: before its probability, or anywhere if `# -> '#'` is among them.
+fn symbols_with_hash(text: &str) -> FxHashSet<&str> {
+    let rules = || trimmed_lines(text).filter(|line| line.contains('#')).filter_map(split_at_arrow);
+    let has_tag = rules().any(|(left, _, right)| left == "#" && matches!(right, "'#'" | "\"#\""));
+    let mut used = FxHashSet::default();
+    for (.., right) in rules().filter(|(left, ..)| !left.starts_with('#')) {
+        for alternative in right.split(" | ") {
+            let before = alternative.split_once(" [").map(|(before, _)| before);
+            let symbols = before.or(has_tag.then_some(alternative)).into_iter().flat_map(words);
+            used.extend(symbols.filter(|word| word.starts_with('#')));
+        }
+    }
+    used
+}
+
 fn classify<'a>(line: &'a str, arrow: Option<(&'a str, bool, &'a str)>) -> Result<Line<'a>, Mistake<'a>> {
-    // The first line of a grammar as NLTK prints it.
-    let printed = line.strip_prefix("Grammar with ").and_then(|rest| rest.split_once("(start state = "));
-    if let Some(start) = printed.and_then(|(_, rest)| rest.strip_suffix(')')) {
+    if let Some(start) = printed_start(line) {
         return Ok(Line::Directive("start", start));
     }
     if let (Some(directive), None) = (line.strip_prefix('%'), arrow) {
@@ -92,6 +123,7 @@ pub(super) enum Token {
 pub(super) fn tokens<'a>(
     text: &'a str,
     defined: &FxHashSet<&str>,
+    escapes: Escapes,
 ) -> Result<Vec<(Token, &'a str)>, Mistake<'a>> {
     let (mut tokens, mut rest) = (Vec::new(), text);
     while let Some(word) = words(rest).next() {
@@ -110,16 +142,16 @@ pub(super) fn tokens<'a>(
                 (Some(Token::Probability(number.trim().parse().map_err(|_| (here, cause))?)), after)
             }
             b'\'' | b'"' => {
-                let (inner, after) =
-                    spelling::split_quoted(here).ok_or((here, "this quote is never closed".into()))?;
-                let terminal = Token::Symbol(Symbol::Terminal(spelling::terminal(inner)));
+                let (inner, after) = spelling::split_quoted(here, escapes)
+                    .ok_or((here, "this quote is never closed".into()))?;
+                let terminal = Token::Symbol(Symbol::Terminal(spelling::terminal(inner, escapes)));
                 ((!inner.is_empty()).then_some(terminal), after)
             }
             _ if matches!(word, "->" | "-->" | "→") => {
                 return Err((here, "a second arrow; each left side needs a line of its own".into()));
             }
             _ => {
-                let name = &word[..word.find(['|', '[']).unwrap_or(word.len())];
+                let name = name_in(word, defined);
                 if name.starts_with(['‘', '’', '“', '”']) && !defined.contains(name) {
                     return Err((here, "a terminal needs straight quotes, ' or \"".into()));
                 }
@@ -130,4 +162,15 @@ pub(super) fn tokens<'a>(
         tokens.extend(token.map(|token| (token, here)));
     }
     Ok(tokens)
+}
+
+/// The nonterminal that `word` starts with. A quote ends it, as in `A'b'`, unless it is part of a defined name
+/// such as `N'`.
+fn name_in<'a>(word: &'a str, defined: &FxHashSet<&str>) -> &'a str {
+    let whole = &word[..word.find(['|', '[']).unwrap_or(word.len())];
+    let before_quotes = || whole.match_indices(['\'', '"']).map(|(offset, _)| &whole[..offset]);
+    let mut from_longest = [whole].into_iter().chain(before_quotes().rev());
+    let is_guarded = whole.starts_with('\\');
+    let undefined = || before_quotes().next().filter(|_| !is_guarded);
+    from_longest.find(|name| defined.contains(name)).or_else(undefined).unwrap_or(whole)
 }

@@ -7,8 +7,10 @@ mod spelling;
 use std::fmt;
 use std::str::FromStr;
 
-use spelling::{written_name, written_terminal};
+use indexmap::IndexSet;
+use spelling::{written_name, written_terminal, written_undefined_name};
 use treewise_core::format::{ToInput, read_text};
+use treewise_core::tree::Label;
 use treewise_core::{Error, Result};
 
 use super::{Grammar, Rule, Symbol};
@@ -17,7 +19,9 @@ impl Grammar {
     /// Reads a file, or standard input for `-`. The notes are for its user.
     pub fn read(path: impl ToInput) -> Result<(Self, Vec<String>)> {
         let text = read_text(path)?;
-        Ok((read::grammar(&text.content, &text.name)?, Vec::new()))
+        let grammar = read::grammar(&text.content, &text.name)?;
+        let note = grammar.note().map(|note| format!("{}: {note}", text.name));
+        Ok((grammar, Vec::from_iter(note)))
     }
 }
 
@@ -41,15 +45,25 @@ impl fmt::Display for Grammar {
                 writeln!(out, "%{directive} {}", written_name(mark))?;
             }
         }
-        self.rules.iter().try_for_each(|rule| writeln!(out, "{rule}"))
+        let undefined = self.undefined();
+        self.rules.iter().try_for_each(|rule| rule.write(out, &undefined).and_then(|()| writeln!(out)))
     }
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(out, &IndexSet::new())
+    }
+}
+
+impl Rule {
+    fn write(&self, out: &mut fmt::Formatter<'_>, undefined: &IndexSet<Label>) -> fmt::Result {
         write!(out, "{} ->", written_name(self.left.as_str()))?;
         for symbol in &self.right {
             match symbol {
+                Symbol::Nonterminal(label) if undefined.contains(label) => {
+                    write!(out, " {}", written_undefined_name(label.as_str()))?
+                }
                 Symbol::Nonterminal(label) => write!(out, " {}", written_name(label.as_str()))?,
                 Symbol::Terminal(label) => write!(out, " {}", written_terminal(label.as_str()))?,
             }

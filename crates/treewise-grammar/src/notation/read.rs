@@ -6,13 +6,15 @@ use treewise_core::format::locate::Locator;
 use treewise_core::tree::Label;
 use treewise_core::{Place, Result};
 
-use super::lines::{Line, Mistake, Token, lines, tokens, words};
-use super::spelling;
+use super::lines::{Line, Mistake, Token, escapes, lines, tokens, words};
+use super::spelling::{self, Escapes};
 use crate::rules::{Conventions, normalize};
 use crate::{Grammar, Rule, Symbol};
 
 /// Rules, and the text from each one on.
 type Placed<'a> = (Vec<Rule>, Vec<&'a str>);
+/// A rule, the probability that was given for it, and the text from it on.
+type Draft<'a> = (Rule, Option<f64>, &'a str);
 
 pub(super) fn grammar(text: &str, name: &str) -> Result<Grammar> {
     assemble(text)
@@ -25,7 +27,9 @@ fn assemble(text: &str) -> std::result::Result<Grammar, Mistake<'_>> {
     for line in &lines {
         let &Line::Directive(directive, value) = line else { continue };
         match (directive, value) {
-            ("start", _) if start.is_some() => return Err((value, "this is a second start symbol".into())),
+            ("start", _) if start.is_some_and(|start| start != value) => {
+                return Err((value, "this is a second start symbol".into()));
+            }
             ("start", _) => start = Some(value),
             ("hide", _) => conventions.hide = Some(spelling::name(value).to_string()),
             ("cut", _) => conventions.cut = Some(spelling::name(value).to_string()),
@@ -34,7 +38,7 @@ fn assemble(text: &str) -> std::result::Result<Grammar, Mistake<'_>> {
             _ => return Err((directive, "the directives are %start, %terminals, %hide and %cut".into())),
         }
     }
-    let (rules, places) = match (with_probabilities(&lines)?, with_weights(&lines)?) {
+    let (rules, places) = match (with_probabilities(&lines, escapes(text))?, with_weights(&lines)?) {
         (only, (none, _)) | ((none, _), only) if none.is_empty() => only,
         (_, (_, places)) => return Err((places[0], "rules with --> and with -> cannot be mixed".into())),
     };
@@ -43,8 +47,11 @@ fn assemble(text: &str) -> std::result::Result<Grammar, Mistake<'_>> {
         .map_err(|(rule, cause)| (rule.map_or(start.unwrap_or(text), |rule| places[rule]), cause))
 }
 
-/// NLTK's notation. A nonterminal without any probabilities gets equal ones.
-fn with_probabilities<'a>(lines: &[Line<'a>]) -> std::result::Result<Placed<'a>, Mistake<'a>> {
+/// NLTK's notation. A nonterminal without any probabilities gets equal ones, and a repeated rule's add up.
+fn with_probabilities<'a>(
+    lines: &[Line<'a>],
+    escapes: Escapes,
+) -> std::result::Result<Placed<'a>, Mistake<'a>> {
     let lines = || {
         lines.iter().filter_map(|line| match line {
             Line::Rules { left, right } => Some((*left, right)),
@@ -52,38 +59,62 @@ fn with_probabilities<'a>(lines: &[Line<'a>]) -> std::result::Result<Placed<'a>,
         })
     };
     let defined: FxHashSet<&str> = lines().map(|(left, _)| left).collect();
-    let mut drafts: Vec<(Rule, Option<f64>, &str)> = Vec::new();
+    let mut drafts: Vec<Draft<'a>> = Vec::new();
     for (head, parts) in lines() {
         let left = spelling::name(head);
         let fresh = |place| (Rule { left, right: Vec::new(), probability: 0.0 }, None, place);
-        let mut draft = fresh(head);
+        let (mut draft, mut is_whole) = (fresh(head), false);
         for part in parts {
             let in_rule = |(place, cause)| (place, format!("in a rule for {left}, {cause}"));
-            for (token, place) in tokens(part, &defined).map_err(in_rule)? {
+            for (token, place) in tokens(part, &defined, escapes).map_err(in_rule)? {
                 match token {
-                    Token::Bar => drafts.push(std::mem::replace(&mut draft, fresh(place))),
-                    _ if draft.1.is_some() => {
+                    Token::Bar => {
+                        drafts.push(std::mem::replace(&mut draft, fresh(place)));
+                        is_whole = false;
+                    }
+                    // NLTK also takes a probability before the symbols.
+                    Token::Symbol(symbol) if !is_whole => draft.0.right.push(symbol),
+                    Token::Probability(probability) if draft.1.is_none() => {
+                        (draft.1, is_whole) = (Some(probability), !draft.0.right.is_empty());
+                    }
+                    _ => {
                         return Err(in_rule((place, "only | may follow a probability".into())));
                     }
-                    Token::Probability(probability) => draft.1 = Some(probability),
-                    Token::Symbol(symbol) => draft.0.right.push(symbol),
                 }
             }
         }
         drafts.push(draft);
     }
+    let drafts = without_repeats(drafts);
     let mut tallies = FxHashMap::<Label, (usize, bool)>::default();
     for (rule, probability, _) in &drafts {
         let (count, has_any) = tallies.entry(rule.left).or_default();
         (*count, *has_any) = (*count + 1, *has_any || probability.is_some());
     }
-    let finish = |(rule, given, place): (Rule, Option<f64>, &'a str)| {
+    let finish = |(rule, given, place): Draft<'a>| {
         let (count, has_any) = tallies[&rule.left];
         let probability = given.or((!has_any).then(|| 1.0 / count as f64));
         let lack = || (place, format!("this rule for {} has no probability, while others have", rule.left));
         Ok((Rule { probability: probability.ok_or_else(lack)?, ..rule }, place))
     };
     drafts.into_iter().map(finish).collect()
+}
+
+fn without_repeats(drafts: Vec<Draft<'_>>) -> Vec<Draft<'_>> {
+    let (mut kept, mut positions) = (Vec::<Draft<'_>>::new(), FxHashMap::default());
+    for draft in drafts {
+        let as_spelled = |symbol: &Symbol| match *symbol {
+            Symbol::Terminal(word) => Symbol::Terminal(word.verbatim()),
+            nonterminal => nonterminal,
+        };
+        let right = Vec::from_iter(draft.0.right.iter().map(as_spelled));
+        let position = *positions.entry((draft.0.left, right)).or_insert(kept.len());
+        match kept.get_mut(position) {
+            Some((_, sum, _)) => *sum = sum.iter().copied().chain(draft.1).reduce(|sum, term| sum + term),
+            None => kept.push(draft),
+        }
+    }
+    kept
 }
 
 /// The weighted form, in which a terminal is what has no rule, and a repeated rule's weights add up.

@@ -7,17 +7,36 @@ use treewise_core::tree::Label;
 const RESERVED: [char; 6] = ['\'', '"', '#', '%', '|', '['];
 const EMPTY: &str = "\\u{}";
 
+/// What a backslash means between quotes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Escapes {
+    /// Those of Python's `repr`.
+    Python,
+    /// The same without `\t`, `\n` and `\r`, which start words such as `\times`.
+    Few,
+}
+
 pub(super) fn written_name(name: &str) -> String {
-    let mut text = String::from(if name.starts_with(RESERVED) { "\\" } else { "" });
+    String::from(if name.starts_with(RESERVED) { "\\" } else { "" }) + &with_escapes(name, &[])
+}
+
+/// No left side tells the reader where this name ends, or that it is one.
+pub(super) fn written_undefined_name(name: &str) -> String {
+    with_escapes(name, &['\'', '"', '#', '|', '[', 'ε', '‘', '’', '“', '”'])
+}
+
+fn with_escapes(name: &str, further: &[char]) -> String {
+    let mut text = String::from(if name.is_empty() { EMPTY } else { "" });
     for (offset, character) in name.char_indices() {
         let is_arrow = character == '→' || (character == '>' && name[..offset].ends_with('-'));
-        if is_blank(character) || character.is_control() || is_arrow || character == '\\' {
+        let is_listed = character == '\\' || further.contains(&character);
+        if is_blank(character) || character.is_control() || is_arrow || is_listed {
             text.extend(character.escape_unicode());
         } else {
             text.push(character);
         }
     }
-    if name.is_empty() { EMPTY.into() } else { text }
+    text
 }
 
 /// In quotes, as Python prints it.
@@ -36,11 +55,11 @@ pub(super) fn written_terminal(terminal: &str) -> String {
 
 pub(super) fn name(token: &str) -> Label {
     let guarded = token.strip_prefix('\\').filter(|rest| rest.starts_with(RESERVED));
-    unescape(guarded.unwrap_or(token), &[])
+    unescape(guarded.unwrap_or(token), |_| None)
 }
 
 /// The text between the quotes that `text` starts with, and what follows them.
-pub(super) fn split_quoted(text: &str) -> Option<(&str, &str)> {
+pub(super) fn split_quoted(text: &str, escapes: Escapes) -> Option<(&str, &str)> {
     let quote = text.chars().next()?;
     let mut characters = text.char_indices().skip(1);
     while let Some((offset, character)) = characters.next() {
@@ -48,8 +67,10 @@ pub(super) fn split_quoted(text: &str) -> Option<(&str, &str)> {
         if character == quote {
             return Some((&text[1..offset], rest));
         }
-        // NLTK has no escapes, so '\' before a space is a backslash.
-        let closes = rest.strip_prefix(quote).is_some_and(|after| after.chars().next().is_none_or(is_blank));
+        // NLTK reads no escapes, so '\' at the end of a symbol is a backslash.
+        let ends =
+            |after: &str| after.chars().next().is_none_or(|next| is_blank(next) || "|[".contains(next));
+        let closes = escapes == Escapes::Few && rest.strip_prefix(quote).is_some_and(ends);
         if character == '\\' && !closes {
             characters.next();
         }
@@ -57,23 +78,41 @@ pub(super) fn split_quoted(text: &str) -> Option<(&str, &str)> {
     None
 }
 
-pub(super) fn terminal(between_quotes: &str) -> Label {
-    unescape(between_quotes, &['\\', '\'', '"'])
+pub(super) fn terminal(between_quotes: &str, escapes: Escapes) -> Label {
+    unescape(between_quotes, |after| {
+        let numbered = |length| Some((character_of(after.get(1..length)?)?, length));
+        match after.chars().next()? {
+            itself @ ('\\' | '\'' | '"') => Some((itself, 1)),
+            'x' => numbered(3),
+            'u' => numbered(5),
+            'U' => numbered(9),
+            't' if escapes == Escapes::Python => Some(('\t', 1)),
+            'n' if escapes == Escapes::Python => Some(('\n', 1)),
+            'r' if escapes == Escapes::Python => Some(('\r', 1)),
+            _ => None,
+        }
+    })
 }
 
-/// Reads `\u{…}` and a backslash before one of `escaped`. Any other backslash is itself.
-fn unescape(mut rest: &str, escaped: &[char]) -> Label {
+fn character_of(digits: &str) -> Option<char> {
+    u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+')).and_then(char::from_u32)
+}
+
+/// Reads `\u{…}`, and each backslash for whose sequel `other` gives a character and a length. Any other
+/// backslash is itself.
+fn unescape(mut rest: &str, other: impl Fn(&str) -> Option<(char, usize)>) -> Label {
     let mut text = String::new();
     while let Some((before, after)) = rest.split_once('\\') {
         text.push_str(before);
         let numbered = after.strip_prefix("u{").and_then(|digits| digits.split_once('}'));
-        let character = |digits| u32::from_str_radix(digits, 16).ok().and_then(char::from_u32);
         let unescaped;
-        (unescaped, rest) = match numbered.map(|(digits, later)| (digits, character(digits), later)) {
+        (unescaped, rest) = match numbered.map(|(digits, later)| (digits, character_of(digits), later)) {
             Some(("", _, later)) => (None, later),
             Some((_, Some(character), later)) => (Some(character), later),
-            _ if after.starts_with(escaped) => (after.chars().next(), &after[1..]),
-            _ => (Some('\\'), after),
+            _ => {
+                let (character, length) = other(after).unwrap_or(('\\', 0));
+                (Some(character), &after[length..])
+            }
         };
         text.extend(unescaped);
     }

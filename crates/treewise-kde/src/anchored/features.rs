@@ -34,8 +34,9 @@ impl Features {
         let tags = sentence.tags().filter(|_| parser.grammar().terminals() == Terminals::Tags);
         let spelled = |label: Label| if composes { label.composed() } else { label }.as_str();
         let mut tokens = vec![Token::default(); sentence.words().len() + 2 * WINDOW];
+        let terminals = parser.terminals_of(sentence);
         for (position, &word) in sentence.words().iter().enumerate() {
-            let class = tags.map_or_else(|| parser.terminal_for(word).unwrap_or(word), |tags| tags[position]);
+            let class = tags.map_or_else(|| terminals[position].unwrap_or(word), |tags| tags[position]);
             tokens[WINDOW + position] = Token {
                 class: hash_text(spelled(class)),
                 word: hash_text(&spelled(word).to_lowercase()),

@@ -6,21 +6,21 @@
 
 mod features;
 mod odds;
+mod tempered;
 mod train;
 
 use features::Features;
-use indexmap::IndexSet;
 use odds::{Labels, log_odds};
-use rustc_hash::FxHashMap;
+pub(super) use tempered::{Cycles, Tempered};
 use treewise_core::format::Sentence;
 use treewise_core::format::container::{Container, Damage};
-use treewise_core::tree::Label;
+use treewise_core::memory::{Claim, Shortage};
 use treewise_core::{Error, Result};
-use treewise_grammar::{Grammar, Parser, RuleScores, Symbol};
+use treewise_grammar::{Grammar, Parser, RuleScores};
 use treewise_nn::log_linear::LogLinear;
 
-/// The scores of all spans must fit in memory beside the chart.
-const MAX_SCORES: usize = 40_000_000;
+/// A label's odds over a span as `f32` and as `f64`, and as much again, since each needs one block.
+const BYTES_PER_ODDS: usize = 24;
 
 pub(super) struct Anchored {
     labels: Labels,
@@ -30,22 +30,26 @@ pub(super) struct Anchored {
 }
 
 impl Anchored {
-    /// Adds the odds of each span to `scores`.
+    /// The score of each rule over each span, and the claim on their memory.
     pub(super) fn scores(
         &self,
         parser: &Parser,
         sentence: &Sentence,
-        scores: RuleScores,
-    ) -> Result<RuleScores> {
+        rules: &Tempered,
+        cycles: Cycles,
+    ) -> Result<(RuleScores, Claim)> {
         let (words, width) = (sentence.words().len(), self.labels.width());
-        if words * words / 2 * width > MAX_SCORES {
-            return Err(Error::Data(format!("{words} words are too many for an anchored model")));
-        }
+        let cells = (words * (words + 1) / 2).saturating_mul(width);
+        let at_work =
+            Claim::new(cells.saturating_mul(BYTES_PER_ODDS)).map_err(|shortage| too_long(words, shortage))?;
         let odds = log_odds(&self.model, &Features::new(parser, sentence, self.composes), &self.labels);
         let mut rows = odds.chunks(width);
-        Ok(scores.with_spans(self.labels.group_of_rule.clone(), words, |_, logs| {
+        let (logs, groups) = rules.with_cycles(cycles, &self.labels.group_of_rule);
+        let scores = RuleScores::from_logs(logs).with_spans(groups, words, |_, logs| {
             logs.iter_mut().zip(rows.next().unwrap_or_default()).for_each(|(log, &odds)| *log = odds.into());
-        }))
+        });
+        drop((odds, at_work));
+        Ok((scores, Claim::new(cells * size_of::<f64>()).map_err(|shortage| too_long(words, shortage))?))
     }
 
     pub(super) fn store(&self, container: &mut Container) {
@@ -61,31 +65,6 @@ impl Anchored {
     }
 }
 
-/// The rules' probabilities to a `power`. Odds above 1 would make it pay to go round a cycle of unary
-/// rules for ever, so each cycle loses its least probable rule.
-pub(super) fn tempered_weights(grammar: &Grammar, power: Option<f64>) -> Vec<f64> {
-    let rules = grammar.rules();
-    let mut weights: Vec<f64> =
-        rules.iter().map(|rule| rule.probability.powf(power.unwrap_or(1.0))).collect();
-    let child_of = |rule: usize| match rules[rule].right[..] {
-        [Symbol::Nonterminal(child)] => Some((rule, child)),
-        _ => None,
-    };
-    let mut unary: Vec<(usize, Label)> = (0..rules.len()).filter_map(child_of).collect();
-    unary.sort_by(|first, second| rules[second.0].probability.total_cmp(&rules[first.0].probability));
-    let mut kept: FxHashMap<Label, Vec<Label>> = FxHashMap::default();
-    for (rule, child) in unary {
-        // The unary closure of the child under the rules kept so far, breadth first.
-        let (mut reached, mut next) = (IndexSet::from([child]), 0);
-        while let Some(&label) = reached.get_index(next) {
-            reached.extend(kept.get(&label).into_iter().flatten().copied());
-            next += 1;
-        }
-        if reached.contains(&rules[rule].left) {
-            weights[rule] = 0.0;
-        } else {
-            kept.entry(rules[rule].left).or_default().push(child);
-        }
-    }
-    weights
+fn too_long(words: usize, shortage: Shortage) -> Error {
+    shortage.refusal(format_args!("scoring the spans of {words} words"), "split them into shorter sentences")
 }

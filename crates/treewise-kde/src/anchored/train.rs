@@ -4,14 +4,14 @@ use rand::seq::SliceRandom;
 use treewise_core::format::Sentence;
 use treewise_core::numeric::seeded;
 use treewise_core::tree::{Tree, Visit};
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, memory};
 use treewise_grammar::{Parser, Terminals, span_position, spans};
 use treewise_nn::log_linear::{LogLinear, Trainer, add};
 use treewise_nn::optimizer::AdaGrad;
 
-use super::Anchored;
 use super::features::Features;
 use super::odds::{Labels, log_odds};
+use super::{Anchored, too_long};
 
 const EPOCHS: usize = 3;
 const LEARNING_RATE: f32 = 0.1;
@@ -20,8 +20,6 @@ const ADAGRAD: AdaGrad = AdaGrad { initial_accumulator: 0.5 };
 const MIN_LOG_ODDS: f32 = -7.0;
 const ROWS_PER_WORD_TYPE: usize = 64;
 const MAX_WEIGHTS: usize = 30_000_000;
-/// A sentence's spans grow with the square of its length.
-const MAX_WORDS: usize = 300;
 
 impl Anchored {
     pub(crate) fn fit(parser: &Parser, trees: &[Tree], seed: u64, progress: &Progress) -> Result<Self> {
@@ -32,14 +30,20 @@ impl Anchored {
             return Err(Error::Data("the grammar has no labels".into()));
         }
         let rows = (ROWS_PER_WORD_TYPE * (types + 100)).min(MAX_WEIGHTS.div_ceil(width));
+        // The weights, and AdaGrad's sum for each.
+        memory::check(2 * rows * width * size_of::<f32>()).map_err(|shortage| {
+            shortage.refusal("the anchored model", "allow more, or use --estimator ridge")
+        })?;
         let mut trainer = Trainer::new(LogLinear::filled(0.0, rows, width), ADAGRAD, LEARNING_RATE);
 
         let reads_tags = parser.grammar().terminals() == Terminals::Tags;
         let example = |tree: &Tree| {
             (Features::new(parser, &Sentence::of_tree(tree), true), gold_cells(tree, &labels, reads_tags))
         };
-        let mut examples: Vec<_> =
-            trees.iter().filter(|tree| tree.leaf_count() <= MAX_WORDS).map(example).collect();
+        let mut examples: Vec<_> = trees.iter().map(example).collect();
+        let longest = trees.iter().map(Tree::leaf_count).max().unwrap_or(0);
+        memory::check_block((longest * (longest + 1) / 2).saturating_mul(width * size_of::<f32>()))
+            .map_err(|shortage| too_long(longest, shortage))?;
         let mut random = seeded(seed);
         progress.plan(EPOCHS * examples.len());
         for _ in 0..EPOCHS {

@@ -8,14 +8,13 @@ use faer::{ColRef, Mat, Par, Side};
 use rand::seq::SliceRandom;
 use treewise_core::example::Example;
 use treewise_core::numeric::seeded;
-use treewise_core::{Error, Progress, Result};
+use treewise_core::{Error, Progress, Result, memory};
 
 use super::{Basis, Regressor, Targets};
 use crate::Estimation;
 
 /// Added to the diagonal, as a share of its mean, since the matrix of a spectrum kernel is singular.
 const JITTER: f64 = 1e-9;
-const MAX_BYTES: usize = 2_000_000_000;
 
 pub(crate) struct Embedding {
     basis: Arc<Basis>,
@@ -37,14 +36,14 @@ impl Embedding {
         progress: &Progress,
     ) -> Result<Self> {
         let rank = settings.rank.min(inputs.len());
-        let bytes = 8 * rank * (inputs.len() + 4 * rank + 2 * outputs);
-        if bytes > MAX_BYTES {
-            return Err(Error::Data(format!(
-                "{} examples and {outputs} outputs need {} MB at rank {rank}, and the limit is 2 GB; lower the rank",
-                inputs.len(),
-                bytes / 1_000_000
-            )));
-        }
+        let matrices = memory::check(8 * rank * (inputs.len() + 4 * rank + 2 * outputs));
+        matrices.and_then(|()| memory::check_block(8 * rank * inputs.len().max(outputs))).map_err(
+            |shortage| {
+                let what =
+                    format!("learning {outputs} outputs from {} examples at rank {rank}", inputs.len());
+                shortage.refusal(what, "lower the rank")
+            },
+        )?;
         let kernel =
             settings.kernel_settings(settings.kernel.as_deref().unwrap_or(default_kernel)).build(inputs)?;
         let mut chosen: Vec<usize> = (0..inputs.len()).collect();

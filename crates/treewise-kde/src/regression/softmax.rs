@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faer::Mat;
 use faer::linalg::solvers::Solve;
-use treewise_core::{Progress, Result};
+use treewise_core::{Progress, Result, memory};
 use treewise_nn::softmax::log_sum_exp;
 
 use super::{Embedding, Regressor, Targets};
@@ -84,6 +84,11 @@ impl Embedding {
         progress: &Progress,
     ) -> Result<Regressor> {
         let (rank, count) = self.coordinates.shape();
+        // So many matrices of odds, and of weights, are held at once.
+        memory::check(8 * targets.width * (5 * count + 8 * rank)).map_err(|shortage| {
+            let what = format!("a softmax over {} rules for {count} examples", targets.width);
+            shortage.refusal(what, "predict fewer rules one by one")
+        })?;
         let offsets: Vec<f64> = model.priors.iter().map(|prior| prior.ln()).collect();
         let mut odds = Mat::from_fn(targets.width, count, |output, _| offsets[output]);
         let draws: f64 = targets.rows.iter().flatten().map(|(_, count)| count).sum();

@@ -1,24 +1,28 @@
 //! Predicting a string through the counts of its k-grams (Cortes, Mohri and Weston).
 
 mod euler;
+mod fit;
 
 use std::path::Path;
 
 use euler::{Gram, GramCounts, count_grams, pre_image};
+use fit::{HeldOutPairs, Trainer};
 use serde::{Deserialize, Serialize};
 use treewise_core::example::{Example, Item};
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::settings::Declared;
 use treewise_core::tree::{Label, composed};
-use treewise_core::{Error, Progress, Result, choices, parallel, settings};
+use treewise_core::{Error, Progress, Result, choices, settings};
 use treewise_learn::kernel::without_folders;
 
-use super::regression::{Embedding, Regressor, Targets, example};
-use super::store::container;
-use super::{Choice, Estimation, Estimator, Selection};
+use super::regression::{Regressor, example};
+use super::search::Ladder;
+use super::store::{FORMAT_VERSION, container};
+use super::{Estimation, Estimator, Selection};
 
 /// A predicted count is cut at this many times the length of the input, plus one.
 const MAX_REPEATS: usize = 100;
+const PENALTIES: Ladder = (&[1e-5, 3e-4, 0.01, 0.3, 10.0, 300.0, 1e4], 2..5);
 
 choices! {
     /// What strings are made of.
@@ -54,7 +58,7 @@ settings! {
     pub struct StringSettings {
         /// Ridge or maximum margin. A kernel sees the view `input`, whose words are the units.
         pub estimation: Estimation =
-            Estimation { estimator: Estimator::Ridge, penalties: vec![0.01, 0.3, 10.0], ..Estimation::default() },
+            Estimation { estimator: Estimator::Ridge, ..Estimation::default() },
         /// What the strings are made of.
         #[setting]
         pub unit: Unit = Unit::Character,
@@ -100,43 +104,12 @@ impl StringSettings {
         if pairs.is_empty() || dev.is_some_and(<[Pair]>::is_empty) {
             return Err(Error::Data("there are no pairs of strings to learn from".into()));
         }
-        let choices = self.estimation.penalty_choices();
-        let splits = self.estimation.selection_splits(&choices, pairs, dev);
-        // For each choice: the shared k-grams, those of both strings, and the exact strings.
-        let mut tallies = vec![[0; 3]; choices.len()];
-        for (train, held_out) in &splits {
-            for (model, tally) in self.models(train, &choices, progress)?.iter().zip(&mut tallies) {
-                for counts in parallel::try_map(held_out.iter(), |pair| model.agreement(pair))? {
-                    *tally = std::array::from_fn(|index| tally[index] + counts[index]);
-                }
-            }
-        }
-        let held_out: usize = splits.iter().map(|(_, held_out)| held_out.len()).sum();
-        let scores = tallies.into_iter().map(|[shared, both, exact]| {
-            [200.0 * shared as f64 / both as f64, 100.0 * exact as f64 / held_out as f64]
-        });
-        let selection = self.estimation.selection(&choices, scores, pairs.len(), held_out);
-        Ok((self.models(pairs, &[selection.chosen], progress)?.swap_remove(0), selection))
-    }
-
-    fn models(&self, pairs: &[Pair], choices: &[Choice], progress: &Progress) -> Result<Vec<StringModel>> {
-        let mut grams = indexmap::IndexSet::new();
-        let mut numbered = |(gram, count): (Gram, usize)| (grams.insert_full(gram).0, count as f64);
-        let row = |(_, output): &Pair| self.counts(output).into_iter().map(&mut numbered).collect();
-        let targets = Targets { rows: pairs.iter().map(row).collect(), width: grams.len() };
-        let inputs: Vec<Example> = pairs.iter().map(|(input, _)| self.input(input)).collect();
-        let spectrum = |n| format!("spectrum(input, n={n}, normalize=false)");
-        let kernel = Vec::from_iter((1..=self.order + 1).map(spectrum)).join(" + ");
-        let inputs =
-            Embedding::new(&inputs, &kernel, choices.len() * targets.width, &self.estimation, progress)?;
-        let model = |choice: &Choice| {
-            let regressor = match (self.estimation.estimator, choice.penalty.unwrap_or(1.0)) {
-                (Estimator::MaxMargin, penalty) => inputs.max_margin(&targets, penalty.recip(), progress)?,
-                (_, penalty) => inputs.ridge(&targets, penalty)?,
-            };
-            Ok(StringModel { settings: self.clone(), grams: grams.iter().cloned().collect(), regressor })
-        };
-        choices.iter().map(model).collect()
+        let grid = self.estimation.penalty_grid(PENALTIES);
+        let splits = self.estimation.selection_splits(&grid, pairs, dev);
+        let found = grid.search(&HeldOutPairs { settings: self, splits, progress })?;
+        let (selection, trainer) = self.estimation.selection(found, pairs.len());
+        let trainer = dev.and(trainer).map_or_else(|| Trainer::new(self, pairs, progress), Ok)?;
+        Ok((trainer.model(self, selection.chosen, progress)?, selection))
     }
 
     fn counts(&self, text: &str) -> GramCounts {
@@ -165,17 +138,9 @@ impl StringModel {
         Ok(self.settings.unit.join(&pre_image(&counts)))
     }
 
-    fn agreement(&self, (input, output): &Pair) -> Result<[usize; 3]> {
-        let predicted = self.predict(input)?;
-        let (found, gold) = (self.settings.counts(&predicted), self.settings.counts(output));
-        let shared = found.iter().map(|(gram, &count)| count.min(gold.get(gram).copied().unwrap_or(0))).sum();
-        let is_exact = self.settings.unit.split(&predicted) == self.settings.unit.split(output);
-        Ok([shared, found.values().chain(gold.values()).sum(), usize::from(is_exact)])
-    }
-
     /// Writes the model. If that fails, an older file at `path` stays whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let mut container = container("strings");
+        let mut container = container("strings", FORMAT_VERSION);
         let mut settings = self.settings.clone();
         settings.estimation.kernel = settings.estimation.kernel.as_deref().map(without_folders);
         container.put_field("settings", &settings);

@@ -103,9 +103,19 @@ impl KBestLists {
     /// Its lines for one sentence. An empty list has one too, so that it is not taken for a lost one.
     #[doc(hidden)]
     pub fn rows<'a>(sentence: usize, parses: impl Iterator<Item = (&'a Tree, f64)>) -> String {
-        let row = |((tree, score), rank): (_, usize)| format!("{sentence}\t{rank}\t{score}\t{tree}\n");
-        let rows: String = parses.zip(1..).map(row).collect();
-        if rows.is_empty() { format!("{sentence}\t1\t0\t{NO_WORDS}\n") } else { rows }
+        Self::each_row(sentence, parses).collect()
+    }
+
+    /// The same, a line at a time.
+    #[doc(hidden)]
+    pub fn each_row<'a>(
+        sentence: usize,
+        parses: impl Iterator<Item = (&'a Tree, f64)>,
+    ) -> impl Iterator<Item = String> {
+        let row = move |((tree, score), rank): (_, usize)| format!("{sentence}\t{rank}\t{score}\t{tree}\n");
+        let mut rows = parses.zip(1..).map(row);
+        let first = rows.next().unwrap_or_else(|| format!("{sentence}\t1\t0\t{NO_WORDS}\n"));
+        [first].into_iter().chain(rows)
     }
 
     /// An error about the list at `index`, at its place if it has one.

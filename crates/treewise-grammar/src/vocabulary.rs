@@ -1,0 +1,75 @@
+//! Which terminal each token of a sentence is.
+
+use rustc_hash::FxHashMap;
+use treewise_core::format::Sentence;
+use treewise_core::lexical::{escape, spelling_classes};
+use treewise_core::tree::Label;
+
+use super::Parser;
+use super::chart::BinarizedGrammar;
+
+/// Other spellings of the terminals.
+#[derive(Clone)]
+pub(super) struct Vocabulary {
+    /// Each terminal with a space, by the one token that a line of words has for it.
+    spaced: FxHashMap<Label, Label>,
+    respells_quotes: bool,
+}
+
+impl Vocabulary {
+    pub(super) fn new(grammar: &BinarizedGrammar) -> Self {
+        let is_space = |character: char| character.is_ascii_whitespace();
+        let spaced = grammar.terminals.keys().filter(|terminal| terminal.as_str().contains(is_space));
+        let token = |&terminal: &Label| (terminal.as_str().replace(is_space, "\u{a0}").into(), terminal);
+        Self { spaced: spaced.map(token).collect(), respells_quotes: true }
+    }
+}
+
+impl Parser {
+    /// For a stored model whose predictions depend on it.
+    #[doc(hidden)]
+    pub fn take_quotes_as_written(&mut self) {
+        self.vocabulary.respells_quotes = false;
+    }
+
+    /// The token if the grammar has it, as it is or as the Penn Treebank spells it; or else the narrowest
+    /// class of its spelling.
+    pub(super) fn terminal_for(&self, token: Label) -> Option<Label> {
+        let is_terminal = |label: &Label| self.binarized.terminals.contains_key(label);
+        let spaced = || self.vocabulary.spaced.get(&token).copied();
+        let escaped = || escape(token.as_str()).map(Label::from).filter(is_terminal);
+        let class = || spelling_classes(token.as_str()).into_iter().find(is_terminal);
+        [token.verbatim(), token]
+            .into_iter()
+            .find(is_terminal)
+            .or_else(spaced)
+            .or_else(escaped)
+            .or_else(class)
+    }
+
+    /// The terminal of each word, or of its tag. The Penn Treebank tells opening quotation marks from closing
+    /// ones, so a straight mark's spelling depends on those before it.
+    #[doc(hidden)]
+    pub fn terminals_of(&self, sentence: &Sentence) -> Vec<Option<Label>> {
+        let tokens = self.grammar().tags_read(sentence).unwrap_or(sentence.words());
+        let is_terminal = |label: &Label| self.binarized.terminals.contains_key(label);
+        let mut is_open = false;
+        let terminal = |(&token, position): (&Label, usize)| {
+            let mark = match token.as_str() {
+                _ if !self.vocabulary.respells_quotes => None,
+                "\"" => {
+                    is_open = !is_open && position < tokens.len();
+                    Some(if is_open { "``" } else { "''" })
+                }
+                "“" => Some("``"),
+                "”" => Some("''"),
+                "‘" => Some("`"),
+                "’" => Some("'"),
+                _ => None,
+            };
+            let mark = mark.filter(|_| !is_terminal(&token)).map(Label::new);
+            mark.filter(is_terminal).or_else(|| self.terminal_for(token))
+        };
+        tokens.iter().zip(1..).map(terminal).collect()
+    }
+}
