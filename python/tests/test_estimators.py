@@ -212,6 +212,8 @@ def test_the_ranker_scores_as_trec_eval_does():
         ranker.score(tied | {"DocId": ["b", "a"]}, [0, 1]) == ranker.score(tied, [0, 1], ids=[9, 10]) == 0.5
     )
     assert ranker.score(graded, [1, 2, 0, 0]) == 0.5
+    with pytest.raises(DataError, match="relevance_level"):
+        ranker.score(graded, [1, 2, 3, 1])
     assert ranker.set_params(unanswered="skip").score(graded, [1, 2, 0, 0]) == 1
     assert ranker.set_params(relevance_level=2).score(graded, [1, 2, 0, 0]) == 0.5
 

@@ -67,6 +67,11 @@ def test_the_features_of_the_last_fit_are_recorded(table, estimator):
         assert not hasattr(refitted, "feature_names_in_")
 
 
+def test_the_parser_has_one_feature(table):
+    parser = KDEParser(grammar_weights=[1.0]).fit(table[["parse"]][:5])
+    assert (parser.n_features_in_, parser.feature_names_in_.tolist()) == (1, ["parse"])
+
+
 def test_one_against_one_is_scikit_learns_on_the_gram_matrix(table, classes):
     y, matrix = classes[:COUNT], gram(table["parse"])
     theirs = OneVsOneClassifier(SVC(kernel="precomputed", tol=1e-7)).fit(matrix, y)

@@ -155,12 +155,13 @@ impl Predictor {
         matrix(job.py(), scores, shape)
     }
 
-    /// The `ids` order the candidates that tie.
+    /// The `ids` order the candidates that tie. A search `needs_map` to tell one order from another.
     fn measure<'py>(
         &self,
         data: Data<'py>,
         ids: Option<Vec<String>>,
         settings: &Bound<'py, PyDict>,
+        needs_map: bool,
         job: Job<'py>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let relevance = Options::read(settings, |options| {
@@ -173,7 +174,12 @@ impl Predictor {
             examples.iter_mut().for_each(|example| example.id = ids.next());
             let predictions = model.predict(&examples, &context.progress)?;
             context.warn(predictions.warnings());
-            predictions.measure(relevance).inspect(|measures| context.warn(measures.warning()))
+            let measures = predictions.measure(relevance)?;
+            match measures.warning() {
+                Some(cause) if needs_map => return Err(Error::Data(cause.into())),
+                warning => context.warn(warning),
+            }
+            Ok(measures)
         })?;
         figures(job.py(), &measures)
     }

@@ -47,10 +47,10 @@ class TreeEstimator(BaseEstimator):
         tags.input_tags.one_d_array = tags.input_tags.string = True
         return tags
 
-    def _note_features(self, columns: Columns) -> None:
-        """The attributes that scikit-learn asks for. A plain list is one feature."""
-        self.n_features_in_ = len(columns.cells)
-        if columns.has_names:
+    def _note_features(self, columns: Columns | None) -> None:
+        """The attributes that scikit-learn asks for. A plain list, or no columns at all, is one feature."""
+        self.n_features_in_ = 1 if columns is None else len(columns.cells)
+        if columns is not None and columns.has_names:
             self.feature_names_in_ = np.array(list(columns.cells), dtype=object)
         else:
             vars(self).pop("feature_names_in_", None)

@@ -17,12 +17,14 @@ from .._inputs import (
     StrPath,
     Treebank,
     best_trees,
+    is_data_frame,
     named_items,
     optional_source,
     tree_source,
 )
 from .._keywords import parameters
 from .._native import Tree
+from .._tables import Columns
 from .base import NO_SAMPLE_WEIGHT, Seed, TreeEstimator
 
 
@@ -93,7 +95,7 @@ class KDEParser(TreeEstimator, InductionParameters):
             self._settings(),
             self._job,
         )
-        self.n_features_in_ = 1
+        self._note_features(Columns.of(X, "X") if is_data_frame(X) else None)
         return self
 
     def predict(self, X: Iterable[Sentence]) -> list[Tree | None]:

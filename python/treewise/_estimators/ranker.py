@@ -104,6 +104,16 @@ class TreeRanker(KernelPredictor, KernelLearnerParameters):
         As in ``trec_eval``, of two candidates with one score, that with the later id as text comes first. The
         ids are ``ids``, a column such as ``id`` or ``docid``, or else the rows' numbers from 1.
         """
+        return self._measure(X, y, qid, ids, needs_map=False)
+
+    def _measure(
+        self,
+        X: Table,
+        y: Iterable[Any],
+        qid: Iterable[Any] | None,
+        ids: Iterable[Any] | None,
+        needs_map: bool,
+    ) -> dict[str, Any]:
         columns = Columns.of(X, "X")
         if ids is None and columns.is_table:
             named = {name.lower(): cells for name, cells in columns.cells.items()}
@@ -111,7 +121,7 @@ class TreeRanker(KernelPredictor, KernelLearnerParameters):
         data = self._new_data(columns, y, qid)
         names = None if ids is None else texts_of(ids, "ids", len(data[0]))
         settings = {"relevance_level": self.relevance_level, "unanswered": self.unanswered}
-        return self._model.measure(data, names, settings, self._job)
+        return self._model.measure(data, names, settings, needs_map, self._job)
 
     def score(
         self,
@@ -121,8 +131,8 @@ class TreeRanker(KernelPredictor, KernelLearnerParameters):
         qid: Iterable[Any] | None = None,
         ids: Iterable[Any] | None = None,
     ) -> float:
-        """The mean average precision, from 0 to 1."""
-        return float(self.evaluate(X, y, qid=qid, ids=ids)["map"]) / 100
+        """The mean average precision, from 0 to 1. It refuses grades for which every order scores alike."""
+        return float(self._measure(X, y, qid, ids, needs_map=True)["map"]) / 100
 
     def explain(
         self, X: Table | None = None, *, qid: Iterable[Any] | None = None, top: int = ARGUMENTS.top
