@@ -53,7 +53,7 @@ class TreeEstimator(BaseEstimator):
         if columns is not None and columns.has_names:
             self.feature_names_in_ = np.array(list(columns.cells), dtype=object)
         else:
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
 
     @property
     def _job(self) -> tuple[int | None, Progress]:
