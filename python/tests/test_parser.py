@@ -86,7 +86,7 @@ def test_a_study_equals_its_file(tmp_path, regions):
         (
             {"i": [1, 2, 1], "w": ["a", "b", "c"]},
             {"column": "w", "item": "i"},
-            r"text\[2\]: the item \(1,\) began",
+            r"text\[2\]: the item .1. began",
         ),
         (["a", 3], {}, r"text\[1\]: expected a sentence"),
         (["a b", ["a", "b"]], {}, r"text\[0\]: where any item is a list"),
@@ -94,7 +94,7 @@ def test_a_study_equals_its_file(tmp_path, regions):
         (
             {"i": [1, math.nan], "w": ["a", "b"]},
             {"column": "w", "item": "i"},
-            r"text\[1\]: this row has a blank",
+            r"text\[1\]: this row has nothing",
         ),
         (["a"], {"beam": 0}, "beam"),
     ],
@@ -204,5 +204,38 @@ def test_lemmas_can_be_stripped():
         parser = treewise.Parser.train(trees, epochs=1, hidden=32, embedding=32, **settings)
         return list(parser.surprisal(["hundar gelta"])["unknown"])
 
-    assert all(unknown())
+    with pytest.raises(treewise.DataError, match="strip_lemmas"):
+        unknown()
+    assert all(unknown(strip_lemmas=False))
     assert not any(unknown(strip_lemmas=True))
+
+
+@pytest.mark.parametrize("holder", [list, tuple, iter, np.array, pd.Series])
+def test_tokens_are_one_sentence_for_both_calls(holder):
+    parser, tokens = Parser(), ["The", "horse", "raced"]
+    assert parser.parse(holder(tokens)).leaves() == tokens
+    assert parser.surprisal(holder(tokens)) == parser.surprisal("The horse raced")
+    assert parser.surprisal([("The", "DT"), ("horse", "NN")]) == parser.surprisal("The horse")
+
+
+def test_rows_of_a_study_are_grouped_as_by_the_command():
+    parser = Parser()
+    with pytest.warns(treewise.TreewiseWarning, match="one word"):
+        rows = parser.surprisal({"item": [1, 1, 1], "word": ["The", "dog", "barked."]}, column="word")
+    assert rows["surprisal"][1] == pytest.approx(13.75, abs=0.005)
+    merged = {
+        "item": [1] * 4,
+        "region": [1, 2, 1, 2],
+        "text": ["While he ate", "it cooled", "As he ate,", "so"],
+    }
+    with pytest.raises(treewise.DataError, match=r"text\[2\].*starts again"):
+        parser.surprisal(merged, column="text", item="item")
+    cell = "Dogs bark. " * 200
+    assert parser.surprisal({"text": [cell]}, column="text", beam=1)["text"] == [cell] + [None] * 399
+
+
+def test_a_text_too_long_for_a_sentence_is_refused():
+    parser, text = Parser(), "a " * 500_000
+    for call in (parser.parse, parser.steps, parser.surprisal, lambda text: parser.k_best(text, 2)):
+        with pytest.raises(treewise.DataError, match=r"100,000 words.*split_sentences"):
+            call(text)

@@ -189,8 +189,8 @@ class Reranker:
 
 def surprisal(
     parser: Parser,
-    rows: list[tuple[str, bool]],
-    is_study: bool,
+    texts: list[str],
+    study: tuple[list[str], list[tuple[str, ...]], int, list[int]] | None,
     page: StrPath | None,
     settings: _Settings,
     job: _Job,

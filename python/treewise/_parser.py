@@ -72,7 +72,7 @@ class Parser:
         hidden: int | None = None,
         embedding: int | None = None,
         dropout: float | None = None,
-        strip_lemmas: bool = False,
+        strip_lemmas: bool | None = None,
         seed: int = ARGUMENTS.seed,
         skip_bad: bool = False,
         n_jobs: int | None = None,
@@ -190,6 +190,7 @@ class Parser:
         ----------
         text
             Running text, a tree, a list of sentences, or a study's table, whose columns are carried through.
+            A list of strings without spaces is the tokens of one sentence, as for ``parse``.
         column, item, regions
             For a table: the column with the text; the columns in which neighbouring rows agree if they are
             the words or regions of one item; and whether to sum over the words of each row.
@@ -215,8 +216,8 @@ class Parser:
         }
         table, origins = _native.surprisal(
             self._model,
-            study.rows,
-            column is not None,
+            study.texts,
+            study.table,
             report,
             settings | {"tokenized": tokenized or study.has_tokens},
             (n_jobs, progress),

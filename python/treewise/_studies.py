@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from . import _native
+from ._defaults import ARGUMENTS
 from ._inputs import is_data_frame, is_nltk_tree, items_of
 from ._native import Tree
 from ._settings import column_names
@@ -18,8 +18,9 @@ def paragraphs_of(text: str) -> list[str]:
 
 
 class Study(NamedTuple):
-    rows: list[tuple[str, bool]]
-    """Each text, and whether it goes on with the one before."""
+    texts: list[str]
+    table: tuple[list[str], list[tuple[str, ...]], int, list[int]] | None
+    """The names of the columns, the rows as text, and the positions of the columns of text and of items."""
     cells: dict[str, list[Any]]
     has_tokens: bool
     has_trees: bool
@@ -41,7 +42,7 @@ class Study(NamedTuple):
         elif isinstance(text, str):
             values = paragraphs_of(text)
         else:
-            values = [text] if _is_tree(text) else items_of(text, "text")
+            values = [text] if _is_tree(text) else _sentences(items_of(text, "text"))
         tokens = [_native.tokens_of(value, f"text[{row}]") for row, value in enumerate(values)]
         pairs = list(zip(values, tokens, strict=True))
         has_tokens = any(words is not None for words in tokens)
@@ -49,9 +50,12 @@ class Study(NamedTuple):
             words is not None and (isinstance(value, str) or _is_tree(value)) for value, words in pairs
         )
         texts = [_joined(*pair, f"text[{row}]") for row, pair in enumerate(pairs)] if has_tokens else values
-        keys = list(zip(*(cells[name] for name in item), strict=True))
-        continues = _continuations(texts, keys) if item else [False] * len(texts)
-        return cls(list(zip(texts, continues, strict=True)), cells, has_tokens, has_trees)
+        table = None
+        if column is not None:
+            names = list(cells)
+            rows = list(zip(*(map(_as_text, cells[name]) for name in names), strict=True))
+            table = names, rows, names.index(str(column)), [names.index(name) for name in item]
+        return cls(texts, table, cells, has_tokens, has_trees)
 
     def carried_into(self, table: dict[str, list[Any]], origins: list[int]) -> dict[str, list[Any]]:
         """A name that is taken gets the prefix ``input_``."""
@@ -59,8 +63,38 @@ class Study(NamedTuple):
             name = given
             while name in table or (name != given and name in self.cells):
                 name = f"input_{name}"
-            table[name] = [values[row] for row in origins]
+            table[name] = [
+                None if row == before and _is_long(values[row]) else values[row]
+                for before, row in zip([None, *origins], origins, strict=False)
+            ]
         return table
+
+
+def _is_long(cell: object) -> bool:
+    """Beside each word of its row, such a cell would make the table grow with the square of the text."""
+    return isinstance(cell, str) and len(cell) > ARGUMENTS.max_repeated_cell
+
+
+def _sentences(items: list[Any]) -> list[Any]:
+    """Tokens, with or without their tags, are one sentence."""
+
+    def is_token(item: object) -> bool:
+        return isinstance(item, str) and re.fullmatch(r"\S+", item, re.ASCII) is not None
+
+    def is_tagged(item: object) -> bool:
+        return isinstance(item, tuple) and len(item) == 2 and is_token(item[0]) and _is_tag(item[1])
+
+    return [items] if items and (all(map(is_token, items)) or all(map(is_tagged, items))) else items
+
+
+def _is_tag(item: object) -> bool:
+    """Two words in a tuple may also be a sentence, but a tag has no small letters."""
+    return isinstance(item, str) and item == item.upper()
+
+
+def _as_text(cell: object) -> str:
+    """pandas makes floats of whole numbers in a column that has a blank."""
+    return "" if cell is None else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
 def _is_tree(value: object) -> bool:
@@ -73,17 +107,3 @@ def _joined(value: object, tokens: list[str] | None, source: str) -> str:
     if any(re.search(r"\s", token, re.ASCII) for token in tokens or []):
         raise InputTypeError("a token holds a space", source)
     return " ".join(tokens or [])
-
-
-def _continuations(texts: list[str], keys: list[tuple[Any, ...]]) -> list[bool]:
-    """An item may come again, as it does for each reader; with other words, the rows are out of order."""
-    seen: dict[tuple[Any, ...], list[str]] = {}
-    continues: list[bool] = []
-    for key, rows in groupby(range(len(texts)), keys.__getitem__):
-        words, place = [texts[row] for row in rows], f"text[{len(continues)}]"
-        if None in key:
-            raise InputError("this row has a blank in a column of its item", place)
-        if seen.setdefault(key, words) != words:
-            raise InputError(f"the item {key} began earlier with other words; sort the table by item", place)
-        continues += [False] + [True] * (len(words) - 1)
-    return continues

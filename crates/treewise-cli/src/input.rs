@@ -154,7 +154,11 @@ impl Reading {
         Ok(lists)
     }
 
-    pub(crate) fn pairs(&self, paths: &[PathBuf], has_header: bool) -> Outcome<Vec<(String, String)>> {
+    pub(crate) fn pairs(
+        &self,
+        paths: &[PathBuf],
+        has_header: Option<bool>,
+    ) -> Outcome<Vec<(String, String)>> {
         let read = read_pairs(&self.files.inputs(paths), has_header, self.on_malformed()).map_err(explain)?;
         report_reading(&read.notes, &read.skipped);
         Ok(read.items)

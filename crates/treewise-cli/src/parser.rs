@@ -11,7 +11,7 @@ use treewise_core::score::{BracketRules, BracketTotals};
 use treewise_core::settings::DEFAULT_SEED;
 use treewise_parse::incremental::{Beam, Parser, ParserSettings, Training, TrainingTrees};
 
-use crate::failure::{Outcome, caution, note, refuse_if};
+use crate::failure::{Outcome, note, refuse_if};
 use crate::input::Reading;
 use crate::output_flags::{Json, ModelOutput};
 use crate::progress::watch;
@@ -44,6 +44,9 @@ pub(crate) struct Train {
     /// The words are written word-lemma, as in IcePaHC: learn them without their lemmas
     #[arg(long)]
     strip_lemmas: bool,
+    /// Learn the words as they stand, even if they look like word-lemma
+    #[arg(long, conflicts_with = "strip_lemmas")]
+    keep_lemmas: bool,
     #[command(flatten)]
     output: ModelOutput,
     /// Go on from MODEL.checkpoint, if there is one; the trees and settings must be the same
@@ -71,12 +74,9 @@ impl Train {
         let checkpoint = self.checkpoint()?;
         let read = |paths: &[PathBuf]| -> Outcome<_> {
             let trees = self.reading.training_trees(paths)?;
-            Ok(if self.strip_lemmas { trees.without_lemmas() } else { trees })
+            Ok(trees.settle_lemmas((self.strip_lemmas || self.keep_lemmas).then_some(self.strip_lemmas))?)
         };
         let (train, dev) = (read(&self.train)?.with_background(read(&self.background)?), read(&self.dev)?);
-        if train.has_lemmas() {
-            caution("the words look like word-lemma; to parse plain text, train with --strip-lemmas");
-        }
 
         let start = Instant::now();
         let mut training = Training::new(&settings, &train)?;

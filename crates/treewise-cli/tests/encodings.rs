@@ -49,7 +49,7 @@ fn the_flag_reaches_the_files_that_other_flags_name() {
         "train pairs.csv --kernel spt(a,vectors=w.vec) --mark a,b --stop-words stop.txt -o out",
         "attach train --train t.mrg --learner frequency --classes classes.txt -o out",
         "kde train t.mrg --output-kernel spt(vectors=w.vec) --cv 2 -o out",
-        "kde train study.csv study.csv --strings --cv 2 -o out",
+        "kde train study.csv study.csv --strings --no-header --cv 2 -o out",
     ] {
         let result = |folder: &Folder, flag: &str| {
             let printed = folder.succeeds(&format!("{line} {flag}")).out;

@@ -68,10 +68,10 @@ fn lemmas_are_pointed_out_and_stripped_on_request() {
     folder.write("train.mrg", "( (IP (NP (NS menn-maður) (N a-b-a-b)) (VB fóru-fara) (, ---)))");
     folder.write("text", "menn a-b fóru -");
     let unknown = |flags: &str| {
-        let warned = folder.succeeds(&format!("{TRAIN} {flags} -o my.model")).err.contains("--strip-lemmas");
-        let table = folder.succeeds("surprisal text --tokenized --model my.model").out;
-        (warned, column(&table, "unknown").concat())
+        folder.succeeds(&format!("{TRAIN} {flags} -o my.model"));
+        column(&folder.succeeds("surprisal text --tokenized --model my.model").out, "unknown").concat()
     };
-    assert_eq!(unknown(""), (true, "1111".into()));
-    assert_eq!(unknown("--strip-lemmas"), (false, "0000".into()));
+    folder.fails(&format!("{TRAIN} -o my.model"), 1, "--strip-lemmas");
+    assert_eq!(unknown("--keep-lemmas"), "1111");
+    assert_eq!(unknown("--strip-lemmas"), "0000");
 }

@@ -24,7 +24,7 @@ fn an_item_may_hold_several_sentences() {
 fn every_spelling_of_a_table_gives_the_same_rows() {
     let expected = read_with("surprisal --column sentence", ITEMS);
     for file in [
-        "\u{feff}My study;;;\r\n;;;\r\nid;sentence;length;\r\n1;She left, alone. We didn't.;2,5;\r\n;;;\r\n2;\"\"\"Go\"\" #1\";3;",
+        "\u{feff}My study;;;\r\n;;;\r\nid;sentence;length;\r\n1;She left, alone. We didn't.;2.5;\r\n;;;\r\n2;\"\"\"Go\"\" #1\";3;",
         "id\tsentence\tlength\n1\tShe left, alone. We didn't.\t2.5\n2\t\"Go\" #1\t3\n",
         "{\"id\":1,\"sentence\":\"She left, alone. We didn't.\",\"length\":2.5}\n\n\
          {\"length\":3,\"id\":\"2\",\"sentence\":[\"\\\"Go\\\"\",\"#1\"]}",
@@ -73,7 +73,7 @@ fn names_what_is_wrong_with_a_file() {
         ("id,text\n1,She left, alone", "input:2:1: this row has 3 cells, not 2"),
         ("id,text\n1,\"She\n1,left", "input:2:1: a cell of this row opens a quote"),
         ("id,text\n1,She\n,left", "input:3:1: this row has nothing in \"id\""),
-        ("id,text\n1,She\n2,We\n1,left", "input:4:1: the item \"1\" began on line 2"),
+        ("id,text\n1,She\n2,We\n1,left", "input:4:1: the item \"1\" began at input:2:1"),
         ("{\"id\":1,\"text\":\"She\"}\n{\"id\":1}", "input:2:1: this row has no \"text\""),
         ("{\"id\":1,\"text\":\"She\"}\n{\"id\":1,}", "input:2:9: in this JSON"),
     ] {
@@ -101,11 +101,12 @@ fn the_rows_of_several_readers_are_not_run_together() {
 fn doubtful_cells_are_kept_or_noted() {
     assert_eq!(column(&read_with("surprisal --column text", "ids,text\n\"1,10\",Go"), "ids"), ["1,10"]);
     for (file, times) in [
-        ("rt;text\nNA;Go\n0,5;Go", ["NA", "0.5"]),
+        ("rt;text\nNA;Go\n0,5;Go", ["NA", "0,5"]),
+        ("text\trt\nThe dog barked.\t2,3\nCats purr.\t1", ["2,3", "1"]),
         ("{\"rt\":NaN,\"text\":\"Go\"}\n{\"rt\":0.5,\"text\":\"Go\"}", ["", "0.5"]),
         ("\"rt\"\t\"text\"\n\"1\"\t3\t\"Go\"\n\"2\"\t4\t\"Go\"", ["3", "4"]),
     ] {
-        assert_eq!(column(&read_with("surprisal --column text", file), "rt"), times);
+        assert_eq!(column(&read_with("surprisal --column text --regions", file), "rt"), times);
     }
     for (file, note) in
         [("id\ttext\n1\t\"no\"", "took quotes"), ("id\ttext\n1\t\"no\" way", "kept all quotes")]
@@ -117,4 +118,80 @@ fn doubtful_cells_are_kept_or_noted() {
 #[test]
 fn an_invisible_word_is_no_word() {
     assert_eq!(read_with("surprisal", "She \u{200b} left."), read_with("surprisal", "She left."));
+}
+
+#[test]
+fn rows_of_one_word_are_read_in_their_sentences() {
+    let plain = numbers(&read_with("surprisal", "The dog barked.\nShe left."), "surprisal");
+    for file in [
+        "item,word\n1,The\n1,dog\n1,barked.\n2,She\n2,left.",
+        "word,rt\nThe,300\ndog,310\nbarked.,300\nShe,310\nleft.,350",
+        "item,word\n1,The\n2,dog\n3,barked.\n4,She\n5,left.",
+    ] {
+        assert_eq!(numbers(&read_with("surprisal --column word", file), "surprisal"), plain, "{file}");
+    }
+    let positions = |flags: &str, file: &str| {
+        column(&read_with(&format!("surprisal --column word {flags}"), file), "position").concat()
+    };
+    assert_eq!(positions("", "Subject,SentenceID,word\na,1,She\na,1,left\nb,1,She\nb,1,left"), "1212");
+    assert_eq!(positions("", "item,word\n1,dog\n2,cat"), "11");
+    assert_eq!(positions("--item word", "word\ndog\ndog\ncat"), "111");
+}
+
+#[test]
+fn rows_that_may_be_parts_of_sentences_need_their_items() {
+    for (file, message) in [
+        ("text\ndog\ncat", "or give --item text to read each row alone"),
+        ("satz,text\n1,She\n1,left\n2,We\n2,stayed.", "each row seems to hold one word"),
+        ("item,text\n1,The old man\n1,the boats.", "such as --item item"),
+    ] {
+        with_parser(file).fails("surprisal input --model model --column text", 1, message);
+    }
+}
+
+#[test]
+fn conditions_are_not_merged() {
+    let command = "surprisal input --model model --column text --item item";
+    for (name, [first, second]) in [("region", ["1", "2"]), ("Region", ["pre", "crit"]), ("Teil", ["0", "1"])]
+    {
+        let file = format!(
+            "item,{name},text\n1,{first},While the boy ate\n1,{second},the soup cooled\n\
+             1,{first},\"While the boy ate,\"\n1,{second},the soup cooled\n"
+        );
+        with_parser(file).fails(command, 1, &format!("input:4:1: {name:?} starts again within an item"));
+    }
+    let some = "item,text\n1,Dogs\n1,bark\n2,Cats\n2,do so\n2,Cats\n2,do so\n";
+    with_parser(some).fails(command, 1, "input:4:1: this item repeats its rows");
+    for sound in [
+        "item,position,critical,text\n1,1,0,She\n1,2,1,left.\n1,1,0,We\n1,2,1,stayed.",
+        "item,region,text\n1,other,She\n1,critical,left\n1,other,early.",
+        "item,position,text\n1,1,New\n1,2,York\n1,3,New\n1,4,York",
+    ] {
+        with_parser(sound).succeeds(command);
+    }
+}
+
+#[test]
+fn a_long_cell_is_written_once() {
+    let cell = "She left. ".repeat(300);
+    let table = read_with("surprisal --column text --beam 1", format!("id,text\n1,{cell}\n2,We stayed."));
+    let carried = column(&table, "text");
+    assert_eq!((carried[0].as_str(), carried[1..600].concat().as_str()), (cell.trim(), ""));
+    assert_eq!(carried[600..], ["We stayed."; 2]);
+    assert!(column(&table, "id")[..600].iter().all(|id| id == "1"));
+}
+
+#[test]
+fn a_first_pair_that_may_be_a_header_is_asked_about() {
+    let folder = crate::common::Folder::new();
+    let pairs = "cat,cats\ndog,dogs\nowl,owls\nhen,hens\n";
+    let command = "kde train pairs.csv --strings --penalty 0.01 -o model";
+    for header in ["singular,plural", "Einzahl,Mehrzahl", "one,many"] {
+        folder.write("pairs.csv", format!("{header}\n{pairs}"));
+        folder.fails(command, 1, "give --header or --no-header");
+    }
+    assert_eq!(folder.json(&format!("{command} --header"))["examples"], 4);
+    assert_eq!(folder.json(&format!("{command} --no-header"))["examples"], 5);
+    folder.write("pairs.csv", pairs);
+    assert_eq!(folder.json(command)["examples"], 4);
 }

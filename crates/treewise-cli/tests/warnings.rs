@@ -112,15 +112,8 @@ fn text() {
         .write("study.csv", "subj,item,word\n1,1,Dogs\n1,1,bark\n1,2,Cats\n1,2,do so\n2,2,Cats\n2,2,do so\n");
     let (parse, study) =
         ("parse --model model --tokenized", "surprisal study.csv --model model --column word");
-    check(
-        &folder,
-        &[
-            (&format!("{parse} apart.txt"), &format!("{parse} joined.txt"), "is one word"),
-            (&format!("{study} --item subj,item"), &format!("{study} --item item"), "repeats its rows"),
-            (&format!("{study} --regions --item subj,item"), &format!("{study} --regions"), "--item groups"),
-        ],
-    );
-    folder.succeeds(&format!("{study} -o out.csv"));
+    check(&folder, &[(&format!("{parse} apart.txt"), &format!("{parse} joined.txt"), "is one word")]);
+    folder.succeeds(&format!("{study} --item subj,item -o out.csv"));
     assert!(folder.text("out.csv").starts_with("sentence,position,word,"));
 }
 

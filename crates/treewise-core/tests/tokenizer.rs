@@ -12,7 +12,7 @@ fn splits_as_the_penn_treebank_does() {
     let tokenizer = Tokenizer::new(false, |_| false);
     for (text, expected) in [
         ("I can't, won't and shouldn't've.", "I ca n't , wo n't and should n't 've ."),
-        ("DON’T cannot Gonna I´m", "DO N’T can not Gon na I 'm"),
+        ("DON’T cannot Gonna I´m", "DO N’T can not Gon na I ´m"),
         ("O'Neill's dogs' o'clock 'em '90s 's", "O'Neill 's dogs ' o'clock 'em '90s 's"),
         ("\"'No,' he said.\" “Why?” \"", "`` ` No , ' he said . '' “ Why ? ” \""),
         ("said:\"Go\" ``so''", "said : `` Go '' `` so ''"),
@@ -27,8 +27,9 @@ fn splits_as_the_penn_treebank_does() {
         ("(https://example.org/a_(b)?c=1&d).", "-LRB- https://example.org/a_-LRB-b-RRB-?c=1&d -RRB- ."),
         ("<jo+x@example.org>, #tag @jo #1", "< jo+x@example.org > , #tag @jo # 1"),
         ("hi👍🏽👩‍👩‍👧! :-)", "hi 👍🏽 👩‍👩‍👧 ! :--RRB-"),
-        ("«Привет», 你好，世界。 नमस्ते। cafe\u{301}.", "« Привет » , 你好 ， 世界 。 नमस्ते । café ."),
-        ("hy\u{ad}phen \u{200b}", "hyphen \u{200b}"),
+        ("«Привет», 你好，世界。 नमस्ते। cafe\u{301}.", "« Привет » , 你好 ， 世界 。 नमस्ते । cafe\u{301} ."),
+        ("hy\u{ad}phen \u{200b}", "hy\u{ad}phen \u{200b}"),
+        ("\u{200e}ﬁne\u{200b}, isn‘t May.²", "\u{200e}ﬁne\u{200b} , is n‘t May . ²"),
     ] {
         assert_eq!(tokens(&tokenizer, text), expected);
     }
@@ -41,6 +42,10 @@ fn follows_the_treebank_of_the_model() {
         ("well-fed cat's-eye and/or U.S.-based", "well - fed cat's - eye and / or U.S. - based"),
         ("know-how's non-stop ten-fold rent-a-car 1/2", "know-how 's non-stop ten-fold rent - a - car 1/2"),
         ("jo-ann@example.org example.com/a-b", "jo-ann@example.org example.com/a-b"),
+        (
+            "-5 (−.5) x=-1/2 +3% 5%-6% 1-2 1e-5 --5",
+            "-5 -LRB- −.5 -RRB- x = -1/2 +3 % 5 % - 6 % 1 - 2 1e-5 -- 5",
+        ),
         ("bls. no. 1.", "bls. no . 1 ."),
     ] {
         assert_eq!(tokens(&tokenizer, text), expected);

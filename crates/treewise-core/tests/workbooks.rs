@@ -157,7 +157,7 @@ fn titles_gaps_and_merged_cells_are_read_as_they_look() {
 
 #[test]
 fn every_reader_of_tables_takes_a_sheet() {
-    let pairs = read_pairs(&[sheet(&[&["input", "output"], &["go", "went"]])], false, OnMalformed::Stop);
+    let pairs = read_pairs(&[sheet(&[&["input", "output"], &["go", "went"]])], None, OnMalformed::Stop);
     assert_eq!(pairs.unwrap().items, [("go".into(), "went".into())]);
     let quoted = "(S (Q \") (N a))";
     let lists = sheet(&[&["sentence", "rank", "log_probability", "tree"], &["1", "1", "-2.125", quoted]]);

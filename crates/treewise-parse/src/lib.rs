@@ -3,3 +3,4 @@
 pub mod attach;
 pub mod incremental;
 pub mod rerank;
+pub mod stream;

@@ -121,12 +121,14 @@ fn the_parses_of_a_sentence_sum_to_its_probability() {
 fn nothing_depends_on_later_words() {
     for tree in sample().trees().iter().step_by(25) {
         let tokens = words(tree);
-        let (rows, steps) =
-            (PARSER.measures(&tokens, Beam::PARSING), PARSER.steps(&tokens, 3, Beam::PARSING));
+        let (rows, steps) = (
+            PARSER.measures(&tokens, Beam::PARSING),
+            PARSER.steps(&borrowed(&tokens), 3, Beam::PARSING).unwrap(),
+        );
         for length in 1..tokens.len() {
             let other = [&tokens[..length], &["Zebras", "of", "!"][..length % 4]].concat();
             assert_eq!(PARSER.measures(&other, Beam::PARSING)[..length], rows[..length]);
-            assert_eq!(PARSER.steps(&other, 3, Beam::PARSING)[..length], steps[..length]);
+            assert_eq!(PARSER.steps(&borrowed(&other), 3, Beam::PARSING).unwrap()[..length], steps[..length]);
         }
     }
 }
@@ -171,7 +173,7 @@ fn a_garden_path_is_surprising_and_revised() {
     // 56 of 304 tokens.
     assert!((rows[0].log_frequency - (57e6_f64 / 304.0).log10()).abs() < 1e-6);
 
-    let steps = parser.steps(&tokens, 2, Beam::SURPRISAL);
+    let steps = parser.steps(&borrowed(&tokens), 2, Beam::SURPRISAL).unwrap();
     assert_eq!(steps[2][0].tree.to_string(), "(TOP (S (NP (PRP we)) (VP (VBD knew) (NP (DT the)))))");
     assert!(
         steps[2][1].tree.to_string().contains("(SBAR (S (NP (DT the))))")
@@ -279,4 +281,8 @@ fn the_kept_model_still_gives_its_parses() {
         assert_eq!(parse.tree, tree);
         assert!((parse.log_probability - cells[2].parse::<f64>().unwrap()).abs() < 1e-2, "{row}");
     }
+}
+
+fn borrowed(tokens: &[impl AsRef<str>]) -> Vec<&str> {
+    tokens.iter().map(AsRef::as_ref).collect()
 }

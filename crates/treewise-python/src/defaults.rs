@@ -33,6 +33,7 @@ pub(crate) fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
             "draws": DEFAULT_DRAWS,
             "id_names": treewise_core::format::ID_NAMES,
             "mark_levels": Marking::new(Vec::new()).levels,
+            "max_repeated_cell": treewise_parse::stream::MAX_REPEATED_CELL,
             "picture_formats": Format::ALL,
             "rivals": DEFAULT_RIVALS,
             "samples": DEFAULT_SAMPLES,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use treewise_core::Result;
 use treewise_core::format::Stimuli;
+use treewise_core::{Error, Result};
 use treewise_parse::incremental::{self, Beam, ParserSettings, TextSettings, TrainingTrees};
 
 use crate::errors::exception;
@@ -36,8 +36,8 @@ pub(crate) fn tokens_of(value: &Bound<'_, PyAny>, source: &str) -> PyResult<Opti
     Ok(sentence.map(|sentence| sentence.words().iter().map(ToString::to_string).collect()))
 }
 
-/// Unlike a chart parser's sentences, a string that is no tree is raw text.
-pub(crate) struct Texts(Vec<Written>);
+/// Unlike a chart parser's sentences, a string that is no tree is raw text. Each has its place.
+pub(crate) struct Texts(Vec<(Written, String)>);
 
 impl<'py> FromPyObject<'_, 'py> for Texts {
     type Error = PyErr;
@@ -46,20 +46,20 @@ impl<'py> FromPyObject<'_, 'py> for Texts {
         let (name, first, values): (String, Option<usize>, Vec<Bound<'py, PyAny>>) = value.extract()?;
         let written = |(number, sentence): (usize, &Bound<'py, PyAny>)| {
             sentence.py().check_signals()?;
-            let tokens = tokens_of(sentence, &place_of(&name, first, number))?;
-            tokens.map_or_else(|| sentence.extract().map(Written::Text), |tokens| Ok(Written::Tokens(tokens)))
+            let place = place_of(&name, first, number);
+            let tokens = tokens_of(sentence, &place)?.map(Written::Tokens);
+            Ok((tokens.map_or_else(|| sentence.extract().map(Written::Text), Ok)?, place))
         };
         values.iter().enumerate().map(written).collect::<PyResult<_>>().map(Self)
     }
 }
 
-impl Texts {
-    fn tokens(self, parser: &incremental::Parser, settings: TextSettings) -> Vec<Vec<String>> {
-        let texts =
-            self.0.iter().map(|sentence| if let Written::Text(text) = sentence { text.as_str() } else { "" });
-        let split = parser.tokenize(&Stimuli::new(texts), settings);
-        let choose = |(sentence, split)| if let Written::Tokens(tokens) = sentence { tokens } else { split };
-        self.0.into_iter().zip(split).map(choose).collect()
+impl Written {
+    fn tokens(&self, parser: &incremental::Parser, settings: TextSettings) -> Result<Vec<String>> {
+        match self {
+            Self::Text(text) => parser.tokenize_sentence(text, settings).map_err(Error::Data),
+            Self::Tokens(tokens) => Ok(tokens.clone()),
+        }
     }
 }
 
@@ -75,7 +75,7 @@ impl Parser {
         settings: &Bound<'_, PyDict>,
         default_beam: Beam,
         job: &Job<'_>,
-        search: impl Fn(&incremental::Parser, &[String], usize, Beam) -> Result<T> + Send + Sync + 'static,
+        search: impl Fn(&incremental::Parser, &[&str], usize, Beam) -> Result<T> + Send + Sync + 'static,
     ) -> PyResult<Vec<T>> {
         let parser = self.0.clone();
         let (text, count, beam) = Options::read(settings, |options| {
@@ -83,12 +83,19 @@ impl Parser {
             Ok((text, count_of_parses(options)?, beam_of(job.py(), options, default_beam)?))
         })?;
         job.run("parsing", move |context| {
-            let tokens = sentences.tokens(&parser, text);
-            context
-                .progress
-                .map(&tokens, |tokens| search(&parser, tokens, count, beam))?
-                .into_iter()
-                .collect()
+            let search_one = |(sentence, place): &(Written, String)| {
+                let found = sentence.tokens(&parser, text).and_then(|tokens| {
+                    search(&parser, &Vec::from_iter(tokens.iter().map(String::as_str)), count, beam)
+                });
+                found.map_err(|error| {
+                    if let Error::Data(cause) = error {
+                        Error::Data(format!("{place}: {cause}"))
+                    } else {
+                        error
+                    }
+                })
+            };
+            context.progress.map(&sentences.0, search_one)?.into_iter().collect()
         })
     }
 }
@@ -119,12 +126,11 @@ impl Parser {
         job: Job<'_>,
     ) -> PyResult<Self> {
         let (settings, strip_lemmas) = Options::read(settings, |options| {
-            Ok((options.over(ParserSettings::default())?, options.take("strip_lemmas")? == Some(true)))
+            Ok((options.over(ParserSettings::default())?, options.take("strip_lemmas")?))
         })?;
         job.run("training", move |context| {
             let prepare = |source: TreeSource| {
-                let trees = source.converted(skip_bad, context, TrainingTrees::new)?;
-                Ok::<_, treewise_core::Error>(if strip_lemmas { trees.without_lemmas() } else { trees })
+                source.converted(skip_bad, context, TrainingTrees::new)?.settle_lemmas(strip_lemmas)
             };
             let mut trees = prepare(train)?;
             if let Some(background) = background {
@@ -142,7 +148,7 @@ impl Parser {
 
     fn parse(&self, sentences: Texts, settings: &Bound<'_, PyDict>, job: Job<'_>) -> PyResult<Vec<Parses>> {
         self.search_each(sentences, settings, Beam::PARSING, &job, |parser, tokens, count, beam| {
-            let parses = parser.k_best(tokens, count, beam).into_iter();
+            let parses = parser.try_k_best(tokens, count, beam)?.into_iter();
             Ok(parses.map(|parse| (PyTree(parse.tree), parse.log_probability)).collect())
         })
     }
@@ -156,7 +162,7 @@ impl Parser {
     ) -> PyResult<Vec<Vec<Parses>>> {
         self.search_each(sentences, settings, Beam::PARSING, &job, |parser, tokens, count, beam| {
             let pair = |partial: incremental::Analysis| (PyTree(partial.tree), partial.share);
-            let steps = parser.steps(tokens, count, beam).into_iter();
+            let steps = parser.steps(tokens, count, beam)?.into_iter();
             Ok(steps.map(|step| step.into_iter().map(pair).collect()).collect())
         })
     }

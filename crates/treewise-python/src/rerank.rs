@@ -97,7 +97,7 @@ impl Reranker {
     ) -> PyResult<Vec<Parses>> {
         let model = self.0.clone();
         parser.search_each(sentences, settings, Beam::RERANKING, &job, move |parser, tokens, count, beam| {
-            let list = parser.k_best(tokens, count.max(model.list_length()), beam);
+            let list = parser.try_k_best(tokens, count.max(model.list_length()), beam)?;
             Ok(first_parses(model.rerank(list.into_iter().map(Into::into).collect())?, count))
         })
     }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use treewise_core::Error;
 use treewise_core::format::Stimuli;
+use treewise_core::{Error, Place};
 use treewise_parse::incremental::{Cell, Column, SurprisalSettings, WordRow};
 
 use crate::job::Job;
@@ -14,14 +14,17 @@ use crate::options::Options;
 use crate::parser::{Parser, beam_of};
 use crate::pictures::with_report;
 
-/// The columns of `treewise surprisal`, and the position in `rows` that each line comes from.
+/// The names of a table's columns, its rows as text, and the positions of its columns of text and of items.
+type Study = (Vec<String>, Vec<Vec<String>>, usize, Vec<usize>);
+
+/// The columns of `treewise surprisal`, and the position in `texts` that each line comes from.
 ///
-/// A row is a text, and whether it goes on with the one before. In a study, a blank row gets a line too.
+/// In a study, a blank row gets a line too.
 #[pyfunction]
 pub(crate) fn surprisal<'py>(
     parser: &Parser,
-    rows: Vec<(String, bool)>,
-    is_study: bool,
+    texts: Vec<String>,
+    study: Option<Study>,
     page: Option<PathBuf>,
     settings: &Bound<'py, PyDict>,
     job: Job<'py>,
@@ -32,12 +35,17 @@ pub(crate) fn surprisal<'py>(
         settings.text = options.over(settings.text)?;
         Ok(settings)
     })?;
-    let mut stimuli = Stimuli::new(rows.iter().map(|(text, _)| text));
-    stimuli.rows.iter_mut().zip(rows).for_each(|(stimulus, (_, continues))| stimulus.continues = continues);
-    stimuli.columns.extend(is_study.then(String::new));
     let parser = parser.0.clone();
     let lines = job.run("parsing", move |context| {
-        context.warn(settings.text.warnings(&stimuli));
+        let mut stimuli = Stimuli::new(texts);
+        if let Some((names, rows, text_column, item_columns)) = study {
+            stimuli.columns = names;
+            stimuli.rows.iter_mut().zip(rows).for_each(|(stimulus, cells)| stimulus.cells = cells);
+            stimuli.group(text_column, &item_columns, &|row| Place::new(format!("text[{row}]"), 1))?;
+        }
+        context.warn(&stimuli.notes);
+        context
+            .warn(settings.text.warning(&Vec::from_iter(stimuli.rows.iter().map(|row| row.text.as_str()))));
         let measure = || {
             let mut lines = Vec::new();
             let keep = |line| {

@@ -95,7 +95,8 @@ fn first_rows(
 fn add_sentence(page: &mut Page, parser: &Parser, rows: &[WordRow], beam: Beam) -> Result<()> {
     let words: Vec<&str> = rows.iter().map(|row| row.word.as_str()).collect();
     let measures: Vec<Measures> = rows.iter().filter_map(|row| row.measures).collect();
-    let steps = parser.steps(&rows.iter().flat_map(|row| &row.tokens).collect::<Vec<_>>(), ANALYSES, beam);
+    let tokens: Vec<&str> = rows.iter().flat_map(|row| &row.tokens).map(String::as_str).collect();
+    let steps = parser.steps(&tokens, ANALYSES, beam)?;
     add_curve(page, &words, &measures)?;
     page.html(format_args!(
         "<div class=\"control\"><button class=\"previous\">← Previous</button>\

@@ -104,7 +104,7 @@ pub mod example {
 pub mod format {
     pub use treewise_core::format::{
         Columns, Dataset, Encoding, Format, Input, KBestLists, OnMalformed, PlacedTree, ScoredTree, Sentence,
-        Separator, Stimuli, ToInput, Treebank,
+        Separator, Stimuli, TextStream, ToInput, Treebank,
     };
 }
 
@@ -153,10 +153,25 @@ pub mod grammar {
 /// assert_eq!(rows[4].word, "boats.");
 /// # Ok::<(), treewise::Error>(())
 /// ```
+///
+/// Text of any length is read as it arrives, and written as the command writes it:
+///
+/// ```no_run
+/// use std::io::Write;
+///
+/// use treewise::format::TextStream;
+/// use treewise::incremental::{ParseSettings, Parser};
+///
+/// let (text, settings) = (TextStream::open(&["-"])?, ParseSettings::default());
+/// let mut print = |piece: &[u8]| std::io::stdout().write_all(piece);
+/// Parser::english()?.write_parses(text, &settings, &Default::default(), &mut print)?;
+/// # Ok::<(), treewise::incremental::Stop>(())
+/// ```
 pub mod incremental {
     pub use treewise_parse::incremental::{
         Beam, Measures, Parse, Parser, ParserSettings, SurprisalSettings, TrainingTrees, WordRow,
     };
+    pub use treewise_parse::stream::{ParseSettings, RowLayout, Shown, Sink, Stop};
 }
 
 /// Kernel dependency estimation: predicting a tree from a string.

@@ -43,6 +43,9 @@ pub(crate) struct Train {
     /// The tables have a header, whatever its names
     #[arg(long, requires = "strings")]
     header: bool,
+    /// The tables have no header, whatever their first rows look like
+    #[arg(long, requires = "strings", conflicts_with = "header")]
+    no_header: bool,
     #[command(flatten)]
     string_flags: Flags<StringSettings>,
     #[command(flatten)]
@@ -122,7 +125,9 @@ impl Train {
         settings.estimation = self.stages.estimation.over(settings.estimation)?;
         settings.estimation.encoding = self.reading.files.encoding;
         settings.check()?;
-        let read = |paths: &[PathBuf]| self.reading.pairs(paths, self.header);
+        let read = |paths: &[PathBuf]| {
+            self.reading.pairs(paths, (self.header || self.no_header).then_some(self.header))
+        };
         let (train, dev) = (read(&self.paths)?, if_given(&self.dev, read)?);
         let (model, selection) =
             watch("training", |progress| settings.fit(&train, dev.as_deref(), progress))?;

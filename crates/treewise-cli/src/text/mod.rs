@@ -6,10 +6,12 @@ pub(crate) mod surprisal;
 use std::path::PathBuf;
 
 use clap::Args;
-use treewise_core::format::Stimuli;
+use treewise_core::format::{TextStream, Written};
+use treewise_core::{Error, Progress};
 use treewise_parse::incremental::{Parser, TextSettings};
+use treewise_parse::stream::{Sink, Stop};
 
-use crate::failure::{Outcome, caution, note};
+use crate::failure::{Failure, Outcome, caution, note};
 use crate::input::FileFlags;
 use crate::output_flags::Output;
 use crate::settings::Flags;
@@ -28,6 +30,9 @@ struct TextFlags {
     files: FileFlags,
     #[command(flatten)]
     output: Output,
+    /// Write JSON Lines, with an object for each sentence
+    #[arg(long)]
+    json: bool,
 }
 
 impl TextFlags {
@@ -35,23 +40,50 @@ impl TextFlags {
         Ok(self.model.as_deref().map_or_else(Parser::english, Parser::load)?)
     }
 
-    fn read(&self) -> Outcome<Stimuli> {
-        let settings = self.flags.settings()?;
-        let read = if settings.split_sentences { Stimuli::read_paragraphs } else { Stimuli::read_lines };
-        let stimuli = read(&self.files.inputs(&self.paths))?;
-        stimuli.notes.iter().for_each(note);
-        settings.warnings(&stimuli).iter().for_each(caution);
-        let is_table = |path: &&PathBuf| {
-            let extension = path.extension().unwrap_or_default();
-            ["csv", "tsv", "jsonl", "json"].iter().any(|ending| extension.eq_ignore_ascii_case(ending))
-        };
-        if let Some(path) = self.paths.iter().find(is_table).map(|path| path.display()) {
-            caution(format_args!("{path} is read as plain text; a table needs surprisal --column"));
+    /// Waits for the first line.
+    fn open(&self) -> Outcome<TextStream> {
+        let text = TextStream::open(&self.files.inputs(&self.paths))?;
+        self.report_reading(&text.notes, text.beginning().lines())?;
+        Ok(text)
+    }
+
+    fn report_reading<'a>(&self, notes: &[String], texts: impl Iterator<Item = &'a str>) -> Outcome {
+        notes.iter().for_each(note);
+        self.flags.settings()?.warning(&Vec::from_iter(texts)).iter().for_each(caution);
+        Ok(())
+    }
+
+    /// Whether `--json` or the output's name asks for JSON Lines. If not, the name must suit what is `written`.
+    fn is_json(&self, written: Written) -> Outcome<bool> {
+        let ending = self.output.ending();
+        if let (Some(path), Some("json")) = (self.output.path(), ending.as_deref()) {
+            let cause = "a .json file holds one value, and this would be JSON Lines; end its name in .jsonl";
+            return Err(Error::file(path, cause).into());
         }
-        let first = stimuli.rows.iter().map(|row| row.text.as_str()).find(|text| !text.is_empty());
-        if first.is_some_and(|text| text.starts_with('(') && text.ends_with("))")) {
-            caution("the input looks like trees; `trees convert --to words` gives their tokens");
+        let is_json = self.json || matches!(ending.as_deref(), Some("jsonl" | "ndjson"));
+        self.output.check_ending(if is_json { Written::JSON_LINES } else { written }).map(|()| is_json)
+    }
+
+    /// Lets `work` write the output. Whoever may be waiting for it gets each piece at once.
+    fn write<T>(&self, work: impl FnOnce(&Progress, Sink<'_>) -> Result<T, Stop>) -> Outcome<Option<T>> {
+        let is_awaited = self.output.path().is_none_or(|path| path.exists() && !path.is_file());
+        let mut result = None;
+        self.output.stream("parsing", |out, progress| {
+            let mut sink = |piece: &[u8]| {
+                out.write_all(piece).and_then(|()| if is_awaited { out.flush() } else { Ok(()) })
+            };
+            result = Some(work(progress, &mut sink)?);
+            Ok(())
+        })?;
+        Ok(result)
+    }
+}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Input(error) => error.into(),
+            Stop::Output(error) => Self::Output(error),
         }
-        Ok(stimuli)
     }
 }

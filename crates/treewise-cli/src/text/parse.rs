@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use treewise_core::format::{KBestLists, ScoredTree, escape_formula};
+use treewise_core::format::Written;
 use treewise_core::settings::{DEFAULT_RIVALS, MAX_PARSES};
-use treewise_parse::incremental::{Beam, Parser};
+use treewise_parse::incremental::Beam;
 use treewise_parse::rerank::Reranker;
+use treewise_parse::stream::{ParseSettings, Shown};
 
 use super::TextFlags;
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::settings::with_default;
 use crate::values::count_in;
 
@@ -46,63 +47,21 @@ pub(crate) struct Parse {
 
 impl Parse {
     pub(crate) fn run(self) -> Outcome {
+        let mut settings = ParseSettings::default();
         let default = if self.rerank.is_some() { Beam::RERANKING } else { Beam::PARSING };
-        let beam = self.beam.map_or(Ok(default), Beam::new)?;
-        let parser = self.text.parser()?;
-        let reranker = self.rerank.as_deref().map(Reranker::load).transpose()?;
-        let sentences = parser.tokenize(&self.text.read()?, self.text.flags.settings()?);
-        let job = |index: usize| {
-            let (sentence, tokens) = (index + 1, &sentences[index]);
-            if self.steps {
-                return Ok(self.step_rows(&parser, sentence, tokens, beam));
-            }
-            let count = self.k_best.unwrap_or(1);
-            let listed = count.max(reranker.as_ref().map_or(0, Reranker::list_length));
-            let mut parses: Vec<ScoredTree> =
-                parser.k_best(tokens, listed, beam).into_iter().map(Into::into).collect();
-            if let Some(reranker) = &reranker {
-                parses = reranker.rerank(parses)?;
-            }
-            Ok(self.parse_rows(sentence, &parses[..count.min(parses.len())]))
+        (settings.beam, settings.text) =
+            (self.beam.map_or(Ok(default), Beam::new)?, self.text.flags.settings()?);
+        settings.shown = match self.k_best {
+            Some(count) => Shown::KBest(count),
+            None if self.steps => Shown::Steps(1 + usize::from(self.rivals)),
+            None if self.scores => Shown::Scored,
+            None => Shown::Tree,
         };
-        self.text.output.stream("parsing", |out, progress| {
-            if self.steps {
-                writeln!(out, "sentence\tposition\ttoken\trank\tshare\ttree")?;
-            } else if self.k_best.is_some() {
-                write!(out, "{}", KBestLists::header())?;
-            }
-            progress.run_in_order(sentences.len(), job, |_, lines: treewise_core::Result<String>| {
-                out.write_all(lines?.as_bytes()).map_err(Failure::Output)
-            })
-        })
+        settings.json =
+            self.text.is_json(if settings.shown == Shown::Tree { Written::TREES } else { Written::TSV })?;
+        let parser = self.text.parser()?;
+        settings.reranker = self.rerank.as_deref().map(Reranker::load).transpose()?;
+        let text = self.text.open()?;
+        self.text.write(|progress, sink| parser.write_parses(text, &settings, progress, sink)).map(drop)
     }
-
-    fn parse_rows(&self, sentence: usize, parses: &[ScoredTree]) -> String {
-        match parses {
-            _ if self.k_best.is_some() => {
-                KBestLists::rows(sentence, parses.iter().map(|parse| (&parse.tree, parse.score)))
-            }
-            [] => "\n".into(),
-            [best, ..] if self.scores => format!("{}\t{}\n", best.score, best.tree),
-            [best, ..] => format!("{}\n", best.tree),
-        }
-    }
-
-    fn step_rows(&self, parser: &Parser, sentence: usize, tokens: &[String], beam: Beam) -> String {
-        let steps = parser.steps(tokens, 1 + usize::from(self.rivals), beam);
-        let mut rows = String::new();
-        for ((token, analyses), position) in tokens.iter().zip(steps).zip(1..) {
-            let token = quoted(escape_formula(token).into_owned());
-            for (analysis, rank) in analyses.iter().zip(1..) {
-                let (share, tree) = (analysis.share, quoted(analysis.tree.to_string()));
-                rows += &format!("{sentence}\t{position}\t{token}\t{rank}\t{share:.6}\t{tree}\n");
-            }
-        }
-        rows
-    }
-}
-
-/// Tokens and trees hold no tabs or line breaks, so only a quote needs care.
-fn quoted(cell: String) -> String {
-    if cell.contains('"') { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
 }

@@ -1,17 +1,15 @@
 //! `treewise surprisal`
 
 use clap::Args;
-use treewise_core::format::Stimuli;
-use treewise_parse::incremental::{Beam, Column, SurprisalSettings, SurprisalTable};
+use treewise_core::format::{Stimuli, Written};
+use treewise_parse::incremental::{Beam, Column, SurprisalSettings};
+use treewise_parse::stream::RowLayout;
 
 use super::TextFlags;
-use crate::failure::{Failure, Outcome, caution, note};
+use crate::failure::{Outcome, note};
 use crate::output_flags::Report;
 use crate::progress::watch;
 use crate::settings::Flags;
-
-/// Words that R or pandas take for a missing value, whether or not they are quoted.
-const READ_AS_MISSING: [&str; 8] = ["NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null"];
 
 const EXAMPLES: &str = "Examples:\n  treewise surprisal sentences.txt -o measures.tsv\n  \
                         treewise surprisal items.csv --column sentence\n  \
@@ -60,47 +58,34 @@ impl Surprisal {
     pub(crate) fn run(self) -> Outcome {
         let mut settings = self.flags.settings()?;
         (settings.text, settings.beam) = (self.text.flags.settings()?, Beam::new(self.beam)?);
-        let parser = self.text.parser()?;
+        let table = RowLayout::Table(self.text.output.separator());
+        let layout = if self.text.is_json(Written::TABLE)? { RowLayout::JsonLines } else { table };
+        let (parser, inputs) = (self.text.parser()?, self.text.files.inputs(&self.text.paths));
+        // A study is checked as a whole, and the page is drawn from a second reading.
         let stimuli = match &self.study.column {
             Some(column) => {
                 settings.text.split_sentences = !self.study.no_split_sentences;
-                self.study.read(&self.text, column, settings.regions)?
+                Stimuli::read_study(&inputs, column, &self.study.item)?
             }
-            None => self.text.read()?,
+            None if !self.report.is_wanted() => {
+                let text = self.text.open()?;
+                let written = self
+                    .text
+                    .write(|progress, sink| parser.write_surprisal(text, &settings, layout, progress, sink));
+                return written.map(say_note);
+            }
+            None if settings.text.split_sentences => Stimuli::read_paragraphs(&inputs)?,
+            None => Stimuli::read_lines(&inputs)?,
         };
-        let mut misread = None;
-        let printed = self.text.output.stream("parsing", |out, progress| {
-            let mut table = SurprisalTable::new(out, self.text.output.separator(), &stimuli)?;
-            parser.surprisal(&stimuli, &settings, progress, |row| {
-                misread = misread.or(READ_AS_MISSING.into_iter().find(|word| *word == row.word));
-                table.write(&row).map_err(Failure::Output)
-            })?;
-            Ok(table.finish()?)
-        });
-        if let Some(word) = misread {
-            note(format_args!(
-                "the word {word:?} may be read as a missing value; use na.strings = \"\" in R, and \
-                 keep_default_na=False, na_values=\"\" in pandas"
-            ));
-        }
-        self.report.write_after(printed, || {
+        self.text.report_reading(&stimuli.notes, stimuli.rows.iter().map(|row| row.text.as_str()))?;
+        let written =
+            self.text.write(|progress, sink| parser.write_study(&stimuli, &settings, layout, progress, sink));
+        self.report.write_after(written.map(say_note), || {
             watch("drawing", |progress| treewise_report::surprisal(&parser, &stimuli, &settings, progress))
         })
     }
 }
 
-impl StudyFlags {
-    fn read(&self, text: &TextFlags, column: &str, regions: bool) -> Outcome<Stimuli> {
-        let stimuli = Stimuli::read_study(&text.files.inputs(&text.paths), column, &self.item)?;
-        stimuli.notes.iter().for_each(note);
-        text.flags.settings()?.warnings(&stimuli).iter().for_each(caution);
-        let has_one_word_a_row = stimuli.rows.iter().all(|row| !row.text.contains(char::is_whitespace));
-        if self.item.is_empty() && stimuli.rows.len() > 1 && (has_one_word_a_row || regions) {
-            let unit = if has_one_word_a_row { "word" } else { "region" };
-            note(format_args!(
-                "each row holds one {unit} and is read as a sentence of its own; --item groups the rows"
-            ));
-        }
-        Ok(stimuli)
-    }
+fn say_note(of_table: Option<Option<String>>) {
+    of_table.flatten().iter().for_each(note);
 }

@@ -8,7 +8,7 @@ use super::commands::{folder_with_all_inputs, runs};
 use crate::common::Folder;
 
 /// Flags that bring keys of their own.
-const FURTHER: [(&str, &str); 11] = [
+const FURTHER: [(&str, &str); 13] = [
     ("attach compare", "--models frequency --splits 2"),
     ("parser train", "--dev trees.mrg"),
     ("rerank apply", "--gold trees.mrg"),
@@ -19,6 +19,8 @@ const FURTHER: [(&str, &str); 11] = [
     ("grammar parse", "--k-best 2"),
     ("grammar parse", "--decode probability"),
     ("grammar parse", "--decode brackets"),
+    ("parse ", "--k-best 2"),
+    ("parse ", "--steps"),
     ("attach train", "--dev trees.mrg"),
 ];
 
@@ -48,9 +50,11 @@ fn add_keys_of(folder: &Folder, line: &str, keys: &mut BTreeSet<String>) {
     let ended = folder.run(&format!("{line} --json"));
     if !ended.err.contains("--json") {
         // The parsers write theirs to the output.
-        let text =
-            if ended.out.is_empty() && command.ends_with("parse") { folder.text("out") } else { ended.out };
-        let value = serde_json::from_str(&text).unwrap_or_else(|_| panic!("{line}: {}", ended.err));
+        let is_parser = command.ends_with("parse") || command == "surprisal";
+        let text = if ended.out.is_empty() && is_parser { folder.text("out") } else { ended.out };
+        // Of JSON Lines, the first serves.
+        let first = serde_json::Deserializer::from_str(&text).into_iter().next().and_then(Result::ok);
+        let value = first.unwrap_or_else(|| panic!("{line}: {}", ended.err));
         add_keys(&value, &format!("{command}: "), keys);
     }
 }

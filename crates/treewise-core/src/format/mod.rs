@@ -5,10 +5,12 @@ mod brackets;
 pub mod container;
 mod examples;
 mod input;
+mod items;
 mod json;
 mod k_best;
 pub mod locate;
 mod malformed;
+mod markup;
 mod matrix;
 mod pairs;
 mod placed;
@@ -17,6 +19,7 @@ mod sentences;
 mod stimuli;
 mod study;
 mod table;
+mod text_stream;
 mod treebank;
 mod word_vectors;
 mod written;
@@ -24,7 +27,7 @@ mod written;
 pub use atomic::{abandon_writes, check_model_writable, check_writable, write_atomically, write_durably};
 pub use examples::{Columns, Dataset, read_svm_light, write_ranking, write_svm_light};
 pub use input::{
-    Encoding, Format, Input, Separator, Text, ToInput, ending, is_blank, is_read_through, read_text,
+    Encoding, Format, Input, Lines, Separator, Text, ToInput, ending, is_blank, is_read_through, read_text,
     read_text_bytewise,
 };
 pub use json::tree_to_json;
@@ -33,10 +36,11 @@ pub use malformed::{Loaded, OnMalformed};
 pub use matrix::MatrixFormat;
 pub use pairs::read_pairs;
 pub use placed::PlacedTree;
-pub use raw::{Boundaries, Tokenizer};
+pub use raw::{Boundaries, Tokenizer, plain_spelling};
 pub use sentences::{Sentence, read_lines, read_sentences, read_word_list, read_yields, tokens_in};
 pub use stimuli::{Stimuli, Stimulus};
 pub use table::{ID_NAMES, escape_formula};
+pub use text_stream::TextStream;
 pub use treebank::Treebank;
 pub use word_vectors::WordVectors;
 pub use written::Written;

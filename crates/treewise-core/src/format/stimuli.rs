@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::input::{ToInput, read_each};
-use super::{Loaded, is_blank, read_lines};
-use crate::{Error, Result};
+use super::markup::MarkupCheck;
+use super::{Loaded, is_blank};
+use crate::Result;
 
 /// A line of text, or a row of a study file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,42 +36,26 @@ impl Stimuli {
         Self { rows: rows.collect(), ..Self::default() }
     }
 
-    /// Each line of the files is an item, a blank one too.
+    /// Each line of the files is an item, a blank one too. Trees and tables are refused, as by
+    /// [`TextStream`](super::TextStream).
     pub fn read_lines(paths: &[impl ToInput]) -> Result<Self> {
-        let (lines, notes) = read_lines(paths)?;
-        Ok(Self { notes, ..Self::new(lines) })
+        Self::read(paths, |text| text.lines().map(|line| line.trim_matches(is_blank).into()).collect())
     }
 
     /// Reads running text, in which an item ends at a blank line and at the end of a file.
     pub fn read_paragraphs(paths: &[impl ToInput]) -> Result<Self> {
-        let Loaded { items, notes, .. } = read_each(paths, |file| {
-            let lines: Vec<&str> = file.content.lines().collect();
+        Self::read(paths, |text| {
+            let lines: Vec<&str> = text.lines().collect();
             let paragraphs = lines.split(|line| line.chars().all(is_blank)).filter(|lines| !lines.is_empty());
-            Ok(Loaded::new(paragraphs.map(|lines| lines.join(" "))))
+            paragraphs.map(|lines| lines.join("\n")).collect()
+        })
+    }
+
+    fn read(paths: &[impl ToInput], items_in: fn(&str) -> Vec<String>) -> Result<Self> {
+        let Loaded { items, notes, .. } = read_each(paths, |file| {
+            MarkupCheck::of_text(file).map(|()| Loaded::new(items_in(&file.content)))
         })?;
         Ok(Self { notes, ..Self::new(items) })
-    }
-
-    /// Refuses a table in which the rows of several readers have run together in every item.
-    #[doc(hidden)]
-    pub fn check_repeats(&self) -> Result<()> {
-        let start = self.first_repeat().filter(|_| self.item_texts().all(|texts| repeats(&texts)));
-        let Some(start) = start else { return Ok(()) };
-        Err(Error::Data(format!(
-            "every item repeats its rows, as in {start:?}; sort by the column that tells the copies apart, \
-             such as the participant, and also group by it"
-        )))
-    }
-
-    /// The start of the first item that repeats its rows.
-    #[doc(hidden)]
-    pub fn first_repeat(&self) -> Option<String> {
-        let texts = self.item_texts().find(|texts| repeats(texts))?;
-        Some(texts[..texts.len().min(8)].join(" "))
-    }
-
-    pub(super) fn item_texts(&self) -> impl Iterator<Item = Vec<&str>> {
-        self.items().map(|rows| self.rows[rows].iter().map(|row| row.text.as_str()).collect())
     }
 
     /// The rows of each item.
@@ -81,13 +66,4 @@ impl Stimuli {
             Some(*end - rows.len()..*end)
         })
     }
-}
-
-/// Whether several different rows come again as a block, or each comes again at once.
-fn repeats(texts: &[&str]) -> bool {
-    let runs: Vec<usize> = texts.chunk_by(|text, next| text == next).map(<[_]>::len).collect();
-    let is_block = |length: usize| {
-        texts.len().is_multiple_of(length) && texts[length..] == texts[..texts.len() - length]
-    };
-    runs.len() > 1 && (runs.iter().all(|&run| run > 1) || (2..=texts.len() / 2).any(is_block))
 }

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 
 use super::input::{Text, ToInput, read_each};
@@ -11,14 +10,15 @@ use super::json::Fields;
 use super::locate::Locator;
 use super::table::{Layout, Row, json_rows, normalized, starts_as_json, with_nan_as_null};
 use super::{Loaded, Stimuli, Stimulus};
-use crate::{Error, Fault, Place, Result};
+use crate::{Error, Place, Result};
 
 /// The names of the columns, and each row's cells, of which empty ones at the end may be missing.
 type Grid = (Vec<String>, Vec<(Vec<String>, Place)>);
 
 impl Stimuli {
     /// Reads CSV, TSV or JSON Lines with the text in `column`. Neighbouring rows that agree in all
-    /// `item_columns` make one item; without such columns each row is one.
+    /// `item_columns` make one item; without such columns each row is one, unless the rows are the words of
+    /// sentences.
     pub fn read_study(
         paths: &[impl ToInput],
         column: &str,
@@ -37,7 +37,7 @@ impl Stimuli {
                 .extend(rows.into_iter().map(|row| Stimulus { cells: select(&row.cells, &sources), ..row }));
             whole.notes.extend(notes);
         }
-        whole.check_repeats().map(|()| whole)
+        Ok(whole)
     }
 }
 
@@ -62,38 +62,14 @@ fn study(source: &Text, column: &str, item_columns: &[&str]) -> Result<Stimuli> 
     };
     let text_column = find(column)?;
     let item_columns = item_columns.iter().map(|name| find(name)).collect::<Result<Vec<_>>>()?;
-    let mut keys: Vec<(Vec<String>, Place)> = Vec::new();
-    for (cells, place) in rows {
-        let key = select(&cells, &item_columns);
-        if let Some(name) = key.iter().position(String::is_empty).map(|empty| &names[item_columns[empty]]) {
-            return Err(
-                Fault::at(place, format!("this row has nothing in {name:?}, which names its item")).into()
-            );
-        }
-        let continues = !key.is_empty() && keys.last().is_some_and(|(last, _)| *last == key);
-        study.rows.push(Stimulus {
-            text: cells.get(text_column).cloned().unwrap_or_default(),
-            continues,
-            cells,
-        });
-        keys.push((key, place));
-    }
-    // An item may come again, as it does for each reader. With other words it is more likely a table
-    // in the wrong order, whose scraps would each be read as a sentence.
-    let mut seen = FxHashMap::default();
-    for (rows, texts) in study.items().zip(study.item_texts()).filter(|_| !item_columns.is_empty()) {
-        let (key, place) = &keys[rows.start];
-        let (line, first) = seen.entry(key).or_insert_with(|| (place.line, texts.clone()));
-        if *first != texts {
-            let cause = format!(
-                "the item {:?} began on line {line} with other words; keep an item's rows together and in \
-                 order, or also group by the column that tells the two apart",
-                key.join(", ")
-            );
-            return Err(Fault::at(place.clone(), cause).into());
-        }
-    }
-    Ok(Stimuli { columns: names, ..study })
+    let (cells, places): (Vec<Vec<String>>, Vec<Place>) = rows.into_iter().unzip();
+    let row = |cells: Vec<String>| Stimulus {
+        text: cells.get(text_column).cloned().unwrap_or_default(),
+        continues: false,
+        cells,
+    };
+    (study.rows, study.columns) = (cells.into_iter().map(row).collect(), names);
+    study.group(text_column, &item_columns, &|row| places[row].clone()).map(|()| study)
 }
 
 /// The column called exactly so, or else so but for letter case.
@@ -124,7 +100,9 @@ fn delimited_table(
     let (table, separator) = (layout.read(text, file), layout.dialect.separator);
     let Some(header) = &table.header else { return Ok(Grid::default()) };
     let mut names: Vec<String> = header.column_names()?.iter().map(ToString::to_string).collect();
-    let Some(text_column) = position_of(column, header.cells.iter()) else { return Ok((names, Vec::new())) };
+    if position_of(column, header.cells.iter()).is_none() {
+        return Ok((names, Vec::new()));
+    }
     notes.extend(table.has_title.then(|| header.header_note()));
     // A column at the end that has no name stays only if something stands in it.
     let needed = header.used_width();
@@ -143,14 +121,6 @@ fn delimited_table(
             "kept all quotes as text"
         };
         notes.push(format!("{file}: {reading}; in CSV or JSON Lines they leave no doubt"));
-    }
-    // Between commas, "3,4" is as likely a list as a number.
-    for column in (0..names.len()).filter(|&column| column != text_column && separator != b',') {
-        if table.rows.iter().any(|row| row.cell(column).contains(',')) && table.has_decimal_commas(column) {
-            notes.push(format!("{file}: read the commas in {:?} as decimal points", names[column]));
-            let cells = rows.iter_mut().filter_map(|(cells, _)| cells.get_mut(column));
-            cells.for_each(|cell| *cell = cell.replace(',', "."));
-        }
     }
     Ok((names, rows))
 }

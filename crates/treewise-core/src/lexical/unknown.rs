@@ -8,6 +8,11 @@ pub const ANY_WORD: &str = "<unk>";
 /// A word's classes, in the order of backing off: by its shape and a suffix of 3, 2 or 1 letters, as in
 /// `<unk-lower-ing>`; by its shape alone; and [`ANY_WORD`].
 pub fn spelling_classes(word: &str) -> Vec<Label> {
+    spelling_class_names(word).iter().map(Label::from).collect()
+}
+
+/// The same as text, since a label is never freed and an endless input has ever new suffixes.
+pub fn spelling_class_names(word: &str) -> Vec<String> {
     let word = &*composed(word);
     let has = |test: fn(char) -> bool| word.chars().any(test);
     let shape = match word.chars().next() {
@@ -24,5 +29,5 @@ pub fn spelling_classes(word: &str) -> Vec<Label> {
         let suffix = &word[start..];
         suffix.chars().all(char::is_alphabetic).then(|| format!("<unk-{shape}-{}>", suffix.to_lowercase()))
     });
-    by_suffix.chain([format!("<unk-{shape}>"), ANY_WORD.into()]).map(|class| Label::new(&class)).collect()
+    by_suffix.chain([format!("<unk-{shape}>"), ANY_WORD.into()]).collect()
 }

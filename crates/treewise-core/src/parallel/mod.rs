@@ -2,8 +2,10 @@
 
 mod jobs;
 mod map;
+mod pipeline;
 mod progress;
 
 pub use jobs::{in_order, map_in_pools};
 pub use map::{map, try_map};
+pub use pipeline::{Outlet, pipeline};
 pub use progress::Progress;

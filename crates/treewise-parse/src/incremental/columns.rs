@@ -14,7 +14,7 @@ pub struct Column {
     pub cell: Box<CellOf>,
 }
 
-type CellOf = dyn Fn(&WordRow) -> Option<Cell>;
+type CellOf = dyn Fn(&WordRow) -> Option<Cell> + Sync;
 
 impl Column {
     /// All the columns, in order.
@@ -34,7 +34,7 @@ impl Column {
         columns
     }
 
-    fn new(name: &'static str, help: &str, cell: impl Fn(&WordRow) -> Option<Cell> + 'static) -> Self {
+    fn new(name: &'static str, help: &str, cell: impl Fn(&WordRow) -> Option<Cell> + Sync + 'static) -> Self {
         Self { name, help: help.into(), cell: Box::new(cell) }
     }
 

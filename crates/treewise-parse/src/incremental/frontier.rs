@@ -117,6 +117,11 @@ impl State {
 }
 
 impl Frontiers {
+    /// With the hash and the index of each phrase.
+    pub(super) fn bytes(&self) -> usize {
+        self.phrases.len() * (size_of::<Phrase>() + 3 * size_of::<usize>())
+    }
+
     pub(super) fn clear(&mut self) {
         self.phrases.clear();
     }

@@ -5,6 +5,7 @@
 //! network gives all these probabilities, and a beam follows the likely analyses from word to word.
 
 mod columns;
+mod decode;
 mod features;
 mod frontier;
 mod lexicon;
@@ -15,16 +16,16 @@ mod scorer;
 mod search;
 mod store;
 mod surprisal;
-mod table;
 mod text;
 mod train;
 mod trees;
 
 pub use columns::Column;
+pub(crate) use decode::Decoder;
 pub use parser::{Analysis, Parse, Parser};
 pub use search::{Beam, Cell, InReport, MEASURES, Measure, Measures};
 pub use surprisal::{SurprisalSettings, WordRow};
-pub use table::SurprisalTable;
 pub use text::TextSettings;
+pub(crate) use text::{Cutter, Segmenter, Word, check_length};
 pub use train::{ParserSettings, Training};
 pub use trees::{TrainingTrees, with_words};

@@ -1,22 +1,23 @@
 //! A trained parser, and what it can be asked.
 
-use rustc_hash::FxHashSet;
-use treewise_core::tree::{Label, Tree};
+use std::sync::Arc;
 
-use super::lexicon::Token;
-use super::moves::Move;
+use treewise_core::tree::Tree;
+
+use super::decode::Unlimited;
 use super::network::Model;
-use super::search::Search;
-use super::trees::with_words;
 use super::{Beam, Measures, ParserSettings};
 
 /// A word-by-word parser.
 ///
 /// Tokens are plain text. A treebank's spellings, such as `-LRB-` and `1\/2`, mean the same as the plain
 /// ones, and so do all double quotes. Trees keep the tokens as they were given, under a `TOP` root.
+///
+/// For sentences or settings of any size, [`try_k_best`](Self::try_k_best) and
+/// [`try_measures`](Self::try_measures) keep to the budget of memory.
 #[derive(Clone)]
 pub struct Parser {
-    pub(super) model: Model,
+    pub(super) model: Arc<Model>,
     pub(super) settings: ParserSettings,
 }
 
@@ -53,53 +54,13 @@ impl Parser {
 
     /// Up to `k` different parses, from the best down.
     pub fn k_best(&self, tokens: &[impl AsRef<str>], k: usize, beam: Beam) -> Vec<Parse> {
-        self.best_parses(&Vec::from_iter(tokens.iter().map(AsRef::as_ref)), k, beam)
-    }
-
-    /// Not generic, so that its loops are optimised even if the caller is not.
-    fn best_parses(&self, tokens: &[&str], k: usize, beam: Beam) -> Vec<Parse> {
-        if tokens.is_empty() {
-            return Vec::new();
-        }
-        let mut search = self.search(tokens, beam, |_, _| {});
-        let (end, words, mut seen) = (search.finish(), labels(tokens), FxHashSet::default());
-        let parses = search.lattice.derivations(end).map(|(moves, log_probability)| Parse {
-            tree: self.tree(&moves[..tokens.len()], &words),
-            log_probability,
-        });
-        // A few trees have a second, far less likely derivation.
-        parses
-            .take(k.saturating_mul(4))
-            .filter(|parse| k == 1 || seen.insert(parse.tree.clone()))
-            .take(k)
-            .collect()
-    }
-
-    /// After each token, up to `count` analyses: the best, then its rivals by their shares.
-    pub fn steps(&self, tokens: &[impl AsRef<str>], count: usize, beam: Beam) -> Vec<Vec<Analysis>> {
-        let (words, mut steps) = (labels(tokens), Vec::new());
-        self.search(tokens, beam, |search, _| {
-            let (mut ranked, best) = (search.analyses.clone(), search.best_node());
-            ranked.sort_by_key(|analysis| analysis.node != best);
-            let analyses = ranked.iter().take(count).map(|analysis| Analysis {
-                tree: self.tree(&search.lattice.moves_to(analysis.node), &words),
-                share: analysis.log_share.exp(),
-            });
-            steps.push(analyses.collect());
-        });
-        steps
+        self.unlimited_k_best(&Vec::from_iter(tokens.iter().map(AsRef::as_ref)), k, beam)
     }
 
     /// The measures of each token and then of the end of the sentence; none if there are no tokens.
     pub fn measures(&self, tokens: &[impl AsRef<str>], beam: Beam) -> Vec<Measures> {
-        if tokens.is_empty() {
-            return Vec::new();
-        }
-        let mut rows = Vec::with_capacity(tokens.len() + 1);
-        let mut search =
-            self.search(tokens, beam, |search, token| rows.push(Measures::of(search, Some(token))));
-        search.finish();
-        rows.push(Measures::of(&search, None));
+        let tokens = Vec::from_iter(tokens.iter().map(AsRef::as_ref));
+        let Ok(rows) = self.decoder(&tokens, beam).measures(&mut Unlimited);
         rows
     }
 
@@ -113,28 +74,4 @@ impl Parser {
     pub fn word_type(&self, token: &str) -> &str {
         self.model.lexicon.name(&self.model.lexicon.tokens([token])[0])
     }
-
-    fn search(
-        &self,
-        tokens: &[impl AsRef<str>],
-        beam: Beam,
-        mut after_each: impl FnMut(&Search<'_>, &Token),
-    ) -> Search<'_> {
-        let tokens = self.model.lexicon.tokens(tokens.iter().map(AsRef::as_ref));
-        let mut search = Search::new(&self.model, &tokens, beam);
-        for token in &tokens {
-            search.advance(token);
-            after_each(&search, token);
-        }
-        search
-    }
-
-    fn tree(&self, moves: &[Move], words: &[Label]) -> Tree {
-        let tags = self.model.moves.derivation(moves[0], &moves[1..]).replay(moves.len());
-        with_words(&tags, "TOP", words.iter().copied())
-    }
-}
-
-fn labels(tokens: &[impl AsRef<str>]) -> Vec<Label> {
-    tokens.iter().map(|token| Label::new(token.as_ref())).collect()
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use treewise_nn::simd::Tile;
 
+use super::features::ROLES;
 use super::frontier::{Frontiers, Position, State};
 use super::lexicon::{Reading, Token};
 use super::moves::{Path, Symbol};
@@ -24,6 +25,16 @@ pub(super) struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     pub(super) fn new(model: &'a Model, tokens: &[Token]) -> Self {
         Self { model, words: Words::of(model, tokens), pass: Pass::default(), contexts: Vec::new() }
+    }
+
+    /// What it holds for each token of the sentence.
+    pub(super) fn bytes_per_token(model: &Model) -> usize {
+        (ROLES * model.layout.features.width + 2 * model.layout.embeddings.width) * size_of::<Tile>()
+    }
+
+    /// What it holds for each state that was kept.
+    pub(super) fn bytes_per_state(model: &Model) -> usize {
+        model.layout.embeddings.width * size_of::<Tile>()
     }
 
     /// Runs the network on a state before the word at `position`. Returns the probability of closing its

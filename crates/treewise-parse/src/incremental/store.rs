@@ -61,6 +61,6 @@ impl Parser {
         }
         let mut weights = vec![Tile::ZERO; layout.tiles()];
         saved.convert_to_f32_slice(floats_mut(&mut weights));
-        Ok(Self { model: Model { moves, lexicon, layout, weights }, settings })
+        Ok(Self { model: Model { moves, lexicon, layout, weights }.into(), settings })
     }
 }

@@ -1,11 +1,10 @@
 //! The measures of tokens, gathered for words as they were written.
 
-use treewise_core::format::Stimuli;
+use treewise_core::format::{Stimuli, plain_spelling};
 use treewise_core::lexical::unescape_bracket;
 use treewise_core::{Error, Progress, settings};
-use unicode_normalization::UnicodeNormalization;
 
-use super::text::{Segmenter, Word};
+use super::text::{Segmenter, Word, check_words};
 use super::{Beam, Measures, Parser, TextSettings};
 
 settings! {
@@ -41,19 +40,20 @@ pub struct WordRow {
     pub tokens: Vec<String>,
     /// Over all its tokens. A study file's row without words has none.
     pub measures: Option<Measures>,
+    is_attached: bool,
 }
 
 impl WordRow {
     /// The word of the row for the end of a sentence.
     pub const END: &str = "</s>";
 
-    /// The characters of the word, with accents composed; 0 for the end of a sentence.
+    /// The characters of the word, with accents composed and ligatures taken apart; 0 for the end of a sentence.
     pub fn length(&self) -> usize {
-        if self.tokens.is_empty() { 0 } else { self.word.nfc().count() }
+        if self.tokens.is_empty() { 0 } else { plain_spelling(&self.word).chars().count() }
     }
 
     fn append(&mut self, next: Self) {
-        self.word = format!("{} {}", self.word, next.word);
+        self.word.extend([if next.is_attached { "" } else { " " }, &next.word]);
         self.tokens.extend(next.tokens);
         let words = [self.measures, next.measures].into_iter().flatten();
         self.measures = Measures::combine(&Vec::from_iter(words.map(|word| (word, false))));
@@ -75,50 +75,90 @@ impl Parser {
         progress: &Progress,
         mut consume: impl FnMut(WordRow) -> Result<(), E>,
     ) -> Result<(), E> {
-        stimuli.check_repeats()?;
+        self.rows_by_sentence(stimuli, settings, progress, &mut |_, rows| {
+            rows.into_iter().try_for_each(&mut consume)
+        })
+    }
+
+    /// Hands `consume` each sentence's number and rows. A region goes with the sentence of its first word.
+    pub(crate) fn rows_by_sentence<E: From<Error>>(
+        &self,
+        stimuli: &Stimuli,
+        settings: &SurprisalSettings,
+        progress: &Progress,
+        consume: &mut dyn FnMut(usize, Vec<WordRow>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let segmenter = Segmenter::new(self, settings.text);
         let sentences = segmenter.sentences(stimuli);
-        let job = |index: usize| self.rows_of_sentence(index + 1, &sentences[index], &segmenter, settings);
-        // A region that may go on in the next sentence, and the rows for the ends that lie within it.
-        let mut waiting: Vec<WordRow> = Vec::new();
-        progress.run_in_order(sentences.len(), job, |_, rows| {
-            for row in rows.into_iter().filter(|row| row.measures.is_some() || !stimuli.columns.is_empty()) {
-                match waiting.first_mut().filter(|first| settings.regions && first.stimulus == row.stimulus) {
-                    Some(region) if !row.tokens.is_empty() => region.append(row),
-                    Some(_) => waiting.push(row),
-                    None => {
-                        waiting.drain(..).try_for_each(&mut consume)?;
-                        waiting.push(row);
+        let job = |index: usize| {
+            let checked = check_words(&sentences[index]).map_err(Error::Data);
+            let rows = checked
+                .and_then(|()| self.rows_of_sentence(index + 1, &sentences[index], &segmenter, settings));
+            rows.map_err(|cause| Error::Data(format!("sentence {}: {cause}", index + 1)))
+        };
+        // The sentences of a region that goes on in the next, and where its row is among them.
+        let mut waiting: Vec<(usize, Vec<WordRow>)> = Vec::new();
+        let mut region: Option<(usize, usize)> = None;
+        progress.run_in_order(sentences.len(), job, |index, rows| {
+            waiting.push((index + 1, Vec::new()));
+            for row in rows?.into_iter().filter(|row| row.measures.is_some() || !stimuli.columns.is_empty()) {
+                let open = region.map(|(sentence, first)| &mut waiting[sentence].1[first]);
+                match open.filter(|first| first.stimulus == row.stimulus) {
+                    Some(first) if !row.tokens.is_empty() => first.append(row),
+                    open => {
+                        let (starts, last) = (open.is_none() && settings.regions, waiting.len() - 1);
+                        region = if starts { Some((last, waiting[last].1.len())) } else { region };
+                        waiting[last].1.push(row);
                     }
                 }
             }
-            Ok::<(), E>(())
-        })?;
-        waiting.into_iter().try_for_each(consume)
+            let next_row = sentences.get(index + 1).and_then(|words| Some(words.first()?.row));
+            if region.is_none_or(|(sentence, first)| Some(waiting[sentence].1[first].stimulus) != next_row) {
+                region = None;
+                waiting.drain(..).try_for_each(|(number, rows)| consume(number, rows))?;
+            }
+            Ok(())
+        })
     }
 
-    fn rows_of_sentence(
+    pub(crate) fn rows_of_sentence(
         &self,
         sentence: usize,
-        words: &[Word<'_>],
-        segmenter: &Segmenter<'_>,
+        words: &[Word],
+        segmenter: &Segmenter,
         settings: &SurprisalSettings,
-    ) -> Vec<WordRow> {
+    ) -> Result<Vec<WordRow>, Error> {
         let pieces: Vec<Vec<String>> = words.iter().map(|word| segmenter.tokens(word)).collect();
-        let tokens: Vec<&String> = pieces.iter().flatten().collect();
-        let all = self.measures(&tokens, settings.beam);
+        let tokens: Vec<&str> = pieces.iter().flatten().map(String::as_str).collect();
+        let all = self.try_measures(&tokens, settings.beam)?;
         let (mut rows, mut rest, mut position) = (Vec::new(), all.as_slice(), 1);
-        for (&Word { row: stimulus, text }, tokens) in words.iter().zip(pieces) {
+        for (&Word { row: stimulus, ref text, is_attached }, tokens) in words.iter().zip(pieces) {
             let (of_word, later) = rest.split_at(tokens.len());
             let parts = of_word.iter().copied().zip(tokens.iter().map(|token| is_punctuation(token)));
             let measures = Measures::combine(&Vec::from_iter(parts));
-            rows.push(WordRow { stimulus, sentence, position, word: text.into(), tokens, measures });
+            rows.push(WordRow {
+                stimulus,
+                sentence,
+                position,
+                word: text.clone(),
+                tokens,
+                measures,
+                is_attached,
+            });
             (rest, position) = (later, position + usize::from(!of_word.is_empty()));
         }
         if let (true, Some(&end), Some(last)) = (settings.end_rows, rest.first(), words.last()) {
-            let (word, tokens) = (WordRow::END.into(), Vec::new());
-            rows.push(WordRow { stimulus: last.row, sentence, position, word, tokens, measures: Some(end) });
+            let (word, tokens, measures) = (WordRow::END.into(), Vec::new(), Some(end));
+            rows.push(WordRow {
+                stimulus: last.row,
+                sentence,
+                position,
+                word,
+                tokens,
+                measures,
+                is_attached: false,
+            });
         }
-        rows
+        Ok(rows)
     }
 }

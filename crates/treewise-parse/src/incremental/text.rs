@@ -1,7 +1,5 @@
 //! From written text to the sentences and tokens that a parser reads.
 
-use std::ops::Range;
-
 use treewise_core::format::{Boundaries, Stimuli, Tokenizer, is_blank, tokens_in};
 use treewise_core::{parallel, settings};
 
@@ -23,59 +21,125 @@ settings! {
 }
 
 /// What stands between white space. A row without words has one that is empty.
-pub(super) struct Word<'a> {
-    pub(super) row: usize,
-    pub(super) text: &'a str,
+pub(crate) struct Word {
+    /// Its row among the stimuli, or its line in a file.
+    pub(crate) row: usize,
+    pub(crate) text: String,
+    /// Whether no space came before it, as after a Chinese full stop.
+    pub(crate) is_attached: bool,
 }
 
-pub(super) struct Segmenter<'a> {
+pub(crate) struct Segmenter {
     /// None for text that is tokenised.
-    tokenizer: Option<Tokenizer<'a>>,
+    tokenizer: Option<Tokenizer<'static>>,
     split_sentences: bool,
 }
 
-impl<'a> Segmenter<'a> {
-    pub(super) fn new(parser: &'a Parser, settings: TextSettings) -> Self {
-        let tokenizer = || Tokenizer::new(parser.model.lexicon.splits_hyphens, |token| parser.knows(token));
+impl Segmenter {
+    pub(crate) fn new(parser: &Parser, settings: TextSettings) -> Self {
+        let (parser, splits_hyphens) = (parser.clone(), parser.model.lexicon.splits_hyphens);
+        let tokenizer = || Tokenizer::new(splits_hyphens, move |token| parser.knows(token));
         Self { tokenizer: (!settings.tokenized).then(tokenizer), split_sentences: settings.split_sentences }
     }
 
-    pub(super) fn tokens(&self, word: &Word<'_>) -> Vec<String> {
+    pub(crate) fn tokens(&self, word: &Word) -> Vec<String> {
         match &self.tokenizer {
             _ if word.text.is_empty() => Vec::new(),
-            Some(tokenizer) => tokenizer.split(word.text),
-            None => vec![word.text.to_owned()],
+            Some(tokenizer) => tokenizer.split(&word.text),
+            None => vec![word.text.clone()],
         }
+    }
+
+    pub(crate) fn all_tokens(&self, words: &[Word]) -> Vec<String> {
+        words.iter().flat_map(|word| self.tokens(word)).collect()
     }
 
     /// Each item gives at least one.
-    pub(super) fn sentences<'t>(&self, stimuli: &'t Stimuli) -> Vec<Vec<Word<'t>>> {
-        let by_item = parallel::map(stimuli.items(), |rows| self.sentences_of_item(stimuli, rows));
+    pub(super) fn sentences(&self, stimuli: &Stimuli) -> Vec<Vec<Word>> {
+        let by_item = parallel::map(stimuli.items(), |rows| {
+            let (mut cutter, mut sentences) = (Cutter::new(self), Vec::new());
+            for row in rows {
+                let mut is_wordless = true;
+                for (number, line) in stimuli.rows[row].text.split('\n').enumerate() {
+                    sentences.extend((number > 0).then(|| cutter.end_line()).flatten());
+                    for word in self.words_in(line, row) {
+                        sentences.extend(cutter.push(word));
+                        is_wordless = false;
+                    }
+                }
+                cutter.words.extend(is_wordless.then(|| Word {
+                    row,
+                    text: String::new(),
+                    is_attached: false,
+                }));
+            }
+            sentences.extend(Some(cutter.end_item()).filter(|last| !last.is_empty()));
+            sentences
+        });
         by_item.into_iter().flatten().collect()
     }
 
-    fn sentences_of_item<'t>(&self, stimuli: &'t Stimuli, rows: Range<usize>) -> Vec<Vec<Word<'t>>> {
-        let (mut sentences, mut current, mut boundaries) = (Vec::new(), Vec::new(), Boundaries::default());
-        for row in rows {
-            for text in self.words_in(&stimuli.rows[row].text) {
-                let word = Word { row, text };
-                if self.split_sentences && boundaries.cuts_before(&self.tokens(&word)) {
-                    sentences.push(std::mem::take(&mut current));
-                }
-                current.push(word);
-            }
+    pub(crate) fn words_in<'a>(&'a self, line: &'a str, row: usize) -> Box<dyn Iterator<Item = Word> + 'a> {
+        let word = move |(part, text): (usize, &str)| Word { row, text: text.into(), is_attached: part > 0 };
+        let written = line.split(is_blank).filter(|word| !Tokenizer::is_invisible(word));
+        match self.tokenizer {
+            None => Box::new(tokens_in(line).map(move |token| word((0, token)))),
+            Some(_) if !self.split_sentences => Box::new(written.map(move |text| word((0, text)))),
+            Some(_) => Box::new(written.flat_map(|text| Boundaries::parts(text).enumerate()).map(word)),
         }
-        sentences.push(current);
-        sentences
+    }
+}
+
+/// Gathers the words of an item into sentences.
+pub(crate) struct Cutter<'a> {
+    segmenter: &'a Segmenter,
+    boundaries: Boundaries,
+    /// Of the sentence that has not ended.
+    pub(crate) words: Vec<Word>,
+}
+
+impl<'a> Cutter<'a> {
+    pub(crate) fn new(segmenter: &'a Segmenter) -> Self {
+        Self { segmenter, boundaries: Boundaries::default(), words: Vec::new() }
     }
 
-    fn words_in<'t>(&self, text: &'t str) -> Vec<&'t str> {
-        let words: Vec<&str> = match self.tokenizer {
-            Some(_) => text.split(is_blank).filter(|word| !Tokenizer::is_invisible(word)).collect(),
-            None => tokens_in(text).collect(),
-        };
-        if words.is_empty() { vec![""] } else { words }
+    /// Gives the sentence that ends before this word. Of a word beyond all limits, no tokens are made.
+    pub(crate) fn push(&mut self, word: Word) -> Option<Vec<Word>> {
+        let cuts = self.segmenter.split_sentences
+            && word.text.len() <= MAX_SENTENCE_BYTES
+            && self.boundaries.cuts_before(&self.segmenter.tokens(&word));
+        let ended = cuts.then(|| std::mem::take(&mut self.words));
+        self.words.push(word);
+        ended
     }
+
+    /// Gives the sentence that is sure to end with the line.
+    pub(crate) fn end_line(&mut self) -> Option<Vec<Word>> {
+        self.boundaries.cuts_at_line_end().then(|| std::mem::take(&mut self.words))
+    }
+
+    pub(crate) fn end_item(&mut self) -> Vec<Word> {
+        self.boundaries = Boundaries::default();
+        std::mem::take(&mut self.words)
+    }
+}
+
+const MAX_SENTENCE_WORDS: usize = 100_000;
+const MAX_SENTENCE_BYTES: usize = 1_000_000;
+
+/// Refuses a sentence of so many words and bytes, which is surely several.
+pub(crate) fn check_length(words: usize, bytes: usize) -> Result<(), String> {
+    if words <= MAX_SENTENCE_WORDS && bytes <= MAX_SENTENCE_BYTES {
+        return Ok(());
+    }
+    Err(format!("this sentence passes the limit of 100,000 words or 1 MB; {CUT_THE_TEXT}"))
+}
+
+pub(super) const CUT_THE_TEXT: &str = "--split-sentences cuts running text at its stops and blank lines (in Python, \
+                                       split_sentences=True, or parse_many of what tokenize gives)";
+
+pub(super) fn check_words(words: &[Word]) -> Result<(), String> {
+    check_length(words.len(), words.iter().map(|word| word.text.len()).sum())
 }
 
 impl Parser {
@@ -83,36 +147,32 @@ impl Parser {
     /// a sentence without tokens.
     pub fn tokenize(&self, stimuli: &Stimuli, settings: TextSettings) -> Vec<Vec<String>> {
         let segmenter = Segmenter::new(self, settings);
-        let tokens = |words: Vec<Word<'_>>| words.iter().flat_map(|word| segmenter.tokens(word)).collect();
-        parallel::map(segmenter.sentences(stimuli), tokens)
+        parallel::map(segmenter.sentences(stimuli), |words| segmenter.all_tokens(&words))
+    }
+
+    /// The tokens of `text` as one sentence, unless it passes the limit on a sentence's length.
+    #[doc(hidden)]
+    pub fn tokenize_sentence(&self, text: &str, settings: TextSettings) -> Result<Vec<String>, String> {
+        check_length(tokens_in(text).count(), text.bytes().filter(|&byte| byte != b' ').count())?;
+        let segmenter = Segmenter::new(self, TextSettings { split_sentences: false, ..settings });
+        Ok(segmenter.words_in(text, 0).flat_map(|word| segmenter.tokens(&word)).collect())
     }
 }
 
 const STOPS: [char; 3] = ['.', '?', '!'];
 
 impl TextSettings {
-    /// Where `stimuli` may be read otherwise than they are meant.
-    pub fn warnings(&self, stimuli: &Stimuli) -> Vec<String> {
-        let repeat = stimuli.first_repeat().map(|start| {
-            format!(
-                "an item repeats its rows, as in {start:?}; if these are two readers', also group by the \
-                 column that tells them apart"
-            )
-        });
-        let stop = self.tokenized.then(|| attached_stop(stimuli)).flatten().map(|token| {
-            format!(
-                "the text is taken as tokenised, so {token:?} is one word; put a space before its last mark"
-            )
-        });
-        repeat.into_iter().chain(stop).collect()
+    /// Says so if these lines or rows do not look as tokenised as they are said to be: one ends in a word with its
+    /// full stop, and no stop stands alone.
+    pub fn warning(&self, texts: &[&str]) -> Option<String> {
+        let rows = || texts.iter().filter(|_| self.tokenized).map(|text| tokens_in(text));
+        let has_stop =
+            |token: &&str| token.strip_suffix(STOPS).is_some_and(|word| word.ends_with(char::is_lowercase));
+        let is_stop = |token: &str| token.trim_matches(STOPS).is_empty();
+        let token =
+            rows().filter_map(Iterator::last).find(has_stop).filter(|_| !rows().flatten().any(is_stop))?;
+        Some(format!(
+            "the text is taken as tokenised, so {token:?} is one word; put a space before its last mark"
+        ))
     }
-}
-
-/// A last word with its full stop, in a text where no stop stands alone.
-fn attached_stop(stimuli: &Stimuli) -> Option<&str> {
-    let rows = || stimuli.rows.iter().map(|row| tokens_in(&row.text));
-    let has_stop =
-        |token: &&str| token.strip_suffix(STOPS).is_some_and(|word| word.ends_with(char::is_lowercase));
-    let is_stop = |token: &str| token.trim_matches(STOPS).is_empty();
-    rows().filter_map(Iterator::last).find(has_stop).filter(|_| !rows().flatten().any(is_stop))
 }

@@ -2,7 +2,7 @@
 
 use treewise_core::format::{OnMalformed, PlacedTree, Treebank};
 use treewise_core::tree::{Label, Node, Tree};
-use treewise_core::{Fault, Result, parallel};
+use treewise_core::{Error, Fault, Result, parallel};
 
 use crate::attach::Derivation;
 
@@ -45,6 +45,20 @@ impl TrainingTrees {
         self.trees.extend(background.trees);
         self.in_background.resize(self.trees.len(), true);
         self
+    }
+
+    /// The same trees, without their lemmas if `strip` says so. It must say if the words look like `word-lemma`,
+    /// since a parser that learns those knows no word of plain text.
+    pub fn settle_lemmas(self, strip: Option<bool>) -> Result<Self> {
+        match strip {
+            Some(true) => Ok(self.without_lemmas()),
+            None if self.has_lemmas() => Err(Error::Data(
+                "the words look like word-lemma; give --strip-lemmas to parse plain text, or --keep-lemmas to learn \
+                 them as they stand (in Python, strip_lemmas=True or False)"
+                    .into(),
+            )),
+            _ => Ok(self),
+        }
     }
 
     /// Whether nearly all words have a hyphen inside, as when they are written `word-lemma`.

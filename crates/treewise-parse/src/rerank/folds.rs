@@ -49,11 +49,11 @@ impl CrossValidation {
             let parser = training.parser();
             let parse = |index: usize| {
                 let words: Vec<&str> = trees[held_out.start + index].leaves().map(Label::as_str).collect();
-                parser.k_best(&words, self.k_best, self.beam).into_iter().map(Into::into).collect()
+                parser.try_k_best(&words, self.k_best, self.beam)
             };
             progress.begin(format!("fold {fold} of {folds}, parsing"));
             progress.run_in_order(held_out.len(), parse, |_, list| {
-                lists.push(list);
+                lists.push(list?.into_iter().map(Into::into).collect());
                 Ok::<_, Error>(())
             })?;
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::format::{KBestLists, ScoredTree};
+use treewise_core::memory::Claim;
 use treewise_core::{Error, Progress, Result};
 use treewise_learn::learn::{Algorithm, Perceptron, first_highest};
 
@@ -18,6 +19,8 @@ const KIND: &str = "rerank";
 const FORMAT_VERSION: u32 = 1;
 /// A model's list length decides how many parses are made for it.
 const MAX_LIST_LENGTH: usize = 1_000_000;
+/// About what the parts of a list take, for each node of its trees.
+const BYTES_PER_NODE: usize = 64;
 
 pub(super) fn algorithm(learner: Learner) -> Algorithm<Settings> {
     match learner {
@@ -51,10 +54,18 @@ impl Reranker {
 
     /// A finite score for each parse of one sentence. Only their differences mean anything.
     pub fn scores(&self, list: &[ScoredTree]) -> Result<Vec<f64>> {
+        self.scores_with_words(list, &[])
+    }
+
+    fn scores_with_words(&self, list: &[ScoredTree], words: &[&str]) -> Result<Vec<f64>> {
+        let nodes: usize = list.iter().map(|parse| parse.tree.node_count()).sum();
+        let _claim = Claim::new(nodes * BYTES_PER_NODE).map_err(|shortage| {
+            shortage.refusal(format_args!("reranking {} parses", list.len()), "ask for fewer")
+        })?;
         if list.iter().any(|parse| parse.score.is_nan()) {
             return Err(Error::Data("a parse's score is not a number".into()));
         }
-        let votes = self.scorer.votes(&candidates_of(list, &self.vocabulary)?)?;
+        let votes = self.scorer.votes(&candidates_of(list, words, &self.vocabulary)?)?;
         let mut scores = Vec::from_iter(relative_scores(list).iter().map(|score| self.base_weight * score));
         let share = 1.0 / votes.len() as f64;
         for utilities in votes {
@@ -66,7 +77,12 @@ impl Reranker {
 
     /// The parses of one sentence, best first, with their parser's scores. Equals keep their order.
     pub fn rerank(&self, list: Vec<ScoredTree>) -> Result<Vec<ScoredTree>> {
-        let mut scored: Vec<_> = self.scores(&list)?.into_iter().zip(list).collect();
+        self.rerank_with_words(list, &[])
+    }
+
+    /// The same, where `words` stand for the leaves of each tree.
+    pub(crate) fn rerank_with_words(&self, list: Vec<ScoredTree>, words: &[&str]) -> Result<Vec<ScoredTree>> {
+        let mut scored: Vec<_> = self.scores_with_words(&list, words)?.into_iter().zip(list).collect();
         scored.sort_by(|first, second| second.0.total_cmp(&first.0));
         Ok(scored.into_iter().map(|(_, parse)| parse).collect())
     }

@@ -88,14 +88,18 @@ struct Builder {
     parts: Vec<NodeId>,
 }
 
-/// The parses of one sentence, without base scores and losses.
-pub(super) fn candidates_of(list: &[ScoredTree], vocabulary: &Vocabulary) -> Result<CandidateList> {
+/// The parses of one sentence, without base scores and losses. The `words`, if any, stand for their leaves.
+pub(super) fn candidates_of(
+    list: &[ScoredTree],
+    words: &[&str],
+    vocabulary: &Vocabulary,
+) -> Result<CandidateList> {
     let mut builder = Builder::default();
     if let Some(first) = list.first() {
         if let Some(position) = list.iter().position(|parse| !parse.tree.leaves().eq(first.tree.leaves())) {
             return Err(Error::Data(format!("parse {} has other words than the first", position + 1)));
         }
-        builder.read_words(&first.tree, vocabulary);
+        builder.read_words(&first.tree, words, vocabulary);
     }
     let candidates: Vec<_> = list.iter().map(|parse| builder.parts_of(&parse.tree)).collect();
     Ok(CandidateList::new(&builder.forest, &candidates))
@@ -103,12 +107,13 @@ pub(super) fn candidates_of(list: &[ScoredTree], vocabulary: &Vocabulary) -> Res
 
 impl Builder {
     /// Word number n, from 1, also becomes phrase number n.
-    fn read_words(&mut self, tree: &Tree, vocabulary: &Vocabulary) {
+    fn read_words(&mut self, tree: &Tree, words: &[&str], vocabulary: &Vocabulary) {
         let edge = self.forest.leaf(*EDGE);
         let edge = Word { form: edge, spelling: edge, tagged: edge };
         self.words.push(edge);
-        for leaf in tree.nodes().filter(|node| node.is_leaf()) {
-            let (form, spelling) = vocabulary.look_up(leaf.label());
+        for (number, leaf) in tree.nodes().filter(|node| node.is_leaf()).enumerate() {
+            let (form, spelling) =
+                vocabulary.look_up(words.get(number).map_or_else(|| leaf.label().as_str(), |word| word));
             let (form, spelling) = (self.forest.leaf(form), self.forest.leaf(spelling));
             let tag = self.forest.leaf(tree.node(leaf.index().saturating_sub(1)).label());
             let tagged = self.node(tag, &[form]);

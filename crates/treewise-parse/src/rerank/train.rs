@@ -49,7 +49,7 @@ impl Settings {
 
         progress.begin("describing the parses".into());
         let mut candidate_lists = Vec::new();
-        let describe = |index: usize| candidates_of(&lists.lists[index], &vocabulary);
+        let describe = |index: usize| candidates_of(&lists.lists[index], &[], &vocabulary);
         progress.run_in_order(gold.len(), describe, |index, candidates| {
             let mut candidates = candidates.map_err(|cause| lists.error(index, cause))?;
             let fewest = brackets[index].iter().map(Brackets::errors).min().unwrap_or(0);

@@ -20,7 +20,9 @@ pub(super) fn studies(text: &str) {
         assert!(study.rows.iter().all(|row| row.cells.contains(&row.text)));
         assert!(study.rows.first().is_none_or(|row| !row.continues));
     }
-    read_both_ways(text, |mode| read_pairs(&[&file], false, mode).map(|read| (read.items, read.skipped)));
+    read_both_ways(text, |mode| {
+        read_pairs(&[&file], Some(false), mode).map(|read| (read.items, read.skipped))
+    });
     let tagged = |mode| read_sentences(&[&file], true, mode).map(|read| (read.items, read.skipped));
     read_both_ways(text, tagged).inspect(|sentences| assert_eq!(sentences.len(), text.lines().count()));
     tokens_cover(text);

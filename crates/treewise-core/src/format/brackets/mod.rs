@@ -23,6 +23,14 @@ pub(super) struct Bracketed<'a> {
 
 impl fmt::Display for Bracketed<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(&[], out)
+    }
+}
+
+impl Bracketed<'_> {
+    /// The `words`, as far as they go, take the places of the leaves.
+    fn write(&self, words: &[String], out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut words = words.iter().map(String::as_str);
         let is_bare = |node: Node<'_>| match node.index() {
             _ if !node.is_leaf() => false,
             0 => false,
@@ -34,7 +42,7 @@ impl fmt::Display for Bracketed<'_> {
             match visit {
                 Visit::Enter(node) if is_bare(node) => {
                     out.write_str(" ")?;
-                    escape::write_word(node.label().as_str(), out)?;
+                    escape::write_word(words.next().unwrap_or_else(|| node.label().as_str()), out)?;
                 }
                 Visit::Enter(node) => {
                     out.write_str(if node.index() == 0 { "(" } else { " (" })?;
@@ -45,6 +53,14 @@ impl fmt::Display for Bracketed<'_> {
             }
         }
         Ok(())
+    }
+}
+
+impl Tree {
+    /// Its line, with other words under its tags. They need no labels, which are never freed.
+    #[doc(hidden)]
+    pub fn display_with(&self, words: &[String]) -> impl fmt::Display {
+        fmt::from_fn(move |out| Bracketed { tree: self, enclose_siblings: false }.write(words, out))
     }
 }
 

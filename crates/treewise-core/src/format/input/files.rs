@@ -50,7 +50,7 @@ pub fn is_read_through(input: &Path, file: &Path) -> bool {
 }
 
 /// The data files under `paths`, each folder's in name order. A file named outright is always kept.
-fn data_files(paths: &[impl ToInput], notes: &mut Vec<String>) -> Result<Vec<Input>> {
+pub(in crate::format) fn data_files(paths: &[impl ToInput], notes: &mut Vec<String>) -> Result<Vec<Input>> {
     let mut files = Vec::new();
     for input in paths.iter().map(ToInput::to_input) {
         if input.path.is_dir() {

@@ -14,12 +14,13 @@ use crate::{Error, Place, Result};
 
 /// Keeps node indices within 32 bits, and stops a compressed file that expands without end.
 const MAX_BYTES: usize = 1 << 30;
-const MAX_LINE_BYTES: usize = 128 << 20;
+pub(super) const MAX_LINE_BYTES: usize = 128 << 20;
+pub(super) const LINE_TOO_LONG: &str = "a line passes the limit of 128 MiB";
 const TOO_LONG: &str = "its text passes the limit of 1 GiB for one file; split it";
 /// What is read at a time, and looked at to tell a file's kind.
 const BLOCK: usize = 1 << 16;
 
-type Reader = BufReader<Box<dyn Read>>;
+type Reader = BufReader<Box<dyn Read + Send>>;
 
 pub(in crate::format) struct Source {
     pub(in crate::format) name: Arc<str>,
@@ -32,7 +33,7 @@ pub(in crate::format) struct Source {
     is_presumed: bool,
     compression: Option<&'static str>,
     /// Known only for a plain file.
-    size: usize,
+    pub(super) size: usize,
 }
 
 impl Source {
@@ -46,8 +47,15 @@ impl Source {
         if let Some(cause) = foreign::refusal(&self.head) { Err(self.refusal(cause)) } else { Ok(self) }
     }
 
-    pub(super) fn open_any(Input { path, encoding, .. }: &Input) -> Result<Self> {
-        let (name, size, stream): (Arc<str>, _, Box<dyn Read>) = if path == "-" {
+    pub(super) fn open_any(input: &Input) -> Result<Self> {
+        Self::open_after(input, |_| false)
+    }
+
+    /// The same, but it waits for no more of a pipe once the head `suffices`.
+    pub(super) fn open_after(input: &Input, suffices: fn(&[u8]) -> bool) -> Result<Self> {
+        let Input { path, encoding, .. } = input;
+        let peek = |stream: Box<dyn Read + Send>| peek(stream, suffices);
+        let (name, size, stream): (Arc<str>, _, Box<dyn Read + Send>) = if path == "-" {
             ("<stdin>".into(), 0, Box::new(io::stdin()))
         } else if path.is_dir() {
             return Err(Error::file(path, "this is a folder, where one file is expected"));
@@ -58,10 +66,12 @@ impl Source {
         };
         let (head, reader) = peek(stream).map_err(|cause| failure(&name, None, cause))?;
         let (compression, size, unpacked) = match head[..] {
-            [0x1f, 0x8b, ..] => (Some("gzip"), 0, peek(super::gzip::Members::new(reader))),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                (Some("zstd"), 0, zstd::Decoder::with_buffer(reader).and_then(peek))
-            }
+            [0x1f, 0x8b, ..] => (Some("gzip"), 0, peek(Box::new(super::gzip::Members::new(reader)))),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => (
+                Some("zstd"),
+                0,
+                zstd::Decoder::with_buffer(reader).and_then(|stream| peek(Box::new(stream))),
+            ),
             _ => (None, size, Ok((head, reader))),
         };
         let (head, reader) = unpacked.map_err(|cause| failure(&name, compression, cause))?;
@@ -116,7 +126,7 @@ impl Source {
                 return Err(self.refusal(TOO_LONG));
             }
             if length - line_start > MAX_LINE_BYTES {
-                return Err(self.refusal("a line passes the limit of 128 MiB"));
+                return Err(self.refusal(LINE_TOO_LONG));
             }
             if length > bytes.capacity() {
                 let capacity = (2 * bytes.len()).max(self.size.min(enough)).clamp(length, MAX_BYTES);
@@ -142,11 +152,17 @@ impl Source {
 }
 
 /// The first block of `stream`, and a reader that still gives all of it.
-fn peek(mut stream: impl Read + 'static) -> io::Result<(Vec<u8>, Reader)> {
-    let mut head = Vec::new();
-    stream.by_ref().take(BLOCK as u64).read_to_end(&mut head)?;
+fn peek(mut stream: Box<dyn Read + Send>, suffices: fn(&[u8]) -> bool) -> io::Result<(Vec<u8>, Reader)> {
+    let (mut head, mut length, mut has_ended) = (vec![0; BLOCK], 0, false);
+    while length < BLOCK && !has_ended && !suffices(&head[..length]) {
+        match stream.read(&mut head[length..]) {
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+            read => (length, has_ended) = read.map(|count| (length + count, count == 0))?,
+        }
+    }
+    head.truncate(length);
     // A terminal would wait for a second end of input.
-    let rest = stream.take(if head.len() < BLOCK { 0 } else { u64::MAX });
+    let rest = stream.take(if has_ended { 0 } else { u64::MAX });
     Ok((head.clone(), BufReader::with_capacity(BLOCK, Box::new(Cursor::new(head).chain(rest)))))
 }
 

@@ -1,5 +1,7 @@
 //! What the tokeniser knows of English without a model.
 
+use super::typography::APOSTROPHES;
+
 /// Abbreviations that come before what they belong to, and so end no sentence.
 const LEADING: &str = "Adm Capt Cmdr Col Dr Drs Eq Eqs Fig Figs Fr Ft Gen Gov Hon Lt Maj Messrs Mlle Mme Mr Mrs \
     Ms Mt Mx Nos Pres Prof Rep Reps Rev Sen Sens Sgt Supt Vol MR MRS DR approx ca cf e.g i.e p pp v viz vol vs";
@@ -7,6 +9,12 @@ const LEADING: &str = "Adm Capt Cmdr Col Dr Drs Eq Eqs Fig Figs Fr Ft Gen Gov Ho
 const OTHER: &str = "Assn Ave Blvd Bros Co Corp Cos Dept Esq Inc Jr Ltd Rd Sr St Univ Jan Feb Apr Jun Jul Aug \
     Sep Sept Oct Nov Dec Tue Tues Thu Thurs Fri Ala Ariz Calif Colo Conn Fla Ga Kan Ky Md Mich Minn Neb Nev \
     Okla Tenn Va Vt Wis Wyo al dept eds esp etc ext ft ibid lb lbs oz";
+/// These lose their full stop, as they are words too, or often come last. It ends no sentence before a number.
+const NUMBERED: &str = "No no NO Nr Art Sec Sect Ch ch Chap chap Op op Tab Para para Ref ref Refs Ex Exp Pt Rm Apt \
+    Suppl Tel tel c Mar Mon Wed Sat Sun";
+/// Nor does that of these, before a small letter.
+const CURTAILED: &str = "min mins hr hrs sec secs sq pt yr yrs mo wk tsp tbsp govt Govt avg est excl incl misc resp \
+    sp spp var cit seq eg ie ed Ln Hwy Mfg Natl Intl";
 /// With a capital, they are far more likely to open a sentence than to go on with a name.
 const OPENERS: &str = "A After Also Although An And As At Because But For He Her His How However I If In It Its \
     My Now On Our She So Some That The Their Then There These They This Those We What When While Why Yet You";
@@ -20,8 +28,6 @@ const CLIPPED: &str = "s d m ll re ve em n til tis twas cause bout";
 const CLITICS: [&str; 7] = ["n't", "'s", "'d", "'m", "'ll", "'re", "'ve"];
 /// Each is two tokens, of which the first has three letters.
 const FUSED: &str = "cannot gimme gonna gotta lemme wanna";
-
-pub(super) const APOSTROPHES: [char; 3] = ['\'', '’', '`'];
 
 fn lists(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
@@ -45,6 +51,14 @@ pub(super) fn is_abbreviation(stem: &str) -> bool {
 pub(super) fn is_leading_abbreviation(stem: &str) -> bool {
     let is_initial = stem != "I" && stem.chars().count() == 1 && stem.chars().all(char::is_uppercase);
     is_initial || lists(LEADING, stem)
+}
+
+pub(super) fn takes_a_number(stem: &str) -> bool {
+    lists(NUMBERED, stem)
+}
+
+pub(super) fn may_be_abbreviated(stem: &str) -> bool {
+    lists(CURTAILED, stem)
 }
 
 pub(super) fn opens_sentences(token: &str) -> bool {

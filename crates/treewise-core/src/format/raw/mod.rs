@@ -3,6 +3,9 @@
 mod boundaries;
 mod english;
 mod tokenizer;
+mod typography;
 
 pub use boundaries::Boundaries;
+pub(super) use boundaries::ends_with_stop;
 pub use tokenizer::Tokenizer;
+pub use typography::plain_spelling;

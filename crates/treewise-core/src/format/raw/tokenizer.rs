@@ -1,9 +1,9 @@
 //! From a word as it is written to the tokens of a treebank.
 
-use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::english::{APOSTROPHES, clitic_start, is_abbreviation, is_clipped, keeps_hyphen};
+use super::english::{clitic_start, is_abbreviation, is_clipped, keeps_hyphen};
+use super::typography::{APOSTROPHES, MINUS_SIGNS, canonical, is_invisible, is_superscript};
 use crate::lexical::{BRACKETS, escape_parentheses};
 
 const EMOTICONS: [&str; 10] = [":)", ":-)", ":(", ":-(", ";)", ";-)", ":D", ":-D", ":P", "<3"];
@@ -12,39 +12,43 @@ const ADDRESS_STARTS: [&str; 5] = ["http://", "https://", "ftp://", "www.", "mai
 /// Splits words in the style of the Penn Treebank, each without a look at any other.
 pub struct Tokenizer<'a> {
     splits_hyphens: bool,
-    knows: Box<dyn Fn(&str) -> bool + Sync + 'a>,
+    knows: Box<dyn Fn(&str) -> bool + Send + Sync + 'a>,
 }
 
 impl<'a> Tokenizer<'a> {
     /// For a treebank that does, or does not, split words at hyphens and slashes. `knows` tells its
     /// tokens, so that its own abbreviations and compounds stay whole.
-    pub fn new(splits_hyphens: bool, knows: impl Fn(&str) -> bool + Sync + 'a) -> Self {
+    pub fn new(splits_hyphens: bool, knows: impl Fn(&str) -> bool + Send + Sync + 'a) -> Self {
         Self { splits_hyphens, knows: Box::new(knows) }
     }
 
-    /// The tokens of `word`, which holds no white space. Only an empty word has none.
+    /// The tokens of `word`, which holds no white space. Only an empty word has none. They keep their spelling,
+    /// but for straight quotes and parentheses.
     pub fn split(&self, word: &str) -> Vec<String> {
-        let visible: String = word.chars().filter_map(canonical_form).nfc().collect();
-        let pieces = self.pieces(if visible.is_empty() { word } else { &visible });
+        let (plain, origins) = with_origins(word);
+        let pieces = self.pieces(&plain);
+        let origin = |offset: usize| origins.get(offset).copied().unwrap_or(offset);
+        let mut end = 0;
         let is_word = |piece: &&str| piece.contains(char::is_alphanumeric);
         let first_word = pieces.iter().position(is_word);
         let spell = |(index, &piece): (usize, &&str)| {
             let follows_opener = index > 0 && matches!(pieces[index - 1], "(" | "[" | "--" | "—" | ":");
             let opens = first_word.is_some_and(|first| index < first)
                 || (follows_opener && pieces.get(index + 1).is_some_and(is_word));
+            end += piece.len();
             match piece {
                 "\"" if opens => "``".into(),
                 "\"" if pieces.len() > 1 => "''".into(),
                 "'" if opens => "`".into(),
-                _ => escape_parentheses(piece),
+                _ => escape_parentheses(&word[origin(end - piece.len())..origin(end)]),
             }
         };
-        pieces.iter().enumerate().map(spell).collect()
+        pieces.iter().enumerate().map(spell).filter(|token: &String| !token.is_empty()).collect()
     }
 
     /// Whether `word` is nothing but soft hyphens, zero-width spaces and their like.
     pub fn is_invisible(word: &str) -> bool {
-        word.chars().all(|character| canonical_form(character).is_none())
+        word.chars().all(is_invisible)
     }
 
     fn pieces<'w>(&self, word: &'w str) -> Vec<&'w str> {
@@ -53,10 +57,16 @@ impl<'a> Tokenizer<'a> {
         }
         let (mut pieces, mut rest) = (Vec::new(), word);
         while !rest.is_empty() {
-            let follows_word = word[..word.len() - rest.len()].ends_with(is_letter);
+            let before = &word[..word.len() - rest.len()];
+            // Elsewhere it is a dash, as in `5%-6%`.
+            let may_be_signed = before.ends_with(['(', '[', '=', '<', '>', '~', '≈'])
+                || (pieces.len() <= 2 && !before.contains(is_letter));
+            let starts_word = rest.starts_with(is_letter)
+                || (!before.ends_with(is_letter) && starts_with_sign(rest))
+                || (may_be_signed && is_signed_number(rest));
             let whole = treebank_token_length(rest).or_else(|| address_length(rest));
             let length;
-            if whole.is_none() && (rest.starts_with(is_letter) || (!follows_word && starts_with_sign(rest))) {
+            if whole.is_none() && starts_word {
                 length = self.word_length(rest);
                 self.push_parts(&rest[..length], &mut pieces);
             } else {
@@ -107,6 +117,7 @@ impl<'a> Tokenizer<'a> {
                 let after = stem[end..].split(is_divider).next().unwrap_or_default();
                 let stays = match divider {
                     "/" => before.chars().chain(after.chars()).all(char::is_numeric),
+                    _ if offset == 0 || is_exponent(before, after) => true,
                     _ => start == 0 && keeps_hyphen(before, after),
                 };
                 if !stays {
@@ -120,15 +131,19 @@ impl<'a> Tokenizer<'a> {
     }
 }
 
-/// Hyphens and apostrophes have look-alikes. Soft hyphens, zero-width spaces and marks of direction
-/// are not seen at all.
-fn canonical_form(character: char) -> Option<char> {
-    match character {
-        '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}' => None,
-        '\u{2010}' | '\u{2011}' => Some('-'),
-        'ʼ' | '´' => Some('\''),
-        _ => Some(character),
+/// The canonical spelling of `word`, and the offset in `word` for each of its own, unless the two are the same.
+/// What is invisible goes with the character before it.
+fn with_origins(word: &str) -> (String, Vec<usize>) {
+    if word.is_ascii() || Tokenizer::is_invisible(word) {
+        return (word.into(), Vec::new());
     }
+    let (mut plain, mut origins) = (String::new(), vec![0]);
+    for (offset, cluster) in word.grapheme_indices(true) {
+        plain += &canonical(cluster);
+        origins.resize(plain.len().max(1), offset);
+    }
+    origins.push(word.len());
+    (plain, origins)
 }
 
 fn is_letter(character: char) -> bool {
@@ -151,12 +166,24 @@ fn starts_with_sign(text: &str) -> bool {
     }
 }
 
+fn is_signed_number(text: &str) -> bool {
+    let number = text.strip_prefix(MINUS_SIGNS).or(text.strip_prefix('+')).unwrap_or_default();
+    number.strip_prefix('.').unwrap_or(number).starts_with(|digit: char| digit.is_ascii_digit())
+}
+
+/// Whether the hyphen between these is the sign in `1e-5`.
+fn is_exponent(before: &str, after: &str) -> bool {
+    before.strip_suffix(['e', 'E']).is_some_and(|mantissa| mantissa.parse::<f64>().is_ok())
+        && after.parse::<u8>().is_ok()
+}
+
 /// Whether the mark at the start of `rest` is inside the word that `before` begins.
 fn joins(before: &str, rest: &str) -> bool {
     let mut characters = rest.chars();
     let (mark, after) = (characters.next().unwrap_or(' '), characters.as_str());
     match mark {
         ',' | ':' => before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric),
+        '.' if after.starts_with(is_superscript) => false,
         '.' => after.strip_prefix('-').unwrap_or(after).starts_with(is_letter),
         // The local part of an e-mail address has at most 64 characters.
         '+' => after.starts_with(is_letter) && after.chars().take(64).any(|later| later == '@'),

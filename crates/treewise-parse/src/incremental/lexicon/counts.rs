@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use treewise_core::format::container::{Container, Damage};
+use treewise_core::format::plain_spelling;
 use treewise_core::lexical::{fold_token, spelling_classes};
 use treewise_core::tree::Label;
 
@@ -60,8 +61,9 @@ impl WordCounts {
             let (mut case_context, weight) =
                 (CaseContext::Opening, if sample.in_background { background_weight } else { 1.0 });
             for (token, tag) in sample.words.iter().zip(sample.tags()) {
-                let word = fold_token(token.as_str());
-                let (case, next) = (Case::of(token.as_str(), &word), case_context.after(&word));
+                let typed = plain_spelling(token.as_str());
+                let word = fold_token(&typed);
+                let (case, next) = (Case::of(&typed, &word), case_context.after(&word));
                 let pair = found.entry(word).or_default().entry(numbers[&tag]).or_default();
                 pair.count += 1;
                 pair.weight += weight;

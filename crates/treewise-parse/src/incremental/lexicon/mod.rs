@@ -16,8 +16,8 @@ use counts::{MAX_RARE_COUNT, Pair, total};
 use escape::{DISCOUNT, Escapes};
 pub(super) use factored_softmax::{FactoredSoftmax, Route};
 use rustc_hash::FxHashMap;
-use treewise_core::lexical::{fold_token, spelling_classes};
-use treewise_core::tree::Label;
+use treewise_core::format::plain_spelling;
+use treewise_core::lexical::{fold_token, spelling_class_names};
 
 use super::moves::Symbol;
 
@@ -53,7 +53,7 @@ pub(super) struct Lexicon {
     pub(super) softmax: FactoredSoftmax,
     pub(super) splits_hyphens: bool,
     words: FxHashMap<String, u32>,
-    classes: FxHashMap<Label, u32>,
+    classes: FxHashMap<&'static str, u32>,
     /// For each word.
     pairs: Vec<Range<u32>>,
     embeddings: Vec<Option<u32>>,
@@ -91,7 +91,7 @@ impl Lexicon {
             softmax: FactoredSoftmax::new(&counts, &embeddings, next_embedding as usize, &escapes.rates),
             splits_hyphens: counts.splits_hyphens(),
             words: counts.words.iter().cloned().zip(0..).collect(),
-            classes: counts.classes.iter().map(|&(class, _)| class).zip(0..).collect(),
+            classes: counts.classes.iter().map(|&(class, _)| class.as_str()).zip(0..).collect(),
             pairs,
             embeddings,
             escapes,
@@ -104,13 +104,19 @@ impl Lexicon {
     pub(super) fn tokens<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Vec<Token> {
         let mut case_context = CaseContext::Opening;
         let token = |text: &str| {
-            let plain = fold_token(text);
-            let word = self.words.get(&plain).copied();
-            let by_spelling =
-                || spelling_classes(&plain).iter().find_map(|class| self.classes.get(class).copied());
+            let typed = plain_spelling(text);
+            let plain = fold_token(&typed);
+            // An older model may know a word only as it was typeset.
+            let typeset = || (typed != text).then(|| self.words.get(&fold_token(text))).flatten();
+            let word = self.words.get(&plain).or_else(typeset).copied();
+            let by_spelling = || {
+                spelling_class_names(&plain)
+                    .iter()
+                    .find_map(|class| self.classes.get(class.as_str()).copied())
+            };
             let class =
                 word.map(|word| self.counts.word_classes[word as usize]).or_else(by_spelling).unwrap_or(0);
-            let token = Token { word, class, case: Case::of(text, &plain), case_context };
+            let token = Token { word, class, case: Case::of(&typed, &plain), case_context };
             case_context = case_context.after(&plain);
             token
         };

@@ -3,7 +3,11 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
+use super::GROWTH;
 use crate::incremental::moves::Move;
+
+/// A shorter queue of sidetracks is not worth pruning.
+const MIN_PRUNED_QUEUE: usize = 1 << 16;
 
 /// A move into a node, which is a state of the beam after some word.
 struct Edge {
@@ -30,6 +34,10 @@ impl Lattice {
 
     pub(super) fn new() -> Self {
         Self { nodes: vec![Node { best: 0.0, edge: None }], edges: Vec::new() }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.nodes[..]) + size_of_val(&self.edges[..])
     }
 
     pub(super) fn add_node(&mut self) -> u32 {
@@ -70,36 +78,61 @@ impl Lattice {
         moves
     }
 
-    /// The derivations of a node with their log probabilities, from the best down.
-    ///
-    /// As in Eppstein's k shortest paths, each is an earlier one with one more sidetrack: an edge that is not
-    /// the best into its node, left of the earlier sidetracks. From there it follows the best edges to the
-    /// start.
-    pub(in crate::incremental) fn derivations(&self, node: u32) -> impl Iterator<Item = (Vec<Move>, f64)> {
-        let mut found: Vec<Vec<Move>> = Vec::new();
-        let mut queue =
-            BinaryHeap::from([Sidetrack { score: self.best(node), node, step: None, base: 0, kept: 0 }]);
-        std::iter::from_fn(move || {
-            let Sidetrack { score, mut node, step, base, kept } = queue.pop()?;
-            // The moves are collected from the last word back.
-            let mut moves: Vec<Move> = found.get(base).map_or(Vec::new(), |moves| moves[..kept].to_vec());
-            moves.extend(step);
-            while let Some(best) = self.best_edge(node) {
-                let next = |edge: &Edge| edge.next.map(|index| &self.edges[index as usize]);
-                queue.extend(std::iter::successors(next(best), |edge| next(edge)).map(|edge| Sidetrack {
-                    score: score + (self.best(edge.from) + edge.log_probability - self.best(node)),
-                    node: edge.from,
-                    step: Some(edge.step),
-                    base: found.len(),
-                    kept: moves.len(),
-                }));
-                moves.push(best.step);
-                node = best.from;
-            }
-            found.push(moves.clone());
-            moves.reverse();
-            Some((moves, score))
-        })
+    /// Up to `limit` derivations of a node with their log probabilities, from the best down.
+    pub(in crate::incremental) fn derivations(&self, node: u32, limit: usize) -> Derivations<'_> {
+        let best = Sidetrack { score: self.best(node), node, step: None, base: 0, kept: 0 };
+        Derivations { lattice: self, found: Vec::new(), queue: BinaryHeap::from([best]), limit }
+    }
+}
+
+/// As in Eppstein's k shortest paths, each derivation is an earlier one with one more sidetrack: an edge that is
+/// not the best into its node, left of the earlier sidetracks. From there it follows the best edges to the start.
+pub(in crate::incremental) struct Derivations<'a> {
+    lattice: &'a Lattice,
+    found: Vec<Vec<Move>>,
+    queue: BinaryHeap<Sidetrack>,
+    limit: usize,
+}
+
+impl Derivations<'_> {
+    /// The memory of the sidetracks, with room for those of one more derivation.
+    pub(in crate::incremental) fn bytes(&self) -> usize {
+        GROWTH * self.queue.len() * size_of::<Sidetrack>()
+    }
+}
+
+impl Iterator for Derivations<'_> {
+    type Item = (Vec<Move>, f64);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let Self { lattice, found, queue, limit } = self;
+        let wanted = limit.checked_sub(found.len() + 1)?;
+        let Sidetrack { score, mut node, step, base, kept } = queue.pop()?;
+        // The moves are collected from the last word back.
+        let mut moves: Vec<Move> = found.get(base).map_or(Vec::new(), |moves| moves[..kept].to_vec());
+        moves.extend(step);
+        while let Some(best) = lattice.best_edge(node) {
+            let next = |edge: &Edge| edge.next.map(|index| &lattice.edges[index as usize]);
+            queue.extend(std::iter::successors(next(best), |edge| next(edge)).map(|edge| Sidetrack {
+                score: score + (lattice.best(edge.from) + edge.log_probability - lattice.best(node)),
+                node: edge.from,
+                step: Some(edge.step),
+                base: found.len(),
+                kept: moves.len(),
+            }));
+            moves.push(best.step);
+            node = best.from;
+        }
+        // Only so many more can ever be taken.
+        if queue.len() / 2 > wanted.max(MIN_PRUNED_QUEUE) {
+            let mut sidetracks = std::mem::take(queue).into_vec();
+            sidetracks.select_nth_unstable_by(wanted, |first, second| second.cmp(first));
+            sidetracks.truncate(wanted);
+            *queue = sidetracks.into();
+        }
+        found.push(moves.clone());
+        moves.reverse();
+        Some((moves, score))
     }
 }
 

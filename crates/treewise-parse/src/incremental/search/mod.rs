@@ -20,6 +20,11 @@ use super::moves::Move;
 use super::network::Model;
 use super::scorer::Scorer;
 
+/// A list that grows is copied into one of twice its size, and for a moment both are held.
+const GROWTH: usize = 3;
+/// What one word adds for each slot of the beam: its candidates, edges and phrases.
+const STEP_BYTES_PER_SLOT: usize = 1000;
+
 /// The incremental trees that share a state.
 #[derive(Clone, Copy)]
 pub(super) struct Analysis {
@@ -39,6 +44,7 @@ pub(super) struct Search<'a> {
     pub(super) analyses: Vec<Analysis>,
     /// Of the next word.
     position: Position,
+    bytes_at_start: usize,
 
     /// Of the last word given those before it. The fields from here on describe the last step.
     log_probability: f64,
@@ -64,6 +70,7 @@ impl<'a> Search<'a> {
             lattice: Lattice::new(),
             analyses: vec![start],
             position: 1,
+            bytes_at_start: Self::bytes_at_start(model, tokens.len(), beam),
             log_probability: 0.0,
             best_before: Lattice::START,
             readings: Vec::new(),
@@ -71,6 +78,16 @@ impl<'a> Search<'a> {
             anchors: Vec::new(),
             slots: FxHashMap::default(),
         }
+    }
+
+    pub(super) fn bytes_at_start(model: &Model, tokens: usize, beam: Beam) -> usize {
+        tokens * Scorer::bytes_per_token(model) + beam.width() * STEP_BYTES_PER_SLOT
+    }
+
+    /// The most memory that it is likely to hold until it has read one more word.
+    pub(super) fn bytes(&self) -> usize {
+        let anchors = self.anchors.capacity() * (size_of::<State>() + Scorer::bytes_per_state(self.model));
+        self.bytes_at_start + GROWTH * (self.lattice.bytes() + self.frontiers.bytes() + anchors)
     }
 
     /// The node of the likeliest derivation.

@@ -1,0 +1,200 @@
+//! The search over one sentence, and what is read from it. Each routine tells its caller how much memory it holds.
+
+use std::convert::Infallible;
+
+use rustc_hash::FxHashSet;
+use treewise_core::memory::{self, Claim, Shortage};
+use treewise_core::tree::{Label, Tree};
+use treewise_core::{Error, Result};
+
+use super::lexicon::Token;
+use super::moves::Move;
+use super::search::Search;
+use super::text::CUT_THE_TEXT;
+use super::trees::with_words;
+use super::{Analysis, Beam, Measures, Parse, Parser};
+
+/// What a parse in a list takes for each token: its moves, and its tree with a hash.
+const PARSE_BYTES_PER_TOKEN: usize = 48;
+
+/// The memory of one sentence's search.
+pub(crate) trait Allowance {
+    type Shortage;
+
+    /// Asks before the search grows to so many bytes.
+    fn ask(&mut self, bytes: usize) -> Result<(), Self::Shortage>;
+}
+
+impl Allowance for Claim {
+    type Shortage = Shortage;
+
+    fn ask(&mut self, bytes: usize) -> Result<(), Shortage> {
+        self.grow_to(bytes)
+    }
+}
+
+pub(super) struct Unlimited;
+
+impl Allowance for Unlimited {
+    type Shortage = Infallible;
+
+    fn ask(&mut self, _: usize) -> Result<(), Infallible> {
+        Ok(())
+    }
+}
+
+/// One sentence for a parser to read.
+#[derive(Clone, Copy)]
+pub(crate) struct Decoder<'a> {
+    pub(crate) parser: &'a Parser,
+    pub(crate) tokens: &'a [&'a str],
+    pub(crate) beam: Beam,
+    /// Whether trees have the tokens as their leaves. Otherwise those are blank, since a label is never freed.
+    pub(crate) has_words: bool,
+}
+
+impl<'a> Decoder<'a> {
+    /// Runs `decode` within the process's budget of memory, and again if other threads were in its way.
+    pub(crate) fn within_budget<T>(
+        self,
+        mut decode: impl FnMut(&mut Claim) -> Result<T, Shortage>,
+    ) -> Result<T> {
+        memory::share(|| decode(&mut Claim::default())).map_err(|shortage| self.refusal(shortage))
+    }
+
+    fn refusal(self, shortage: Shortage) -> Error {
+        let what =
+            format!("a sentence of {} tokens, with a beam of {},", self.tokens.len(), self.beam.width());
+        shortage.refusal(what, &format!("narrow the --beam, or ask for fewer trees; {CUT_THE_TEXT}"))
+    }
+
+    pub(crate) fn k_best<A: Allowance>(self, k: usize, allowance: &mut A) -> Result<Vec<Parse>, A::Shortage> {
+        let mut parses = Vec::new();
+        if self.tokens.is_empty() {
+            return Ok(parses);
+        }
+        let mut search = self.search(allowance, |_, _| true)?;
+        let (end, words, mut seen) = (search.finish(), self.leaves(), FxHashSet::default());
+        // A few trees have a second, far less likely derivation.
+        let mut derivations = search.lattice.derivations(end, k.saturating_mul(4));
+        for count in 1.. {
+            if parses.len() == k {
+                break;
+            }
+            allowance
+                .ask(search.bytes() + derivations.bytes() + count * words.len() * PARSE_BYTES_PER_TOKEN)?;
+            let Some((moves, log_probability)) = derivations.next() else { break };
+            let tree = self.tree(&moves[..words.len()], &words);
+            if k == 1 || seen.insert(tree.clone()) {
+                parses.push(Parse { tree, log_probability });
+            }
+        }
+        Ok(parses)
+    }
+
+    /// After each token, hands `visit` up to `count` analyses, for as long as it wants more: the best, then its
+    /// rivals by their shares.
+    pub(crate) fn steps<A: Allowance>(
+        self,
+        count: usize,
+        allowance: &mut A,
+        mut visit: impl FnMut(&mut dyn Iterator<Item = Analysis>) -> bool,
+    ) -> Result<(), A::Shortage> {
+        let words = self.leaves();
+        let after_each = |search: &Search<'_>, _: &Token| {
+            let (mut ranked, best) = (search.analyses.clone(), search.best_node());
+            ranked.sort_by_key(|analysis| analysis.node != best);
+            visit(&mut ranked.iter().take(count).map(|analysis| Analysis {
+                tree: self.tree(&search.lattice.moves_to(analysis.node), &words),
+                share: analysis.log_share.exp(),
+            }))
+        };
+        self.search(allowance, after_each).map(drop)
+    }
+
+    pub(crate) fn measures<A: Allowance>(self, allowance: &mut A) -> Result<Vec<Measures>, A::Shortage> {
+        let mut rows = Vec::new();
+        if self.tokens.is_empty() {
+            return Ok(rows);
+        }
+        let mut search = self.search(allowance, |search, token| {
+            rows.push(Measures::of(search, Some(token)));
+            true
+        })?;
+        search.finish();
+        rows.push(Measures::of(&search, None));
+        Ok(rows)
+    }
+
+    /// Reads the tokens, for as long as `after_each` says so.
+    fn search<A: Allowance>(
+        self,
+        allowance: &mut A,
+        mut after_each: impl FnMut(&Search<'_>, &Token) -> bool,
+    ) -> Result<Search<'a>, A::Shortage> {
+        let model = &self.parser.model;
+        allowance.ask(Search::bytes_at_start(model, self.tokens.len(), self.beam))?;
+        let tokens = model.lexicon.tokens(self.tokens.iter().copied());
+        let mut search = Search::new(model, &tokens, self.beam);
+        for token in &tokens {
+            allowance.ask(search.bytes())?;
+            search.advance(token);
+            if !after_each(&search, token) {
+                break;
+            }
+        }
+        Ok(search)
+    }
+
+    fn leaves(self) -> Vec<Label> {
+        self.tokens.iter().map(|token| Label::new(if self.has_words { token } else { "" })).collect()
+    }
+
+    fn tree(self, moves: &[Move], words: &[Label]) -> Tree {
+        let tags = self.parser.model.moves.derivation(moves[0], &moves[1..]).replay(moves.len());
+        with_words(&tags, "TOP", words.iter().copied())
+    }
+}
+
+/// These are not generic, so that their loops are optimised even if the caller is not.
+impl Parser {
+    pub(crate) fn decoder<'a>(&'a self, tokens: &'a [&'a str], beam: Beam) -> Decoder<'a> {
+        Decoder { parser: self, tokens, beam, has_words: true }
+    }
+
+    /// As [`k_best`](Self::k_best), but an error if that would pass the budget of memory.
+    pub fn try_k_best(&self, tokens: &[&str], k: usize, beam: Beam) -> Result<Vec<Parse>> {
+        let decoder = self.decoder(tokens, beam);
+        decoder.within_budget(|claim| decoder.k_best(k, claim))
+    }
+
+    /// As [`measures`](Self::measures), but an error if that would pass the budget of memory.
+    pub fn try_measures(&self, tokens: &[&str], beam: Beam) -> Result<Vec<Measures>> {
+        let decoder = self.decoder(tokens, beam);
+        decoder.within_budget(|claim| decoder.measures(claim))
+    }
+
+    /// After each token, up to `count` analyses: the best, then its rivals by their shares. Together they grow
+    /// with the square of the sentence's length, and it is an error if they pass the budget of memory.
+    pub fn steps(&self, tokens: &[&str], count: usize, beam: Beam) -> Result<Vec<Vec<Analysis>>> {
+        let decoder = self.decoder(tokens, beam);
+        decoder.within_budget(|claim| {
+            let (mut steps, mut bytes, mut of_trees, mut room) = (Vec::new(), 0, Claim::default(), Ok(()));
+            decoder.steps(count, claim, |analyses| {
+                let kept = analyses.map(|analysis| {
+                    // With what the allocator rounds up, and a caller's own object for it.
+                    bytes += 10 * analysis.tree.node_count() + 200;
+                    of_trees.grow_to(bytes).map(|()| analysis)
+                });
+                room = kept.collect::<Result<Vec<_>, _>>().map(|step| steps.push(step));
+                room.is_ok()
+            })?;
+            room.map(|()| steps)
+        })
+    }
+
+    pub(super) fn unlimited_k_best(&self, tokens: &[&str], k: usize, beam: Beam) -> Vec<Parse> {
+        let Ok(parses) = self.decoder(tokens, beam).k_best(k, &mut Unlimited);
+        parses
+    }
+}

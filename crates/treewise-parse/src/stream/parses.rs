@@ -1,0 +1,239 @@
+//! The trees of each sentence, as lines, a table or JSON Lines.
+
+use serde_json::{Value, json};
+use treewise_core::format::{KBestLists, ScoredTree, TextStream, escape_formula};
+use treewise_core::{Progress, Result};
+
+use super::batches::{HELD_BYTES, Page, run};
+use super::{Sink, Stop};
+use crate::incremental::{Analysis, Beam, Decoder, Parser, TextSettings};
+use crate::rerank::Reranker;
+
+/// About what a tree's line has for each token, besides the token.
+const MARKUP_PER_TOKEN: usize = 16;
+
+/// What is written of each sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shown {
+    /// The best tree.
+    Tree,
+    /// Its log probability too.
+    Scored,
+    /// Up to so many parses.
+    KBest(usize),
+    /// After each token, up to so many partial trees. A reranker has no say in them.
+    Steps(usize),
+}
+
+/// What [`Parser::write_parses`] writes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ParseSettings {
+    /// How the text becomes sentences of tokens.
+    pub text: TextSettings,
+    /// The width of the search.
+    pub beam: Beam,
+    /// What is written of each sentence.
+    pub shown: Shown,
+    /// Whether that is a line of JSON.
+    pub json: bool,
+    /// It orders the best parses.
+    pub reranker: Option<Reranker>,
+}
+
+impl Default for ParseSettings {
+    fn default() -> Self {
+        let (text, beam) = (TextSettings::default(), Beam::PARSING);
+        Self { text, beam, shown: Shown::Tree, json: false, reranker: None }
+    }
+}
+
+impl Parser {
+    /// Parses `text` on all threads, and hands `sink` what `treewise parse` writes, as soon as it is done.
+    pub fn write_parses(
+        &self,
+        text: TextStream,
+        settings: &ParseSettings,
+        progress: &Progress,
+        sink: Sink<'_>,
+    ) -> Result<(), Stop> {
+        let header = match settings.shown {
+            Shown::KBest(_) if !settings.json => KBestLists::header(),
+            Shown::Steps(_) if !settings.json => "sentence\tposition\ttoken\trank\tshare\ttree\n".into(),
+            _ => String::new(),
+        };
+        sink(header.as_bytes()).map_err(Stop::Output)?;
+        run(self, text, (settings.text, settings.beam), progress, sink, &|sentence, segmenter, page| {
+            let tokens = segmenter.all_tokens(&sentence.words);
+            let texts = Vec::from_iter(tokens.iter().map(String::as_str));
+            let decoder = Decoder { has_words: false, ..self.decoder(&texts, settings.beam) };
+            let mut writer = Writer { settings, decoder, sentence: sentence.number, tokens: &tokens, page };
+            match settings.shown {
+                Shown::Steps(count) => writer.steps(count),
+                Shown::KBest(count) => writer.list(count),
+                Shown::Tree | Shown::Scored => writer.best(),
+            }
+        })
+    }
+}
+
+/// Writes one sentence.
+struct Writer<'a, 'p> {
+    settings: &'a ParseSettings,
+    decoder: Decoder<'a>,
+    sentence: usize,
+    tokens: &'a [String],
+    page: &'a mut Page<'p>,
+}
+
+impl Writer<'_, '_> {
+    fn parses(&self, count: usize) -> Result<Vec<ScoredTree>> {
+        let reranker = self.settings.reranker.as_ref();
+        let listed = count.max(reranker.map_or(0, Reranker::list_length));
+        let parses = self.decoder.within_budget(|claim| self.decoder.k_best(listed, claim))?;
+        let mut parses: Vec<ScoredTree> = parses.into_iter().map(Into::into).collect();
+        if let Some(reranker) = reranker {
+            parses = reranker.rerank_with_words(parses, self.decoder.tokens)?;
+        }
+        parses.truncate(count);
+        Ok(parses)
+    }
+
+    fn open_object(&mut self) {
+        write!(self.page, "{{\"sentence\":{},\"tokens\":{},", self.sentence, json!(self.tokens));
+    }
+
+    /// The fields of a parse, without their braces.
+    fn fields(&mut self, parse: Option<&ScoredTree>) {
+        let tree = parse.map(|parse| parse.tree.display_with(self.tokens).to_string());
+        let score = parse.map(|parse| parse.score);
+        write!(self.page, "\"log_probability\":{},\"tree\":{}", json!(score), json!(tree));
+    }
+
+    fn best(&mut self) -> Result<()> {
+        match self.parses(1)?.first() {
+            best if self.settings.json => {
+                self.open_object();
+                self.fields(best);
+                write!(self.page, "}}");
+            }
+            Some(best) if self.settings.shown == Shown::Scored => {
+                write!(self.page, "{}\t{}", best.score, best.tree.display_with(self.tokens));
+            }
+            Some(best) => write!(self.page, "{}", best.tree.display_with(self.tokens)),
+            None => {}
+        }
+        writeln!(self.page);
+        Ok(())
+    }
+
+    fn list(&mut self, count: usize) -> Result<()> {
+        let (parses, sentence) = (self.parses(count)?, self.sentence);
+        if self.settings.json {
+            self.open_object();
+            write!(self.page, "\"parses\":[");
+        } else if parses.is_empty() {
+            write!(self.page, "{}", KBestLists::rows(sentence, std::iter::empty()));
+        }
+        for (parse, rank) in parses.iter().zip(1..) {
+            if self.settings.json {
+                write!(self.page, "{}{{", comma(rank));
+                self.fields(Some(parse));
+                write!(self.page, "}}");
+            } else {
+                writeln!(
+                    self.page,
+                    "{sentence}\t{rank}\t{}\t{}",
+                    parse.score,
+                    parse.tree.display_with(self.tokens)
+                );
+            }
+            self.page.send_if_full()?;
+        }
+        self.close_object();
+        Ok(())
+    }
+
+    fn close_object(&mut self) {
+        if self.settings.json {
+            writeln!(self.page, "]}}");
+        }
+    }
+
+    /// The steps grow with the square of the length, so those of a long sentence are sent as they are made.
+    fn steps(&mut self, count: usize) -> Result<()> {
+        let line: usize = self.tokens.iter().map(|token| token.len() + MARKUP_PER_TOKEN).sum();
+        let is_long = line.saturating_mul(self.tokens.len()).saturating_mul(count) / 2 > HELD_BYTES;
+        if is_long {
+            self.page.outlet.wait_for_turn();
+        }
+        let (decoder, mut written, mut sent) = (self.decoder, 0, Ok(()));
+        if self.settings.json {
+            self.open_object();
+            write!(self.page, "\"steps\":[");
+        }
+        decoder.within_budget(|claim| {
+            let mut position = 0;
+            decoder.steps(count, claim, |analyses| {
+                position += 1;
+                // A search that runs again passes over what it has written.
+                if position > written {
+                    (written, sent) = (position, self.step(position, analyses, is_long));
+                }
+                sent.is_ok()
+            })
+        })?;
+        self.close_object();
+        sent
+    }
+
+    fn step(
+        &mut self,
+        position: usize,
+        analyses: &mut dyn Iterator<Item = Analysis>,
+        sends: bool,
+    ) -> Result<()> {
+        let (sentence, token, is_json) = (self.sentence, &self.tokens[position - 1], self.settings.json);
+        if is_json {
+            write!(
+                self.page,
+                "{}{{\"position\":{position},\"token\":{},\"analyses\":[",
+                comma(position),
+                json!(token)
+            );
+        }
+        let token = quoted(escape_formula(token).into_owned());
+        for (Analysis { tree, share }, rank) in analyses.zip(1..) {
+            let tree = tree.display_with(self.tokens).to_string();
+            if is_json {
+                write!(
+                    self.page,
+                    "{}{{\"share\":{},\"tree\":{}}}",
+                    comma(rank),
+                    json!(share),
+                    Value::from(tree)
+                );
+            } else {
+                writeln!(self.page, "{sentence}\t{position}\t{token}\t{rank}\t{share:.6}\t{}", quoted(tree));
+            }
+            if sends {
+                self.page.send_if_full()?;
+            }
+        }
+        if is_json {
+            write!(self.page, "]}}");
+        }
+        Ok(())
+    }
+}
+
+/// What goes before the item of this number, from 1, in a JSON list.
+fn comma(number: usize) -> &'static str {
+    if number > 1 { "," } else { "" }
+}
+
+/// Tokens and trees hold no tabs or line breaks, so only a quote needs care.
+fn quoted(cell: String) -> String {
+    if cell.contains('"') { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
+}
