@@ -42,7 +42,8 @@ def read_trees(
 ) -> list[Tree]:
     """The trees of files or folders, plain or compressed, in any dialect that the command reads.
 
-    ``clean`` applies ``Tree.cleaned``. ``view`` names the view to take from a file of examples.
+    ``clean`` applies ``Tree.cleaned``; of CoNLL-U it gives the trees whose leaves are the ``FORM`` column,
+    in place of the views for kernels. ``view`` names the view to take from a file of examples.
     With ``skip_bad``, a malformed tree gives a warning instead of an ``InputError``.
 
     Every function that reads trees or examples from files takes these four:

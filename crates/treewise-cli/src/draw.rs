@@ -50,7 +50,7 @@ impl Draw {
             numbers => numbers.iter().map(numbered).collect::<Outcome<_>>()?,
         };
         let draw = |placed: &&PlacedTree| {
-            let tree = if self.clean { placed.tree.cleaned()? } else { placed.tree.clone() };
+            let tree = if self.clean { placed.cleaned()? } else { placed.tree.clone() };
             Some(Drawing::new(&tree).with_place(placed.place.clone()))
         };
         let drawings: Vec<Drawing> = chosen.iter().filter_map(draw).collect();

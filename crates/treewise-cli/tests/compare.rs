@@ -112,6 +112,13 @@ fn only_the_contextual_model_sees_words() {
 }
 
 #[test]
+fn splits_that_overlap_are_not_taken_for_independent() {
+    let command = format!("{COMPARE} --splits 2 --sizes 60,61 --models frequency,late-closure");
+    let contrasts = &Folder::with_splits().json(&command)["contrasts"];
+    assert_eq!([&contrasts[0]["paired_by"], &contrasts[1]["paired_by"]], ["splits", "sentences"]);
+}
+
+#[test]
 fn splits_give_table_2_with_a_paired_test() {
     let folder = Folder::with_splits();
     let command =

@@ -94,11 +94,6 @@ fn idle_flags() {
                 "--view is without",
             ),
             (&format!("{attach},perceptron --epochs 2"), &format!("{attach} --epochs 2"), "\"Perceptron\""),
-            (
-                &format!("{attach} --splits 2 --sizes 5"),
-                &format!("{attach} --splits 2 --sizes all"),
-                "overlap",
-            ),
         ],
     );
 }

@@ -29,6 +29,13 @@ fn every_layout_gives_the_same_lists() {
         ),
         format!("2\tdoc.1\n-1.5\n{A}\n-2\n{B}\n\n1\tdoc.2\n-3\n{C}\n\n"),
         format!("-1.5\t{A}\n-2.0\t{B}\n\n-3E0\t{C}\n\n"),
+        format!("2 doc.1\n0.5 -1.5\n{A}\n-7 -2\n{B}\n1 doc.2\n-1 -3\n{C}\n"),
+        format!("-1.5\t-1\t{A}\n-2.0\t-1\t{B}\n\n-3\t-2\t{C}\n\n"),
+        format!("-1\t-1.5\t{A}\n-1\t-2.0\t{B}\n\n-2\t-3\t{C}\n\n"),
+        format!("-1.5\t-1\t-0.1\t{A}\n-2.0\t-1\t-0.2\t{B}\n\n-3\t-2\t-0.1\t{C}\n\n"),
+        format!(
+            "2\t1\n-1.5,\tsentenceLikelihood -1\n{A}\n-2.0,\tsentenceLikelihood -1\n{B}\n\n1\t2\nmaxRuleScore -3\n{C}\n"
+        ),
         format!("1\t2\t1.5\t{A}\n2\t2\t2.0\t{B}\n1\t1\t3.0\t{C}\n"),
         format!(
             "pfix header prefix\npfix:It 1.0\nFull parses for string:\n1 2 1.5 9 4 5 {A}\n2 2 2 9 4 5 {B}\n\n1 1 3 9 4 5 {C}\n"
@@ -45,13 +52,26 @@ fn a_sentence_may_come_twice() {
 }
 
 #[test]
+fn a_sentence_that_the_parser_failed_on_keeps_its_place() {
+    for failure in ["\n", "-Infinity\t(())\n\n", "(())\n\n", "-1\t(()) # gave up\n\n"] {
+        let list = format!("-3\t{C}\n\n");
+        for failed in 0..3 {
+            let text = format!("{}{failure}{}", list.repeat(failed), list.repeat(2 - failed));
+            let read = KBestLists::parse(&text, "f", OnMalformed::Stop).unwrap();
+            let lengths: Vec<usize> = read.lists.iter().map(Vec::len).collect();
+            assert_eq!(lengths, [0, 1, 2].map(|sentence| usize::from(sentence != failed)), "{text}");
+            assert_eq!(read.notes.len(), 1);
+            assert!(read.notes[0].ends_with(&format!("no parse of sentence {}", failed + 1)));
+        }
+    }
+    let bllip = KBestLists::parse(&format!("0\tdoc.1\n\n1\tdoc.2\n-3\n{C}\n"), "f", OnMalformed::Stop);
+    assert_eq!(bllip.unwrap().lists, [Vec::new(), expected().remove(1)]);
+}
+
+#[test]
 fn a_bad_list_is_refused_or_keeps_its_place() {
     for (text, message) in [
         (format!("{HEADER}\n2\t1\t-3\t{C}\n"), "f:2:1: there is no parse of sentence 1"),
-        (format!("0\tdoc.1\n\n1\tdoc.2\n-3\n{C}\n"), "f:1:1: there is no parse of sentence 1"),
-        (format!("-Infinity\t(())\n\n-3\t{C}\n"), "f:1:1: there is no parse of sentence 1"),
-        (format!("(())\n\n-3\t{C}\n"), "f:1:1: there is no parse of sentence 1"),
-        (format!("-1\t(()) # gave up\n\n-3\t{C}\n"), "f:1:1: there is no parse of sentence 1"),
         (format!("-1\t{A}\n-2\t{C}\n\n-3\t{C}\n"), "f:2:4: this parse has other words"),
         (format!("-1\t(S (NN tea)\n\n-3\t{C}\n"), "f:1:4: this \"(\" is never closed"),
         (format!("-1\t{A} {A}\n\n-3\t{C}\n"), "f:1:4: this line holds more than one tree"),
@@ -69,6 +89,7 @@ fn a_broken_layout_is_refused_at_its_place() {
         (HEADER.to_owned(), "f: holds no lists"),
         ("It works .".to_owned(), "f:1:1: expected the header"),
         (format!("{A}\n{B}\n"), "f:1:1: expected one score before the tree"),
+        (format!("-1\t-1\t{A}\n-2\t{B}\n"), "f:2:1: expected 2 scores before the tree"),
         (format!("NaN\t{A}"), "f:1:1: expected a score"),
         (format!("{HEADER}\n1\t1\t{A}"), "f:2:1: this row has 3 cells, not 4"),
         ("sentence,log_probability\n1,2".to_owned(), "f:1:1: expected the header"),

@@ -63,8 +63,11 @@ settings! {
 
 impl Induction {
     /// The trees as the grammar will give them, and the faults of those that were skipped. Trees
-    /// without words are left out.
+    /// without words are left out. Unless trees are taken as written, most words must have a tag of their own.
     pub fn prepare(&self, treebank: &Treebank, on_malformed: OnMalformed) -> Result<(Vec<Tree>, Vec<Fault>)> {
+        if self.cleaning != Cleaning::None {
+            treebank.require_tags()?;
+        }
         let mut skipped = Vec::new();
         let prepared = parallel::map(&treebank.trees, |placed| self.prepare_one(placed));
         let mut trees: Vec<Tree> = on_malformed.sift(prepared, &mut skipped)?.into_iter().flatten().collect();
@@ -78,8 +81,8 @@ impl Induction {
     /// One tree of [`prepare`](Self::prepare), which as written may still lack its `TOP`.
     fn prepare_one(&self, placed: &PlacedTree) -> std::result::Result<Option<Tree>, Fault> {
         let tree = match self.cleaning {
-            Cleaning::None => Some(placed.tree.clone()).filter(|tree| !tree.root().is_leaf()),
-            cleaning => placed.tree.cleaned_with(cleaning == Cleaning::Full).as_ref().map(under_top),
+            Cleaning::None => Some(placed.as_written().clone()).filter(|tree| !tree.root().is_leaf()),
+            cleaning => placed.syntax(cleaning == Cleaning::Full)?.as_ref().map(under_top),
         };
         if let Some(tree) = tree.as_ref().filter(|_| self.terminals == Terminals::Tags) {
             placed.tags_of(tree)?;

@@ -111,8 +111,11 @@ impl AttachExperiment {
             run.evaluation.correct_by_sentence = counts;
             Ok(run)
         };
-        let comparison =
-            runs.iter().map(restore).collect::<Result<_>>().and_then(|runs| self.0.0.assemble(runs));
+        let comparison = runs
+            .iter()
+            .map(restore)
+            .collect::<Result<_>>()
+            .and_then(|runs| self.0.0.assemble(runs, &self.0.1));
         self.figures(py, &comparison.map_err(|error| exception(py, error))?)
     }
 }

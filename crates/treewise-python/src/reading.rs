@@ -4,7 +4,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 use treewise_core::example::{Example, Item};
-use treewise_core::format::{Columns, Dataset, PlacedTree, Treebank};
+use treewise_core::format::{Columns, Dataset, Treebank};
 use treewise_core::{Fault, parallel};
 
 use crate::errors::exception;
@@ -25,10 +25,8 @@ pub(crate) fn read_trees(
     job.run("", move |context| {
         let read = |source: TreeSource| source.read(view.as_deref(), skip_bad, context);
         let placed = source.map_or_else(Treebank::sample, read)?.trees;
-        let kept = parallel::map(
-            &placed,
-            |PlacedTree { tree, .. }| if clean { tree.cleaned() } else { Some(tree.clone()) },
-        );
+        let kept =
+            parallel::map(&placed, |placed| if clean { placed.cleaned() } else { Some(placed.tree.clone()) });
         let trees: Vec<PyTree> = kept.into_iter().flatten().map(PyTree).collect();
         let wordless = placed.len() - trees.len();
         context

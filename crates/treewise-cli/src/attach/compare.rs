@@ -72,13 +72,6 @@ impl Compare {
             test_sentences: data.test.sentence_count(),
             comparison: watch("comparing", |progress| experiment.run(&data, progress))?,
         };
-        let overlaps = |run: &&Run| run.sentences * splits > figures.train_sentences;
-        if let Some(run) = figures.comparison.runs.iter().find(overlaps) {
-            caution(format_args!(
-                "from {} sentences on, the splits overlap, so the t-test over them makes p too small",
-                run.sentences
-            ));
-        }
         let unclassed =
             figures.comparison.runs.first().and_then(|run| run.evaluation.class_shares.get("Other"));
         if !experiment.settings.pooled && unclassed > Some(&50.0) {

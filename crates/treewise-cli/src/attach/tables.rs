@@ -32,9 +32,9 @@ pub(super) fn write_comparison(
             write!(out, "{}", splits_by_models(&groups))?;
         }
     }
-    if let Some(first) = contrasts.first() {
-        writeln!(out, "\nDifferences, with a t-test paired by {}", first.paired_by)?;
-        write!(out, "{}", differences(contrasts))?;
+    for alike in contrasts.chunk_by(|first, second| first.paired_by == second.paired_by) {
+        writeln!(out, "\nDifferences, with a t-test paired by {}", alike[0].paired_by)?;
+        write!(out, "{}", differences(alike))?;
     }
     Ok(())
 }

@@ -55,16 +55,12 @@ impl Convert {
     }
 
     fn line(&self, placed: &PlacedTree, to: Target) -> Result<Option<String>, Fault> {
-        if matches!(to, Target::Words | Target::Tags) && placed.tree.has_inner_words() {
-            let cause = "this tree's words are not its leaves; use the view grct";
-            return Err(Fault::at(placed.place.clone(), cause));
-        }
         Ok(match to {
-            Target::Words => placed.tree.cleaned().as_ref().map(Tree::to_sentence),
+            Target::Words => placed.syntax(true)?.as_ref().map(Tree::to_sentence),
             Target::Tags => placed.tag_tree()?.as_ref().map(Tree::to_sentence),
-            Target::Brackets if self.clean => placed.tree.cleaned().as_ref().map(Tree::to_string),
+            Target::Brackets if self.clean => placed.cleaned().as_ref().map(Tree::to_string),
             Target::Brackets => Some(placed.tree.to_string()),
-            Target::Json if self.clean => placed.tree.cleaned().as_ref().map(tree_to_json),
+            Target::Json if self.clean => placed.cleaned().as_ref().map(tree_to_json),
             Target::Json => Some(tree_to_json(&placed.tree)),
         })
     }

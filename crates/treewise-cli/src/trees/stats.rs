@@ -23,7 +23,7 @@ pub(crate) struct Stats {
 impl Stats {
     pub(crate) fn run(self) -> Outcome {
         let treebank = self.input.read()?;
-        let lengths = parallel::map(&treebank.trees, |placed| Some(placed.tree.cleaned()?.leaf_count()));
+        let lengths = parallel::map(&treebank.trees, |placed| Some(placed.cleaned()?.leaf_count()));
         let lengths: Vec<usize> = lengths.into_iter().flatten().collect();
         let counts = [
             ("trees", "Trees", lengths.len()),

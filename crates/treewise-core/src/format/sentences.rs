@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::input::{Text, ToInput, read_each};
 use super::locate::Locator;
 use super::treebank::trees_of_file;
-use super::{Loaded, OnMalformed, PlacedTree, is_blank, read_text};
+use super::{Loaded, OnMalformed, is_blank, read_text};
 use crate::tree::{Label, Tree};
 use crate::{Place, Result};
 
@@ -73,8 +73,9 @@ pub fn read_yields(paths: &[impl ToInput], on_malformed: OnMalformed) -> Result<
     read_each(paths, |file| {
         let Loaded { items: trees, skipped, notes } = trees_of_file(file, None, on_malformed)?;
         let mut items: Vec<_> = skipped.iter().map(|bad| (Sentence::default(), bad.place.clone())).collect();
-        for PlacedTree { tree, place } in trees {
-            items.push((tree.cleaned().as_ref().map(Sentence::of_tree).unwrap_or_default(), place));
+        for placed in trees {
+            let sentence = placed.syntax(true)?.as_ref().map(Sentence::of_tree);
+            items.push((sentence.unwrap_or_default(), placed.place));
         }
         items.sort_by_key(|(_, place)| (place.line, place.column));
         Ok(Loaded { items, skipped, notes })

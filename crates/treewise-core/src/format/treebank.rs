@@ -1,11 +1,12 @@
 //! The trees of many files.
 
 use super::brackets::Scanner;
-use super::examples::{Columns, Dataset, Recognized};
+use super::examples::{Columns, Dataset, Recognized, read_conllu_trees};
 use super::input::{Text, ToInput, read_each};
 use super::{Loaded, OnMalformed, PlacedTree};
 use crate::example::{Item, TREES, listed, view_names};
-use crate::{Fault, Place, Result};
+use crate::tree::{Tree, have_lemmas};
+use crate::{Fault, Place, Result, parallel};
 
 const SAMPLE: &str = include_str!("../../data/sample.mrg");
 
@@ -42,6 +43,30 @@ impl Treebank {
         Self { trees, skipped, notes }
     }
 
+    /// Refuses trees in which most words lack a tag of their own. No syntax can be learnt from those, and skipping
+    /// them one by one would leave an arbitrary rest.
+    #[doc(hidden)]
+    pub fn require_tags(&self) -> Result<()> {
+        let untagged =
+            |tree: &Tree| tree.leaf_count() - tree.nodes().filter(|node| node.is_preterminal()).count();
+        let count = |placed: &PlacedTree| {
+            // Nearly every tree passes as it is written, which saves its clean-up.
+            let written = placed.as_written();
+            let cleaned = (untagged(written) > 0).then(|| placed.cleaned()).flatten();
+            cleaned.map_or((0, written.leaf_count()), |tree| (untagged(&tree), tree.leaf_count()))
+        };
+        let counts = parallel::map(&self.trees, count);
+        let (lacking, words) = counts.iter().fold((0, 0), |sums, tree| (sums.0 + tree.0, sums.1 + tree.1));
+        let first = self.trees.iter().zip(counts).find(|(_, (lacking, words))| 2 * lacking > *words);
+        let Some((first, _)) = first.filter(|_| 2 * lacking > words) else { return Ok(()) };
+        first.syntax(true)?;
+        let cause = format!(
+            "{lacking} of the {words} words, from this tree on, have no tag of their own as in \"(NN dog)\", so this is no \
+             treebank of syntax; kernels take any tree, and so do grammars with --cleaning none"
+        );
+        Err(Fault::at(first.place.clone(), cause).into())
+    }
+
     /// A small built-in treebank of English, model-written and model-labelled: for trying things
     /// out, not for research figures.
     pub fn sample() -> Result<Self> {
@@ -59,8 +84,17 @@ pub(super) fn trees_of_file(
         (Recognized::Brackets | Recognized::Table { holds_trees: false, .. }, None) => {
             bracketed_trees(text, name, on_malformed)?
         }
+        (Recognized::Conllu, _) => {
+            let mut loaded = Loaded::new([]);
+            let trees = read_conllu_trees(text, &Place::new(name, 1), view)?;
+            loaded.items = on_malformed.sift(trees, &mut loaded.skipped)?;
+            loaded
+        }
         _ => trees_of_view(Dataset::of_text(file, &Columns::default(), on_malformed)?, view)?,
     };
+    if have_lemmas(trees.items.iter().map(PlacedTree::as_written)) {
+        trees.items.iter_mut().for_each(PlacedTree::expect_lemmas);
+    }
     if trees.items.is_empty() && trees.skipped.is_empty() {
         trees.notes.push(format!("{name}: holds no trees"));
     }

@@ -1,17 +1,13 @@
 //! From a treebank's annotation to the plain phrase structure that is learnt.
 
+use super::annotation::Annotation;
 use super::{Label, Node, Tree, TreeBuilder, Visit};
 use crate::{Error, Result};
 
-/// The names between the stars of a trace, as in `*T*-1`.
-const TRACES: [&str; 11] = ["T", "ICH", "pro", "PRO", "con", "exp", "EXP", "arb", "RNR", "CL", "PPA"];
-
-/// Phrases that hold a bare `0` or `*` only as an empty element.
-const EMPTY_PHRASES: [&str; 5] = ["WNP", "WADVP", "WADJP", "WPP", "WQP"];
-
 impl Tree {
     /// The tree without metadata, empty elements, function tags, indices and root wrapper, and with
-    /// each phrase merged into a parent of the same label whose only child it is.
+    /// each phrase merged into a parent of the same label whose only child it is. Words that are
+    /// numbered, as in `(VB 0=Switch)`, are put in their order.
     ///
     /// Returns `None` when no word is left.
     pub fn cleaned(&self) -> Option<Tree> {
@@ -20,6 +16,10 @@ impl Tree {
 
     #[doc(hidden)]
     pub fn cleaned_with(&self, merges_repeats: bool) -> Option<Tree> {
+        self.without_word_numbers().as_ref().unwrap_or(self).without_annotation(merges_repeats)
+    }
+
+    fn without_annotation(&self, merges_repeats: bool) -> Option<Tree> {
         let kept = self.kept_nodes();
         if !kept[0] {
             return None;
@@ -97,32 +97,24 @@ impl Tree {
 
     /// For each node, whether a real word lies under it.
     fn kept_nodes(&self) -> Vec<bool> {
-        let root = self.root();
-        // Elsewhere ID may be an identifier in a program's syntax tree.
-        let is_id = |node: &Node<'_>| {
-            is_wrapper(root.label().as_str()) && node.label().as_str() == "ID" && !node.is_leaf()
-        };
-        let from_corpus_search = root.children().any(|child| is_id(&child));
-
-        let mut kept = vec![false; self.node_count()];
-        for node in self.nodes().rev() {
+        let annotation = Annotation::of(self);
+        let mut kept = vec![true; self.node_count()];
+        kept[0] = !self.root().label().as_str().is_empty();
+        for node in self.nodes().rev().filter(|node| !node.is_leaf()) {
             let label = node.label().as_str();
-            kept[node.index()] = if node.is_leaf() {
-                !label.is_empty()
-            } else if matches!(label, "-NONE-" | "CODE" | "META") {
-                false
-            } else if node.is_preterminal() {
-                let word = self.node(node.index() + 1).label().as_str();
-                !word.is_empty() && !is_bare_empty(label, word, from_corpus_search)
-            } else {
-                if lemmatised_token(node).is_some() {
-                    node.children().for_each(|child| kept[child.index()] = child.is_leaf());
-                }
-                if node.index() == 0 {
-                    node.children().filter(is_id).for_each(|id| kept[id.index()] = false);
-                }
-                node.children().any(|child| kept[child.index()])
-            };
+            let has_notes = !node.is_preterminal() && lemmatised_token(node).is_some();
+            let mut has_word = false;
+            for child in node.children() {
+                let is_dropped = if child.is_leaf() {
+                    let word = child.label().as_str();
+                    word.is_empty() || (!has_notes && annotation.is_empty_element(label, word))
+                } else {
+                    has_notes || (node.index() == 0 && annotation.is_header(child))
+                };
+                kept[child.index()] &= !is_dropped;
+                has_word |= kept[child.index()];
+            }
+            kept[node.index()] = has_word && !annotation.holds_no_word(node, label);
         }
         kept
     }
@@ -133,10 +125,11 @@ pub fn is_wrapper(label: &str) -> bool {
     matches!(label, "" | "ROOT" | "TOP" | "S1")
 }
 
-/// A phrase label without its function tags and indices.
-fn category(label: &str) -> &str {
+/// A phrase label without its function tags and indices. KeLP's labels, such as `LEX##e-mail::n`, have none.
+pub(super) fn category(label: &str) -> &str {
     match label.find(['-', '=', '|']) {
         Some(0) | None => label,
+        Some(cut) if label[..cut].contains("##") => label,
         Some(cut) => &label[..cut],
     }
 }
@@ -153,28 +146,4 @@ fn lemmatised_token(node: Node<'_>) -> Option<Label> {
         return None;
     }
     Some(Label::new(&words.map(|word| word.label().as_str()).collect::<Vec<_>>().join(" ")))
-}
-
-/// Whether `(parent word)` is an empty element without a `-NONE-` tag, as CorpusSearch writes them.
-///
-/// Other treebanks have real tokens such as `(SYM *)` and `(CD 0)`, so outside a CorpusSearch tree
-/// only the unmistakable forms count.
-fn is_bare_empty(parent: &str, word: &str, from_corpus_search: bool) -> bool {
-    if !word.starts_with(['*', '0']) {
-        return false;
-    }
-    let unindexed = match word.rsplit_once('-') {
-        Some((stem, index)) if stem != "0" && index.parse::<u32>().is_ok() => stem,
-        _ => word,
-    };
-    let name = unindexed.strip_prefix('*').and_then(|rest| rest.strip_suffix('*'));
-    match (unindexed, name) {
-        (_, Some(name)) => from_corpus_search || TRACES.contains(&name),
-        ("*", _) => {
-            from_corpus_search || parent.starts_with("NP-") || EMPTY_PHRASES.contains(&category(parent))
-        }
-        ("0", _) if from_corpus_search => !parent.starts_with("NUM"),
-        ("0", _) => EMPTY_PHRASES.contains(&category(parent)),
-        _ => false,
-    }
 }

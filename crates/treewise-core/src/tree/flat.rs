@@ -60,12 +60,6 @@ impl Tree {
         self.leaves().map(token).collect::<Vec<_>>().join(" ")
     }
 
-    /// Whether words are inner nodes, as in the lexical-centred view of a dependency tree.
-    #[doc(hidden)]
-    pub fn has_inner_words(&self) -> bool {
-        self.nodes().any(|node| !node.is_leaf() && node.label().as_str().starts_with("LEX##"))
-    }
-
     /// A depth-first walk that enters and leaves each node, leaves too.
     pub fn walk(&self) -> impl Iterator<Item = Visit<'_>> {
         let mut open: Vec<Node<'_>> = Vec::new();

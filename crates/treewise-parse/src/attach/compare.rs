@@ -139,7 +139,7 @@ impl Experiment {
                 self.run_one(learner, size, split, &pool, progress)
             })?);
         }
-        self.assemble(runs)
+        self.assemble(runs, data)
     }
 
     /// How many models the grid has, for sharing them out with [`run_at`](Self::run_at).
@@ -159,7 +159,7 @@ impl Experiment {
 
     /// The comparison of all the grid's runs, in their order.
     #[doc(hidden)]
-    pub fn assemble(&self, runs: Vec<Run>) -> Result<Comparison> {
+    pub fn assemble(&self, runs: Vec<Run>, data: &Splits) -> Result<Comparison> {
         let is_whole = !runs.is_empty() && runs.len().is_multiple_of(self.splits);
         Error::check(is_whole, "the number of runs", "that of the grid", runs.len())?;
         let of = |figure: fn(&Evaluation) -> f64| mean(runs.iter().map(|run| figure(&run.evaluation)));
@@ -167,7 +167,7 @@ impl Experiment {
             paths: of(|evaluation| evaluation.paths as f64).round() as usize,
             coverage: of(|evaluation| evaluation.coverage),
             mean_candidates: of(|evaluation| evaluation.mean_candidates),
-            contrasts: contrasts(&runs, self.splits),
+            contrasts: contrasts(&runs, self.splits, data.train.sentence_count()),
             runs,
         })
     }

@@ -19,35 +19,44 @@ pub struct Contrast {
     pub difference: f64,
     /// The percentage of the baseline's errors that the model avoids, as the mean over the splits.
     pub relative_error_reduction: Option<f64>,
-    /// What the test pairs: `"splits"`, or with a single split the test `"sentences"`.
+    /// What the test pairs: `"splits"`, if there are several and they are disjoint, or else the test `"sentences"`.
     pub paired_by: &'static str,
     /// The paired t-test, where it is defined.
     pub test: Option<PairedTest>,
 }
 
-pub(super) fn contrasts(runs: &[Run], splits: usize) -> Vec<Contrast> {
+/// The splits were drawn from `available` sentences.
+pub(super) fn contrasts(runs: &[Run], splits: usize, available: usize) -> Vec<Contrast> {
     let groups: Vec<&[Run]> = runs.chunks(splits).collect();
     let mut contrasts = Vec::new();
     for (index, first) in groups.iter().enumerate() {
         let same_size = groups[index + 1..].iter().filter(|second| second[0].sentences == first[0].sentences);
-        contrasts.extend(same_size.map(|second| contrast(first, second)));
+        contrasts.extend(same_size.map(|second| contrast(first, second, available)));
     }
     contrasts.sort_by_key(|contrast| contrast.sentences);
     contrasts
 }
 
-fn contrast(first: &[Run], second: &[Run]) -> Contrast {
+fn contrast(first: &[Run], second: &[Run], available: usize) -> Contrast {
     let accuracy = |run: &Run| run.evaluation.accuracy;
     let accuracies = || first.iter().map(accuracy).zip(second.iter().map(accuracy));
     let gains = || accuracies().map(|(first, second)| second - first);
-    let (paired_by, differences): (_, Vec<f64>) = match (first, second) {
+    // Splits that overlap are not independent, and a test over them would make p too small.
+    let are_independent = first.len() > 1 && first.len() * first[0].sentences <= available;
+    let (paired_by, differences): (_, Vec<f64>) = if are_independent {
+        ("splits", gains().collect())
+    } else {
         // By sentence and not by word, since the errors within a sentence go together.
-        ([first], [second]) => {
-            let counts =
-                first.evaluation.correct_by_sentence.iter().zip(&second.evaluation.correct_by_sentence);
-            ("sentences", counts.map(|(&first, &second)| second as f64 - first as f64).collect())
-        }
-        _ => ("splits", gains().collect()),
+        let correct = |runs: &[Run], sentence: usize| {
+            mean(
+                runs.iter().filter_map(|run| Some(*run.evaluation.correct_by_sentence.get(sentence)? as f64)),
+            )
+        };
+        let sentences = 0..first[0].evaluation.correct_by_sentence.len();
+        (
+            "sentences",
+            sentences.map(|sentence| correct(second, sentence) - correct(first, sentence)).collect(),
+        )
     };
     let reductions: Option<Vec<f64>> =
         accuracies().map(|(first, second)| relative_error_reduction(first, second)).collect();

@@ -54,8 +54,10 @@ impl Corpus {
     /// Cleans the trees and takes them apart. Trees without words are left out.
     ///
     /// A tree with an untagged word, or of more than 500 levels, is malformed; under
-    /// [`OnMalformed::Skip`] its fault is returned beside the corpus.
+    /// [`OnMalformed::Skip`] its fault is returned beside the corpus. A treebank in which most words are
+    /// untagged is refused.
     pub fn new(treebank: &Treebank, on_malformed: OnMalformed) -> Result<(Self, Vec<Fault>)> {
+        treebank.require_tags()?;
         let (mut sentences, mut skipped) = (Vec::new(), Vec::new());
         let mut paths = FxHashSet::default();
         // In chunks, since a derivation takes far more memory than the sentence made from it.
@@ -113,7 +115,7 @@ impl Corpus {
 }
 
 fn derive(placed: &PlacedTree) -> std::result::Result<Option<(Derivation, Tokens)>, Fault> {
-    let Some(cleaned) = placed.tree.cleaned() else { return Ok(None) };
+    let Some(cleaned) = placed.syntax(true)? else { return Ok(None) };
     let tags = placed.tags_of(&cleaned)?;
     let levels = tags.height();
     if levels > MAX_LEVELS {

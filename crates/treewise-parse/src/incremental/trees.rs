@@ -31,9 +31,11 @@ impl TrainingTrees {
     /// Cleans the trees, and leaves out those without words.
     ///
     /// A tree with an untagged word is malformed; under [`OnMalformed::Skip`] its fault is returned
-    /// beside the rest.
+    /// beside the rest. A treebank in which most words are untagged is refused.
     pub fn new(treebank: &Treebank, on_malformed: OnMalformed) -> Result<(Self, Vec<Fault>)> {
-        let checked: Vec<_> = parallel::map(&treebank.trees, checked).into_iter().flatten().collect();
+        treebank.require_tags()?;
+        let checked: Vec<_> =
+            parallel::map(&treebank.trees, checked).into_iter().filter_map(|tree| tree.transpose()).collect();
         let mut skipped = Vec::new();
         let trees = on_malformed.sift(checked, &mut skipped)?;
         Ok((Self { in_background: vec![false; trees.len()], trees }, skipped))
@@ -108,10 +110,10 @@ fn before_lemma(token: &str) -> Option<&str> {
     (cut > 0 && cut + 1 < token.len()).then(|| &token[..cut])
 }
 
-fn checked(placed: &PlacedTree) -> Option<std::result::Result<Tree, Fault>> {
-    let tree = placed.tree.cleaned()?;
-    let tags = placed.tags_of(&tree);
-    Some(tags.map(|tags| if tags.root().is_leaf() { with_words(&tags, "ROOT", tree.leaves()) } else { tree }))
+fn checked(placed: &PlacedTree) -> std::result::Result<Option<Tree>, Fault> {
+    let Some(tree) = placed.syntax(true)? else { return Ok(None) };
+    let tags = placed.tags_of(&tree)?;
+    Ok(Some(if tags.root().is_leaf() { with_words(&tags, "ROOT", tree.leaves()) } else { tree }))
 }
 
 /// Puts `words` under the leaves of `tags`, and `root` above it or in place of its own wrapper.

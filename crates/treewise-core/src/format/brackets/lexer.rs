@@ -3,11 +3,18 @@
 use super::escape::NO_BREAK_SPACE;
 use crate::format::is_blank;
 
+#[derive(PartialEq)]
 pub(super) enum Token<'a> {
     /// `(` and the label after it, which may be empty.
     Open(&'a str),
     Close,
     Word(&'a str),
+}
+
+impl Token<'_> {
+    pub(super) fn is_word(&self) -> bool {
+        matches!(self, Self::Word(_))
+    }
 }
 
 /// Whether `\(` and `\)` are characters of a token, or a backslash before a real bracket.

@@ -1,6 +1,8 @@
 //! Trees in brackets, as in `(S (NP (PRP It)) (VP (VBZ works)))`.
 
+mod enclosed;
 mod escape;
+mod layout;
 mod lexer;
 mod parse;
 mod scan;

@@ -6,21 +6,12 @@ use crate::format::MAX_NODES;
 use crate::format::locate::indentation;
 use crate::tree::{Label, Tree, TreeBuilder, is_wrapper};
 
-/// What a bracket that starts a line at the margin means while a tree is still open.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum AtMargin {
-    /// A child, in a file without indentation; but a root wrapper starts the next tree.
-    Child,
-    /// The next tree, if it also has the open tree's label.
-    NextTreeIfAlike,
-    NextTree,
-}
-
 pub(super) struct ParsedTree {
     pub(super) tree: Tree,
     /// The offset just past the last bracket.
     pub(super) end: usize,
-    pub(super) has_child_at_margin: bool,
+    /// Whether it has words outside brackets of their own, yet no tag that follows a sibling.
+    pub(super) may_have_spaced_leaves: bool,
 }
 
 /// Why a text is malformed, each with the offset at which that was found.
@@ -37,58 +28,83 @@ pub(super) enum ParseError {
     StrayText(usize),
 }
 
+impl ParseError {
+    pub(super) fn offset(self) -> Option<usize> {
+        let (Self::Interrupted(at)
+        | Self::Unlabelled(at)
+        | Self::TooLarge(at)
+        | Self::SurplusBracket(at)
+        | Self::StrayText(at)) = self
+        else {
+            return None;
+        };
+        Some(at)
+    }
+}
+
 /// Reads the tree whose `(` comes next. `margin` is the indentation at which trees start.
+///
+/// A bracket there may be a child or the next tree. `starts_next` decides, from its label, the root's, and whether
+/// words came before the first such bracket.
 pub(super) fn parse_tree(
     text: &str,
     lexer: &mut Lexer<'_>,
     margin: usize,
-    at_margin: AtMargin,
+    starts_next: &dyn Fn(&str, &str, bool) -> bool,
 ) -> Result<ParsedTree, ParseError> {
     let Some((_, Token::Open(root))) = lexer.next() else {
         return Err(ParseError::Unfinished);
     };
     let label = |token| Label::new(&unescape(token));
+    let is_at_margin = |offset| indentation(text, offset).is_some_and(|indent| indent <= margin);
     let mut builder = TreeBuilder::new(label(root));
     let mut depth = 1;
-    let mut has_child_at_margin = false;
-    let mut at_first_child = true;
+    let (mut has_words, mut has_words_before_margin) = (false, None);
+    let (mut after_close, mut follows_sibling, mut has_later_tag) = (false, false, false);
     let mut nodes = 1;
     for (offset, token) in lexer {
-        nodes += usize::from(!matches!(token, Token::Close));
+        let closes = matches!(token, Token::Close);
+        nodes += usize::from(!closes);
         if nodes > MAX_NODES {
             return Err(ParseError::TooLarge(offset));
         }
         match token {
-            Token::Word(word) => builder.leaf(label(word)),
+            // The comment above the next tree.
+            Token::Word(word) if after_close && word.starts_with('#') && is_at_margin(offset) => {
+                return Err(ParseError::Interrupted(offset));
+            }
+            Token::Word(word) => {
+                has_words = true;
+                has_later_tag |= follows_sibling;
+                builder.leaf(label(word));
+            }
             Token::Close if depth == 1 => {
-                return Ok(ParsedTree { tree: builder.finish(), end: offset + 1, has_child_at_margin });
+                let may_have_spaced_leaves = has_words && !has_later_tag;
+                return Ok(ParsedTree { tree: builder.finish(), end: offset + 1, may_have_spaced_leaves });
             }
             Token::Close => {
                 builder.close();
                 depth -= 1;
             }
             Token::Open(name) => {
-                if indentation(text, offset).is_some_and(|indent| indent <= margin) {
-                    let starts_next = match at_margin {
-                        AtMargin::Child => is_wrapper(name) && name == root || name.is_empty(),
-                        AtMargin::NextTreeIfAlike => name == root || name.is_empty(),
-                        AtMargin::NextTree => true,
-                    };
-                    if starts_next {
-                        return Err(ParseError::Interrupted(offset));
-                    }
-                    has_child_at_margin = true;
+                if is_at_margin(offset)
+                    && (name.is_empty()
+                        || (name == root && is_wrapper(name))
+                        || starts_next(name, root, *has_words_before_margin.get_or_insert(has_words)))
+                {
+                    return Err(ParseError::Interrupted(offset));
                 }
                 // Parsers write `(())` for a sentence that they could not parse.
-                let is_failed_parse = at_first_child && root.is_empty() && text[offset..].starts_with("())");
+                let is_failed_parse = nodes == 2 && root.is_empty() && text[offset..].starts_with("())");
                 if name.is_empty() && !is_failed_parse {
                     return Err(ParseError::Unlabelled(offset));
                 }
                 builder.open(label(name));
                 depth += 1;
+                follows_sibling = after_close;
             }
         }
-        at_first_child = false;
+        after_close = closes;
     }
     Err(ParseError::Unfinished)
 }

@@ -1,16 +1,21 @@
 //! A text of many trees: what lies between them, and where to go on after a malformed one.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::VecDeque;
 
+use super::enclosed::{Leaves, with_spaced_labels};
+use super::layout::Layout;
 use super::lexer::{Backslash, Lexer, Token};
-use super::parse::{AtMargin, ParseError, ParsedTree, never_closed, parse_tree};
+use super::parse::{ParseError, ParsedTree, never_closed, parse_tree};
 use crate::format::locate::{Locator, indentation};
 use crate::format::{PlacedTree, TOO_MANY_NODES, is_blank};
 use crate::tree::is_wrapper;
 use crate::{Fault, Place};
 
 const BLOCK_COMMENTS: [(&str, &str); 2] = [("/*", "*/"), ("/~*", "*~/")];
+
+/// How many tokens at the start of a text show its dialect.
+const SAMPLE_TOKENS: usize = 5000;
 
 /// Yields each tree of a text, or the fault that stands in its place.
 pub(crate) struct Scanner<'a> {
@@ -19,15 +24,18 @@ pub(crate) struct Scanner<'a> {
     locator: Locator<'a>,
     /// The indentation of the latest tree that started a line.
     margin: usize,
-    at_margin: AtMargin,
-    /// Whether a sound tree had a child at the margin.
-    unindented: bool,
+    /// How far failed attempts have read. Up to there every line at the margin starts a tree, so that many
+    /// faults do not each read the same lines.
+    reached: Cell<usize>,
+    joins_leaves: bool,
     ready: VecDeque<PlacedTree>,
-    /// These two are found at the first need, so that many faults do not each search the rest of the
-    /// text: for each way to read a backslash, the brackets that never close, and for each kind of
-    /// block comment, where the last one ends.
+    /// These are found at the first need, so that many faults do not each search the rest of the
+    /// text: for each way to read a backslash, the brackets that never close; for each kind of
+    /// block comment, where the last one ends; and how the text writes its trees and its leaves.
     unclosed: [OnceCell<Vec<usize>>; 2],
     last_comment_ends: [OnceCell<Option<usize>>; 2],
+    layout: OnceCell<Layout<'a>>,
+    leaves: OnceCell<Option<Leaves>>,
 }
 
 /// Trees that follow one another without a clear break. A `)` too many closes a tree early and
@@ -44,12 +52,23 @@ impl<'a> Scanner<'a> {
             offset: 0,
             locator: Locator::new(text, start),
             margin: 0,
-            at_margin: AtMargin::Child,
-            unindented: false,
+            reached: Cell::new(0),
+            joins_leaves: true,
             ready: VecDeque::new(),
             unclosed: Default::default(),
             last_comment_ends: Default::default(),
+            layout: OnceCell::new(),
+            leaves: OnceCell::new(),
         }
+    }
+
+    /// Takes `(NN (ice cream))` for the tag `ice` over `cream` in any tree, as SVM-Light-TK does.
+    pub(crate) fn with_plain_leaves(self) -> Self {
+        Self { joins_leaves: false, ..self }
+    }
+
+    fn layout(&self) -> &Layout<'a> {
+        self.layout.get_or_init(|| Layout::of(self.text))
     }
 
     fn after_blanks(&self, offset: usize) -> usize {
@@ -98,12 +117,43 @@ impl<'a> Scanner<'a> {
         // A tree that never closes need not be read past the next bracket that does not either.
         let next_unclosed = unclosed.get().and_then(|all| all.get(all.binary_search(&start).ok()? + 1));
         let mut lexer = lexer_within(next_unclosed.map_or(self.text.len(), |&next| self.after_label(next)));
-        let parsed = parse_tree(self.text, &mut lexer, self.margin, self.at_margin);
+        let starts_next = |name: &str, root: &str, has_words: bool| {
+            let Layout { is_unindented, roots, .. } = self.layout();
+            !is_unindented
+                && (start < self.reached.get() || (has_words && (name == root || roots.contains(name))))
+        };
+        let mut parsed = parse_tree(self.text, &mut lexer, self.margin, &starts_next);
         *met_escape |= lexer.met_escaped_bracket || next_unclosed.is_some();
-        if matches!(parsed, Err(ParseError::Unfinished)) {
-            unclosed.get_or_init(|| never_closed(lexer_within(self.text.len())));
+        match &mut parsed {
+            Err(ParseError::Unfinished) => {
+                _ = unclosed.get_or_init(|| never_closed(lexer_within(self.text.len())))
+            }
+            Ok(parsed) if parsed.may_have_spaced_leaves && self.joins_leaves => {
+                let tokens = || lexer_within(parsed.end).map(|(_, token)| token);
+                if Leaves::of(tokens()).is_some_and(|leaves| leaves.are_enclosed(|| self.first_leaves(start)))
+                    && let Some(tree) = with_spaced_labels(tokens())
+                {
+                    parsed.tree = tree;
+                }
+            }
+            _ => {}
         }
         parsed
+    }
+
+    /// The leaves of the trees from `start` on, for the first that asks; comments between trees do not count.
+    fn first_leaves(&self, start: usize) -> Option<Leaves> {
+        *self.leaves.get_or_init(|| {
+            let lines = self.text[start..].lines().chain(self.text[..start].lines());
+            let lines = lines.filter(|line| !line.starts_with('#'));
+            let mut tokens: Vec<_> =
+                lines.flat_map(|line| Lexer::new(line, 0, Backslash::Escapes)).take(SAMPLE_TOKENS).collect();
+            // The sample must not end within a leaf.
+            tokens.truncate(
+                tokens.windows(2).rposition(|pair| pair.iter().all(|(_, token)| *token == Token::Close))? + 2,
+            );
+            Leaves::of(tokens.into_iter().map(|(_, token)| token))
+        })
     }
 
     /// The end of the label of the bracket at `offset`.
@@ -122,7 +172,7 @@ impl<'a> Scanner<'a> {
                 Err(error) => return Err(error),
             };
             let next = self.after_blanks(parsed.end);
-            let after_blank_line = self.text[parsed.end..next].matches('\n').nth(1).is_some();
+            let after_blank_line = self.has_blank_line(parsed.end, next);
             trees.push((start, parsed));
             if self.text[next..].starts_with(')') {
                 return Err(ParseError::SurplusBracket(next));
@@ -145,19 +195,23 @@ impl<'a> Scanner<'a> {
     /// Tries `\)` as an escape first, then as the token `\` before a real bracket.
     fn read_group_either_way(&self) -> Result<Group, ParseError> {
         let mut met_escape = false;
-        match self.read_group(Backslash::Escapes, &mut met_escape) {
-            Err(error) if met_escape => self.read_group(Backslash::Literal, &mut met_escape).or(Err(error)),
-            outcome => outcome,
+        let outcome = self.read_group(Backslash::Escapes, &mut met_escape);
+        let Err(error) = outcome else { return outcome };
+        let literal = met_escape.then(|| self.read_group(Backslash::Literal, &mut met_escape));
+        let literal = literal.unwrap_or(outcome);
+        for offset in [Some(error), literal.as_ref().err().copied()]
+            .into_iter()
+            .flatten()
+            .filter_map(ParseError::offset)
+        {
+            self.reached.update(|reached| reached.max(offset));
         }
+        literal.or(Err(error))
     }
 
     fn accept(&mut self, group: Group) {
         for (start, parsed) in group.trees {
-            self.unindented |= parsed.has_child_at_margin;
-            self.ready.push_back(PlacedTree { tree: parsed.tree, place: self.locator.place(start) });
-        }
-        if self.at_margin != AtMargin::NextTree {
-            self.at_margin = if self.unindented { AtMargin::Child } else { AtMargin::NextTreeIfAlike };
+            self.ready.push_back(PlacedTree::new(parsed.tree, self.locator.place(start)));
         }
         self.offset = group.end;
     }
@@ -180,16 +234,14 @@ impl<'a> Scanner<'a> {
             }
             ParseError::StrayText(at) => (at, "this text is outside any tree; expected \"(\"".into()),
         };
-        self.offset = match error {
+        let on_line =
+            if let ParseError::Unlabelled(at) = error { self.next_on_line(start, at) } else { None };
+        self.offset = on_line.unwrap_or_else(|| match error {
+            // With indentation, the trees that this one swallowed start at the margin.
+            _ if !self.layout().is_unindented => self.next_start(start),
             ParseError::Interrupted(next) => next,
-            ParseError::Unlabelled(at) => self.next_on_line(start, at).unwrap_or_else(|| self.next_start(at)),
-            ParseError::TooLarge(reached) => self.next_start(reached),
-            _ => self.next_start(offset),
-        };
-        // In a file with indentation, the trees that this one swallowed start at the margin.
-        if matches!(error, ParseError::Unfinished) && !self.unindented {
-            self.at_margin = AtMargin::NextTree;
-        }
+            _ => self.next_start(error.offset().unwrap_or(start)),
+        });
         self.locator.fault(offset, cause)
     }
 
@@ -199,6 +251,7 @@ impl<'a> Scanner<'a> {
         for (offset, token) in Lexer::new(self.text, start, Backslash::Escapes) {
             match token {
                 _ if offset > inner && indentation(self.text, offset).is_some() => break,
+                _ if offset > start && self.is_at_margin(offset) => break,
                 Token::Open(_) if depth == 0 && offset > inner => return Some(offset),
                 Token::Open(_) => depth += 1,
                 Token::Close => depth = depth.checked_sub(1)?,
@@ -210,15 +263,27 @@ impl<'a> Scanner<'a> {
 
     /// The first line after `offset` that starts something new.
     fn next_start(&self, mut offset: usize) -> usize {
-        let root = self.label_at(self.offset).filter(|_| self.unindented);
+        let Layout { is_unindented, margin, .. } = *self.layout();
+        let root = self.label_at(self.offset).filter(|_| is_unindented);
         loop {
-            offset = self.after_blanks(self.line_end(offset));
-            let fits =
-                || !self.text[offset..].starts_with(')') && (root.is_none() || self.label_at(offset) == root);
-            if offset == self.text.len() || (self.is_at_margin(offset) && fits()) {
+            let line_end = self.line_end(offset);
+            offset = self.after_blanks(line_end);
+            let is_at_margin =
+                indentation(self.text, offset).is_some_and(|indent| indent <= margin.max(self.margin));
+            let fits = || {
+                !self.text[offset..].starts_with(')')
+                    && (root.is_none()
+                        || self.label_at(offset) == root
+                        || self.has_blank_line(line_end, offset))
+            };
+            if offset == self.text.len() || (is_at_margin && fits()) {
                 return offset;
             }
         }
+    }
+
+    fn has_blank_line(&self, start: usize, end: usize) -> bool {
+        self.text[start..end].matches('\n').nth(1).is_some()
     }
 }
 

@@ -57,7 +57,7 @@ impl Dataset {
             Recognized::Json => json_lines::read(text, &start, &mut notes)?,
             Recognized::SvmLight => read_svm_light(text, &start),
             Recognized::Kelp => kelp::read(text, &start, columns.label.as_deref()),
-            Recognized::Conllu => conllu::read(text, &start),
+            Recognized::Conllu => conllu::read(text, &start, columns),
             Recognized::Table { layout, .. } => table::read(text, name, layout, &mut notes)?,
         };
         let assigned = columns.assign(parsed, format == Recognized::Kelp, name, &mut notes);
@@ -81,7 +81,7 @@ fn shared_query(examples: &[Example]) -> Option<String> {
     })
 }
 
-fn unlabelled(PlacedTree { tree, place }: PlacedTree) -> Example {
+fn unlabelled(PlacedTree { tree, place, .. }: PlacedTree) -> Example {
     let mut example = Example::new(place);
     example.add(TREES, [Item::Tree(tree)]);
     example

@@ -4,6 +4,7 @@ mod cells;
 mod columns;
 mod conllu;
 mod dataset;
+mod dependencies;
 mod json_lines;
 mod kelp;
 mod lines;
@@ -13,6 +14,7 @@ mod svm_light;
 mod table;
 
 pub use columns::Columns;
+pub(super) use conllu::read_trees as read_conllu_trees;
 pub use dataset::Dataset;
 pub(super) use recognize::Recognized;
 pub use svm_light::{read_svm_light, write_ranking, write_svm_light};

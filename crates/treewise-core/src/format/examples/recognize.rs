@@ -2,6 +2,7 @@
 
 use serde::de::IgnoredAny;
 
+use super::conllu::is_conllu;
 use super::lines::markers;
 use super::table::{Fit, find_layout};
 use crate::example::parse_number;
@@ -67,6 +68,9 @@ impl Recognized {
 
     /// By its first `lines` that are no comments.
     fn by_content(file: &Text, lines: &[&str]) -> Self {
+        if is_conllu(&file.content) {
+            return Self::Conllu;
+        }
         let first = lines.first().unwrap_or(&"(");
         let has_label_after_tree = first.split_once('\t').is_some_and(|(tree, rest)| {
             looks_like_tree(tree.trim()) && !rest.trim_start().starts_with(['(', '#'])
@@ -94,13 +98,8 @@ impl Recognized {
     }
 
     fn of_line(line: &str) -> Option<Self> {
-        if let Some((marker, _)) = markers(line).1.first() {
-            return Some(if marker.contains([':', '<']) { Self::Kelp } else { Self::SvmLight });
-        }
-        let cells: Vec<&str> = line.split('\t').take(11).collect();
-        // A table may have ten columns too, but hardly CoNLL-U's sign for an empty one.
-        let is_word = cells.len() == 10 && cells[0] == "1" && cells.contains(&"_");
-        (is_word && !cells.iter().any(|cell| looks_like_tree(cell))).then_some(Self::Conllu)
+        let (marker, _) = *markers(line).1.first()?;
+        Some(if marker.contains([':', '<']) { Self::Kelp } else { Self::SvmLight })
     }
 }
 

@@ -19,6 +19,8 @@ pub(super) struct RawList<'a> {
     pub(super) rows: Vec<Line<'a>>,
     /// Whether nothing but a blank line says that a new list starts here.
     pub(super) is_unnumbered: bool,
+    /// Whether the file passes over this sentence's number.
+    pub(super) is_missing: bool,
 }
 
 /// One parse.
@@ -41,6 +43,7 @@ pub(super) fn raw_lists(file: &Text) -> Parsed<Vec<RawList<'_>>> {
     let filled = || lines.clone().filter(|line| !line.is_empty());
     let Some(first) = filled().next() else { return Ok(Vec::new()) };
     let (numbers, tree) = split_at_tree(first);
+    let starts_with_count = numbers.first().is_some_and(|number| number.parse::<usize>().is_ok());
     if file.is_workbook
         || file.given_format() == Some(Format::Table)
         || filled()
@@ -48,11 +51,11 @@ pub(super) fn raw_lists(file: &Text) -> Parsed<Vec<RawList<'_>>> {
             .any(|line| !line.contains("))") && normalized(line).contains(COLUMNS[2]))
     {
         reader.table(file)?;
-    } else if is_roark_measure(first) || (numbers.len() >= 3 && !tree.is_empty()) {
+    } else if is_roark_measure(first) || (numbers.len() >= 3 && starts_with_count && !tree.is_empty()) {
         reader.roark(filled().filter(|line| !is_roark_measure(line)))?;
     } else if !tree.is_empty() {
         reader.berkeley(lines.collect())?;
-    } else if numbers[0].parse::<usize>().is_ok() {
+    } else if starts_with_count {
         reader.bllip(filled())?;
     } else {
         return Err(reader.unknown_layout(first));
@@ -91,7 +94,7 @@ impl<'a> Reader<'a> {
                     format!("expected sentence {} here, not {number}: they count up from 1", latest + 1);
                 return Err(self.locator.fault_at(line, cause));
             }
-            (latest..number).for_each(|_| self.begin(line, false));
+            (latest + 1..=number).for_each(|begun| self.begin(line).is_missing = begun < number);
             self.expect_rank(rank)?;
             let parse = self.push(score, tree)?;
             // A tree that holds a quote is not in the file as it is in the cell.
@@ -111,7 +114,7 @@ impl<'a> Reader<'a> {
                 return Err(self.locator.fault_at(line, "expected a rank, a count, a score and a tree"));
             };
             if self.listed() == promised {
-                self.begin(line, false);
+                self.begin(line);
                 promised = self.count(count, "the number of parses")?;
             }
             self.expect_rank(rank)?;
@@ -120,17 +123,33 @@ impl<'a> Reader<'a> {
         self.expect_length(promised)
     }
 
-    /// Each line has a score and a tree, and a blank line ends a list.
+    /// Each line has scores and a tree, and a blank line ends a list. So a second one ends an empty list.
     fn berkeley(&mut self, lines: Vec<&'a str>) -> Parsed<()> {
-        for list in lines.split(|line| line.is_empty()).filter(|list| !list.is_empty()) {
-            self.begin(list[0], true);
-            for line in list.iter().filter(|line| !is_failure(line)) {
-                let (numbers, tree) = split_at_tree(line);
-                let [score] = numbers[..] else {
-                    let cause = "expected one score before the tree: reranking needs the parser's scores";
+        let lists = || lines.split_inclusive(|line| line.is_empty());
+        let scored = |list: &[&'a str]| -> Vec<_> {
+            list.iter()
+                .filter(|line| !line.is_empty() && !is_failure(line))
+                .map(|&line| (line, split_at_tree(line)))
+                .collect()
+        };
+        // The sentence's likelihood, which may come first, is the same for all its parses.
+        let differs_at = |column: usize| {
+            lists()
+                .map(scored)
+                .any(|list| list.windows(2).any(|pair| pair[0].1.0.get(column) != pair[1].1.0.get(column)))
+        };
+        let width = lists().find_map(|list| Some(scored(list).first()?.1.0.len())).unwrap_or(0);
+        let column = usize::from(width > 1 && !differs_at(0) && differs_at(1));
+        for list in lists() {
+            self.begin(list[0]).is_unnumbered = true;
+            for (line, (scores, tree)) in scored(list) {
+                if scores.is_empty() || scores.len() != width {
+                    let count = if width > 1 { format!("{width} scores") } else { "one score".into() };
+                    let cause =
+                        format!("expected {count} before the tree: reranking needs the parser's scores");
                     return Err(self.locator.fault_at(line, cause));
-                };
-                self.push(score, tree)?;
+                }
+                self.push(scores[column], tree)?;
             }
         }
         Ok(())
@@ -141,18 +160,19 @@ impl<'a> Reader<'a> {
         while let Some(line) = lines.next() {
             let promised =
                 self.count(line.split_whitespace().next().unwrap_or(line), "the number of parses")?;
-            self.begin(line, false);
+            self.begin(line);
             for _ in 0..promised {
-                let (Some(score), Some(tree)) = (lines.next(), lines.next()) else { break };
-                self.push(score, tree)?;
+                let (Some(scores), Some(tree)) = (lines.next(), lines.next()) else { break };
+                self.push(parser_score(scores), tree)?;
             }
             self.expect_length(promised)?;
         }
         Ok(())
     }
 
-    fn begin(&mut self, line: &str, is_unnumbered: bool) {
-        self.raw_lists.push(RawList { place: self.locator.place_of(line), rows: Vec::new(), is_unnumbered });
+    fn begin(&mut self, line: &str) -> &mut RawList<'a> {
+        let place = self.locator.place_of(line);
+        self.raw_lists.push_mut(RawList { place, rows: Vec::new(), is_unnumbered: false, is_missing: false })
     }
 
     /// Adds a parse to the latest list.
@@ -188,6 +208,17 @@ impl<'a> Reader<'a> {
         let cause =
             format!("this list promises {promised} parses, but the file ends after {}", self.listed());
         Err(Fault::at(list.place.clone(), cause))
+    }
+}
+
+/// The parser's own score on a line of BLLIP's layout. BLLIP's reranker writes its score before that one. Berkeley's
+/// `-ec_format` writes further ones after it, each with a comma and a name.
+fn parser_score(line: &str) -> &str {
+    match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [reranker, parser] if reranker.replace(',', ".").parse::<f64>().is_ok() => parser,
+        ["confidence" | "maxRuleScore", score] | ["sentenceLikelihood", _, _, score] => score,
+        [first, _, _, ..] => first.strip_suffix(',').unwrap_or(line),
+        _ => line,
     }
 }
 

@@ -41,8 +41,8 @@ pub struct KBestLists {
     pub lists: Vec<Vec<ScoredTree>>,
     /// Where each list starts, if they were read from text.
     pub places: Vec<Place>,
-    /// The malformed, empty and missing lists. Each stays as an empty one, so that the later ones
-    /// keep their numbers.
+    /// The malformed and missing lists. Each stays as an empty one, so that the later ones keep their
+    /// numbers. So does, with a note, the list of a sentence that the parser failed on.
     pub skipped: Vec<Fault>,
     /// What their user should know about the file.
     pub notes: Vec<String>,
@@ -74,6 +74,13 @@ impl KBestLists {
         let lists = parallel::map(raw_lists.iter().zip(1..), |(raw, sentence)| list_of(raw, sentence));
         let mut whole = Self::default();
         for (list, raw) in lists.into_iter().zip(raw_lists) {
+            if list.as_ref().is_ok_and(Vec::is_empty) && !raw.has_no_words() {
+                whole.notes.push(format!(
+                    "{}: the parser found no parse of sentence {}",
+                    raw.place,
+                    whole.lists.len() + 1
+                ));
+            }
             let list = on_malformed.sift([list], &mut whole.skipped)?.pop().unwrap_or_default();
             if raw.is_unnumbered && whole.lists.last().is_some_and(|before| continues(before, &list)) {
                 let cause = "these parses go on with the list above; remove the blank line that splits it";
@@ -129,9 +136,18 @@ impl KBestLists {
     }
 }
 
+impl RawList<'_> {
+    fn has_no_words(&self) -> bool {
+        matches!(&self.rows[..], [only] if only.tree == NO_WORDS)
+    }
+}
+
 fn list_of(raw: &RawList<'_>, sentence: usize) -> Result<Vec<ScoredTree>, Fault> {
     let mut list: Vec<ScoredTree> = Vec::new();
-    if matches!(&raw.rows[..], [only] if only.tree == NO_WORDS) {
+    if raw.is_missing {
+        return Err(Fault::at(raw.place.clone(), format!("there is no parse of sentence {sentence}")));
+    }
+    if raw.has_no_words() {
         return Ok(list);
     }
     for row in raw.rows.iter().filter(|row| !is_failure(&row.tree)) {
@@ -149,9 +165,6 @@ fn list_of(raw: &RawList<'_>, sentence: usize) -> Result<Vec<ScoredTree>, Fault>
             return Err(refuse(format!("this parse has other words than the first of sentence {sentence}")));
         }
         list.push(ScoredTree { tree, score: row.score });
-    }
-    if list.is_empty() {
-        return Err(Fault::at(raw.place.clone(), format!("there is no parse of sentence {sentence}")));
     }
     Ok(list)
 }

@@ -108,7 +108,9 @@ impl Lexicon {
             let plain = fold_token(&typed);
             // An older model may know a word only as it was typeset.
             let typeset = || (typed != text).then(|| self.words.get(&fold_token(text))).flatten();
-            let word = self.words.get(&plain).or_else(typeset).copied();
+            // In a line of tokens, the space inside one is a no-break space.
+            let spaced = || self.words.get(&plain.contains('\u{a0}').then(|| plain.replace('\u{a0}', " "))?);
+            let word = self.words.get(&plain).or_else(typeset).or_else(spaced).copied();
             let by_spelling = || {
                 spelling_class_names(&plain)
                     .iter()
