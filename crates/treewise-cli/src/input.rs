@@ -21,10 +21,10 @@ use crate::failure::{Failure, Outcome, note, warn};
 pub(crate) struct TreeInput {
     /// Files or folders of trees or examples, or - for standard input
     #[arg(default_value = "-", value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub(crate) paths: Vec<PathBuf>,
     /// Which of an example's trees to take; of CoNLL-U: grct, lct or loct [default: the first]
     #[arg(long, value_name = "NAME")]
-    view: Option<String>,
+    pub(crate) view: Option<String>,
     #[command(flatten)]
     pub(crate) reading: Reading,
 }

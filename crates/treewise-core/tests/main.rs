@@ -3,8 +3,8 @@
 mod bracket_scores;
 mod brackets;
 mod clean;
-mod declared_formats;
 mod conllu;
+mod declared_formats;
 mod dialects;
 mod draw;
 mod examples;

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use treewise_parse::attach::{Comparison, Experiment, Run, Size, Splits};
+use treewise_parse::attach::{Comparison, Experiment, Size, Splits};
 
 use super::options::{Data, Learning};
 use super::tables::write_comparison;
-use crate::failure::{Outcome, caution, note};
+use crate::failure::{Outcome, note};
 use crate::output_flags::{Json, Report};
 use crate::progress::watch;
 use crate::settings::{Flags, with_default};

@@ -1,26 +1,27 @@
 //! `treewise trees convert`
 
 use clap::{Args, ValueEnum};
-use treewise_core::format::{OnMalformed, PlacedTree, tree_to_json};
-use treewise_core::tree::Tree;
-use treewise_core::{Fault, parallel};
+use treewise_core::format::conversion::{Conversion, Form, Whole};
+use treewise_core::format::{Format, ending};
 
-use crate::failure::{Failure, Outcome};
-use crate::input::{TreeInput, report_skipped, report_wordless};
+use crate::failure::Outcome;
+use crate::input::{TreeInput, explain, report_reading, report_wordless};
 use crate::output_flags::Output;
 
 /// Write each tree, or its sentence, on one line
 #[derive(Args)]
 #[command(after_help = "Examples:
   treewise trees convert trees.mrg --clean -o clean.mrg
-  treewise trees convert trees.mrg --to words")]
+  treewise trees convert trees.mrg --to words
+  treewise trees convert labelled.tsv --clean -o clean.tsv")]
 pub(crate) struct Convert {
     #[command(flatten)]
     input: TreeInput,
     /// Remove metadata, empty elements, function tags and the root wrapper
     #[arg(long)]
     clean: bool,
-    /// What to write; words and tags are always those of the cleaned tree [default: brackets, or json for a file named so]
+    /// What to write; words and tags are always those of the cleaned tree [default: examples if the input and the output are
+    /// files of them, json for a file named so, or else brackets]
     #[arg(long, value_name = "FORMAT", value_enum)]
     to: Option<Target>,
     #[command(flatten)]
@@ -33,35 +34,44 @@ enum Target {
     Words,
     Tags,
     Json,
+    Examples,
 }
 
 impl Convert {
     pub(crate) fn run(self) -> Outcome {
-        let is_json = matches!(self.output.ending().as_deref(), Some("json" | "jsonl"));
-        let to = self.to.unwrap_or(if is_json { Target::Json } else { Target::Brackets });
-        let treebank = self.input.read()?;
-        let (mut lines, mut skipped, mut wordless) = (Vec::new(), Vec::new(), 0);
-        for line in parallel::map(&treebank.trees, |placed| self.line(placed, to)) {
-            match line {
-                Ok(Some(line)) => lines.push(line),
-                Ok(None) => wordless += 1,
-                Err(fault) if self.input.reading.on_malformed() == OnMalformed::Skip => skipped.push(fault),
-                Err(fault) => return Err(Failure::MalformedTree(fault.into())),
-            }
-        }
-        report_skipped(&skipped);
-        report_wordless(wordless);
-        self.output.write_lines(&lines)
+        let TreeInput { paths, view, reading } = &self.input;
+        let format = self.output.path().and_then(Format::of_path);
+        let form = match self.to {
+            Some(Target::Words) => Form::Words,
+            Some(Target::Tags) => Form::Tags,
+            Some(Target::Json) => Form::Json,
+            None | Some(Target::Examples) if format == Some(Format::Jsonl) => Form::Json,
+            _ => Form::Brackets,
+        };
+        let separator = (format == Some(Format::Table)).then(|| self.output.separator());
+        let whole = self.keeps_examples(format).then_some(Whole { format, separator });
+        let conversion = Conversion {
+            view: view.as_deref(),
+            clean: self.clean,
+            form,
+            whole,
+            on_malformed: reading.on_malformed(),
+        };
+        let read = conversion.lines(&reading.files.inputs(paths)).map_err(explain)?;
+        report_reading(&read.notes, &read.skipped);
+        report_wordless(read.items.iter().filter(|line| line.is_none()).count());
+        self.output.write_lines(read.items.iter().flatten())
     }
 
-    fn line(&self, placed: &PlacedTree, to: Target) -> Result<Option<String>, Fault> {
-        Ok(match to {
-            Target::Words => placed.syntax(true)?.as_ref().map(Tree::to_sentence),
-            Target::Tags => placed.tag_tree()?.as_ref().map(Tree::to_sentence),
-            Target::Brackets if self.clean => placed.cleaned().as_ref().map(Tree::to_string),
-            Target::Brackets => Some(placed.tree.to_string()),
-            Target::Json if self.clean => placed.cleaned().as_ref().map(tree_to_json),
-            Target::Json => Some(tree_to_json(&placed.tree)),
-        })
+    /// An ending such as `.dat` names no format, but an output that shares it with its input is of the same kind.
+    fn keeps_examples(&self, format: Option<Format>) -> bool {
+        let is_like_input = || {
+            let own = self.output.ending();
+            self.input.view.is_none() && own.is_some() && own == ending(&self.input.paths[0])
+        };
+        match self.to {
+            Some(target) => target == Target::Examples,
+            None => format.map_or_else(is_like_input, |format| format != Format::Brackets),
+        }
     }
 }

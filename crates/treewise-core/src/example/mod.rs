@@ -41,6 +41,10 @@ pub enum Item {
 }
 
 impl Item {
+    pub(crate) fn tree(&self) -> Option<&Tree> {
+        if let Self::Tree(tree) = self { Some(tree) } else { None }
+    }
+
     pub(crate) fn is_structure(&self) -> bool {
         matches!(self, Self::Tree(_) | Self::Graph(_))
     }

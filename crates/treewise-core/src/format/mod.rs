@@ -3,6 +3,7 @@
 mod atomic;
 mod brackets;
 pub mod container;
+pub mod conversion;
 mod examples;
 mod input;
 mod items;

@@ -1,7 +1,7 @@
 //! A tree with its place in a file, and the phrases and words that it stands for.
 
 use crate::example::WORD_PREFIX;
-use crate::tree::{Node, Tree};
+use crate::tree::{Node, Tree, have_lemmas};
 use crate::{Fault, Place};
 
 /// A tree as it was written, and where it starts.
@@ -33,10 +33,6 @@ impl PlacedTree {
 
     pub(super) fn with_phrases(self, phrases: Tree) -> Self {
         Self { source: Source::Phrases(phrases), ..self }
-    }
-
-    pub(super) fn expect_lemmas(&mut self) {
-        self.source = Source::BeforeLemmas;
     }
 
     /// Like [`Tree::cleaned`], but with the words that the tree's file gives: the forms of a sentence in CoNLL-U, and
@@ -84,6 +80,13 @@ impl PlacedTree {
     #[doc(hidden)]
     pub fn tags_of(&self, tree: &Tree) -> Result<Tree, Fault> {
         tree.without_words().map_err(|cause| Fault::at(self.place.clone(), format!("in this tree, {cause}")))
+    }
+}
+
+/// Tells the trees of one file whether it has a lemma after each word.
+pub(super) fn find_lemmas(trees: &mut [PlacedTree]) {
+    if have_lemmas(trees.iter().map(|placed| &placed.tree)) {
+        trees.iter_mut().for_each(|placed| placed.source = Source::BeforeLemmas);
     }
 }
 

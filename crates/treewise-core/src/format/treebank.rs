@@ -3,9 +3,10 @@
 use super::brackets::Scanner;
 use super::examples::{Columns, Dataset, Recognized, read_conllu_trees};
 use super::input::{Text, ToInput, read_each};
+use super::placed::find_lemmas;
 use super::{Loaded, OnMalformed, PlacedTree};
 use crate::example::{Item, TREES, listed, view_names};
-use crate::tree::{Tree, have_lemmas};
+use crate::tree::Tree;
 use crate::{Fault, Place, Result, parallel};
 
 const SAMPLE: &str = include_str!("../../data/sample.mrg");
@@ -92,9 +93,6 @@ pub(super) fn trees_of_file(
         }
         _ => trees_of_view(Dataset::of_text(file, &Columns::default(), on_malformed)?, view)?,
     };
-    if have_lemmas(trees.items.iter().map(PlacedTree::as_written)) {
-        trees.items.iter_mut().for_each(PlacedTree::expect_lemmas);
-    }
     if trees.items.is_empty() && trees.skipped.is_empty() {
         trees.notes.push(format!("{name}: holds no trees"));
     }
@@ -103,11 +101,12 @@ pub(super) fn trees_of_file(
 
 fn bracketed_trees(text: &str, name: &str, on_malformed: OnMalformed) -> Result<Loaded<PlacedTree>> {
     let mut skipped = Vec::new();
-    let items = on_malformed.sift(Scanner::new(text, Place::new(name, 1)), &mut skipped)?;
+    let mut items = on_malformed.sift(Scanner::new(text, Place::new(name, 1)), &mut skipped)?;
+    find_lemmas(&mut items);
     Ok(Loaded { items, skipped, notes: Vec::new() })
 }
 
-fn trees_of_view(dataset: Dataset, view: Option<&str>) -> Result<Loaded<PlacedTree>> {
+pub(super) fn trees_of_view(dataset: Dataset, view: Option<&str>) -> Result<Loaded<PlacedTree>> {
     let Dataset { examples, skipped, mut notes } = dataset;
     let names = view_names(&examples, Item::is_structure);
     let name = view.or(names.first().map(|name| name.as_str())).unwrap_or(TREES);
@@ -118,6 +117,7 @@ fn trees_of_view(dataset: Dataset, view: Option<&str>) -> Result<Loaded<PlacedTr
             items.extend(tree.map(|tree| PlacedTree::new(tree.clone(), example.place.clone())));
         }
     }
+    find_lemmas(&mut items);
     if let (None, [first, _, ..], [example, ..]) = (view, &names[..], &examples[..]) {
         notes.push(format!("{}: of the views {}, took {first}", example.place.source, listed(&names)));
     }

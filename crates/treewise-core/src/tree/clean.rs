@@ -16,6 +16,10 @@ impl Tree {
 
     #[doc(hidden)]
     pub fn cleaned_with(&self, merges_repeats: bool) -> Option<Tree> {
+        // KeLP's trees of dependencies hold no annotation, and their repeated labels are different words.
+        if ["SYNT##", "LEX##"].iter().any(|kind| self.root().label().as_str().starts_with(kind)) {
+            return Some(self.clone());
+        }
         self.without_word_numbers().as_ref().unwrap_or(self).without_annotation(merges_repeats)
     }
 

@@ -19,8 +19,17 @@ use crate::{Error, Fault, Place};
 /// A tree to be written on one line that reads back to the same tree.
 pub(super) struct Bracketed<'a> {
     pub(super) tree: &'a Tree,
-    /// Whether a leaf that has siblings is written `(leaf)`.
-    pub(super) enclose_siblings: bool,
+    pub(super) enclosed: Enclosed,
+}
+
+/// Which leaves are written `(leaf)`.
+#[derive(Clone, Copy)]
+pub(super) enum Enclosed {
+    None,
+    /// Those that have siblings, as SVM-Light-TK needs.
+    Siblings,
+    /// As KeLP needs.
+    All,
 }
 
 impl fmt::Display for Bracketed<'_> {
@@ -38,7 +47,11 @@ impl Bracketed<'_> {
             0 => false,
             // Bare, it would be taken for the root's label.
             1 if self.tree.root().label().as_str().is_empty() => false,
-            index => !self.enclose_siblings || self.tree.node(index - 1).is_preterminal(),
+            index => match self.enclosed {
+                Enclosed::None => true,
+                Enclosed::Siblings => self.tree.node(index - 1).is_preterminal(),
+                Enclosed::All => false,
+            },
         };
         for visit in self.tree.walk() {
             match visit {
@@ -62,14 +75,14 @@ impl Tree {
     /// Its line, with other words under its tags. They need no labels, which are never freed.
     #[doc(hidden)]
     pub fn display_with(&self, words: &[String]) -> impl fmt::Display {
-        fmt::from_fn(move |out| Bracketed { tree: self, enclose_siblings: false }.write(words, out))
+        fmt::from_fn(move |out| Bracketed { tree: self, enclosed: Enclosed::None }.write(words, out))
     }
 }
 
 /// One line that reads back to the same tree.
 impl fmt::Display for Tree {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Bracketed { tree: self, enclose_siblings: false }.fmt(out)
+        Bracketed { tree: self, enclosed: Enclosed::None }.fmt(out)
     }
 }
 

@@ -120,7 +120,7 @@ fn expect_blank(text: &str, locator: &mut Locator<'_>) -> Parsed<()> {
 
 fn parse_item(kind: &str, text: &str, locator: &mut Locator<'_>) -> Parsed<Item> {
     Ok(match kind {
-        "T" => tree_slot(text, locator)?,
+        "T" => tree_slot(text, locator, |scanner| scanner)?,
         "V" => Item::Vector(sparse_vector(text, locator)?),
         "DV" => {
             let number = |token| {

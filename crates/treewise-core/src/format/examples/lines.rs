@@ -44,12 +44,20 @@ fn is_marker(inner: &str) -> bool {
 
 /// The bracketed trees in `text`, which starts at `start`.
 pub(super) fn trees_in(text: &str, start: Place) -> Parsed<Vec<Item>> {
-    Scanner::new(text, start).map(|placed| Ok(Item::Tree(placed?.tree))).collect()
+    items_of(Scanner::new(text, start))
 }
 
-/// One tree, or an empty slot.
-pub(super) fn tree_slot(text: &str, locator: &mut Locator<'_>) -> Parsed<Item> {
-    let mut trees = trees_in(text, locator.place_of(text))?;
+fn items_of(trees: Scanner<'_>) -> Parsed<Vec<Item>> {
+    trees.map(|placed| Ok(Item::Tree(placed?.tree))).collect()
+}
+
+/// One tree in the `dialect` of its format, or an empty slot.
+pub(super) fn tree_slot<'a>(
+    text: &'a str,
+    locator: &mut Locator<'_>,
+    dialect: fn(Scanner<'a>) -> Scanner<'a>,
+) -> Parsed<Item> {
+    let mut trees = items_of(dialect(Scanner::new(text, locator.place_of(text))))?;
     if trees.len() > 1 {
         return Err(locator
             .fault_at(text, "there are several trees here, where one is expected; is a \")\" too early?"));

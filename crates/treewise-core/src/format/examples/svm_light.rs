@@ -7,10 +7,10 @@ use super::lines::{markers, read_lines, sparse_vector, tree_slot};
 use super::spaced_leaves::{escape_gaps, with_plain_gaps};
 use crate::Place;
 use crate::example::{Example, Item, TREES, VECTORS, Vector, parse_number, without_repeats};
-use crate::format::brackets::Bracketed;
+use crate::format::brackets::{Bracketed, Enclosed, Scanner};
 use crate::format::locate::Locator;
 use crate::format::malformed::Parsed;
-use crate::tree::{Forest, Label};
+use crate::tree::{Forest, Label, Tree};
 
 pub fn read_svm_light(text: &str, start: &Place) -> Vec<Parsed<Example>> {
     read_lines(text, start, parse_line)
@@ -61,11 +61,17 @@ fn parse_line(line: &str, locator: &mut Locator<'_>, example: &mut Example) -> P
     Ok(())
 }
 
-fn tree(text: &str, locator: &mut Locator<'_>) -> Parsed<Item> {
+pub(super) fn tree(text: &str, locator: &mut Locator<'_>) -> Parsed<Item> {
     // The text as it stands gives the place of any fault.
-    let item = tree_slot(text, locator)?;
+    let item = tree_slot(text, locator, Scanner::with_plain_leaves)?;
     let Cow::Owned(joined) = escape_gaps(text) else { return Ok(item) };
-    joined.parse().map(Item::Tree).map_err(|cause| locator.fault_at(text, cause.to_string()))
+    let item =
+        tree_slot(&joined, &mut Locator::new(&joined, locator.place_of(text)), Scanner::with_plain_leaves);
+    item.map_err(|fault| locator.fault_at(text, fault.cause))
+}
+
+pub(super) fn tree_text(tree: &Tree) -> String {
+    with_plain_gaps(Bracketed { tree, enclosed: Enclosed::Siblings }.to_string())
 }
 
 /// The features `01` and `+1` are `1`.
@@ -114,7 +120,7 @@ pub fn write_svm_light(example: &Example, out: &mut dyn Write) -> io::Result<()>
     for item in trees {
         write!(out, " |BT|")?;
         if let Item::Tree(tree) = item {
-            write!(out, " {}", with_plain_gaps(Bracketed { tree, enclose_siblings: true }.to_string()))?;
+            write!(out, " {}", tree_text(tree))?;
         }
     }
     if !trees.is_empty() {
@@ -138,7 +144,7 @@ pub fn write_ranking(forest: &Forest, query: usize, out: &mut dyn Write) -> io::
     for (position, candidate) in forest.candidates().iter().enumerate() {
         let target = u8::from(forest.gold() == Some(position));
         // That format has a bare leaf only as an only child.
-        let tree = Bracketed { tree: &forest.tree(candidate.root), enclose_siblings: true };
+        let tree = Bracketed { tree: &forest.tree(candidate.root), enclosed: Enclosed::Siblings };
         writeln!(out, "{target} qid:{query} |BT| {tree} |ET|")?;
     }
     Ok(())
