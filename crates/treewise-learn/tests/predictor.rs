@@ -5,7 +5,7 @@ use std::fs;
 use treewise_core::Progress;
 use treewise_core::example::Example;
 use treewise_core::format::{Dataset, OnMalformed};
-use treewise_core::score::Unanswered;
+use treewise_core::score::{Relevance, Unanswered};
 use treewise_learn::learn::{
     ClassWeights, Learner, Measures, Order, Predictor, PredictorSettings, Search, Task,
 };
@@ -20,7 +20,8 @@ fn measure(settings: &PredictorSettings, examples: &[Example]) -> Measures {
     model.save(file.path()).unwrap();
     let predictions = Predictor::load(file.path()).unwrap().predict(test, &progress).unwrap();
     assert_eq!(predictions.scores(), model.predict(test, &progress).unwrap().scores());
-    predictions.measure(Unanswered::Skip).unwrap()
+    let highest = test.iter().filter_map(|example| example.label.as_ref()?.parse().ok()).reduce(f64::max);
+    predictions.measure(Relevance { level: highest, unanswered: Unanswered::Skip }).unwrap()
 }
 
 /// The label is the depth at which the tree has an `X`; its words say nothing.
@@ -58,7 +59,7 @@ fn every_learner_learns_every_task_and_comes_back_whole() {
                 Measures::Ranking(found) if order == Order::Full => {
                     assert_eq!(found.misranked_pairs, 0.0, "{learner}")
                 }
-                found => assert_eq!(found.headline(), ("map", 100.0), "{learner}"),
+                Measures::Ranking(found) => assert_eq!(found.map, 100.0, "{learner}"),
             }
         }
     }
