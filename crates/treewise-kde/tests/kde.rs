@@ -244,7 +244,7 @@ fn a_model_comes_back_whole() {
 #[test]
 fn kept_models_still_give_their_predictions() {
     let lines = |name: &str| std::fs::read_to_string(kept(&format!("{name}.tsv"))).unwrap();
-    for name in ["kde-1-anchored", "kde-1-ridge", "kde-1-softmax", "kde-1-strings"] {
+    for name in ["kde-1-anchored", "kde-1-ridge", "kde-1-softmax", "kde-1-strings", "kde-2-grammar"] {
         let (saved, lines) = (Saved::load(kept(&format!("{name}.model"))).unwrap(), lines(name));
         assert!(lines.lines().count() > 2);
         for (first, second) in lines.lines().map(|line| line.split_once('\t').unwrap()) {

@@ -86,7 +86,8 @@ fn a_refusal_says_what_is_wrong() {
         let other_kind = if name.starts_with("kde") { "attach" } else { "kde" };
         assert!(refusal(other_kind, whole).contains(&format!("where \"{other_kind}\" is needed")));
         assert!(refusal(name, b"(S (NN tea) (NN time))").contains("not a treewise model"));
-        let newer = replaced(whole, r#"format_version\":1"#, r#"format_version\":7"#);
+        let version = name.split('-').nth(1).unwrap_or("1");
+        let newer = replaced(whole, &format!(r#"format_version\":{version}"#), r#"format_version\":7"#);
         assert!(refusal(name, &newer).contains("newer"));
         assert!(refusal(name, &[&whole[..], b"\n"].concat()).contains("bytes added"));
     }

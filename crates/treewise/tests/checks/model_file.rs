@@ -17,6 +17,7 @@ pub(crate) fn kept(name: &str) -> PathBuf {
 #[derive(Clone)]
 pub(crate) struct ModelFile {
     pub(crate) kind: String,
+    format_version: Value,
     pub(crate) parts: BTreeMap<String, Part>,
 }
 
@@ -45,7 +46,7 @@ impl ModelFile {
             };
             parts.insert(name, part);
         }
-        Self { kind: envelope["kind"].as_str().unwrap().into(), parts }
+        Self { kind: envelope["kind"].as_str().unwrap().into(), format_version: envelope["format_version"].clone(), parts }
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
@@ -65,13 +66,13 @@ impl ModelFile {
             }
         }
         let mut checksum = crc32fast::Hasher::new();
-        checksum.update(json!([self.kind, 1, fields]).to_string().as_bytes());
+        checksum.update(json!([self.kind, self.format_version, fields]).to_string().as_bytes());
         for (name, element, shape, bytes) in &tensors {
             checksum.update(json!([name, element, shape]).to_string().as_bytes());
             checksum.update(bytes);
         }
         let envelope =
-            json!({"kind": self.kind, "format_version": 1, "crc32": checksum.finalize(), "fields": fields});
+            json!({"kind": self.kind, "format_version": self.format_version, "crc32": checksum.finalize(), "fields": fields});
         let views = tensors.iter().map(|(name, element, shape, bytes)| {
             (name, TensorView::new(*element, shape.clone(), bytes).unwrap())
         });
