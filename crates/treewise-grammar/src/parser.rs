@@ -77,7 +77,7 @@ impl Parser {
         let binarized = BinarizedGrammar::new(&grammar);
         let best = Weights::of(&binarized, &grammar, &RuleWeights::Probabilities);
         let sums = Weights::of(&binarized, &grammar, &RuleWeights::Probabilities);
-        Self { vocabulary: Vocabulary::new(&binarized), grammar, binarized, best, sums }
+        Self { vocabulary: Vocabulary::new(&grammar), grammar, binarized, best, sums }
     }
 
     /// The grammar that it was made from.

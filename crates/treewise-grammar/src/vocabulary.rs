@@ -1,12 +1,11 @@
 //! Which terminal each token of a sentence is.
 
 use rustc_hash::FxHashMap;
-use treewise_core::format::Sentence;
+use treewise_core::format::{Sentence, is_blank};
 use treewise_core::lexical::{escape, spelling_classes};
 use treewise_core::tree::Label;
 
-use super::Parser;
-use super::chart::BinarizedGrammar;
+use super::{Grammar, Parser, Symbol};
 
 /// Other spellings of the terminals.
 #[derive(Clone)]
@@ -17,11 +16,18 @@ pub(super) struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub(super) fn new(grammar: &BinarizedGrammar) -> Self {
-        let is_space = |character: char| character.is_ascii_whitespace();
-        let spaced = grammar.terminals.keys().filter(|terminal| terminal.as_str().contains(is_space));
-        let token = |&terminal: &Label| (terminal.as_str().replace(is_space, "\u{a0}").into(), terminal);
-        Self { spaced: spaced.map(token).collect(), respells_quotes: true }
+    pub(super) fn new(grammar: &Grammar) -> Self {
+        let mut spaced = FxHashMap::default();
+        for symbol in grammar.rules.iter().flat_map(|rule| &rule.right) {
+            if let &Symbol::Terminal(terminal) = symbol
+                && terminal.as_str().contains(is_blank)
+            {
+                let words = terminal.as_str().trim_matches(is_blank);
+                let token = words.replace(|character: char| character.is_ascii_whitespace(), "\u{a0}");
+                spaced.entry(token.into()).or_insert(terminal);
+            }
+        }
+        Self { spaced, respells_quotes: true }
     }
 }
 

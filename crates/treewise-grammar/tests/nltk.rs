@@ -91,6 +91,7 @@ fn a_terminal_with_a_space_matches_its_written_token() {
         let parse = parser.viterbi(&Sentence::new(words.clone()), &RuleScores::default()).unwrap();
         assert!(parse.tree.leaves().map(Label::as_str).eq(words));
     }
+    assert_eq!(parse("S -> 'the ' ' old dog'", &["the", "old\u{a0}dog"]), "(S the old\u{a0}dog)");
 }
 
 #[test]
