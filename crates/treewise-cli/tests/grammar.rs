@@ -43,7 +43,11 @@ fn a_treebank_grammar_parses_words_tags_and_trees() {
     folder.write("tagged.txt", "It/PRP 1/2/VBZ ./.\n");
     let tagged = folder.succeeds("grammar parse t.pcfg tagged.txt --input tagged").out;
     assert_eq!(tagged, "(TOP (S (NP (PRP It)) (VP (VBZ 1/2)) (. .)))\n");
-    assert!(folder.succeeds("grammar parse t.pcfg tagged.txt").err.contains("needs --input tagged"));
+    folder.fails(
+        "grammar parse t.pcfg tagged.txt",
+        1,
+        "tagged.txt:1:1: this looks like word/TAG; --input tagged",
+    );
     folder.fails(
         "grammar parse t.pcfg s.txt --input tagged",
         1,
@@ -59,6 +63,35 @@ fn a_treebank_grammar_parses_words_tags_and_trees() {
     folder.write("parsed.mrg", serial);
     let words = |file: &str| folder.succeeds(&format!("trees convert {file} --to words")).out;
     assert_eq!(words("parsed.mrg"), words("test.mrg"));
+}
+
+#[test]
+fn markup_is_never_parsed_as_words() {
+    let folder = folder();
+    for name in ["t.mrg", "t.txt"] {
+        folder.write(name, "(S (A this))\n(S (A that))\n");
+    }
+    for line in ["t.mrg", "t.txt --input trees", "t.txt --format brackets"] {
+        assert_eq!(folder.succeeds(&format!("grammar parse g.pcfg {line}")).out, "(S this)\n(S that)\n");
+    }
+    folder.write("items.csv", "item,sentence\n1,this\n");
+    for name in ["t.txt", "items.csv"] {
+        folder.fails(
+            &format!("grammar parse g.pcfg {name}"),
+            1,
+            "--input words takes each token as it stands",
+        );
+        assert_eq!(
+            folder.succeeds(&format!("grammar parse g.pcfg {name} --input words")).out.lines().count(),
+            2
+        );
+    }
+    // A grammar's own sentences may look like anything.
+    for rules in ["S -> '(' 'NP' '(' 'N' 'dog' ')' ')'", "S -> 'a/b' 'c/d'"] {
+        folder.write("own.cfg", rules);
+        folder.succeeds("grammar sample own.cfg --to words -o own.txt");
+        assert_eq!(folder.succeeds("grammar parse own.cfg own.txt").err, "");
+    }
 }
 
 #[test]
@@ -174,6 +207,9 @@ fn strings_are_learnt_from_any_table_of_two_columns() {
         );
         assert_eq!(folder.succeeds("kde parse s.model in.txt").out, "cats\n\na,bs\n");
     }
+    folder.write("in.txt", "cat\tcats\n");
+    folder.fails("kde parse s.model in.txt", 1, "in.txt:1:1: this looks like a table");
+    folder.succeeds("kde parse s.model in.txt --format text");
     folder.write("pairs.csv", "a,b\nc,d\ne,f,g\n");
     folder.fails("kde train pairs.csv --strings -o s.model", 1, "pairs.csv:3:1: this row has 3 cells, not 2");
 }

@@ -185,6 +185,13 @@ impl Grammar {
         if self.conventions.reads_tags { Terminals::Tags } else { Terminals::Words }
     }
 
+    /// A test of whether a token is one of the terminals.
+    #[doc(hidden)]
+    pub fn has_terminal(&self) -> Box<dyn Fn(Label) -> bool + Sync> {
+        let symbols: FxHashSet<Symbol> = self.rules.iter().flat_map(|rule| &rule.right).copied().collect();
+        Box::new(move |token| symbols.contains(&Symbol::Terminal(token)))
+    }
+
     /// The label that a rule gives its node in a tree; none for the rules of binarisation.
     #[doc(hidden)]
     pub fn label_of(&self, rule: usize) -> Option<Label> {

@@ -52,7 +52,7 @@ impl Parse {
         let cause = format!("--threshold is for --decode brackets, {}", Parser::THRESHOLDS);
         refuse_if(!self.threshold.is_none_or(is_valid), &cause)?;
         let parser = Parser::new(read_grammar(self.input.reading.files.input(&self.grammar))?);
-        let sentences = self.input.read(parser.grammar().terminals())?;
+        let sentences = self.input.read(parser.grammar())?;
         let (scores, count) = (RuleScores::default(), self.k_best.unwrap_or(1));
         let threshold = self.threshold.unwrap_or(Parser::DEFAULT_THRESHOLD);
         let layout = (self.k_best, self.decode != Decoding::Probability);

@@ -36,7 +36,7 @@ impl Reestimate {
         self.output.check_ending(Written::GRAMMAR)?;
         self.json.check_apart_from(&self.output)?;
         let grammar = read_grammar(self.input.reading.files.input(&self.grammar))?;
-        let read = self.input.read(grammar.terminals())?.into_iter();
+        let read = self.input.read(&grammar)?.into_iter();
         let (sentences, places): (Vec<_>, Vec<_>) = read.unzip();
         let settings = self.flags.settings()?;
         let outcome = watch("re-estimating", |progress| settings.fit(grammar, &sentences, progress))?;

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::{Arg, Args};
-use treewise_core::format::{Sentence, Written, read_lines};
+use treewise_core::format::{Sentence, Written, read_plain_lines};
 use treewise_core::tree::{Label, Tree};
 use treewise_core::{Fault, Place, parallel};
 use treewise_kde::{Model, Saved, Settings, StringModel};
 
 use super::flags::{or_as_trained, with_pre_image};
-use crate::failure::{Outcome, caution, note, refuse_if, warn};
+use crate::failure::{Outcome, note, refuse_if, warn};
 use crate::grammar::{Analysis, ParseOutput, SentenceInput};
 use crate::output_flags::write_json;
 use crate::settings::Flags;
@@ -51,7 +51,7 @@ impl Parse {
     fn predict_trees(&self, mut model: Model) -> Outcome {
         let Settings { pre_image, k_best, .. } = with_pre_image(&self.pre_image, model.settings().clone())?;
         model.set_pre_image(pre_image, k_best)?;
-        let sentences = self.input.read(model.settings().induction.terminals)?;
+        let sentences = self.input.read(model.parser().grammar())?;
         if !self.candidates.is_empty() {
             return self.choose_candidates(&model, &sentences);
         }
@@ -95,11 +95,8 @@ impl Parse {
             "this model predicts strings, and takes no --pre-image, --k-best, --candidates, --input or --scores",
         )?;
         self.output.check_ending(Written::TEXT)?;
-        let (inputs, notes) = read_lines(&self.input.reading.files.inputs(&self.input.paths))?;
+        let (inputs, notes) = read_plain_lines(&self.input.reading.files.inputs(&self.input.paths))?;
         notes.iter().for_each(note);
-        if inputs.iter().any(|line| line.contains('\t')) {
-            caution("the input holds tabs; each whole line is taken as one string");
-        }
         let predict = |line: &String| if line.is_empty() { Ok(String::new()) } else { model.predict(line) };
         let predictions = parallel::try_map(&inputs, predict)?;
         if self.output.json {

@@ -39,7 +39,21 @@ impl MarkupCheck {
 
     /// Takes the next whole lines.
     pub(super) fn pass(&mut self, text: &str, start: &Place) -> Result<()> {
-        let Some(sample) = &mut self.sample else { return Ok(()) };
+        let fault = |(place, format)| Fault::at(place, refusal("this looks like", format)).into();
+        self.find(text, start).map(fault).map_or(Ok(()), Err)
+    }
+
+    /// The format other than plain text that a whole file declares or shows, and where.
+    pub(super) fn format_in(text: &Text) -> Option<(Place, Format)> {
+        let start = Place::new(text.name.clone(), 1);
+        match text.format {
+            Some(format) => (format != Format::Text).then_some((start, format)),
+            None => Self { sample: Some(Vec::new()) }.find(&text.content, &start),
+        }
+    }
+
+    fn find(&mut self, text: &str, start: &Place) -> Option<(Place, Format)> {
+        let sample = self.sample.as_mut()?;
         let is_comment =
             |line: &str| line == "#" || ["# ", "*x*", "/*", "/~*"].iter().any(|sign| line.starts_with(sign));
         let lines = text.lines().zip(start.line..);
@@ -50,10 +64,10 @@ impl MarkupCheck {
         }));
         if let Some((line, format)) = format_of(&Vec::from_iter(sample.iter().map(|(line, _)| line.as_str())))
         {
-            return Err(Fault::at(sample[line].1.clone(), refusal("this looks like", format)).into());
+            return Some((sample[line].1.clone(), format));
         }
         self.sample.take_if(|sample| sample.len() == SAMPLE_LINES);
-        Ok(())
+        None
     }
 }
 

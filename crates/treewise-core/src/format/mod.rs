@@ -38,7 +38,10 @@ pub use matrix::MatrixFormat;
 pub use pairs::read_pairs;
 pub use placed::PlacedTree;
 pub use raw::{Boundaries, Tokenizer, plain_spelling};
-pub use sentences::{Sentence, read_lines, read_sentences, read_word_list, read_yields, tokens_in};
+pub use sentences::{
+    Sentence, read_lines, read_plain_lines, read_sentences, read_word_list, read_words_or_yields,
+    read_yields, tokens_in,
+};
 pub use stimuli::{Stimuli, Stimulus};
 pub use table::{ID_NAMES, escape_formula};
 pub use text_stream::TextStream;

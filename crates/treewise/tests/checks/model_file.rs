@@ -46,7 +46,11 @@ impl ModelFile {
             };
             parts.insert(name, part);
         }
-        Self { kind: envelope["kind"].as_str().unwrap().into(), format_version: envelope["format_version"].clone(), parts }
+        Self {
+            kind: envelope["kind"].as_str().unwrap().into(),
+            format_version: envelope["format_version"].clone(),
+            parts,
+        }
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
@@ -71,8 +75,7 @@ impl ModelFile {
             checksum.update(json!([name, element, shape]).to_string().as_bytes());
             checksum.update(bytes);
         }
-        let envelope =
-            json!({"kind": self.kind, "format_version": self.format_version, "crc32": checksum.finalize(), "fields": fields});
+        let envelope = json!({"kind": self.kind, "format_version": self.format_version, "crc32": checksum.finalize(), "fields": fields});
         let views = tensors.iter().map(|(name, element, shape, bytes)| {
             (name, TensorView::new(*element, shape.clone(), bytes).unwrap())
         });
