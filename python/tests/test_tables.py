@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 
-from treewise import InputError, RecursiveClassifier, TreeNystroem, TreeRanker, TreeSVC, TreewiseWarning, gram
+from treewise import InputError, RecursiveClassifier, TreeNystroem, TreeRanker, TreeSVC, gram
 
 Y = [0, 1, 1] * 4
 UNUSED = {
@@ -36,18 +36,19 @@ def test_unused_columns_stop_nothing_and_one_view_serves_for_another(few, reader
     assert fitted.views_ == ["parse"]
     others = [
         table.assign(note="(laughs"),
-        table.rename(columns={"parse": "other"}),
+        table.rename(columns={"parse": "tree"}),
         pd.Series(few, name="x"),
     ]
     for X in [table, few, *others]:
         assert np.array_equal(getattr(fitted, method)(X), expected)
-    with pytest.raises(InputError, match='no view "parse"'):
-        getattr(fitted, method)({"first": few, "second": few})
+    for X in [{"first": few, "second": few}, table.rename(columns={"parse": "other"})]:
+        with pytest.raises(InputError, match='no view "parse"'):
+            getattr(fitted, method)(X)
 
 
 def test_either_side_of_a_matrix_may_be_a_table(few):
     table = pd.DataFrame({"parse": few, **UNUSED})
-    for X, Y in [(table, None), (table, table), (table, few), (few, table), (table, {"other": few})]:
+    for X, Y in [(table, None), (table, table), (table, few), (few, table), (table, {"tree": few})]:
         assert np.array_equal(gram(X, Y), gram(few, None if Y is None else few))
     assert np.array_equal(gram(table.assign(note="(laughs"), kernel="sst(parse)"), gram(few))
 
@@ -71,9 +72,8 @@ def test_a_bad_column_that_is_read_is_named(few, column, kernel):
 
 def test_a_fitted_model_names_the_bad_cell_of_its_view(few):
     model = TreeSVC().fit(few, Y)
-    for name in ("tree", "other"):
-        with pytest.raises(InputError, match=rf"^X\[1\]\['{name}'\]"):
-            model.predict({name: [few[0], "(S (A a)"], "size": [1, 2]})
+    with pytest.raises(InputError, match=r"^X\[1\]\['tree'\]"):
+        model.predict({"tree": [few[0], "(S (A a)"], "size": [1, 2]})
 
 
 def test_numbers_do_not_serve_for_a_column_of_another_name():
@@ -89,9 +89,9 @@ def test_columns_may_have_numbers_for_names(few):
     assert np.array_equal(ranker.predict(numbered), named.predict(table))
 
 
-def test_vectors_of_another_length_than_in_training_get_a_warning():
+def test_vectors_of_another_length_than_in_training_are_refused():
     vectors = np.random.default_rng(0).normal(size=(12, 3))
     model = TreeSVC(kernel="rbf(v)").fit({"v": list(vectors)}, Y)
     model.predict({"v": list(vectors)})
-    with pytest.warns(TreewiseWarning, match="end after 2 numbers, but after 3 in training"):
+    with pytest.raises(InputError, match=r"X\[0\].*has length 2, but 3 in training"):
         model.predict({"v": list(vectors[:, :2])})

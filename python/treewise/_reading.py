@@ -82,7 +82,8 @@ def read_examples(
 ) -> Dataset:
     """The examples in files of SVM-Light-TK or KeLP, or in CSV, TSV, a workbook, JSON Lines or CoNLL-U.
 
-    ``label``, ``query`` and ``id`` name the columns that hold them, where the names are not usual ones.
+    ``label``, ``query`` and ``id`` name the columns that hold them, where the names are not usual ones or
+    several columns could be meant. A dense vector is a list, and a sparse one a dict.
     The other keywords are those of ``read_trees``.
     """
     reading = Reading(encoding=encoding, format=format, separator=separator, sheet=sheet)

@@ -83,7 +83,7 @@ class Columns(NamedTuple):
         return _native.settle_kernel(examples, {"kernel": kernel})[1]
 
     def for_views(self, views: Collection[str], kernel: str | None, n_jobs: int | None) -> _native.Examples:
-        """If ``views`` is a single one, a plain list serves for it, and so do a table's only trees."""
+        """If ``views`` is a single one, a plain list serves for it, and so does a column called ``tree``."""
         sole = next(iter(views)) if len(set(views)) == 1 else None
         columns = self
         if sole is not None and not self.is_table:

@@ -86,13 +86,22 @@ impl Reading {
         Ok(treebank)
     }
 
-    /// Refuses a file without any.
+    /// Examples to learn from. Refuses a file without any, and a label that is in doubt.
     pub(crate) fn examples(&self, paths: &[PathBuf], columns: &Columns) -> Outcome<Vec<Example>> {
-        self.accept(paths, Dataset::read(&self.files.inputs(paths), columns, self.on_malformed()))
+        let read = Dataset::read(&self.files.inputs(paths), columns, self.on_malformed());
+        self.accept(paths, read.and_then(Dataset::with_sure_labels))
     }
 
-    pub(crate) fn examples_for(&self, paths: &[PathBuf], model: &Predictor) -> Outcome<Vec<Example>> {
-        self.accept(paths, model.read_examples(&self.files.inputs(paths), self.on_malformed()))
+    /// With `view` for the model's single one.
+    pub(crate) fn examples_for(
+        &self,
+        paths: &[PathBuf],
+        model: &Predictor,
+        view: Option<&str>,
+    ) -> Outcome<Vec<Example>> {
+        let read = model.read_view(&self.files.inputs(paths), view, self.on_malformed());
+        read.iter().flat_map(|dataset| &dataset.label_doubt).for_each(note);
+        self.accept(paths, read)
     }
 
     /// Reports on what was read from `paths`.

@@ -226,7 +226,7 @@ fn data_that_cannot_be_learnt_is_refused_with_the_cause() {
         ("label,tree\n1,(A a)\n0,(B b)", "--memory 1MB", "the budget of memory is 1 MB"),
         ("label,tree\n1,(A a)\n0,(B b)", "--memory 2", "the budget of memory is 2 MB"),
         ("label,tree\n1,(A a)\n0,(B b)", "--memory .003g", "the budget of memory is 3 MB"),
-        ("label,tree\n1.5,(A a)\nNA,(B b)\n2,(C c)", "", "data:3:1: the label \"NA\" is not a number"),
+        ("label,tree\n1.5,(A a)\nNA,(B b)\n2,(C c)", "", "data:3:1: the label is missing"),
         ("label,topic,tree\n1,a,(A a)\n0,a,(B b)", "--query topik", "no query in \"topik\""),
         ("1 |BT| (A a) |ET|\n0 |BT| (B b) |ET|", "--label nope", "has no column \"nope\""),
         ("", "", "holds no examples"),

@@ -69,6 +69,10 @@ fn names_what_is_wrong_with_a_file() {
     for (file, message) in [
         ("id;words\n1;She", "has no column \"text\"; it has [\"id\", \"words\"]"),
         ("", "it is empty"),
+        ("id,text\n", "a header, but no rows"),
+        ("id,text,rt\n1,,412\n2,,388", "the column \"text\" is empty in every row"),
+        ("id,text,\n1,It fell.,\n2,Well, no.", "input:3:1: this row has text under a column with no name"),
+        ("id,text,rt\n1,\"Dogs,320\n1,bark,330\n1,loudly.\",340", "input:2:1: a quote in this row"),
         ("{\"id\":[1,2],\"text\":[\"She left.\",\"We stayed.\"]}", "a whole table in one object"),
         ("id,text\n1,She left, alone", "input:2:1: this row has 3 cells, not 2"),
         ("id,text\n1,\"She\n1,left", "input:2:1: a cell of this row opens a quote"),

@@ -15,10 +15,9 @@ fn folder() -> Folder {
     folder.write("yes.csv", table("label", ["yes", "no", "yes", "no"]));
     folder.write("cased.csv", table("label", ["Yes", "no", "yes", "no"]));
     folder.write("two.csv", table("label,other", ["yes,a", "no,a", "yes,b", "no,b"]));
-    folder.write("ranks.csv", table("label,qid", ["1,7", "0,7", "1,8", "0,8"]));
-    folder.write("more.csv", table("label,qid", ["1,8", "0,8", "1,9", "0,9"]));
+    folder.write("new.csv", table("label", ["maybe", "no", "yes", "no"]));
     folder.write("gaps.csv", table("label", ["0.5", "NA", "1.5", "2"]));
-    folder.write("foreign.csv", "parse\n(X (Y p))\n(X (Y q))\n(X (Y r))\n");
+    folder.write("foreign.csv", "tree\n(X (Y p))\n(X (Y q))\n(X (Y r))\n");
     for (name, labels) in
         [("signs.dat", [1, -1, 1, -1]), ("grades.dat", [2, -1, 1, -1]), ("open.dat", [1, 0, 1, -1])]
     {
@@ -39,27 +38,17 @@ fn check(folder: &Folder, cases: &[(&str, &str, &str)]) {
 }
 
 #[test]
-fn vectors_of_another_length_than_in_training() {
-    let folder = folder();
-    folder.write("long.csv", table("label,v", ["a,1 2 3", "b,3 0 1", "a,1 2 4", "b,4 2 1"]));
-    folder.write("short.csv", table("label,v", ["a,1 2", "b,3 2", "a,1 3", "b,4 2"]));
-    folder.write("zeros.csv", table("label,v", ["a,1 2 0", "b,3 2 1", "a,0 0 0", "b,4 0 0"]));
-    folder.succeeds("train long.csv --kernel linear(v) -o m");
-    let message = "short.csv:2:1: the vectors in \"v\" end after 2 numbers, but after 3 in training";
-    check(&folder, &[("predict m long.csv", "predict m short.csv", message)]);
-    check(&folder, &[("predict m zeros.csv", "predict m short.csv", "in training")]);
-}
-
-#[test]
 fn examples_and_labels() {
     check(
         &folder(),
         &[
-            ("train yes.csv -o m", "train cased.csv -o c", "Yes and yes differ only in letter case"),
-            ("predict m yes.csv", "predict m cased.csv", "cased.csv:2:1: the model has no class Yes"),
-            ("predict m yes.csv", "predict m foreign.csv", "took the view parse for the model's tree"),
+            (
+                "train yes.csv -o m",
+                "train cased.csv --task classify -o c",
+                "Yes and yes differ only in letter case",
+            ),
+            ("predict m yes.csv", "predict m new.csv", "new.csv:2:1: the model has no class maybe"),
             ("predict m yes.csv", "predict m foreign.csv", "all examples get the same scores"),
-            ("train ranks.csv -o r", "train ranks.csv more.csv -o r", "the query 8 is also in ranks.csv"),
             ("train yes.csv --skip-bad -o g", "train gaps.csv --skip-bad -o g", "skipped as malformed: 1"),
             ("svm-learn -t 5 -z r grades.dat s", "svm-learn -t 5 grades.dat s", "only the sign"),
             ("svm-classify signs.dat s", "svm-classify open.dat s", "open.dat:2:1: the label is 0"),

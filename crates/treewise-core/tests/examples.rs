@@ -25,7 +25,7 @@ fn summary(example: &Example) -> String {
     format!("{}: {}", fields.join(" "), views.collect::<Vec<_>>().join(" "))
 }
 
-fn read(text: &str) -> Vec<String> {
+pub(crate) fn read(text: &str) -> Vec<String> {
     examples(text).iter().map(summary).collect()
 }
 
@@ -158,12 +158,18 @@ fn json_of_another_shape_is_refused_with_the_remedy() {
 }
 
 #[test]
-fn dense_vectors_of_unequal_length_are_noted() {
-    let notes = |text| Dataset::parse(text, "test", &Columns::default(), OnMalformed::Stop).unwrap().notes;
-    for text in ["\n{\"v\":[1,0,0]}\n{\"v\":[1,2]}", "label,v\nx,1 0 0\ny,1 2"] {
-        assert!(notes(text)[0].starts_with("test:3: the vector in \"v\" has length 2, but 3 on line 2"));
+fn kelp_has_sequences_semicolons_and_views_without_names() {
+    for (line, expected) in [
+        ("a |BSQ:s| (x) (y) |ESQ|", "s=x y"),
+        ("a |BDV:d| 1;2 |EDV|", "d=[1, 1.0, 2, 2.0]"),
+        ("a |BDV| 1,2 |EDV| |BDV| 3 |EDV|", "0=[1, 1.0, 2, 2.0] 1=[1, 3.0]"),
+        ("a |BT| (A a) |ET| |BT| (B b) |ET|", "0=(A a) 1=(B b)"),
+        ("a |BT| (A a) |ET| |BV| dog:1 |EV|", "0=(A a) 1=[dog, 1.0]"),
+        ("a |BS:s| hi |ES| |BT| (A a) |ET|", "s=hi 1=(A a)"),
+        ("a |<| |BT| (A a) |ET| |,| |BT| (B b) |ET| |>| |BV| x:1 |EV|", "pair0=[x, 1.0] 0=(A a)|(B b)"),
+    ] {
+        assert_eq!(read(&format!("{line}\n{line}"))[1], format!("a - -: {expected}"));
     }
-    assert!(notes("label,v,text\nx,1 0,1984\ny,0 0,two words").is_empty());
 }
 
 #[test]

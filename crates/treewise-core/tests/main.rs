@@ -18,5 +18,7 @@ mod parallel;
 mod settings;
 mod significance;
 mod skipping;
+mod tables;
 mod tokenizer;
+mod word_vectors;
 mod workbooks;

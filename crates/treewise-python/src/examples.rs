@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pyo3::exceptions::{PyBaseException, PyException};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyFloat, PyList, PyString};
-use treewise_core::example::{Example, Item, Vector, adopt_only_trees, view_names};
+use treewise_core::example::{Example, Item, Vector, View, adopt_only_trees, starts_as_tree, view_names};
 use treewise_core::format::{OnMalformed, Treebank};
 use treewise_core::tree::{Label, TreeBuilder};
 use treewise_core::{Error, Place, Result, parallel};
@@ -22,6 +22,8 @@ const A_CELL: &str = "a tree, text, a number, a vector or a list of these";
 enum Part {
     Given(Given),
     Item(Item),
+    /// With its length.
+    Dense(Vector, usize),
 }
 
 struct Cell {
@@ -84,7 +86,7 @@ fn parts_of(value: &Bound<'_, PyAny>, source: &str, in_table: bool) -> PyResult<
             |(value, position): (_, usize)| Ok((Label::new(&position.to_string()), finite(value, source)?));
         let mut vector: Vector = members.iter().zip(1..).map(feature).collect::<PyResult<_>>()?;
         vector.retain(|&(_, value)| value != 0.0);
-        return Ok(vec![Part::Item(Item::Vector(vector))]);
+        return Ok(vec![Part::Dense(vector, members.len())]);
     }
     let part = |member| single(member, source)?.ok_or_else(|| wrong_type(member, source, A_TREE));
     members.iter().map(part).collect()
@@ -110,7 +112,7 @@ impl Column {
     /// As in a file, a column holds trees if most of its cells look so.
     fn new(name: &str, cells: Vec<Cell>, needs_trees: bool) -> Self {
         let vote = |cell: &Cell| match cell.parts.first() {
-            Some(Part::Given(Given::Text(text))) if !text.trim_start().starts_with('(') => -1,
+            Some(Part::Given(Given::Text(text))) if !starts_as_tree(text.trim_start()) => -1,
             Some(Part::Given(_)) => 1,
             _ => 0,
         };
@@ -123,6 +125,7 @@ impl Column {
         for part in parts {
             match (part, items.last_mut()) {
                 (Part::Item(item), _) => items.push(item.clone()),
+                (Part::Dense(vector, _), _) => items.push(Item::Vector(vector.clone())),
                 (Part::Given(Given::Text(word)), Some(Item::Text(text))) if !self.holds_trees => {
                     text.extend([" ", word]);
                 }
@@ -150,7 +153,9 @@ fn example(name: &str, row: usize, columns: &[Column], in_table: bool) -> (Examp
             malformed.push((column.name, error));
             vec![any_tree()]
         });
-        example.add(column.name, items);
+        let length =
+            if let [Part::Dense(_, length)] = column.cells[row].parts[..] { Some(length) } else { None };
+        example.views.push(View { name: column.name, items, length });
     }
     (example, malformed)
 }

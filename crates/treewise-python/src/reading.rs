@@ -3,7 +3,7 @@
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
-use treewise_core::example::{Example, Item};
+use treewise_core::example::{Example, Item, dense_numbers};
 use treewise_core::format::{Columns, Dataset, Treebank};
 use treewise_core::{Fault, parallel};
 
@@ -52,7 +52,7 @@ pub(crate) fn read_examples<'py>(
         Ok(columns)
     })?;
     let examples = job.run("", move |context| {
-        let dataset = Dataset::read(&paths, &columns, on_malformed(skip_bad))?;
+        let dataset = Dataset::read(&paths, &columns, on_malformed(skip_bad))?.with_sure_labels()?;
         context.warn(&dataset.notes);
         context.warn_skipped(&dataset.skipped);
         Ok(dataset.examples)
@@ -77,6 +77,9 @@ fn views<'py>(py: Python<'py>, example: &Example) -> PyResult<Bound<'py, PyDict>
     let views = PyDict::new(py);
     for view in &example.views {
         let cell = match &view.items[..] {
+            [Item::Vector(vector)] if view.length > Some(0) => {
+                dense_numbers(vector, view.length.unwrap_or_default()).into_bound_py_any(py)?
+            }
             [item] if *item != Item::Empty => value(item)?,
             // A blank cell would be a missing view.
             [] => [py.None()].into_bound_py_any(py)?,

@@ -48,9 +48,7 @@ class Classifier(ClassifierMixin, Predictor):
     def _adopt_with(self, model: _native.Predictor, classes: NDArray[Any]) -> Self:
         positions = labels.positions_of(model, classes)
         if positions is None:
-            raise DataError(
-                "two classes are spellings of one number, as '1' and '+1' are; give them one name"
-            )
+            raise DataError("two classes are spellings of one value, as '1' and '+1' are; give them one name")
         self.classes_, self._positions = classes, positions
         return self._adopt(model)
 
@@ -100,5 +98,9 @@ class Classifier(ClassifierMixin, Predictor):
         texts = texts_of(spelt_as(self.classes_, items_of(y, "y")), "y", len(predicted))
         right = [-1 if position is None else position for position in map(self._model.class_position, texts)]
         if set(right) == {-1}:
-            _warn(f"no label of y is among the classes: {', '.join(map(str, self.classes_))}")
+            cause = f"no label of y is among the classes: {', '.join(map(str, self.classes_))}"
+            # A fold may hold out just a class that has one example.
+            if len(set(texts)) > 1:
+                raise DataError(cause)
+            _warn(cause)
         return float(accuracy_score(right, predicted, sample_weight=sample_weight))

@@ -32,6 +32,9 @@ pub(crate) struct Explain {
     /// Only the example with this id, or else with this number
     #[arg(long, value_name = "ID", requires = "data")]
     example: Option<String>,
+    /// For a model of one view: the column to take for it, if that has another name here
+    #[arg(long, value_name = "NAME", requires = "data")]
+    view: Option<String>,
     /// How many fragments and training examples to show
     #[arg(long, default_value_t = DEFAULT_TOP, value_name = "N", value_parser = count_in(1..=100_000))]
     top: usize,
@@ -73,7 +76,7 @@ impl Explain {
     }
 
     fn of_predictions(&self, model: &Predictor) -> Outcome<Vec<Explained>> {
-        let examples = self.reading.examples_for(&self.data, model)?;
+        let examples = self.reading.examples_for(&self.data, model, self.view.as_deref())?;
         let ids: Vec<String> =
             examples.iter().zip(1..).map(|(example, number)| example.id_or(number)).collect();
         let mut chosen: Vec<usize> =

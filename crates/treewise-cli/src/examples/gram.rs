@@ -52,8 +52,9 @@ impl Gram {
         self.json.check_apart_from(&self.output)?;
         let is_binary = matches!(format, MatrixFormat::Npy);
         refuse_if(is_binary && self.output.is_terminal(), "npy is not for a terminal; give -o a file")?;
-        let (columns, on_malformed) =
+        let (mut columns, on_malformed) =
             (self.marking.columns(&self.reading.files)?, self.reading.on_malformed());
+        columns.is_unranked = true;
         let paths: Vec<&[PathBuf]> =
             [&self.rows].into_iter().chain(&self.columns).map(slice::from_ref).collect();
         let read = parallel::map(&paths, |path| {

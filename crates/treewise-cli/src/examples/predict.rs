@@ -29,6 +29,9 @@ pub(crate) struct Predict {
     /// Examples with the views that it was trained on
     #[arg(required = true, value_name = "DATA")]
     data: Vec<PathBuf>,
+    /// For a model of one view: the column to take for it, if that has another name here
+    #[arg(long, value_name = "NAME")]
+    view: Option<String>,
     /// Write the predictions to this file as TSV or CSV, or to - in place of the measures
     #[arg(short, long, value_name = "FILE")]
     output: Option<Destination>,
@@ -77,11 +80,13 @@ impl Predict {
         let examples = self.examples_for(&model)?;
         let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
         predictions.warnings().iter().for_each(caution);
-        let unlabelled =
-            examples.iter().find(|example| example.label.is_none()).filter(|_| self.against.is_none());
-        if let Some(example) = unlabelled {
-            note(format_args!("{}: this example has no label, so nothing is measured", example.place));
-        }
+        let unlabelled = examples.iter().find(|example| example.label.is_none());
+        // Labels that only hold a place do not stand in the way of the predictions.
+        let unlabelled = unlabelled
+            .map(|example| example.fault("this example has no label, so nothing is measured"))
+            .or_else(|| outputs().next().and(predictions.foreign_labels()))
+            .filter(|_| self.against.is_none());
+        unlabelled.iter().for_each(note);
         let measures = unlabelled.is_none().then(|| predictions.measure(self.relevance())).transpose()?;
         measures.iter().filter_map(Measures::warning).for_each(caution);
         let against = match (&rival, &measures) {
@@ -116,7 +121,7 @@ impl Predict {
     }
 
     fn examples_for(&self, model: &Predictor) -> Outcome<Vec<Example>> {
-        let mut examples = self.reading.examples_for(&self.data, model)?;
+        let mut examples = self.reading.examples_for(&self.data, model, self.view.as_deref())?;
         self.reading.skip_incomplete(&mut examples, None, |view| model.uses(view));
         Ok(examples)
     }

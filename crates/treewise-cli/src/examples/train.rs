@@ -91,8 +91,12 @@ impl Train {
         let cause = "give -o MODEL to save a model, or --cv N to cross-validate";
         refuse_if(self.output.is_none() && search.is_none(), cause)?;
         let earlier = self.resume.as_deref().map(Predictor::load).transpose()?;
-        let columns =
+        let mut columns =
             earlier.as_ref().map_or_else(|| self.columns(), |earlier| Ok(earlier.columns().clone()))?;
+        let given = self.learning.predictor.has("task").then_some(self.learning.settings()?.task);
+        let task = earlier.as_ref().map(Predictor::task).or(given);
+        (columns.is_for_model, columns.is_unranked) =
+            (earlier.is_some(), task.is_some_and(|task| task != Task::Rank));
         let mut examples = self.reading.examples(&self.data, &columns)?;
         let mut settings = self.settings(&examples, earlier.as_ref())?;
         settings.columns = columns;
@@ -128,7 +132,8 @@ impl Train {
     fn settings(&self, examples: &[Example], earlier: Option<&Predictor>) -> Outcome<PredictorSettings> {
         let mut settings = self.learning.settings()?;
         if !self.learning.predictor.has("task") {
-            settings.task = earlier.map_or_else(|| Task::suggested_by(examples), Predictor::task);
+            settings.task =
+                earlier.map_or_else(|| Task::settled_by(examples), |earlier| Ok(earlier.task()))?;
         }
         if earlier.is_some() && !self.learning.predictor.has("learner") {
             settings.learner = Learner::Perceptron;

@@ -8,8 +8,11 @@ pub use graph::GraphNode;
 pub(crate) use graph::tree_or_graph;
 use indexmap::IndexSet;
 pub use marking::Marking;
-pub(crate) use number::{dense_numbers, dense_vector, parse_feature};
-pub use number::{parse_number, parse_vector, without_repeats};
+pub use number::{
+    dense_numbers, parse_number, parse_truth, parse_vector, starts_as_tree, with_decimal_point,
+    without_repeats,
+};
+pub(crate) use number::{dense_vector, parse_feature};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +59,19 @@ pub struct View {
     pub name: Label,
     /// Usually one; a pair of texts has two.
     pub items: Vec<Item>,
+    /// The length of its vectors, if they were written densely. They do not keep their zeros.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub length: Option<usize>,
+}
+
+impl View {
+    /// The length of its vectors, if they were written densely or are a text of numbers.
+    pub fn dense_length(&self) -> Option<usize> {
+        match &self.items[..] {
+            [Item::Text(text), ..] => number::dense_length(text),
+            _ => self.length,
+        }
+    }
 }
 
 /// A case to learn from or to predict.
@@ -93,7 +109,7 @@ impl Example {
         let name = name.into();
         match self.views.iter_mut().find(|view| view.name == name) {
             Some(view) => view.items.extend(items),
-            None => self.views.push(View { name, items: items.into_iter().collect() }),
+            None => self.views.push(View { name, items: items.into_iter().collect(), length: None }),
         }
     }
 
@@ -191,16 +207,27 @@ pub fn reads(view: &str, name: &str) -> bool {
     view.split('+').chain([view]).any(|part| part.trim().eq_ignore_ascii_case(name))
 }
 
-/// For a model that reads only `view`: if the examples lack it, their only trees get its name. Gives the
-/// name that they had.
+/// For a model that reads only `view`: if the examples lack it, their only trees get its name, unless they have
+/// one of their own. Gives the name that they had.
 pub fn adopt_only_trees(examples: &mut [Example], view: &str) -> Option<Label> {
     let [found] = view_names(&*examples, |item| matches!(item, Item::Tree(_)))[..] else { return None };
-    if view_names(&*examples, |_| true).iter().any(|name| reads(view, name.as_str())) {
+    // KeLP numbers the views that have no name.
+    let is_unnamed = found.as_str().eq_ignore_ascii_case(TREES) || found.as_str().parse::<usize>().is_ok();
+    if !is_unnamed || view_names(&*examples, |_| true).iter().any(|name| reads(view, name.as_str())) {
         return None;
     }
-    let views = examples.iter_mut().flat_map(|example| &mut example.views);
-    views.filter(|trees| trees.name == found).for_each(|trees| trees.name = Label::new(view));
+    rename_view(examples, found.as_str(), view);
     Some(found)
+}
+
+/// Calls the view `from` by the name `to`, in place of any that has it.
+pub fn rename_view(examples: &mut [Example], from: &str, to: &str) {
+    let name = Label::new(to);
+    for example in examples {
+        let view = example.position_of(from).map(|position| example.views.remove(position));
+        example.views.retain(|other| !other.name.as_str().eq_ignore_ascii_case(to));
+        example.views.extend(view.map(|view| View { name, ..view }));
+    }
 }
 
 pub fn listed(names: &[Label]) -> String {

@@ -92,6 +92,11 @@ impl Container {
         self.format_version
     }
 
+    /// For a part that a release which knows only earlier versions would misread.
+    pub fn require_version(&mut self, version: u32) {
+        self.format_version = self.format_version.max(version);
+    }
+
     pub fn put_field(&mut self, name: &str, value: &impl Serialize) {
         self.fields.insert(name.into(), json!(value));
     }

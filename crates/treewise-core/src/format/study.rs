@@ -61,6 +61,13 @@ fn study(source: &Text, column: &str, item_columns: &[&str]) -> Result<Stimuli> 
         })
     };
     let text_column = find(column)?;
+    if rows.iter().all(|(cells, _)| cells.get(text_column).is_none_or(String::is_empty)) {
+        let cause = match rows[..] {
+            [] => "this table has a header, but no rows".into(),
+            _ => format!("the column {column:?} is empty in every row"),
+        };
+        return Err(Error::file(file.as_ref(), cause));
+    }
     let item_columns = item_columns.iter().map(|name| find(name)).collect::<Result<Vec<_>>>()?;
     let (cells, places): (Vec<Vec<String>>, Vec<Place>) = rows.into_iter().unzip();
     let row = |cells: Vec<String>| Stimulus {

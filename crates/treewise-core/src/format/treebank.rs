@@ -107,7 +107,7 @@ fn bracketed_trees(text: &str, name: &str, on_malformed: OnMalformed) -> Result<
 }
 
 pub(super) fn trees_of_view(dataset: Dataset, view: Option<&str>) -> Result<Loaded<PlacedTree>> {
-    let Dataset { examples, skipped, mut notes } = dataset;
+    let Dataset { examples, skipped, mut notes, .. } = dataset;
     let names = view_names(&examples, Item::is_structure);
     let name = view.or(names.first().map(|name| name.as_str())).unwrap_or(TREES);
     let mut items = Vec::new();

@@ -48,6 +48,7 @@ treewise_core::opaque_debug!(GramMatrix);
 impl GramMatrix {
     /// Between each two of `examples`.
     pub fn square(kernel: &CompositeKernel, examples: &[Example]) -> Result<Self> {
+        kernel.check_lengths(examples.iter())?;
         Ok(Self::of_prepared(kernel, kernel.prepare_all(examples)?.into_iter().map(Arc::new).collect()))
     }
 
@@ -60,6 +61,7 @@ impl GramMatrix {
 
     /// Between each of `rows` and each of `columns`.
     pub fn between(kernel: &CompositeKernel, rows: &[Example], columns: &[Example]) -> Result<Self> {
+        kernel.check_lengths(columns.iter().chain(rows))?;
         let index = || kernel.prepare_all(columns).map(|columns| KernelIndex::new(kernel, &columns));
         let (index, rows) = rayon::join(index, || kernel.prepare_all(rows));
         Ok(Self { rows: rows?.into_iter().map(Arc::new).collect(), index: index?, is_square: false })

@@ -1,9 +1,12 @@
 //! From the rows of a table, in CSV or JSON, to examples: which columns hold trees.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use serde_json::json;
 
+use super::columns::Columns;
 use super::lines::trees_in;
-use crate::example::{Example, Item, TREES, View, dense_numbers, dense_vector};
+use crate::example::{Example, Item, TREES, View, dense_vector, starts_as_tree};
 use crate::format::json::read_json_structure;
 use crate::format::locate::Locator;
 use crate::format::malformed::Parsed;
@@ -30,75 +33,71 @@ pub(super) struct Record<'a> {
     pub(super) cells: Vec<(Label, Cell)>,
 }
 
+/// What the cells of a column look like.
+#[derive(Default)]
+struct Votes {
+    /// Those that start as a tree, less the others.
+    for_trees: isize,
+    /// Whether any is more than one word in brackets, as the number of an example `(1a)` is not.
+    has_branch: bool,
+}
+
 /// A column holds trees if most of its cells look so; a broken tree in it is then a fault, while a
 /// sentence in brackets elsewhere stays text.
-pub(super) fn examples_of(rows: Vec<Parsed<Record<'_>>>, notes: &mut Vec<String>) -> Vec<Parsed<Example>> {
-    notes.extend(uneven_vectors(&rows));
-    let mut votes: FxHashMap<Label, isize> = FxHashMap::default();
+fn votes(rows: &[Parsed<Record<'_>>]) -> IndexMap<Label, isize, FxBuildHasher> {
+    let mut columns: IndexMap<Label, Votes, FxBuildHasher> = IndexMap::default();
     for (column, cell) in rows.iter().flatten().flat_map(|row| &row.cells) {
-        *votes.entry(*column).or_default() += match cell {
-            Cell::Text(text) if text.starts_with('(') || is_json_structure(text) => 1,
-            Cell::Items(items) if items.iter().any(Item::is_structure) => 1,
-            Cell::Words(_) => 0,
-            _ => -1,
+        let (vote, is_branch) = match cell {
+            Cell::Text(text) if starts_as_tree(text) => (1, text[1..].contains([' ', '\n', '\t', '('])),
+            Cell::Text(text) if is_json_structure(text) => (1, true),
+            Cell::Items(items) if items.iter().any(Item::is_structure) => (1, true),
+            Cell::Words(_) => (0, false),
+            _ => (-1, false),
         };
+        let votes = columns.entry(*column).or_default();
+        votes.for_trees += vote;
+        votes.has_branch |= is_branch;
     }
-    let trees = Label::new(TREES);
+    let has_trees = columns.values().any(|votes| votes.has_branch && votes.for_trees >= 0);
+    let outcome = |(name, votes): (Label, Votes)| {
+        (name, if has_trees && !votes.has_branch && name.as_str() != TREES { -1 } else { votes.for_trees })
+    };
+    columns.into_iter().map(outcome).collect()
+}
+
+pub(super) fn examples_of(rows: Vec<Parsed<Record<'_>>>, columns: &Columns) -> Vec<Parsed<Example>> {
+    let (votes, trees) = (votes(&rows), Label::new(TREES));
+    let label = columns.label_among(&Vec::from_iter(votes.keys().copied()));
     parallel::map(rows, |row| {
         let mut row = row?;
         let mut example = Example::new(row.place.clone());
         for (column, cell) in std::mem::take(&mut row.cells) {
+            let length = if let Cell::Numbers(numbers) = &cell { Some(numbers.len()) } else { None };
             let items = match cell {
                 Cell::Text(text) if text.is_empty() && votes[&column] >= 0 => continue,
                 Cell::Text(text) if votes[&column] >= 0 => structures(&text, &row)?,
                 Cell::Text(text) => vec![Item::Text(text)],
                 Cell::Items(items) => items,
-                Cell::Numbers(numbers) => vec![Item::Vector(dense_vector(numbers))],
                 Cell::Words(words) if votes[&column] > 0 => {
-                    vec![read_json_structure(&serde_json::json!(words).to_string(), example.place.clone())?]
+                    vec![read_json_structure(&json!(words).to_string(), example.place.clone())?]
+                }
+                // A list of labels stays one, as in CSV, so that it is not taken for a class.
+                Cell::Words(words) if Some(column) == label => vec![Item::Text(json!(words).to_string())],
+                Cell::Numbers(numbers) if Some(column) == label => {
+                    vec![Item::Text(json!(numbers).to_string())]
                 }
                 Cell::Words(words) => vec![Item::Text(words.join(" "))],
+                Cell::Numbers(numbers) => vec![Item::Vector(dense_vector(numbers))],
             };
             // No other name comes twice, and a search for each would be slow in a wide table.
             if column == trees {
                 example.add(column, items);
             } else {
-                example.views.push(View { name: column, items });
+                example.views.push(View { name: column, items, length });
             }
         }
         Ok(example)
     })
-}
-
-/// A note on each column of numbers whose lists differ in length. It is no fault, as the column may
-/// be one that no kernel reads, such as the heads of a sentence's words.
-fn uneven_vectors(rows: &[Parsed<Record<'_>>]) -> Vec<String> {
-    // For each column, its first length and line, until a cell settles the matter.
-    let mut firsts: FxHashMap<Label, Option<(usize, usize)>> = FxHashMap::default();
-    let mut notes = Vec::new();
-    for Record { place, cells, .. } in rows.iter().flatten() {
-        for (column, cell) in cells {
-            let length = match cell {
-                _ if firsts.get(column) == Some(&None) => continue,
-                Cell::Numbers(numbers) => Some(numbers.len()),
-                Cell::Text(text) if text.is_empty() => continue,
-                Cell::Text(text) => dense_numbers(text).ok().map(|numbers| numbers.len()),
-                _ => None,
-            };
-            let first = firsts.entry(*column).or_insert(length.map(|length| (length, place.line)));
-            if let Some(((expected, line), length)) =
-                first.zip(length).filter(|((expected, _), length)| expected != length)
-            {
-                notes.push(format!(
-                    "{}:{}: the vector in {column:?} has length {length}, but {expected} on line {line}; \
-                     a kernel takes the missing numbers for 0",
-                    place.source, place.line
-                ));
-                *first = None;
-            }
-        }
-    }
-    notes
 }
 
 pub(super) fn structures(cell: &str, row: &Record<'_>) -> Parsed<Vec<Item>> {

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::label::{has_numbers, listed_labels, rival_labels};
 use crate::example::{Example, Item, Marking, parse_number, view_names};
 use crate::format::malformed::Parsed;
-use crate::format::table::{ID_NAMES, LABEL_NAMES, QUERY_NAMES, normalized};
-use crate::parallel;
+use crate::format::table::{ID_NAMES, LABEL_NAMES, QUERY_NAMES, is_missing, normalized};
 use crate::tree::Label;
+use crate::{Fault, parallel};
 
 /// How a file's named fields become an example. Without a name, a part is found by its standard ones.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,29 +23,42 @@ pub struct Columns {
     pub base_score: Option<String>,
     /// Relational marking, which is applied to each example as it is read.
     pub marking: Option<Marking>,
+    /// Whether a model has been trained, so that the label is the column that training found by its name.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub is_for_model: bool,
+    /// Whether nothing is ranked, so that it does not matter if two files share a query.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub is_unranked: bool,
 }
 
 impl Columns {
+    pub(super) fn label_among(&self, names: &[Label]) -> Option<Label> {
+        find(names, self.label.as_deref(), LABEL_NAMES)
+    }
+
+    pub(super) fn query_among(&self, names: &[Label]) -> Option<Label> {
+        find(names, self.query.as_deref(), QUERY_NAMES)
+    }
+
+    pub(super) fn id_among(&self, names: &[Label]) -> Option<Label> {
+        find(names, self.id.as_deref(), ID_NAMES)
+    }
+
     /// Takes the label, the query, the id and the base score out of the views. The columns are chosen for the
     /// whole file, so that no other fills in for an empty cell. KeLP's reader has already seen to the label.
+    /// If the label is in doubt, it is not taken, and the fault says why.
     pub(super) fn assign(
         &self,
         parsed: Vec<Parsed<Example>>,
         is_kelp: bool,
         file: &str,
         notes: &mut Vec<String>,
-    ) -> Vec<Parsed<Example>> {
+    ) -> (Vec<Parsed<Example>>, Option<Fault>) {
         let examples = || parsed.iter().flatten();
-        let texts = view_names(examples(), |item| matches!(item, Item::Text(_)));
-        let named = |names: &[Label], name: &str| {
-            names.iter().copied().find(|column| normalized(column.as_str()) == normalized(name))
-        };
-        let find = |given: &Option<String>, standard: &[&str]| match given {
-            Some(name) => named(&texts, name),
-            None => standard.iter().find_map(|name| named(&texts, name)),
-        };
-        let label = find(&self.label, LABEL_NAMES);
-        let (query, id) = (find(&self.query, QUERY_NAMES), find(&self.id, ID_NAMES));
+        let mut texts = view_names(examples(), |item| matches!(item, Item::Text(_)));
+        let (label, query, id) = (self.label_among(&texts), self.query_among(&texts), self.id_among(&texts));
         let absent_label = self.label.as_ref().filter(|_| label.is_none() && !is_kelp);
         notes.extend(absent_label.map(|name| format!("{file}: has no column {name:?} for the label")));
         let score = self.base_score.as_ref().and_then(|name| named(&view_names(examples(), |_| true), name));
@@ -54,9 +68,18 @@ impl Columns {
             items
                 .any(|item| matches!(item, Item::Vector(vector) if vector.iter().any(|pair| pair.0 == *name)))
         });
-        parallel::map(parsed, |example| {
+        texts.retain(|&name| ![query, id, score].contains(&Some(name)));
+        let doubt = label.and_then(|label| {
+            let is_guess = self.label.is_none() && !self.is_for_model && !is_kelp;
+            listed_labels(&parsed, label)
+                .or_else(|| is_guess.then(|| rival_labels(&parsed, label, &texts))?)
+        });
+        let label = label.filter(|_| doubt.is_none());
+        let has_numbers = label.is_some_and(|label| has_numbers(&parsed, label));
+        let assigned = parallel::map(parsed, |example| {
             let mut example = example?;
-            example.label = take(&mut example, label).or(example.label).filter(|_| absent_label.is_none());
+            let found = take(&mut example, label).filter(|label| !(has_numbers && is_missing(label)));
+            example.label = found.or(example.label).filter(|_| absent_label.is_none());
             let (query, id) = (take(&mut example, query), take(&mut example, id));
             let score = take(&mut example, score).or_else(|| Some(take_feature(&mut example, feature?)));
             let parts = [("query", &query), ("id", &id), ("base score", &score)];
@@ -72,8 +95,22 @@ impl Columns {
                 score.map(|text| parse_number(&text).ok_or_else(|| refuse(text))).transpose()?;
             (example.query, example.id) = (query.or(example.query), id.or(example.id));
             self.marking.as_ref().map_or(Ok(()), |marking| marking.apply(&mut example)).map(|()| example)
-        })
+        });
+        (assigned, doubt)
     }
+}
+
+/// The column with the `given` name, or else with the first of the `standard` ones.
+fn find(names: &[Label], given: Option<&str>, standard: &[&str]) -> Option<Label> {
+    match given {
+        Some(name) => named(names, name),
+        None => standard.iter().find_map(|name| named(names, name)),
+    }
+}
+
+fn named(names: &[Label], name: &str) -> Option<Label> {
+    let name = normalized(name);
+    names.iter().copied().find(|column| normalized(column.as_str()) == name)
 }
 
 /// Removes the view `name`, if it is a single text or number.
@@ -81,6 +118,7 @@ fn take(example: &mut Example, name: Option<Label>) -> Option<String> {
     let position = example.views.iter().position(|view| Some(view.name) == name)?;
     let text = match &example.views[position].items[..] {
         [Item::Text(text)] => text.clone(),
+        _ if example.views[position].length > Some(1) => return None,
         [Item::Vector(vector)] if vector.is_empty() => "0".into(),
         [Item::Vector(vector)] if vector.len() == 1 => vector[0].1.to_string(),
         _ => return None,

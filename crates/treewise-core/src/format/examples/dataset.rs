@@ -6,11 +6,11 @@ use super::columns::Columns;
 use super::recognize::Recognized;
 use super::svm_light::read_svm_light;
 use super::{conllu, json_lines, kelp, table};
-use crate::example::{Example, Item, TREES};
+use crate::example::{Example, Item, TREES, parse_number, parse_truth};
 use crate::format::brackets::Scanner;
 use crate::format::input::{Text, ToInput, read_each};
 use crate::format::{Loaded, OnMalformed, PlacedTree};
-use crate::{Fault, Place, Result};
+use crate::{Error, Fault, Place, Result};
 
 /// Examples, with everything that was passed over on the way.
 #[derive(Clone, Debug, Default)]
@@ -20,20 +20,35 @@ pub struct Dataset {
     pub examples: Vec<Example>,
     /// The malformed examples.
     pub skipped: Vec<Fault>,
-    /// Files and lines that were left out, and guesses that were made.
+    /// Files and lines that were left out, and which line or column was taken for what.
     pub notes: Vec<String>,
+    /// Why examples have no labels though their file may hold some: several columns could be meant, or a label
+    /// is a list.
+    pub label_doubt: Option<Fault>,
 }
 
 impl Dataset {
     /// Reads files, folders or `-`, and recognises each file's format: SVM-Light-TK, KeLP, CSV, TSV,
     /// JSON Lines, CoNLL-U, or bare trees.
     pub fn read(paths: &[impl ToInput], columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
-        let Loaded { items: examples, skipped, mut notes } = read_each(paths, |file| {
-            let Self { examples, skipped, notes } = Self::of_text(file, columns, on_malformed)?;
-            Ok(Loaded { items: examples, skipped, notes })
-        })?;
-        notes.extend(shared_query(&examples));
-        Ok(Self { examples, skipped, notes })
+        let read = |file: &Text| Ok(Loaded::new([Self::of_text(file, columns, on_malformed)?]));
+        let Loaded { items: files, notes, .. } = read_each(paths, read)?;
+        if !columns.is_unranked && files.len() > 1 {
+            check_queries_apart(&files)?;
+        }
+        let mut whole = Self { notes, ..Self::default() };
+        for Self { examples, skipped, notes, label_doubt } in files {
+            whole.examples.extend(examples);
+            whole.skipped.extend(skipped);
+            whole.notes.extend(notes);
+            whole.label_doubt = whole.label_doubt.or(label_doubt);
+        }
+        Ok(whole)
+    }
+
+    /// Itself, or its [`label_doubt`](Self::label_doubt) as an error.
+    pub fn with_sure_labels(mut self) -> Result<Self> {
+        self.label_doubt.take().map_or(Ok(self), |doubt| Err(Error::Data(doubt.to_string())))
     }
 
     /// Reads the examples in `text`, which faults call `name`.
@@ -48,37 +63,47 @@ impl Dataset {
     ) -> Result<Self> {
         let (text, name) = (&*file.content, &*file.name);
         let (start, mut notes, mut skipped) = (Place::new(name, 1), Vec::new(), Vec::new());
-        let format = Recognized::of(file)?;
+        let (format, mut unnamed) = (Recognized::of(file)?, None);
         let parsed: Vec<_> = match format {
             Recognized::Brackets => {
                 let trees = on_malformed.sift(Scanner::new(text, start), &mut skipped)?;
                 trees.into_iter().map(|tree| Ok(unlabelled(tree))).collect()
             }
-            Recognized::Json => json_lines::read(text, &start, &mut notes)?,
+            Recognized::Json => json_lines::read(text, &start, columns)?,
             Recognized::SvmLight => read_svm_light(text, &start),
             Recognized::Kelp => kelp::read(text, &start, columns.label.as_deref()),
             Recognized::Conllu => conllu::read(text, &start, columns),
-            Recognized::Table { layout, .. } => table::read(text, name, layout, &mut notes)?,
+            Recognized::Table { layout, .. } => {
+                let rows;
+                (rows, unnamed) = table::read(file, layout, columns, &mut notes)?;
+                rows
+            }
         };
-        let assigned = columns.assign(parsed, format == Recognized::Kelp, name, &mut notes);
-        Ok(Self { examples: on_malformed.sift(assigned, &mut skipped)?, skipped, notes })
+        let (assigned, doubt) = columns.assign(parsed, format == Recognized::Kelp, name, &mut notes);
+        let examples = on_malformed.sift(assigned, &mut skipped)?;
+        Ok(Self { examples, skipped, notes, label_doubt: unnamed.or(doubt) })
     }
 }
 
-/// Files that each number their queries from the start would have them run together.
-fn shared_query(examples: &[Example]) -> Option<String> {
-    let mut files = FxHashMap::default();
-    examples.iter().find_map(|example| {
-        let (query, file) = (example.query.as_deref()?, &example.place.source);
-        let first = *files.entry(query).or_insert(file);
-        (first != file).then(|| {
-            format!(
-                "{}: the query {query} is also in {first}, and ranking takes the two for one; if they differ, \
-                 give them different ids",
-                example.place
-            )
-        })
-    })
+/// Files may each number their queries from the start, or hold parts of the same ones. Names of classes are
+/// never ranked.
+fn check_queries_apart(files: &[Dataset]) -> Result<()> {
+    let is_grade = |label: &str| parse_number(label).is_some() || parse_truth(label).is_some();
+    let mut firsts = FxHashMap::default();
+    for (number, file) in files.iter().enumerate() {
+        for example in file.examples.iter().filter(|example| example.label.as_deref().is_none_or(is_grade)) {
+            let Some(query) = example.query.as_deref() else { continue };
+            let (first, place) = *firsts.entry(query).or_insert((number, &example.place));
+            if first != number {
+                return Err(Error::Data(format!(
+                    "{}: the query {query} is also in {}, and the two may be one query or two; join the files if they \
+                     are one, and otherwise give them different ids or take one file at a time",
+                    example.place, place.source
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn unlabelled(PlacedTree { tree, place, .. }: PlacedTree) -> Example {

@@ -3,6 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::cells::{Cell, Record, examples_of, structures};
+use super::columns::Columns;
 use crate::example::{Example, Item, TREES, parse_number, without_repeats};
 use crate::format::json::{Fields, read_json_structure};
 use crate::format::locate::Locator;
@@ -11,11 +12,11 @@ use crate::format::table::{elements, json_rows, looks_like_tree, with_nan_as_nul
 use crate::tree::Label;
 use crate::{Place, Result};
 
-pub(super) fn read(text: &str, start: &Place, notes: &mut Vec<String>) -> Result<Vec<Parsed<Example>>> {
+pub(super) fn read(text: &str, start: &Place, columns: &Columns) -> Result<Vec<Parsed<Example>>> {
     let text = with_nan_as_null(text);
     let mut locator = Locator::new(&text, start.clone());
     let rows = json_rows(&text, start)?.into_iter().map(|row| parse_row(row?, &mut locator));
-    Ok(examples_of(rows.collect(), notes))
+    Ok(examples_of(rows.collect(), columns))
 }
 
 fn is_structure(fields: &Fields<'_>) -> bool {

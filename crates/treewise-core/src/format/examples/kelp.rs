@@ -9,6 +9,22 @@ use crate::format::locate::Locator;
 use crate::format::malformed::Parsed;
 use crate::tree::Label;
 
+/// Whether a line with these markers is KeLP's and not SVM-Light-TK's, which names no views, has its trees in
+/// one list, and numbers its features.
+pub(super) fn is_kelp(parts: &[(&str, &str)]) -> bool {
+    let is_shared = |marker: &str| ["|BT|", "|ET|", "|BV|", "|EV|"].contains(&marker);
+    let is_named = |token: &str| token.rsplit_once(':').is_some_and(|(name, _)| name.parse::<u64>().is_err());
+    let has_names =
+        |(marker, text): &(&str, &str)| *marker == "|BV|" && text.split_whitespace().take(1).any(is_named);
+    // In SVM-Light-TK's comment, anything may stand.
+    let end = parts.iter().position(|(marker, text)| marker.starts_with("|E") && text.contains('#'));
+    let parts = &parts[..end.map_or(parts.len(), |end| end + 1)];
+    let reopens = |pair: &[(&str, &str)]| {
+        matches!((pair[0].0, pair[1].0), ("|ET|" | "|EV|", "|BT|") | ("|EV|", "|BV|"))
+    };
+    parts.iter().any(|part| !is_shared(part.0) || has_names(part)) || parts.windows(2).any(reopens)
+}
+
 pub(super) fn read(text: &str, start: &Place, wanted_label: Option<&str>) -> Vec<Parsed<Example>> {
     // Each dense vector must be as long as in the first example.
     let first = text.lines().find(|line| line.contains("|BDV") && !line.trim_start().starts_with('#'));
@@ -16,8 +32,8 @@ pub(super) fn read(text: &str, start: &Place, wanted_label: Option<&str>) -> Vec
     read_lines(text, start, |line, locator, example| {
         let (labels, parts) = markers(line);
         parse_views(&parts, locator, example)?;
-        for (marker, length) in dense_views(&parts) {
-            if let Some(first) = lengths.get(marker).filter(|&&first| first != length) {
+        for (key @ (marker, _), length) in dense_views(&parts) {
+            if let Some(first) = lengths.get(&key).filter(|&&first| first != length) {
                 let cause = format!("this vector has length {length}, but the first {marker} has {first}");
                 return Err(locator.fault_at(marker, cause));
             }
@@ -26,13 +42,16 @@ pub(super) fn read(text: &str, start: &Place, wanted_label: Option<&str>) -> Vec
     })
 }
 
-fn dense_views<'a>(parts: &[(&'a str, &str)]) -> impl Iterator<Item = (&'a str, usize)> {
-    let dense = parts.iter().filter(|(marker, _)| marker.starts_with("|BDV"));
-    dense.map(|&(marker, text)| (marker, dense_tokens(text).count()))
+/// The length of each dense vector, by its marker and, if that has no name, its position.
+fn dense_views<'a>(parts: &[(&'a str, &str)]) -> impl Iterator<Item = ((&'a str, Option<usize>), usize)> {
+    let dense = parts.iter().enumerate().filter(|(_, (marker, _))| marker.starts_with("|BDV"));
+    dense.map(|(position, &(marker, text))| {
+        ((marker, (marker == "|BDV|").then_some(position)), dense_tokens(text).count())
+    })
 }
 
 fn dense_tokens(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| character == ',' || character.is_whitespace())
+    text.split(|sign: char| matches!(sign, ',' | ';') || sign.is_whitespace())
         .filter(|token| !token.is_empty())
 }
 
@@ -69,8 +88,12 @@ fn parse_views(parts: &[(&str, &str)], locator: &mut Locator<'_>, example: &mut 
     }
     let (mut open_pairs, mut member) = (Vec::new(), 0);
     let mut members = Example::new(example.place.clone());
-    let mut parts = parts.iter();
+    // A view without a name gets its position, from 0, among those of its example or member.
+    let (mut parts, mut position) = (parts.iter(), 0usize);
     while let Some(&(marker, text)) = parts.next() {
+        if !marker.starts_with("|B") {
+            position = 0;
+        }
         match marker {
             // The labels of a pair's members follow these, and mean nothing for the pair.
             "|<|" => open_pairs.push(marker),
@@ -81,7 +104,9 @@ fn parse_views(parts: &[(&str, &str)], locator: &mut Locator<'_>, example: &mut 
                 let (_, after) =
                     closer.ok_or_else(|| locator.fault_at(marker, format!("{marker} is never closed")))?;
                 let inner = &marker[2..marker.len() - 1];
-                let (kind, name) = inner.split_once(':').unwrap_or((inner, inner));
+                let number = position.to_string();
+                let (kind, name) = inner.split_once(':').unwrap_or((inner, &number));
+                position += 1;
                 let item = parse_item(kind, text, locator)?;
                 expect_blank(after, locator)?;
                 let (owner, slot) =
@@ -93,6 +118,9 @@ fn parse_views(parts: &[(&str, &str)], locator: &mut Locator<'_>, example: &mut 
                     return Err(locator.fault_at(marker, format!("there is already a view called {name}")));
                 }
                 owner.add(name, (filled..slot).map(|_| Item::Empty).chain([item]));
+                if let Some(view) = owner.views.iter_mut().find(|view| kind == "DV" && view.name == name) {
+                    view.length = Some(dense_tokens(text).count());
+                }
             }
             _ => return Err(locator.fault_at(marker, format!("{marker} closes nothing"))),
         }
@@ -101,6 +129,11 @@ fn parse_views(parts: &[(&str, &str)], locator: &mut Locator<'_>, example: &mut 
         return Err(locator.fault_at(open, "this pair is never closed by |>|"));
     }
     for mut view in members.views {
+        // The pair's own views are numbered from 0 too.
+        let is_numbered = view.name.as_str().parse::<usize>().is_ok();
+        if let Some(outer) = example.views.iter_mut().find(|outer| is_numbered && outer.name == view.name) {
+            outer.name = Label::new(&format!("pair{}", view.name));
+        }
         if example.views.iter().any(|outer| outer.name == view.name) {
             let cause = format!("both the pair and its members have a view called {}", view.name);
             return Err(example.fault(cause));
@@ -129,7 +162,9 @@ fn parse_item(kind: &str, text: &str, locator: &mut Locator<'_>) -> Parsed<Item>
             Item::Vector(dense_vector(dense_tokens(text).map(number).collect::<Parsed<Vec<_>>>()?))
         }
         // A sequence has each element in brackets.
-        "Q" => Item::Text(text.replace(['(', ')'], " ").split_whitespace().collect::<Vec<_>>().join(" ")),
+        "SQ" | "Q" => {
+            Item::Text(text.replace(['(', ')'], " ").split_whitespace().collect::<Vec<_>>().join(" "))
+        }
         _ => Item::Text(text.trim().to_owned()),
     })
 }

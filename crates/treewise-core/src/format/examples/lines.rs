@@ -37,7 +37,7 @@ pub(super) fn markers(line: &str) -> (&str, Vec<(&str, &str)>) {
 
 fn is_marker(inner: &str) -> bool {
     let (kind, name) = inner.split_once(':').unwrap_or((inner, ""));
-    let is_kind = |kind: &str| matches!(kind, "T" | "V" | "DV" | "S" | "Q" | "G" | "P");
+    let is_kind = |kind: &str| matches!(kind, "T" | "V" | "DV" | "S" | "SQ" | "Q" | "G" | "P");
     matches!(inner, "<" | "," | ">")
         || (kind.strip_prefix(['B', 'E']).is_some_and(is_kind) && !name.contains(char::is_whitespace))
 }

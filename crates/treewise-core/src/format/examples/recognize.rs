@@ -3,8 +3,9 @@
 use serde::de::IgnoredAny;
 
 use super::conllu::is_conllu;
+use super::header::{Fit, find_layout};
+use super::kelp::is_kelp;
 use super::lines::markers;
-use super::table::{Fit, find_layout};
 use crate::example::parse_number;
 use crate::format::table::{Layout, looks_like_tree};
 use crate::format::{Format, Text, is_blank};
@@ -98,8 +99,8 @@ impl Recognized {
     }
 
     fn of_line(line: &str) -> Option<Self> {
-        let (marker, _) = *markers(line).1.first()?;
-        Some(if marker.contains([':', '<']) { Self::Kelp } else { Self::SvmLight })
+        let parts = markers(line).1;
+        (!parts.is_empty()).then(|| if is_kelp(&parts) { Self::Kelp } else { Self::SvmLight })
     }
 }
 

@@ -1,108 +1,114 @@
 //! Examples in CSV and TSV: a row for each, and a column for each view.
 
 use super::cells::{Cell, Record, examples_of};
-use crate::example::{Example, TREES, parse_number};
+use super::columns::Columns;
+use super::decimals::decimal_marks;
+use super::header::is_data;
+use super::label::unnamed_label;
+use crate::example::{Example, TREES, with_decimal_point};
 use crate::format::input::{Text, too_large};
 use crate::format::malformed::Parsed;
-use crate::format::table::{Layout, Row, is_missing, is_standard_name, looks_like_tree};
+use crate::format::table::{Layout, Row, Table, is_null, looks_like_tree, normalized};
 use crate::tree::Label;
-use crate::{Error, Result};
+use crate::{Error, Fault, Result};
 
 const BYTES_PER_CELL: usize = 160;
 
-/// How well a separator suits a table of examples, from worst to best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fit {
-    NoTable,
-    WithoutTrees,
-    /// With the number of rows that are as wide as the first with a tree.
-    WithTrees(usize),
-}
-
-pub(super) fn find_layout(text: &Text) -> (Layout, Fit) {
-    Layout::best(text, |separator, rows| {
-        with_trees(separator, rows).or_else(|| without_trees(rows)).unwrap_or((Fit::NoTable, None))
-    })
-}
-
-/// The header is the likeliest row above the first tree.
-fn with_trees(separator: u8, rows: &[Row<'_>]) -> Option<(Fit, Option<usize>)> {
-    let tree_in =
-        |(position, row): (usize, &Row<'_>)| Some((position, row.cells.iter().position(looks_like_tree)?));
-    let (first_tree, column) = rows.iter().enumerate().find_map(tree_in)?;
-    let width = rows[first_tree].cells.len();
-    let can_be_header = |&position: &usize| {
-        let row = &rows[position];
-        let names_the_trees = row.cells.get(column).is_some_and(|name| match width {
-            1 => row.cells.len() == 1 && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'),
-            _ => !name.is_empty() && column > 0,
-        });
-        (names_the_trees || row.filled() > 1) && !row.cells.iter().any(|cell| cell.starts_with('('))
-    };
-    let is_value = |cell: &str| !cell.is_empty() && (is_missing(cell) || parse_number(cell).is_some());
-    let likelihood = |&position: &usize| {
-        let cells = || rows[position].cells.iter();
-        (cells().any(is_standard_name), rows[position].filled(), !cells().any(is_value))
-    };
-    let header = (0..first_tree).filter(can_be_header).max_by_key(likelihood);
-    if width > 1 {
-        return Some((Fit::WithTrees(count_as_wide(rows, width)), header));
-    }
-    let is_one_column = separator == b'\t' && rows[header?].cells.len() == 1;
-    is_one_column.then_some((Fit::WithTrees(0), header))
-}
-
-/// The header is the first row that is nearly full, if most rows from there on are as wide.
-fn without_trees(rows: &[Row<'_>]) -> Option<(Fit, Option<usize>)> {
-    let widest = rows.iter().map(Row::filled).max()?;
-    let header = rows.iter().position(|row| row.filled() + 1 >= widest && row.filled() > 1)?;
-    let alike = count_as_wide(&rows[header..], rows[header].cells.len());
-    (alike > 1 && 2 * alike > rows.len() - header).then_some((Fit::WithoutTrees, Some(header)))
-}
-
-fn count_as_wide(rows: &[Row<'_>], width: usize) -> usize {
-    rows.iter().filter(|row| row.cells.len() == width).count()
-}
-
+/// The examples, and why their label is in doubt if it is.
 pub(super) fn read(
-    text: &str,
-    name: &str,
+    file: &Text,
     layout: Layout,
+    columns: &Columns,
     notes: &mut Vec<String>,
-) -> Result<Vec<Parsed<Example>>> {
-    let separators = text.bytes().filter(|&byte| byte == layout.dialect.separator).count();
+) -> Result<(Vec<Parsed<Example>>, Option<Fault>)> {
+    let (text, name, separator) = (&*file.content, &*file.name, layout.dialect.separator);
+    let separators = text.bytes().filter(|&byte| byte == separator).count();
     crate::memory::check(BYTES_PER_CELL * separators)
         .map_err(|shortage| Error::file(name.as_ref(), too_large(shortage)))?;
     let table = layout.read(text, name);
-    let names = if let Some(header) = &table.header {
-        if table.has_title || header.cells.len() == 1 {
-            notes.push(header.header_note() + " of a table");
-        }
-        header.column_names()?
-    } else {
-        notes.push(format!("{name}: there is no header, so the first column without trees is the label"));
-        unnamed_columns(&table.rows)
+    let (names, doubt) = match &table.header {
+        Some(header) => (named_columns(header, &table, notes)?, None),
+        None => unnamed_columns(&table.rows, columns, notes)?,
     };
     let needed = table.header.as_ref().map_or(names.len(), Row::used_width);
-    let decimal_commas: Vec<bool> = (0..names.len()).map(|column| table.has_decimal_commas(column)).collect();
+    let (label, query) = (columns.label_among(&names), columns.query_among(&names));
+    let is_score =
+        |name: Label| columns.base_score.as_deref().map(normalized) == Some(normalized(name.as_str()));
+    let is_scalar: Vec<bool> = names.iter().map(|&name| Some(name) == label || is_score(name)).collect();
+    let mut marks = decimal_marks(&table, separator, &is_scalar);
+    // Ids are carried as they are written.
+    let ids = [query, columns.id_among(&names)];
+    marks
+        .iter_mut()
+        .zip(&names)
+        .filter(|(_, name)| ids.contains(&Some(**name)))
+        .for_each(|(mark, _)| *mark = None);
     let records = table.rows.iter().map(|row| {
         row.check_width(needed, names.len(), needed)?;
-        let cells = names.iter().zip(&decimal_commas).zip(&row.cells).filter(|(_, cell)| !cell.is_empty());
-        let cells = cells.map(|((&name, &commas), cell)| {
-            (name, Cell::Text(if commas { cell.replace(',', ".") } else { cell.into() }))
-        });
-        Ok(Record { source: row.source, place: row.place.clone(), is_json: false, cells: cells.collect() })
+        let cell = |(column, (&name, cell)): (usize, (&Label, &str))| {
+            // As in R, "NA" in quotes is a name.
+            let is_absent = [label, query].contains(&Some(name)) && is_null(cell) && !row.is_quoted(column);
+            let number = marks[column].and_then(|mark| with_decimal_point(cell, mark));
+            (!cell.is_empty() && !is_absent)
+                .then(|| (name, Cell::Text(number.unwrap_or_else(|| cell.into()))))
+        };
+        let cells = names.iter().zip(&row.cells).enumerate().filter_map(cell).collect();
+        Ok(Record { source: row.source, place: row.place.clone(), is_json: false, cells })
     });
-    Ok(examples_of(records.collect(), notes))
+    Ok((examples_of(records.collect(), columns), doubt))
 }
 
-/// All trees of a row make one view.
-fn unnamed_columns(rows: &[Row<'_>]) -> Vec<Label> {
-    let first_with_tree = rows.iter().map(|row| &row.cells).find(|cells| cells.iter().any(looks_like_tree));
-    let mut label = Some("label");
-    let name = |(cell, number): (&str, usize)| {
-        let role = if looks_like_tree(cell) { Some(TREES) } else { label.take() };
-        role.map_or_else(|| Label::new(&format!("column{number}")), Label::new)
+fn named_columns(header: &Row<'_>, table: &Table<'_>, notes: &mut Vec<String>) -> Parsed<Vec<Label>> {
+    let has_trees = table.rows.iter().any(|row| row.cells.iter().any(looks_like_tree));
+    if !has_trees && is_data(header, &table.rows) {
+        return Err(without_header_or_trees(header));
+    }
+    if table.rows.is_empty() {
+        return Err(Fault::at(header.place.clone(), "this table has a header, but no rows"));
+    }
+    if table.has_title || header.cells.len() == 1 {
+        notes.push(header.header_note() + " of a table");
+    }
+    let names = header.column_names()?;
+    let is_empty = |&column: &usize| !has_trees && table.rows.iter().all(|row| row.cell(column).is_empty());
+    let note = |column: usize| format!("{}: the column {:?} is empty", header.place.source, names[column]);
+    notes.extend((0..header.used_width()).filter(is_empty).map(note));
+    Ok(names)
+}
+
+fn without_header_or_trees(first: &Row<'_>) -> Fault {
+    let cause = "this table has no header and no trees; parse its text first with `treewise parse`, or add a \
+                 header to use its text or numbers as they are";
+    Fault::at(first.place.clone(), cause)
+}
+
+/// All trees of a row make one view. Also says why the label is in doubt, if it is.
+fn unnamed_columns(
+    rows: &[Row<'_>],
+    columns: &Columns,
+    notes: &mut Vec<String>,
+) -> Parsed<(Vec<Label>, Option<Fault>)> {
+    let Some(first) = rows.iter().find(|row| row.cells.iter().any(looks_like_tree)) else {
+        return rows.first().map_or(Ok(Default::default()), |first| Err(without_header_or_trees(first)));
     };
-    first_with_tree.into_iter().flatten().zip(1..).map(name).collect()
+    let name = |(cell, number): (&str, usize)| {
+        if looks_like_tree(cell) { Label::new(TREES) } else { Label::new(&format!("column{number}")) }
+    };
+    let mut names: Vec<Label> = first.cells.iter().zip(1..).map(name).collect();
+    if columns.label_among(&names).is_some() {
+        return Ok((names, None));
+    }
+    let given = [&columns.query, &columns.id, &columns.base_score];
+    let is_free = |name: &str| name != TREES && !given.iter().any(|given| given.as_deref() == Some(name));
+    let free = (0..names.len()).filter(|&column| is_free(names[column].as_str()));
+    let label = unnamed_label(rows, free.collect());
+    if let Ok(Some(column)) = label {
+        notes.push(format!(
+            "{}: there is no header, so column {} is the label",
+            first.place.source,
+            column + 1
+        ));
+        names[column] = Label::new("label");
+    }
+    Ok((names, label.err()))
 }

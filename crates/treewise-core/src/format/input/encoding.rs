@@ -73,7 +73,7 @@ impl Encoding {
 }
 
 /// The text of `bytes`, which are whole lines from `start` on, with `\n` for every line end.
-pub(super) fn decode(bytes: Vec<u8>, declared: Option<Encoding>, start: &Place) -> Result<String> {
+pub(in crate::format) fn decode(bytes: Vec<u8>, declared: Option<Encoding>, start: &Place) -> Result<String> {
     let (text, malformed) = match declared.map_or(UTF_8, |encoding| encoding.0) {
         // Valid UTF-8 needs no copy.
         utf_8 if utf_8 == UTF_8 => match String::from_utf8(bytes) {

@@ -15,6 +15,7 @@ mod workbook;
 
 pub use declared::{Format, Separator, ending};
 pub use encoding::Encoding;
+pub(super) use encoding::decode;
 pub use files::is_read_through;
 pub(super) use files::{data_files, read_each, read_one};
 pub(super) use lines::LineReader;

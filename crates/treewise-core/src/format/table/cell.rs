@@ -2,6 +2,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::example::starts_as_tree;
+
 pub(crate) const LABEL_NAMES: &[&str] = &["label", "class", "target", "y", "relevance", "category", "gold"];
 pub(crate) const QUERY_NAMES: &[&str] = &["qid", "query_id", "question_id", "query"];
 pub const ID_NAMES: &[&str] = &["id", "candidate_id", "answer_id", "doc_id", "docid", "docno", "sent_id"];
@@ -17,15 +19,22 @@ pub(crate) fn is_standard_name(name: &str) -> bool {
     [LABEL_NAMES, QUERY_NAMES, ID_NAMES, &["tree"]].iter().any(|names| names.contains(&name.as_str()))
 }
 
-/// Whether it is what R, pandas or a spreadsheet writes in a column of numbers where there is none.
+/// Whether it is what R, pandas, a database or a spreadsheet writes for a missing value of any kind.
+pub(crate) fn is_null(cell: &str) -> bool {
+    let errors = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
+    ["", "NA", "<NA>", "NaN", "nan", "N/A", "n/a", "NULL", "null", r"\N"].contains(&cell)
+        || errors.contains(&cell)
+}
+
+/// Whether it stands for a missing value in a column of numbers.
 pub(crate) fn is_missing(cell: &str) -> bool {
-    ["", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "-"].contains(&cell)
+    is_null(cell) || ["-", "?", ".", "None"].contains(&cell)
 }
 
 /// Whether `text` is a whole tree, by its brackets alone.
 pub(crate) fn looks_like_tree(text: &str) -> bool {
     let count = |bracket: char| text.matches(bracket).count();
-    let in_brackets = text.starts_with('(') && text.ends_with(')') && count('(') == count(')');
+    let in_brackets = starts_as_tree(text) && text.ends_with(')') && count('(') == count(')');
     in_brackets || is_json_structure(text)
 }
 

@@ -1,7 +1,8 @@
 //! Choosing a table's separator, and telling its title and header from its data.
 
 use super::cell::{is_missing, is_standard_name};
-use super::row::{Dialect, Row};
+use super::dialect::Dialect;
+use super::row::Row;
 use crate::example::parse_number;
 use crate::format::Text;
 
@@ -28,12 +29,15 @@ impl Layout {
     ) -> (Self, S) {
         let text = &file.content;
         let with = |separator| {
-            let dialect = Dialect::new(separator, text);
+            let dialect = Dialect::new(separator, file);
             let (score, header) = rate(separator, &Vec::from_iter(dialect.rows(text, "").take(SAMPLE_ROWS)));
             (Self { dialect, header }, score)
         };
         if let Some(declared) = file.separator {
             return with(declared.0);
+        }
+        if Dialect::is_spaced(text) {
+            return with(b' ');
         }
         let [first, rest @ ..] = SEPARATORS.map(with);
         rest.into_iter().fold(first, |best, next| if next.1 > best.1 { next } else { best })
@@ -49,20 +53,37 @@ impl Layout {
             if header.filled() > 1 || is_standard_name(header.cell(0)) {
                 rows.retain(|row| row.cells != header.cells);
             }
-            add_column_of_row_numbers(header, &rows);
+            add_column_of_row_names(header, &rows);
+            flag_spilt_cells(header, &mut rows);
         }
         Table { header, has_title: self.header > Some(0), rows, separator: self.dialect.separator }
     }
 }
 
-/// R's write.table numbers the rows, in quotes, and has no cell for that column in the header.
-fn add_column_of_row_numbers(header: &mut Row<'_>, rows: &[Row<'_>]) {
+/// R's write.table starts each row with its name, in quotes, and has no cell for that column in the header.
+fn add_column_of_row_names(header: &mut Row<'_>, rows: &[Row<'_>]) {
     let width = header.cells.len();
-    let is_numbered = |row: &Row<'_>| {
-        row.cells.len() == width + 1 && row.cells[0].parse::<u64>().is_ok() && row.source.starts_with('"')
-    };
-    if rows.iter().all(is_numbered) && rows.iter().any(|row| !row.cells[width].is_empty()) {
+    let is_named =
+        |row: &&Row<'_>| row.is_quoted(0) && row.used_width() == width + 1 && !row.has_leading_space;
+    if header.is_all_quoted() && 2 * rows.iter().filter(is_named).count() > rows.len() {
         header.cells = [""].into_iter().chain(&header.cells).collect();
+    }
+}
+
+/// A comma without quotes pushes the rest of its row to the right, where empty cells may hide that it is too long.
+fn flag_spilt_cells(header: &Row<'_>, rows: &mut [Row<'_>]) {
+    let (named, width) = (header.used_width(), header.cells.len());
+    for row in rows.iter_mut().filter(|row| row.flaw.is_none()) {
+        if (named + 1..=width).contains(&row.used_width()) {
+            row.flaw = Some(
+                "this row has text under a column with no name; a cell that holds the separator needs quotes, \
+                 and a column needs a name",
+            );
+        } else if row.cells.len() > width && row.used_width() <= width {
+            let cause =
+                "this row has more cells than the header; a cell that holds the separator needs quotes";
+            row.flaw = (row.has_leading_space && !header.has_leading_space).then_some(cause);
+        }
     }
 }
 

@@ -4,12 +4,13 @@ use treewise_core::example::{Example, Item};
 use treewise_core::{Progress, Result, memory, parallel};
 
 use super::Decision;
-use crate::kernel::{CompositeKernel, KernelIndex, Prepared, ROWS_AT_ONCE, finite};
+use crate::kernel::{CompositeKernel, KernelIndex, Prepared, ROWS_AT_ONCE, TrainedLengths, finite};
 
 pub struct KernelMachine {
     pub(crate) support: Vec<Example>,
     pub(crate) prepared: Vec<Prepared>,
     pub(crate) index: KernelIndex,
+    pub(crate) lengths: TrainedLengths,
     /// Their items are positions in `support`.
     pub(crate) decisions: Vec<Decision>,
 }
@@ -43,8 +44,8 @@ impl KernelMachine {
         support: Vec<Example>,
         decisions: Vec<Decision>,
     ) -> Result<Self> {
-        let prepared = kernel.prepare_all(&support)?;
-        Ok(Self { index: KernelIndex::new(kernel, &prepared), support, prepared, decisions })
+        let (prepared, lengths) = (kernel.prepare_all(&support)?, kernel.lengths_in(&support));
+        Ok(Self { index: KernelIndex::new(kernel, &prepared), support, prepared, lengths, decisions })
     }
 
     /// For each example, the score of each decision.

@@ -8,6 +8,7 @@ use treewise_core::example::Example;
 use treewise_core::format::Columns;
 use treewise_core::score::mean;
 
+use super::leak::Leak;
 use super::targets::groups_of;
 use super::{Learner, PredictorSettings, Targets, Task};
 use crate::kernel::CompositeKernel;
@@ -20,6 +21,8 @@ pub(super) struct Header {
     pub(super) classes: Vec<String>,
     pub(super) columns: Columns,
     base_score: Option<Scale>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) leak: Option<Leak>,
     /// The perceptron's, over all its training.
     pub(super) epochs: usize,
     /// The Python package's types and spellings of the classes. Only it reads them.
@@ -89,6 +92,7 @@ impl Header {
             classes: targets.classes.clone(),
             columns: settings.columns.clone(),
             base_score: scores.map(|scores| Scale::of(scores.into_iter())),
+            leak: Leak::in_examples(examples),
             epochs: settings.epochs,
             typed_classes: None,
         })
@@ -101,14 +105,18 @@ impl Header {
             && self.epochs <= usize::MAX / 2
     }
 
-    /// The examples with their base scores on the scale of a normalised kernel.
+    /// The examples with their base scores on the scale of a normalised kernel, and no labels in their trees.
     pub(super) fn standardized<'a>(&self, examples: &'a [Example]) -> Result<Cow<'a, [Example]>> {
-        let Some(scale) = self.base_score else { return Ok(examples.into()) };
-        let scaled = |(example, score): (&Example, f64)| Example {
-            base_score: Some(scale.standardize(score)),
-            ..example.clone()
-        };
-        Ok(examples.iter().zip(base_scores(self.task, examples)?).map(scaled).collect())
+        let mut examples = Cow::Borrowed(examples);
+        if let Some(scale) = self.base_score {
+            let scores = base_scores(self.task, &examples)?;
+            let pairs = examples.to_mut().iter_mut().zip(scores);
+            pairs.for_each(|(example, score)| example.base_score = Some(scale.standardize(score)));
+        }
+        if let Some(leak) = &self.leak {
+            leak.hide(examples.to_mut());
+        }
+        Ok(examples)
     }
 
     pub(super) fn kernel(

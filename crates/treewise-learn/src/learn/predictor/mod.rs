@@ -5,6 +5,7 @@ mod explanation;
 mod folds;
 mod fragments;
 mod header;
+mod leak;
 mod learners;
 mod losses;
 mod model;
@@ -15,7 +16,7 @@ mod scorer;
 mod search;
 mod settings;
 mod targets;
-mod vector_lengths;
+mod task;
 
 pub use explanation::{Explanation, Part, Support};
 pub use fragments::Fragment;

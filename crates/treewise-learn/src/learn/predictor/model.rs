@@ -1,25 +1,26 @@
 //! A predictor: its training, its use and its file.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use treewise_core::example::{Example, adopt_only_trees};
+use treewise_core::example::{Example, Item, adopt_only_trees, rename_view, view_names};
 use treewise_core::format::container::Container;
 use treewise_core::format::{Columns, Dataset, OnMalformed, ToInput};
 use treewise_core::{Error, Progress, Result};
 
 use super::explanation::Request;
 use super::header::Header;
+use super::leak::Leak;
 use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
-use super::targets::canonical;
-use super::vector_lengths::changed_lengths;
+use super::targets::class_position;
 use super::{Explanation, Learner, Predictions, PredictorSettings, Targets, Task, Vote};
 use crate::kernel::{CompositeKernel, GramMatrix};
 use crate::learn::dual::{KernelMachine, Rows};
 
 const KIND: &str = "predictor";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 /// A trained classifier, regressor or ranker.
 pub struct Predictor {
@@ -44,7 +45,7 @@ impl PredictorSettings {
         let examples = header.standardized(examples)?;
         let data = TrainingSet { header: &header, examples: &examples, targets: &targets, dev };
         let (model, mut training) = (self.learner.entry().algorithm.fit)(self, data, progress)?;
-        training.warnings.extend(targets.warning());
+        training.warnings.extend(targets.warning().into_iter().chain(header.leak.as_ref().map(Leak::note)));
         Ok((Predictor { header, model }, training))
     }
 
@@ -97,7 +98,7 @@ impl Predictor {
     /// Where the class of examples with this label is among [`classes`](Self::classes).
     #[doc(hidden)]
     pub fn class_position(&self, label: &str) -> Option<usize> {
-        self.classes().iter().position(|class| class == canonical(label))
+        class_position(self.classes(), label)
     }
 
     /// How to read examples for it.
@@ -129,23 +130,58 @@ impl Predictor {
         }
     }
 
-    /// Reads examples as it read those of its training. If it has a single view, it takes their only
-    /// trees for that, whatever their name.
+    /// Reads examples as it read those of its training. If it has a single view, trees without a name, or called
+    /// `tree`, serve for that.
     pub fn read_examples(&self, paths: &[impl ToInput], on_malformed: OnMalformed) -> Result<Dataset> {
-        let mut dataset = Dataset::read(paths, self.columns(), on_malformed)?;
-        if let [view] = self.views()[..]
-            && let Some(found) = adopt_only_trees(&mut dataset.examples, view)
-        {
-            dataset.notes.push(format!("took the view {found} for the model's {view}"));
+        self.read_view(paths, None, on_malformed)
+    }
+
+    /// Like [`read_examples`](Self::read_examples), and takes this view of the examples for its single one.
+    pub fn read_view(
+        &self,
+        paths: &[impl ToInput],
+        view: Option<&str>,
+        on_malformed: OnMalformed,
+    ) -> Result<Dataset> {
+        let mut columns = self.columns().clone();
+        (columns.is_for_model, columns.is_unranked) = (true, self.task() != Task::Rank);
+        let mut dataset = Dataset::read(paths, &columns, on_malformed)?;
+        let examples = &mut dataset.examples;
+        match (&self.views()[..], view) {
+            ([own], Some(view)) => {
+                if !examples.iter().any(|example| example.position_of(view).is_some()) {
+                    examples.iter().try_for_each(|example| example.view(view).map(drop))?;
+                }
+                rename_view(examples, view, own);
+            }
+            ([own], None) => {
+                adopt_only_trees(examples, own);
+                let is_absent = !view_names(&*examples, |_| true).iter().any(|name| self.uses(name.as_str()));
+                let trees = view_names(&*examples, |item| matches!(item, Item::Tree(_)));
+                if let (true, [other, ..]) = (is_absent, &trees[..]) {
+                    let remedy = format!("if {other:?} holds the same kind of thing, give --view {other}");
+                    return Err(examples[0]
+                        .fault(format!("this example has no view {own:?}, which the model reads; {remedy}"))
+                        .into());
+                }
+            }
+            (views, Some(_)) => {
+                let cause = format!("is for a model of one view, and this one reads: {}", views.join(", "));
+                return Err(Error::setting("view", cause));
+            }
+            _ => {}
         }
         Ok(dataset)
     }
 
     /// Scores `examples`, which need no labels.
     pub fn predict<'a>(&self, examples: &'a [Example], progress: &Progress) -> Result<Predictions<'a>> {
-        let scores = self.model.scores(&self.header.standardized(examples)?, progress)?;
-        let warnings = self.model.machine().map_or(Vec::new(), |machine| changed_lengths(machine, examples));
-        Predictions::new(&self.header, examples, scores, warnings)
+        Predictions::new(&self.header, examples, self.model.scores(&self.as_input(examples)?, progress)?)
+    }
+
+    fn as_input<'a>(&self, examples: &'a [Example]) -> Result<Cow<'a, [Example]>> {
+        self.model.machine().map_or(Ok(()), |machine| machine.lengths.check(examples))?;
+        self.header.standardized(examples)
     }
 
     /// The `top` fragments and support examples of each class; two classes share the second's.
@@ -161,7 +197,7 @@ impl Predictor {
         top: usize,
         progress: &Progress,
     ) -> Result<Vec<Explanation>> {
-        let examples = self.header.standardized(examples)?;
+        let examples = self.as_input(examples)?;
         let missing = |item| Error::Data(format!("there is no example at position {item}"));
         let chosen: Result<Vec<_>> =
             chosen.iter().map(|&item| examples.get(item).ok_or_else(|| missing(item))).collect();
@@ -187,8 +223,11 @@ impl Predictor {
                 format!("cannot be written: a program defined the kernel {name}, so no file can hold it");
             return Err(Error::file(path.as_ref(), cause));
         }
-        let (mut container, mut header) = (Container::new(KIND, FORMAT_VERSION), self.header.clone());
+        let (mut container, mut header) = (Container::new(KIND, 1), self.header.clone());
         header.typed_classes = typed_classes.map(Into::into);
+        if header.leak.is_some() {
+            container.require_version(2);
+        }
         container.put_field("header", &header);
         self.model.save(&mut container);
         container.save(path.as_ref())

@@ -9,7 +9,7 @@ use treewise_core::{Error, Fault, Result};
 
 use super::Task;
 use super::header::Header;
-use super::targets::{class_of, groups_of, number_of, per_class};
+use super::targets::{class_of, class_position, groups_of, number_of, per_class};
 use crate::learn::first_highest;
 
 /// What a model says of each of some examples.
@@ -20,7 +20,6 @@ pub struct Predictions<'a> {
     examples: &'a [Example],
     scores: Vec<Vec<f64>>,
     groups: Vec<Vec<usize>>,
-    changed_lengths: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -44,15 +43,10 @@ pub struct Difference {
 }
 
 impl<'a> Predictions<'a> {
-    pub(super) fn new(
-        header: &Header,
-        examples: &'a [Example],
-        scores: Vec<Vec<f64>>,
-        changed_lengths: Vec<String>,
-    ) -> Result<Self> {
+    pub(super) fn new(header: &Header, examples: &'a [Example], scores: Vec<Vec<f64>>) -> Result<Self> {
         let (task, classes) = (header.task, header.classes.clone());
         let scores = scores.into_iter().map(|scores| per_class(scores, &classes)).collect();
-        Ok(Self { task, classes, examples, scores, groups: groups_of(task, examples)?, changed_lengths })
+        Ok(Self { task, classes, examples, scores, groups: groups_of(task, examples)? })
     }
 
     /// For each example, a score for each class; outside classification, a single one.
@@ -75,17 +69,43 @@ impl<'a> Predictions<'a> {
         rankings
     }
 
+    /// The examples whose class the model lacks.
+    fn of_unknown_classes(&self) -> Vec<(&Example, &str)> {
+        let labels = self.examples.iter().filter_map(|example| Some((example, example.label.as_deref()?)));
+        labels
+            .filter(|(_, label)| {
+                self.task == Task::Classify && class_position(&self.classes, label).is_none()
+            })
+            .collect()
+    }
+
+    /// The fault of labels that cannot be measured against, as they seem to name the classes otherwise: the model
+    /// lacks the class of a fifth of the examples, while one of its own has no example.
+    pub fn foreign_labels(&self) -> Option<Fault> {
+        let unknown = self.of_unknown_classes();
+        let (example, label) = unknown.first().filter(|_| 5 * unknown.len() >= self.examples.len())?;
+        let mut is_met = vec![false; self.classes.len()];
+        let known = self
+            .examples
+            .iter()
+            .filter_map(|example| class_position(&self.classes, example.label.as_deref()?));
+        known.for_each(|class| is_met[class] = true);
+        let absent = &self.classes[is_met.iter().position(|is_met| !is_met)?];
+        Some(example.fault(format!(
+            "the model has no class {label}, and no example is of its class {absent}, so these labels cannot be \
+             measured against; name the classes as in training: {}",
+            self.classes.join(", ")
+        )))
+    }
+
     /// Signs that the examples are not of the kind that the model learnt from.
     pub fn warnings(&self) -> Vec<String> {
-        let labels = self.examples.iter().filter_map(|example| Some((example, class_of(example).ok()?)));
-        let mut unknown = labels.filter(|(_, label)| {
-            self.task == Task::Classify && !self.classes.iter().any(|class| class == label)
-        });
-        let unknown = unknown.next().map(|(example, label)| {
+        let unknown = self.of_unknown_classes();
+        let unknown = unknown.first().filter(|_| self.foreign_labels().is_none()).map(|(example, label)| {
             format!(
                 "{}: the model has no class {label}, so this and {} more count as errors; its classes are: {}",
                 example.place,
-                unknown.count(),
+                unknown.len() - 1,
                 self.classes.join(", ")
             )
         });
@@ -94,7 +114,7 @@ impl<'a> Predictions<'a> {
         let constant =
             "all examples get the same scores, as if they had nothing in common with those of training";
         let constant = (is_constant && differ).then(|| constant.into());
-        self.changed_lengths.iter().cloned().chain(unknown).chain(constant).collect()
+        unknown.into_iter().chain(constant).collect()
     }
 
     /// Compares the predictions with the examples' labels.
@@ -103,7 +123,11 @@ impl<'a> Predictions<'a> {
         let pairs = |items: &[usize]| items.iter().copied().map(pair).collect::<Result<Vec<_>, Fault>>();
         Ok(match self.task {
             Task::Classify => {
-                let gold = self.examples.iter().map(class_of).collect::<Result<Vec<_>, _>>()?;
+                self.foreign_labels().map_or(Ok(()), Err)?;
+                let as_trained =
+                    |label| class_position(&self.classes, label).map_or(label, |class| &self.classes[class]);
+                let gold = self.examples.iter().map(|example| class_of(example).map(as_trained));
+                let gold = gold.collect::<Result<Vec<_>, _>>()?;
                 Measures::Classification(Classification::new(gold.into_iter().zip(self.classes())))
             }
             Task::Regress => Measures::Regression(Regression::new(pairs(&self.groups.concat())?)),

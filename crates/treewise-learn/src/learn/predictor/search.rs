@@ -90,8 +90,7 @@ impl Search {
         let trial = |settings: PredictorSettings, kernel: Option<String>, folds: Vec<HeldOut>| {
             let mut scores = vec![Vec::new(); examples.len()];
             folds.into_iter().flatten().for_each(|(item, values)| scores[item] = values);
-            let measures =
-                Predictions::new(&header, &examples, scores, Vec::new())?.measure(Relevance::default())?;
+            let measures = Predictions::new(&header, &examples, scores)?.measure(Relevance::default())?;
             Ok::<_, Error>(Trial { kernel, cost: settings.cost_in_use(), measures, settings })
         };
         let mut trials: Vec<Trial> = Vec::new();

@@ -1,7 +1,7 @@
 //! The labels of examples, as numbers to learn.
 
 use indexmap::IndexMap;
-use treewise_core::example::{Example, parse_number};
+use treewise_core::example::{Example, parse_number, parse_truth};
 use treewise_core::{Error, Fault, Result};
 
 use super::{ClassWeights, Order, Task};
@@ -19,10 +19,18 @@ pub(crate) struct Targets {
 impl Targets {
     /// Refuses labels from which nothing can be learnt.
     pub(crate) fn for_training(task: Task, examples: &[Example]) -> Result<Self> {
+        let unlabelled = examples.iter().find(|example| example.label.is_none());
+        if let Some(example) = unlabelled.filter(|_| examples.iter().any(|example| example.label.is_some())) {
+            let remedy = "--skip-bad leaves out such examples, and a class called NA needs quotes";
+            return Err(example.fault(format!("the label is missing; {remedy}")).into());
+        }
         let labels = examples.iter().filter(|_| task == Task::Classify).map(class_of);
         let mut classes: Vec<&str> = labels.collect::<Result<_, _>>()?;
         classes.sort_unstable();
         classes.dedup();
+        let mut has_truth = [false; 2];
+        let mut is_first = |truth: bool| !std::mem::replace(&mut has_truth[usize::from(truth)], true);
+        classes.retain(|class| parse_truth(class).is_none_or(&mut is_first));
         let number = |class| parse_number(class).unwrap_or(f64::INFINITY);
         classes.sort_by(|first, second| number(*first).total_cmp(&number(*second)));
         let targets = Self::new(task, classes.into_iter().map(str::to_owned).collect(), examples)?;
@@ -55,20 +63,17 @@ impl Targets {
                 return number_of(example);
             }
             let class = class_of(example)?;
-            let position = classes.iter().position(|known| known == class);
+            let position = class_position(&classes, class);
             Ok(position.ok_or_else(|| example.fault(format!("the model has no class {class}")))? as f64)
         };
         let values = examples.iter().map(value).collect::<Result<_, _>>()?;
         Ok(Self { task, classes, values, groups: groups_of(task, examples)? })
     }
 
-    /// Two classes that are likely one.
+    /// Two classes that may be one. Its user has asked for classes, so they stay apart.
     pub(super) fn warning(&self) -> Option<String> {
-        let mut seen = IndexMap::new();
-        self.classes.iter().find_map(|class| {
-            let twin = seen.insert(class.to_lowercase(), class)?;
-            Some(format!("the classes {twin} and {class} differ only in letter case, and are learnt as two"))
-        })
+        let (twin, class) = differing_in_case(self.classes.iter().map(String::as_str))?;
+        Some(format!("the classes {twin} and {class} differ only in letter case, and are learnt as two"))
     }
 
     /// With `count` examples in front that belong to no group.
@@ -135,25 +140,6 @@ pub(super) fn decided_classes(classes: usize) -> std::ops::Range<usize> {
     usize::from(classes == 2)..classes.max(1)
 }
 
-impl Task {
-    /// If most labels are numbers: ranking if every example has a query, or else regression if any
-    /// has a fraction. Otherwise classification. So a stray `NA` is an error, not a class.
-    pub fn suggested_by(examples: &[Example]) -> Self {
-        let numbers: Vec<f64> = examples.iter().filter_map(|example| number_of(example).ok()).collect();
-        match 2 * numbers.len() > examples.len() {
-            true if examples.iter().all(|example| example.query.is_some()) => Self::Rank,
-            true if numbers.iter().any(|number| number.fract() != 0.0) => Self::Regress,
-            _ => Self::Classify,
-        }
-    }
-
-    /// A fault if the example lacks a label that can be learnt.
-    #[doc(hidden)]
-    pub fn check_label(self, example: &Example) -> Result<(), Fault> {
-        if self == Self::Classify { example.required_label().map(drop) } else { number_of(example).map(drop) }
-    }
-}
-
 /// Each two positions of which the first has the higher grade.
 pub(super) fn ordered_pairs(grades: &[f64]) -> impl Iterator<Item = (usize, usize)> {
     let (positions, lowest) = (|| 0..grades.len(), grades.iter().copied().fold(f64::INFINITY, f64::min));
@@ -182,14 +168,37 @@ pub(super) fn canonical(label: &str) -> &str {
     if whole.parse::<i64>().is_ok() { whole } else { label }
 }
 
+/// The class that is spelt as `label`; or else the only one that another program may have respelt so, in other
+/// capitals or as the same number.
+pub(super) fn class_position(classes: &[String], label: &str) -> Option<usize> {
+    let label = canonical(label);
+    classes.iter().position(|class| class == label).or_else(|| {
+        let (lower, value) = (label.to_lowercase(), value_of(label));
+        let only = |is_alike: &dyn Fn(&str) -> bool| {
+            let mut alike = (0..classes.len()).filter(|&class| is_alike(&classes[class]));
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        only(&|class| class.to_lowercase() == lower)
+            .or_else(|| only(&|class| value.is_some() && value_of(class) == value))
+    })
+}
+
+/// The first two of some distinct classes that differ only in letter case. `true` in any case is one class.
+pub(super) fn differing_in_case<'a>(classes: impl Iterator<Item = &'a str>) -> Option<(&'a str, &'a str)> {
+    let (mut seen, mut names) = (IndexMap::new(), classes.filter(|class| parse_truth(class).is_none()));
+    names.find_map(|class| Some((seen.insert(class.to_lowercase(), class)?, class)))
+}
+
+fn value_of(label: &str) -> Option<f64> {
+    parse_number(label).or_else(|| parse_truth(label).map(f64::from))
+}
+
 pub(super) fn class_of(example: &Example) -> Result<&str, Fault> {
     example.required_label().map(canonical)
 }
 
 pub(super) fn number_of(example: &Example) -> Result<f64, Fault> {
     let label = class_of(example)?;
-    let truth = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(label));
-    let number =
-        parse_number(label).or(truth.map(|truth| truth as f64)).filter(|number| number.abs() < 1e100);
+    let number = value_of(label).filter(|number| number.abs() < 1e100);
     number.ok_or_else(|| example.fault(format!("the label {label:?} is not a number, or is out of range")))
 }

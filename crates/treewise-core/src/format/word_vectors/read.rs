@@ -1,16 +1,14 @@
-//! Word vectors in the formats of word2vec and GloVe.
+//! Reading the files of word2vec, GloVe, fastText and KeLP.
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
 use encoding_rs::UTF_8;
-use rustc_hash::FxHashMap;
 
-use super::container::{Container, Damage};
-use super::input::{Encoding, Source, ToInput};
-use super::locate::Locator;
-use crate::example::{WORD_PREFIX, bare_word};
-use crate::{Error, Fault, Place, Result, memory, parallel};
+use super::WordVectors;
+use super::lines::{blank_cut_words, counts_in, is_binary, is_cut, kelp_parts, parse_line, width_of};
+use crate::format::input::{Encoding, Source, ToInput, decode};
+use crate::{Error, Place, Result, memory, parallel};
 
 /// The text of vectors is larger than that of any other file, so it is read so many bytes at a time.
 const CHUNK: usize = 8 << 20;
@@ -21,25 +19,18 @@ const MAX_DIMENSIONS: usize = 100_000;
 const MAX_NUMBERS: usize = 1 << 30;
 const MAX_WORD_BYTES: usize = 10_000;
 
-/// A unit vector for each word, for the smoothed partial tree kernel.
-#[derive(Clone, Default, PartialEq)]
-pub struct WordVectors {
-    rows: FxHashMap<String, usize>,
-    dimensions: usize,
-    values: Vec<f32>,
-}
-
-crate::opaque_debug!(WordVectors);
-
 impl WordVectors {
     /// Reads a file with a word and its numbers on each line, after word2vec's header or none; or
-    /// word2vec's binary format. Of two vectors for one word, the first counts.
+    /// word2vec's binary format, or KeLP's word space. Of two vectors for one word, the first counts.
     pub fn read(path: impl ToInput) -> Result<Self> {
         let source = Source::open(&path.to_input())?;
         let place = Place::new(source.name.clone(), 1);
         let mut reader = Reader { source, vectors: Self::default(), place, promised: None, found: 0 };
         if is_binary(&reader.source.head) {
             reader.read_binary()?;
+        }
+        if reader.source.encoding.is_none_or(|encoding| encoding.0 == UTF_8) {
+            reader.read_utf_8()?;
         }
         while let Some(lines) = reader.source.read_text(CHUNK, &reader.place)? {
             reader.add_lines(&lines)?;
@@ -50,43 +41,8 @@ impl WordVectors {
                 reader.found
             ))),
             _ if reader.found == 0 => Err(reader.source.refusal("expected a word and its numbers on each line")),
-            _ => Ok(reader.vectors),
+            _ => Ok(reader.vectors.in_any_case()),
         }
-    }
-
-    pub fn dimensions(&self) -> usize {
-        self.dimensions
-    }
-
-    /// For `LEX##Dog::n`, the vector of the first that has one: `Dog::n`, `Dog` or `dog`.
-    pub fn of(&self, label: &str) -> Option<&[f32]> {
-        let (typed, bare) = (label.strip_prefix(WORD_PREFIX).unwrap_or(label), bare_word(label));
-        let row_of = |word: &str| self.rows.get(word);
-        let row = row_of(typed).or_else(|| row_of(bare)).or_else(|| row_of(&bare.to_lowercase()))?;
-        Some(&self.values[row * self.dimensions..][..self.dimensions])
-    }
-
-    pub fn bytes(&self) -> usize {
-        4 * self.values.len() + 100 * self.rows.len()
-    }
-
-    pub fn store(&self, container: &mut Container, prefix: &str) {
-        let mut words = vec![""; self.rows.len()];
-        self.rows.iter().for_each(|(word, &row)| words[row] = word);
-        container.put_json(&format!("{prefix}.words"), &words);
-        container.put_tensor(&format!("{prefix}.values"), &[words.len(), self.dimensions], &self.values);
-    }
-
-    pub fn restore(container: &Container, prefix: &str) -> Result<Self, Damage> {
-        let words: Vec<String> = container.json(&format!("{prefix}.words"))?;
-        let values: Vec<f32> = container.tensor(&format!("{prefix}.values"))?;
-        let (count, dimensions) = (words.len(), values.len() / words.len().max(1));
-        let rows: FxHashMap<String, usize> = words.into_iter().zip(0..).collect();
-        let is_whole = rows.len() == count && dimensions * count == values.len();
-        if !is_whole || !values.iter().all(|value| value.abs() <= 1.0) {
-            return Err(format!("the word vectors of {prefix} are malformed"));
-        }
-        Ok(Self { rows, dimensions, values })
     }
 }
 
@@ -102,16 +58,43 @@ struct Reader {
 }
 
 impl Reader {
+    /// word2vec cuts a long word off, even within a character. A last letter in Latin-1 looks the same, so such a
+    /// word is left out only if the file has whole characters of UTF-8 too.
+    fn read_utf_8(&mut self) -> Result<()> {
+        let (encoding, mut first_cut) = (self.source.encoding, None);
+        let mut is_utf_8 = encoding.is_some();
+        loop {
+            let mut bytes = self.source.read_lines(CHUNK)?;
+            if bytes.is_empty() {
+                return first_cut.filter(|_| !is_utf_8).map_or(Ok(()), Err);
+            }
+            is_utf_8 =
+                is_utf_8 || (!bytes.is_ascii() && bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()));
+            if str::from_utf8(&bytes).is_err() {
+                first_cut = first_cut.or_else(|| decode(bytes.clone(), encoding, &self.place).err());
+                blank_cut_words(&mut bytes);
+            }
+            match decode(bytes, encoding, &self.place) {
+                Ok(lines) => self.add_lines(&lines)?,
+                Err(error) => return Err(first_cut.filter(|_| !is_utf_8).unwrap_or(error)),
+            }
+        }
+    }
+
     fn add_lines(&mut self, text: &str) -> Result<()> {
         let first = self.place.line;
         self.place.line += text.lines().count();
         self.check(self.place.line - 1 <= MAX_LINES, "10,000,000 lines")?;
         let mut lines = text.lines().zip(first..).filter(|(line, _)| !line.trim().is_empty()).peekable();
         if let (0, Some(&(line, _))) = (self.vectors.dimensions, lines.peek()) {
-            let header = counts_in(line).inspect(|_| _ = lines.next());
+            let header = counts_in(line);
             self.promised = header.map(|(words, _)| words);
-            let width = || line.split_ascii_whitespace().count().saturating_sub(1);
-            self.set_dimensions(header.map_or_else(width, |(_, dimensions)| dimensions))?;
+            // KeLP passes over a first line without a tab, whatever it says.
+            let kelp_line =
+                lines.clone().nth(1).filter(|(next, _)| !line.contains('\t') && kelp_parts(next).is_some());
+            let width = width_of(kelp_line.map_or(line, |(next, _)| next));
+            lines.next_if(|_| header.is_some() || kelp_line.is_some());
+            self.set_dimensions(header.map_or(width, |(_, dimensions)| dimensions))?;
         }
         let (dimensions, name) = (self.vectors.dimensions, &self.place.source);
         let parse = |(line, number)| parse_line(line, dimensions, || Place::new(name.clone(), number));
@@ -159,9 +142,7 @@ impl Reader {
     fn decode_word<'a>(&self, bytes: &'a [u8]) -> Result<Option<Cow<'a, str>>> {
         let encoding = self.source.encoding.map_or(UTF_8, |encoding| encoding.0.output_encoding());
         let word = encoding.decode_without_bom_handling_and_without_replacement(bytes);
-        let is_cut =
-            || encoding == UTF_8 && str::from_utf8(bytes).is_err_and(|error| error.error_len().is_none());
-        if word.is_some() || is_cut() {
+        if word.is_some() || (encoding == UTF_8 && is_cut(bytes)) {
             return Ok(word);
         }
         let what = format!("word {}, \"{}\",", self.found + 1, bytes.escape_ascii());
@@ -183,7 +164,7 @@ impl Reader {
         self.check(word.len() <= MAX_WORD_BYTES, "10,000 bytes in a word")?;
         let WordVectors { rows, values: all, .. } = &mut self.vectors;
         let length = values.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt();
-        if length == 0.0 || rows.contains_key(word) {
+        if length == 0.0 || word.is_empty() || rows.contains_key(word) {
             return Ok(());
         }
         let more = match self.promised.map(|words| words.saturating_sub(self.found) + 1) {
@@ -212,44 +193,4 @@ impl Reader {
             Err(self.source.refusal(format!("these vectors pass the limit of {limit}")))
         }
     }
-}
-
-/// The words and the dimensions, if `line` is word2vec's header.
-fn counts_in(line: &str) -> Option<(usize, usize)> {
-    let (words, dimensions) = line.trim().split_once([' ', '\t'])?;
-    words.parse().ok().zip(dimensions.trim().parse().ok())
-}
-
-/// Whether a header is followed by a word and then by bytes that no text has.
-fn is_binary(head: &[u8]) -> bool {
-    let mut parts = head.splitn(2, |&byte| byte == b'\n');
-    let header = parts.next().and_then(|line| counts_in(str::from_utf8(line).ok()?));
-    let (Some((_, dimensions)), Some(rest)) = (header, parts.next()) else { return false };
-    let first = rest.iter().skip_while(|&&byte| byte != b' ').take(dimensions.saturating_mul(4));
-    let in_line = first.clone().take_while(|&&byte| byte != b'\n').filter(|byte| !byte.is_ascii()).count();
-    let is_control = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
-    first.clone().any(is_control) || 4 * in_line > first.count()
-}
-
-/// The numbers are counted from the right, since some of GloVe's words hold spaces.
-fn parse_line(
-    line: &str,
-    dimensions: usize,
-    place: impl Fn() -> Place,
-) -> Result<(&str, Vec<f32>), Box<Fault>> {
-    let fault = |part: &str, cause: String| Box::new(Locator::new(line, place()).fault_at(part, cause));
-    let mut tokens = line.split_ascii_whitespace().rev();
-    let numbers: Vec<&str> = tokens.by_ref().take(dimensions).collect();
-    let last = tokens.next().filter(|last| tokens.next().is_none() || last.parse::<f32>().is_err());
-    let Some(last) = last else {
-        let found = line.split_ascii_whitespace().count() - 1;
-        return Err(fault(line, format!("expected a word and {dimensions} numbers, and found {found}")));
-    };
-    let number = |token: &&str| {
-        let value = token.parse::<f32>().ok().filter(|value| value.is_finite());
-        value.ok_or_else(|| fault(token, "expected a finite number".into()))
-    };
-    let word_end = last.as_ptr().addr() - line.as_ptr().addr() + last.len();
-    let values = numbers.iter().rev().map(number).collect::<Result<_, _>>()?;
-    Ok((line[..word_end].trim_ascii_start(), values))
 }
