@@ -54,6 +54,19 @@ fn labels_in_doubt_are_refused_with_the_row_and_the_flag() {
 }
 
 #[test]
+fn a_table_by_its_ending_has_a_table_s_faults() {
+    let folder = Folder::new();
+    folder.write("short.csv", "item,sentence,note\n1,It fell.\n2,Well, no.\n3,Cats sleep.\n");
+    folder.fails(
+        "train short.csv -o model",
+        1,
+        "short.csv:2:1: this row has 2 cells, not 3: a cell is missing",
+    );
+    folder.write("empty.csv", "id,label,tree\n");
+    folder.fails("trees stats empty.csv", 1, "a header, but no rows");
+}
+
+#[test]
 fn a_class_is_known_as_another_program_spells_it() {
     let folder = Folder::new();
     for (train, test) in [

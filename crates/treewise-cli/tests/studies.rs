@@ -102,7 +102,7 @@ fn the_rows_of_several_readers_are_not_run_together() {
 }
 
 #[test]
-fn doubtful_cells_are_kept_or_noted() {
+fn doubtful_cells_are_kept() {
     assert_eq!(column(&read_with("surprisal --column text", "ids,text\n\"1,10\",Go"), "ids"), ["1,10"]);
     for (file, times) in [
         ("rt;text\nNA;Go\n0,5;Go", ["NA", "0,5"]),
@@ -112,10 +112,12 @@ fn doubtful_cells_are_kept_or_noted() {
     ] {
         assert_eq!(column(&read_with("surprisal --column text --regions", file), "rt"), times);
     }
-    for (file, note) in
-        [("id\ttext\n1\t\"no\"", "took quotes"), ("id\ttext\n1\t\"no\" way", "kept all quotes")]
-    {
-        assert!(with_parser(file).succeeds("surprisal input --model model --column text").err.contains(note));
+    for (file, text) in [
+        ("text\tid\n\"no\" way\t1", "\"no\" way"),
+        ("text\tid\n\"Go home.\"\t1\nDogs bark.\t2", "\"Go home.\""),
+        ("\"id\" \"text\"\n\"1\" 1 \"He said \\\"no\\\".\"", "He said \"no\"."),
+    ] {
+        assert_eq!(column(&read_with("surprisal --column text --regions", file), "word")[0], text);
     }
 }
 

@@ -38,9 +38,13 @@ fn a_short_line_and_latin_1_are_still_refused() {
 #[test]
 fn a_word_in_lower_case_finds_the_first_vector_with_capitals_unless_it_has_its_own() {
     let vectors = read("Köter 1 0\nKÖTER 0 1\nEssen 1 0\nessen 0 1\nHund::n 0 1".as_bytes()).unwrap();
-    for (label, vector) in
-        [("LEX##köter::n", [1.0, 0.0]), ("essen", [0.0, 1.0]), ("LEX##hund::n", [0.0, 1.0])]
-    {
+    for (label, vector) in [
+        ("LEX##köter::n", [1.0, 0.0]),
+        ("essen", [0.0, 1.0]),
+        ("ko\u{308}ter", [1.0, 0.0]),
+        ("hund", [0.0, 1.0]),
+        ("LEX##hund::n", [0.0, 1.0]),
+    ] {
         assert_eq!(vectors.of(label), Some(&vector[..]), "{label}");
     }
 }

@@ -104,30 +104,19 @@ fn delimited_table(
         let width = if named > 0 { width } else { 0 };
         (Some((named, width, Reverse(header), rows[header].filled())), Some(header))
     });
-    let (table, separator) = (layout.read(text, file), layout.dialect.separator);
+    let table = layout.read(text, file);
     let Some(header) = &table.header else { return Ok(Grid::default()) };
     let mut names: Vec<String> = header.column_names()?.iter().map(ToString::to_string).collect();
     if position_of(column, header.cells.iter()).is_none() {
         return Ok((names, Vec::new()));
     }
     notes.extend(table.has_title.then(|| header.header_note()));
-    // A column at the end that has no name stays only if something stands in it.
     let needed = header.used_width();
-    while names.len() > needed && table.rows.iter().all(|row| row.cell(names.len() - 1).is_empty()) {
-        names.pop();
-    }
+    names.truncate(needed);
     let mut rows = Vec::new();
     for row in &table.rows {
         row.check_width(needed, names.len(), needed)?;
         rows.push((Vec::from_iter(row.cells.iter().take(names.len()).map(str::to_owned)), row.place.clone()));
-    }
-    if separator == b'\t' && (text.contains("\t\"") || text.contains("\n\"")) {
-        let reading = if layout.dialect.quoting {
-            "took quotes around a cell as CSV's"
-        } else {
-            "kept all quotes as text"
-        };
-        notes.push(format!("{file}: {reading}; in CSV or JSON Lines they leave no doubt"));
     }
     Ok((names, rows))
 }

@@ -4,7 +4,7 @@ use super::brackets::Scanner;
 use super::examples::{Columns, Dataset, Recognized, read_conllu_trees};
 use super::input::{Text, ToInput, read_each};
 use super::placed::find_lemmas;
-use super::{Loaded, OnMalformed, PlacedTree};
+use super::{Format, Loaded, OnMalformed, PlacedTree};
 use crate::example::{Item, TREES, listed, view_names};
 use crate::tree::Tree;
 use crate::{Fault, Place, Result, parallel};
@@ -82,6 +82,10 @@ pub(super) fn trees_of_file(
 ) -> Result<Loaded<PlacedTree>> {
     let (text, name) = (&*file.content, &*file.name);
     let mut trees = match (Recognized::of(file)?, view) {
+        // A table's own faults, such as a lack of rows, say more than that its text is outside any tree.
+        (Recognized::Table { holds_trees: false, .. }, None) if file.format == Some(Format::Table) => {
+            trees_of_view(Dataset::of_text(file, &Columns::default(), on_malformed)?, None)?
+        }
         (Recognized::Brackets | Recognized::Table { holds_trees: false, .. }, None) => {
             bracketed_trees(text, name, on_malformed)?
         }

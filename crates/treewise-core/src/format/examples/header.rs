@@ -7,7 +7,8 @@ use crate::format::table::{Layout, Row, is_missing, is_standard_name, looks_like
 /// How well a separator suits a table of examples, from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
-    NoTable,
+    /// With the cells of the first row, which serves as the header if the file is declared to be a table.
+    NoTable(usize),
     WithoutTrees,
     /// With the number of rows that are as wide as the first with a tree.
     WithTrees(usize),
@@ -15,7 +16,9 @@ pub(super) enum Fit {
 
 pub(super) fn find_layout(text: &Text) -> (Layout, Fit) {
     Layout::best(text, |separator, rows| {
-        with_trees(separator, rows).or_else(|| without_trees(separator, rows)).unwrap_or((Fit::NoTable, None))
+        with_trees(separator, rows)
+            .or_else(|| without_trees(separator, rows))
+            .unwrap_or_else(|| (Fit::NoTable(rows.first().map_or(0, Row::filled)), Some(0)))
     })
 }
 
@@ -76,7 +79,7 @@ pub(super) fn is_data(header: &Row<'_>, rows: &[Row<'_>]) -> bool {
     let is_number = |cell: &str| parse_number(cell).is_some();
     // Whole numbers may name columns, as pandas' do.
     let is_measure = |cell: &str| cell.contains(['.', ' ']) && cell.split_whitespace().all(is_number);
-    let has_sentence = cells().any(is_sentence) && (header.filled() == 2 || cells().any(is_number));
+    let has_sentence = cells().any(is_sentence) && (header.filled() <= 2 || cells().any(is_number));
     let has_class = cells().any(|cell| cell.contains(' ')) && recurs(header, rows);
     !cells().any(is_standard_name) && (has_sentence || has_class || cells().any(is_measure))
 }

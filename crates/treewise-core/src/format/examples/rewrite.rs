@@ -11,7 +11,7 @@ use crate::example::{Example, Item, TREES};
 use crate::format::brackets::{Bracketed, Enclosed};
 use crate::format::json::{Fields, read_json_structure};
 use crate::format::locate::Locator;
-use crate::format::table::{Layout, Row, elements, json_rows, with_nan_as_null};
+use crate::format::table::{Layout, Row, elements, is_null, json_rows, with_nan_as_null};
 use crate::format::{Text, tree_to_json};
 use crate::tree::Tree;
 use crate::{Place, Result, parallel};
@@ -66,17 +66,20 @@ impl Rewriter<'_> {
         let separator = char::from(match (separator, layout.dialect.separator) {
             // Such a CSV file has decimal commas.
             (Some(b','), b';') => b';',
+            (None, b' ') => b'\t',
             (given, own) => given.unwrap_or(own),
         });
         let line = |row: &Row<'_>| {
-            let cell = |cell: &str| {
+            let cell = |(column, cell): (usize, &str)| {
+                // Only its quotes tell the name "NA" from a missing value.
+                let is_name = !cell.is_empty() && is_null(cell) && row.is_quoted(column);
                 let cell = self.cell(cell).unwrap_or_else(|| cell.to_owned());
                 // Between tabs, a quote within a cell is plain text to every reader.
                 let has_quote = if separator == '\t' { cell.starts_with('"') } else { cell.contains('"') };
-                let needs_quotes = has_quote || cell.contains([separator, '\n']);
+                let needs_quotes = is_name || has_quote || cell.contains([separator, '\n']);
                 if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
             };
-            Vec::from_iter(row.cells.iter().map(cell)).join(&separator.to_string())
+            Vec::from_iter(row.cells.iter().enumerate().map(cell)).join(&separator.to_string())
         };
         let table = layout.read(&self.file.content, &self.file.name);
         let rows: Vec<&Row<'_>> = table.rows.iter().filter(|row| is_kept(&row.place)).collect();

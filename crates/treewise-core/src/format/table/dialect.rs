@@ -10,7 +10,7 @@ use crate::format::Text;
 pub(crate) struct Dialect {
     pub(crate) separator: u8,
     /// Many programs write TSV without quoting, and a sentence may start with a quote.
-    pub(crate) quoting: bool,
+    pub(super) quoting: bool,
     /// Whether a quote within quotes is `\"`, as from R's write.table, and not `""`.
     pub(super) escapes_by_backslash: bool,
     /// Whether we wrote the text ourselves, so that no quote is a stray one.

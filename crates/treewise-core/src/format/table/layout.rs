@@ -1,9 +1,8 @@
 //! Choosing a table's separator, and telling its title and header from its data.
 
-use super::cell::{is_missing, is_standard_name};
+use super::cell::is_standard_name;
 use super::dialect::Dialect;
 use super::row::Row;
-use crate::example::parse_number;
 use crate::format::Text;
 
 /// Of two that suit a text equally, the earlier is taken.
@@ -56,7 +55,7 @@ impl Layout {
             add_column_of_row_names(header, &rows);
             flag_spilt_cells(header, &mut rows);
         }
-        Table { header, has_title: self.header > Some(0), rows, separator: self.dialect.separator }
+        Table { header, has_title: self.header > Some(0), rows }
     }
 }
 
@@ -93,18 +92,4 @@ pub(crate) struct Table<'a> {
     pub(crate) has_title: bool,
     /// Those below the header.
     pub(crate) rows: Vec<Row<'a>>,
-    separator: u8,
-}
-
-impl Table<'_> {
-    /// Whether a column is all numbers with a decimal comma, and `1,234` cannot mean a thousand in it.
-    pub(crate) fn has_decimal_commas(&self, column: usize) -> bool {
-        let cells = || self.rows.iter().map(|row| row.cell(column)).filter(|cell| !is_missing(cell));
-        let is_decimal = |cell: &str| {
-            cell.split_once(',')
-                .is_some_and(|(whole, fraction)| fraction.len() != 3 || whole.trim_start_matches('-') == "0")
-        };
-        cells().all(|cell| !cell.contains('.') && parse_number(&cell.replace(',', ".")).is_some())
-            && (self.separator == b';' || cells().any(is_decimal))
-    }
 }

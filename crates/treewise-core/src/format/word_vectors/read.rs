@@ -8,6 +8,7 @@ use encoding_rs::UTF_8;
 use super::WordVectors;
 use super::lines::{blank_cut_words, counts_in, is_binary, is_cut, kelp_parts, parse_line, width_of};
 use crate::format::input::{Encoding, Source, ToInput, decode};
+use crate::tree::composed;
 use crate::{Error, Place, Result, memory, parallel};
 
 /// The text of vectors is larger than that of any other file, so it is read so many bytes at a time.
@@ -41,7 +42,7 @@ impl WordVectors {
                 reader.found
             ))),
             _ if reader.found == 0 => Err(reader.source.refusal("expected a word and its numbers on each line")),
-            _ => Ok(reader.vectors.in_any_case()),
+            _ => Ok(reader.vectors.with_loose_forms()),
         }
     }
 }
@@ -162,6 +163,7 @@ impl Reader {
         self.found += 1;
         self.check(self.found.saturating_mul(values.len()) <= MAX_NUMBERS, "2³⁰ numbers")?;
         self.check(word.len() <= MAX_WORD_BYTES, "10,000 bytes in a word")?;
+        let word = &*composed(word);
         let WordVectors { rows, values: all, .. } = &mut self.vectors;
         let length = values.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt();
         if length == 0.0 || word.is_empty() || rows.contains_key(word) {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use treewise_core::example::{Example, Item, parse_number, view_names};
-use treewise_core::tree::Label;
+use treewise_core::tree::{Label, is_wrapper};
 
 /// What a hidden label becomes.
 const MASK: &str = "X";
@@ -74,10 +74,9 @@ impl Leak {
 fn root_of(item: &Item) -> Option<&'static str> {
     match item {
         Item::Tree(tree) => {
-            let root = tree.node(0);
-            let is_wrapper =
-                ["", "ROOT", "TOP", "S1"].contains(&root.label().as_str()) && root.children().count() == 1;
-            let phrase = root.children().next().filter(|child| is_wrapper && !child.is_leaf());
+            let root = tree.root();
+            let wraps = is_wrapper(root.label().as_str()) && root.children().count() == 1;
+            let phrase = root.children().next().filter(|child| wraps && !child.is_leaf());
             Some(phrase.unwrap_or(root).label().as_str())
         }
         Item::Graph(nodes) => Some(nodes.last()?.label.as_str()),

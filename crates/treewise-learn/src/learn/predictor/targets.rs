@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use treewise_core::example::{Example, parse_number, parse_truth};
+use treewise_core::tree::composed;
 use treewise_core::{Error, Fault, Result};
 
 use super::{ClassWeights, Order, Task};
@@ -173,12 +174,12 @@ pub(super) fn canonical(label: &str) -> &str {
 pub(super) fn class_position(classes: &[String], label: &str) -> Option<usize> {
     let label = canonical(label);
     classes.iter().position(|class| class == label).or_else(|| {
-        let (lower, value) = (label.to_lowercase(), value_of(label));
+        let (lower, value) = (folded(label), value_of(label));
         let only = |is_alike: &dyn Fn(&str) -> bool| {
             let mut alike = (0..classes.len()).filter(|&class| is_alike(&classes[class]));
             alike.next().filter(|_| alike.next().is_none())
         };
-        only(&|class| class.to_lowercase() == lower)
+        only(&|class| folded(class) == lower)
             .or_else(|| only(&|class| value.is_some() && value_of(class) == value))
     })
 }
@@ -186,7 +187,11 @@ pub(super) fn class_position(classes: &[String], label: &str) -> Option<usize> {
 /// The first two of some distinct classes that differ only in letter case. `true` in any case is one class.
 pub(super) fn differing_in_case<'a>(classes: impl Iterator<Item = &'a str>) -> Option<(&'a str, &'a str)> {
     let (mut seen, mut names) = (IndexMap::new(), classes.filter(|class| parse_truth(class).is_none()));
-    names.find_map(|class| Some((seen.insert(class.to_lowercase(), class)?, class)))
+    names.find_map(|class| Some((seen.insert(folded(class), class)?, class)))
+}
+
+fn folded(label: &str) -> String {
+    composed(label).to_lowercase()
 }
 
 fn value_of(label: &str) -> Option<f64> {
