@@ -49,7 +49,7 @@ def read_trees(
     Every function that reads trees or examples from files takes these four:
 
     encoding
-        That of the files that are not UTF-8, such as ``"windows-1252"``.
+        That of all files without a byte-order mark, if it is not UTF-8, such as ``"windows-1252"``.
     format
         ``"brackets"``, ``"conllu"``, ``"kelp"``, ``"svmlight"``, ``"table"`` or ``"jsonl"``. By default, a
         file's ending and its contents tell.

@@ -38,7 +38,7 @@ impl TreeInput {
 // How to read text files. Every command that reads one has these flags.
 #[derive(Args)]
 pub(crate) struct FileFlags {
-    /// The encoding of the text files that are not UTF-8, such as windows-1252
+    /// The encoding of all text files without a byte-order mark, such as windows-1252 [default: utf-8]
     #[arg(long, value_name = "NAME")]
     pub(crate) encoding: Option<Encoding>,
     /// The format of the files of trees, examples or sentences [default: by their endings and contents]

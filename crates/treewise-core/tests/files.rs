@@ -79,19 +79,6 @@ fn a_declared_encoding_is_used_unless_a_byte_order_mark_gives_another() {
 }
 
 #[test]
-fn a_declared_encoding_never_garbles_utf_8() {
-    let words =
-        |text: &str, name| read_lines(&[in_encoding(&saved(text), name)]).map(|(lines, _)| lines.concat());
-    for (text, name) in
-        [("café", "windows-1252"), ("zażółć gęślą jaźń, zażółć", "cp1250"), ("表", "shift_jis")]
-    {
-        assert_eq!(words(text, name).unwrap(), text);
-    }
-    let error = words("P\u{4e3}", "cp1250").unwrap_err().to_string();
-    assert!(error.contains(":1:2: this is \"\u{4e3}\" in UTF-8 and \"ÓŁ\" in windows-1250"), "{error}");
-}
-
-#[test]
 fn no_flipped_bit_of_a_packed_file_gives_other_trees() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["trees.zst", "trees.gz"] {

@@ -11,8 +11,6 @@ use crate::{Error, Fault, Place, Result};
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// Windows' `copy` puts it at the end of the files that it joins.
 const END_OF_FILE: char = '\u{1a}';
-/// With more letters beyond ASCII than these, no text is valid UTF-8 by chance.
-const CHANCE_LETTERS: usize = 8;
 
 /// A character encoding, parsed from its name in the WHATWG Encoding Standard, such as `windows-1252`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,27 +33,6 @@ impl FromStr for Encoding {
 impl Encoding {
     pub(super) fn of_byte_order_mark(head: &[u8]) -> Option<Self> {
         encoding_rs::Encoding::for_bom(head).map(|(encoding, _)| Self(encoding))
-    }
-
-    /// One flag serves all files of a run, and a grammar or word vectors among them are most often UTF-8.
-    /// Text in another encoding is valid UTF-8 only by chance, which Western European text does not have.
-    pub(super) fn or_utf_8(self, bytes: &[u8], start: &Place) -> Result<Self> {
-        let is_legacy = self.0 != UTF_8 && self.0.is_ascii_compatible();
-        let Some(text) = str::from_utf8(bytes).ok().filter(|_| is_legacy) else { return Ok(self) };
-        let mut others = text.match_indices(|letter: char| !letter.is_ascii());
-        let Some((offset, letter)) = others.next() else { return Ok(self) };
-        if self.0 == WINDOWS_1252
-            || others.nth(CHANCE_LETTERS).is_some()
-            || self.0.decode_without_bom_handling(bytes).1
-        {
-            return Ok(Self(UTF_8));
-        }
-        let (name, other) = (self.0.name(), self.0.decode_without_bom_handling(letter.as_bytes()).0);
-        let cause = format!(
-            "this is {letter:?} in UTF-8 and {other:?} in {name}, and the text is valid in both; read it \
-             without --encoding, or save it as UTF-8 with a byte-order mark"
-        );
-        Err(Locator::new(text, start.clone()).fault(offset, cause).into())
     }
 
     /// Why `what` cannot be decoded, and what to do.

@@ -4,6 +4,7 @@ use std::io::{BufRead, ErrorKind};
 
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
+use super::encoding::decode;
 use super::path::Input;
 use super::source::{LINE_TOO_LONG, MAX_LINE_BYTES, Source};
 use crate::{Fault, Place, Result, memory};
@@ -47,7 +48,7 @@ impl LineReader {
         }
         let rest = self.pending.split_off(end.unwrap_or(self.pending.len()));
         let start = self.next.clone();
-        let text = self.source.decode(std::mem::replace(&mut self.pending, rest), &start)?;
+        let text = decode(std::mem::replace(&mut self.pending, rest), self.source.encoding, &start)?;
         self.next.line += text.lines().count();
         Ok(Lines { text, start })
     }

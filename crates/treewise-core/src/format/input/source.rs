@@ -29,8 +29,6 @@ pub(in crate::format) struct Source {
     pub(in crate::format) reader: Reader,
     /// By its byte-order mark, or else by its user.
     pub(in crate::format) encoding: Option<Encoding>,
-    /// Whether the encoding is only its user's word for all files, which no byte has borne out yet.
-    is_presumed: bool,
     compression: Option<&'static str>,
     /// Known only for a plain file.
     pub(super) size: usize,
@@ -75,9 +73,8 @@ impl Source {
             _ => (None, size, Ok((head, reader))),
         };
         let (head, reader) = unpacked.map_err(|cause| failure(&name, compression, cause))?;
-        let marked = Encoding::of_byte_order_mark(&head);
-        let (encoding, is_presumed) = (marked.or(*encoding), marked.is_none());
-        Ok(Self { name, head, reader, encoding, is_presumed, compression, size })
+        let encoding = Encoding::of_byte_order_mark(&head).or(*encoding);
+        Ok(Self { name, head, reader, encoding, compression, size })
     }
 
     pub(in crate::format) fn refusal(&self, cause: impl Display) -> Error {
@@ -93,15 +90,7 @@ impl Source {
         // In UTF-16, a byte that looks like a line end need not be one.
         let splits_at_lines = self.encoding.is_none_or(|encoding| encoding.0.is_ascii_compatible());
         let bytes = self.read_lines(if splits_at_lines { enough } else { usize::MAX })?;
-        (!bytes.is_empty()).then(|| self.decode(bytes, start)).transpose()
-    }
-
-    /// The text of `bytes`, which are whole lines from `start` on. The first that are not ASCII settle the encoding.
-    pub(in crate::format) fn decode(&mut self, bytes: Vec<u8>, start: &Place) -> Result<String> {
-        if let Some(declared) = self.encoding.filter(|_| self.is_presumed && !bytes.is_ascii()) {
-            (self.encoding, self.is_presumed) = (Some(declared.or_utf_8(&bytes, start)?), false);
-        }
-        decode(bytes, self.encoding, start)
+        (!bytes.is_empty()).then(|| decode(bytes, self.encoding, start)).transpose()
     }
 
     /// At least `enough` bytes, up to the next `\n`; fewer at the end.

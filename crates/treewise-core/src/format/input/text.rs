@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::declared::{Format, Separator, ending};
-use super::encoding::escape_malformed;
+use super::encoding::{decode, escape_malformed};
 use super::memory::{check_room_to_parse, too_large};
 use super::path::{Input, ToInput};
 use super::source::Source;
@@ -83,7 +83,7 @@ fn read(mut source: Source, input: &Input, is_bytewise: bool) -> Result<Text> {
     bytes.shrink_to_fit();
     let bytes =
         if is_bytewise && source.encoding.is_none() { escape_malformed(bytes, &start)? } else { bytes };
-    let content = source.decode(bytes, &start)?;
+    let content = decode(bytes, source.encoding, &start)?;
     check_room_to_parse(&content).map_err(|shortage| source.refusal(too_large(shortage)))?;
     // A file called .csv often has semicolons or tabs, so only .tsv says what the separator is.
     let is_tsv = ending(&input.path).is_some_and(|ending| ending == "tsv") && content.contains('\t');
