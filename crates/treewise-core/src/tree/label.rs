@@ -7,6 +7,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
 use std::sync::LazyLock;
+use std::thread::LocalKey;
 
 use lasso::{Key, Spur, ThreadedRodeo};
 use rustc_hash::FxBuildHasher;
@@ -21,11 +22,30 @@ const RECENT_BITS: u32 = 11;
 
 /// A text of up to 15 bytes, with its length.
 type ShortKey = [u64; 2];
-type Recent = Cell<Option<(ShortKey, Label)>>;
+/// A direct-mapped cache. Most labels come again and again, and the shared table takes a lock for each.
+type Recent<K, V> = Box<[Cell<Option<(K, V)>>]>;
 
 thread_local! {
-    /// A direct-mapped cache. Most labels come again and again, and the shared table takes a lock for each.
-    static RECENT: Box<[Recent]> = vec![Cell::new(None); 1 << RECENT_BITS].into();
+    static RECENT_LABELS: Recent<ShortKey, Label> = vec![Cell::new(None); 1 << RECENT_BITS].into();
+    static RECENT_TEXTS: Recent<Spur, &'static str> = vec![Cell::new(None); 1 << RECENT_BITS].into();
+}
+
+/// The value of `key`, from this thread's cache or else from `look_up`.
+fn recall<K: Copy + Eq, V: Copy>(
+    cache: &'static LocalKey<Recent<K, V>>,
+    slot: usize,
+    key: K,
+    look_up: impl Fn() -> V,
+) -> V {
+    let cached = cache.try_with(|recent| match recent[slot].get() {
+        Some((known, value)) if known == key => value,
+        _ => {
+            let value = look_up();
+            recent[slot].set(Some((key, value)));
+            value
+        }
+    });
+    cached.unwrap_or_else(|_| look_up())
 }
 
 /// Packs the bytes and their number into two integers, which compare faster than a string.
@@ -54,15 +74,7 @@ impl Label {
         // Fibonacci hashing: the top bits of a product with 2⁶⁴ divided by the golden ratio.
         let slot =
             (key[0] ^ key[1].rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS);
-        let recall = |recent: &[Recent]| match recent[slot as usize].get() {
-            Some((known, label)) if known == key => label,
-            _ => {
-                let label = intern();
-                recent[slot as usize].set(Some((key, label)));
-                label
-            }
-        };
-        RECENT.try_with(|recent| recall(recent)).unwrap_or_else(|_| intern())
+        recall(&RECENT_LABELS, slot as usize, key, intern)
     }
 
     fn intern(text: &str) -> Self {
@@ -106,8 +118,9 @@ impl Label {
 
     /// The label's text, as it was written.
     pub fn as_str(self) -> &'static str {
+        let (key, slot) = (self.key(), self.number() as usize % (1 << RECENT_BITS));
         match self.spelling() {
-            0 => TEXTS.resolve(&self.key()),
+            0 => recall(&RECENT_TEXTS, slot, key, || TEXTS.resolve(&key)),
             other => spelling::text_of(self.number(), other),
         }
     }
