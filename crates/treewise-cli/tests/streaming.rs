@@ -169,6 +169,18 @@ fn a_search_beyond_the_budget_is_refused() {
     folder.fails("parse input --model model --beam 100000 --memory 100MB", 1, "narrow the --beam");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_block_that_the_address_space_cannot_hold_is_refused() {
+    let folder = with_parser("the old ferry and ".repeat(24_000));
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", "ulimit -v 1500000; exec \"$0\" parse input --model model --beam 1 --threads 2"]);
+    let ended = shell.arg(env!("CARGO_BIN_EXE_treewise")).current_dir(folder.path("")).output().unwrap();
+    let crate::common::Ended { status, out, err } = ended.into();
+    let is_refused = status == Some(1) && err.contains("ulimit -v") && err.contains("--split-sentences");
+    assert!(is_refused || (status == Some(0) && out.starts_with("(TOP")), "{err}");
+}
+
 #[test]
 fn trees_and_tables_are_not_read_as_words() {
     for (text, kind) in [

@@ -1,12 +1,11 @@
 //! The search over one sentence, and what is read from it. Each routine tells its caller how much memory it holds.
 
-use std::convert::Infallible;
-
 use rustc_hash::FxHashSet;
 use treewise_core::memory::{self, Claim, Shortage};
 use treewise_core::tree::{Label, Tree};
 use treewise_core::{Error, Result};
 
+use super::allowance::{Allowance, Budgeted, Need, Unlimited};
 use super::lexicon::Token;
 use super::moves::Move;
 use super::search::Search;
@@ -16,32 +15,8 @@ use super::{Analysis, Beam, Measures, Parse, Parser};
 
 /// What a parse in a list takes for each token: its moves, and its tree with a hash.
 const PARSE_BYTES_PER_TOKEN: usize = 48;
-
-/// The memory of one sentence's search.
-pub(crate) trait Allowance {
-    type Shortage;
-
-    /// Asks before the search grows to so many bytes.
-    fn ask(&mut self, bytes: usize) -> Result<(), Self::Shortage>;
-}
-
-impl Allowance for Claim {
-    type Shortage = Shortage;
-
-    fn ask(&mut self, bytes: usize) -> Result<(), Shortage> {
-        self.grow_to(bytes)
-    }
-}
-
-pub(super) struct Unlimited;
-
-impl Allowance for Unlimited {
-    type Shortage = Infallible;
-
-    fn ask(&mut self, _: usize) -> Result<(), Infallible> {
-        Ok(())
-    }
-}
+/// And what it takes in the lists that hold it.
+const PARSE_BYTES: usize = 200;
 
 /// One sentence for a parser to read.
 #[derive(Clone, Copy)]
@@ -57,9 +32,9 @@ impl<'a> Decoder<'a> {
     /// Runs `decode` within the process's budget of memory, and again if other threads were in its way.
     pub(crate) fn within_budget<T>(
         self,
-        mut decode: impl FnMut(&mut Claim) -> Result<T, Shortage>,
+        mut decode: impl FnMut(&mut Budgeted) -> Result<T, Shortage>,
     ) -> Result<T> {
-        memory::share(|| decode(&mut Claim::default())).map_err(|shortage| self.refusal(shortage))
+        memory::share(|| decode(&mut Budgeted::default())).map_err(|shortage| self.refusal(shortage))
     }
 
     fn refusal(self, shortage: Shortage) -> Error {
@@ -81,8 +56,11 @@ impl<'a> Decoder<'a> {
             if parses.len() == k {
                 break;
             }
-            allowance
-                .ask(search.bytes() + derivations.bytes() + count * words.len() * PARSE_BYTES_PER_TOKEN)?;
+            allowance.ask(
+                search.need()
+                    + derivations.need()
+                    + Need::in_pieces(count * (words.len() * PARSE_BYTES_PER_TOKEN + PARSE_BYTES)),
+            )?;
             let Some((moves, log_probability)) = derivations.next() else { break };
             let tree = self.tree(&moves[..words.len()], &words);
             if k == 1 || seen.insert(tree.clone()) {
@@ -133,11 +111,11 @@ impl<'a> Decoder<'a> {
         mut after_each: impl FnMut(&Search<'_>, &Token) -> bool,
     ) -> Result<Search<'a>, A::Shortage> {
         let model = &self.parser.model;
-        allowance.ask(Search::bytes_at_start(model, self.tokens.len(), self.beam))?;
+        allowance.ask(Need::in_one_piece(Search::bytes_at_start(model, self.tokens.len(), self.beam)))?;
         let tokens = model.lexicon.tokens(self.tokens.iter().copied());
         let mut search = Search::new(model, &tokens, self.beam);
         for token in &tokens {
-            allowance.ask(search.bytes())?;
+            allowance.ask(search.need())?;
             search.advance(token);
             if !after_each(&search, token) {
                 break;

@@ -4,6 +4,7 @@
 //! connection path down to it, and choose the word. Closing the root ends the sentence. A small
 //! network gives all these probabilities, and a beam follows the likely analyses from word to word.
 
+mod allowance;
 mod columns;
 mod decode;
 mod features;

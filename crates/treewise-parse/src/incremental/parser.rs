@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use treewise_core::tree::Tree;
 
-use super::decode::Unlimited;
+use super::allowance::Unlimited;
 use super::network::Model;
 use super::{Beam, Measures, ParserSettings};
 

@@ -113,7 +113,7 @@ impl Builder {
         self.words.push(edge);
         for (number, leaf) in tree.nodes().filter(|node| node.is_leaf()).enumerate() {
             let (form, spelling) =
-                vocabulary.look_up(words.get(number).map_or_else(|| leaf.label().as_str(), |word| word));
+                vocabulary.look_up(words.get(number).copied().unwrap_or_else(|| leaf.label().as_str()));
             let (form, spelling) = (self.forest.leaf(form), self.forest.leaf(spelling));
             let tag = self.forest.leaf(tree.node(leaf.index().saturating_sub(1)).label());
             let tagged = self.node(tag, &[form]);

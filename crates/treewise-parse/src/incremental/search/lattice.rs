@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use super::GROWTH;
+use crate::incremental::allowance::Need;
 use crate::incremental::moves::Move;
 
 /// A shorter queue of sidetracks is not worth pruning.
@@ -96,8 +96,8 @@ pub(in crate::incremental) struct Derivations<'a> {
 
 impl Derivations<'_> {
     /// The memory of the sidetracks, with room for those of one more derivation.
-    pub(in crate::incremental) fn bytes(&self) -> usize {
-        GROWTH * self.queue.len() * size_of::<Sidetrack>()
+    pub(in crate::incremental) fn need(&self) -> Need {
+        Need::of_list(self.queue.len() * size_of::<Sidetrack>())
     }
 }
 

@@ -14,14 +14,13 @@ pub use measures::{Cell, InReport, MEASURES, Measure, Measures};
 use rustc_hash::FxHashMap;
 use treewise_nn::softmax::log_sum_exp;
 
+use super::allowance::Need;
 use super::frontier::{Frontiers, Position, State};
 use super::lexicon::{Reading, Token};
 use super::moves::Move;
 use super::network::Model;
 use super::scorer::Scorer;
 
-/// A list that grows is copied into one of twice its size, and for a moment both are held.
-const GROWTH: usize = 3;
 /// What one word adds for each slot of the beam: its candidates, edges and phrases.
 const STEP_BYTES_PER_SLOT: usize = 1000;
 
@@ -85,9 +84,10 @@ impl<'a> Search<'a> {
     }
 
     /// The most memory that it is likely to hold until it has read one more word.
-    pub(super) fn bytes(&self) -> usize {
+    pub(super) fn need(&self) -> Need {
         let anchors = self.anchors.capacity() * (size_of::<State>() + Scorer::bytes_per_state(self.model));
-        self.bytes_at_start + GROWTH * (self.lattice.bytes() + self.frontiers.bytes() + anchors)
+        let lists = [self.lattice.bytes(), self.frontiers.bytes(), anchors].map(Need::of_list);
+        lists.into_iter().fold(Need::in_pieces(self.bytes_at_start), |sum, list| sum + list)
     }
 
     /// The node of the likeliest derivation.
