@@ -25,6 +25,8 @@ fn a_surplus_bracket_does_not_close_an_earlier_tree() {
     let text = "(NP (N a)\n(S (N b))\n(S (N c)))\n(S (N d))\n";
     assert_eq!(read(text), ("b d".into(), vec![1, 3]));
     assert!(Treebank::parse(text, "t", OnMalformed::Stop).is_err());
+    let pretty = "(A (N a)\n  (V x)\n(B (N b)\n  (V x))\n(C (N c)\n  (V x)))\n";
+    assert_eq!(read(pretty), ("b".into(), vec![1, 6]));
 }
 
 #[test]

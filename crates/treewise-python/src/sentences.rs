@@ -2,7 +2,8 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFrozenSet, PySet, PyString};
-use treewise_core::format::Sentence;
+use treewise_core::Place;
+use treewise_core::format::{PlacedTree, Sentence};
 use treewise_core::tree::Tree;
 use treewise_grammar::Unparsed;
 
@@ -70,11 +71,15 @@ pub(crate) fn tree_in_raw_text(py: Python<'_>, text: &str, source: &str) -> PyRe
 }
 
 pub(crate) fn sentence(value: &Bound<'_, PyAny>, source: &str) -> PyResult<Sentence> {
+    let of_tree = |tree: Tree| {
+        let placed = PlacedTree::new(tree, Place::new(source, 1));
+        let cleaned = placed.syntax(true).map_err(|fault| exception(value.py(), fault.into()))?;
+        Ok(Sentence::of_tree(&cleaned.unwrap_or(placed.tree)))
+    };
     match Given::of(value, source)? {
-        Some(Given::Tree(tree)) => return Ok(sentence_of(&tree)),
+        Some(Given::Tree(tree)) => return of_tree(tree),
         Some(Given::Text(text)) => {
-            let split = || Sentence::new(text.split_ascii_whitespace());
-            return Ok(tree_in(&text).as_ref().map_or_else(split, sentence_of));
+            return tree_in(&text).map_or_else(|| Ok(Sentence::new(text.split_ascii_whitespace())), of_tree);
         }
         None => {}
     }

@@ -102,7 +102,9 @@ fn other_notation(tree: &Tree) -> Option<&'static str> {
     // The first word comes no later than the first leaf.
     let first_leaf = tree.nodes().position(Node::is_leaf)?;
     if tree.nodes().take(first_leaf + 1).any(|node| text(node).starts_with(WORD_PREFIX)) {
-        Some("KeLP's labels for lemmas (the words are in the CoNLL-U file that it came from)")
+        Some(
+            "KeLP's labels for lemmas (for the words, give the CoNLL-U file itself, or clean it as it is read)",
+        )
     } else if matches!(text(root), "<T" | "<L") {
         Some("the markup of a CCG derivation")
     } else if first.is_some_and(|first| matches!(text(first), "span" | "leaf") && is_range(first))

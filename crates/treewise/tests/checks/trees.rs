@@ -13,7 +13,7 @@ pub(super) fn trees(text: &str) {
         let line = text.split('\n').nth(placed.place.line - 1).unwrap();
         assert_eq!(line.chars().nth(placed.place.column - 1), Some('('));
         assert_both_forms_read_back(&placed.tree);
-        placed.tree.cleaned().inspect(assert_reads_back);
+        placed.cleaned().inspect(assert_reads_back);
     }
     let written: String = trees.iter().map(|placed| format!("{}\n", placed.tree)).collect();
     let again = Treebank::parse(&written, "written", OnMalformed::Stop).unwrap().trees;

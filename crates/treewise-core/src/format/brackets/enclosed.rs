@@ -1,8 +1,11 @@
 //! The dialect that puts every leaf in brackets, where `(NN (ice cream))` is one word and not the tag `ice`.
 
 use super::escape::unescape;
-use super::lexer::Token;
+use super::lexer::{Backslash, Lexer, Token};
 use crate::tree::{Label, Tree, TreeBuilder};
+
+/// How many tokens of a text show its dialect.
+const SAMPLE_TOKENS: usize = 5000;
 
 /// What the leaves of some trees say about their dialect.
 #[derive(Clone, Copy, Default)]
@@ -46,6 +49,16 @@ impl Leaves {
             parent = if is_leaf { "" } else { label };
         }
         Some(leaves)
+    }
+
+    /// Those of the trees of `text` from `start` on, and then of the earlier ones.
+    pub(super) fn around(text: &str, start: usize) -> Option<Self> {
+        let lines = text[start..].lines().chain(text[..start].lines()).filter(|line| !line.starts_with('#'));
+        let tokens = lines.flat_map(|line| Lexer::new(line, 0, Backslash::Escapes)).map(|(_, token)| token);
+        let mut tokens: Vec<_> = tokens.take(SAMPLE_TOKENS).collect();
+        // The sample must not end within a leaf.
+        tokens.truncate(tokens.windows(2).rposition(|pair| pair == [Token::Close, Token::Close])? + 2);
+        Self::of(tokens.into_iter())
     }
 
     /// Whether a tree with these leaves is of the dialect. If it cannot tell alone, its `file` does.

@@ -1,4 +1,6 @@
-//! A text of many trees: what lies between them, and where to go on after a malformed one.
+//! A text of many trees, and what lies between them.
+
+mod resume;
 
 use std::cell::{Cell, OnceCell};
 use std::collections::VecDeque;
@@ -8,14 +10,11 @@ use super::layout::Layout;
 use super::lexer::{Backslash, Lexer, Token};
 use super::parse::{ParseError, ParsedTree, never_closed, parse_tree};
 use crate::format::locate::{Locator, indentation};
-use crate::format::{PlacedTree, TOO_MANY_NODES, is_blank};
+use crate::format::{PlacedTree, is_blank};
 use crate::tree::is_wrapper;
 use crate::{Fault, Place};
 
 const BLOCK_COMMENTS: [(&str, &str); 2] = [("/*", "*/"), ("/~*", "*~/")];
-
-/// How many tokens at the start of a text show its dialect.
-const SAMPLE_TOKENS: usize = 5000;
 
 /// Yields each tree of a text, or the fault that stands in its place.
 pub(crate) struct Scanner<'a> {
@@ -118,9 +117,9 @@ impl<'a> Scanner<'a> {
         let next_unclosed = unclosed.get().and_then(|all| all.get(all.binary_search(&start).ok()? + 1));
         let mut lexer = lexer_within(next_unclosed.map_or(self.text.len(), |&next| self.after_label(next)));
         let starts_next = |name: &str, root: &str, has_words: bool| {
-            let Layout { is_unindented, roots, .. } = self.layout();
-            !is_unindented
-                && (start < self.reached.get() || (has_words && (name == root || roots.contains(name))))
+            let Layout { is_unindented, is_pretty, roots, .. } = self.layout();
+            let is_root = *is_pretty || name == root || roots.contains(name);
+            !is_unindented && (start < self.reached.get() || (has_words && is_root))
         };
         let mut parsed = parse_tree(self.text, &mut lexer, self.margin, &starts_next);
         *met_escape |= lexer.met_escaped_bracket || next_unclosed.is_some();
@@ -130,7 +129,8 @@ impl<'a> Scanner<'a> {
             }
             Ok(parsed) if parsed.may_have_spaced_leaves && self.joins_leaves => {
                 let tokens = || lexer_within(parsed.end).map(|(_, token)| token);
-                if Leaves::of(tokens()).is_some_and(|leaves| leaves.are_enclosed(|| self.first_leaves(start)))
+                let of_file = || *self.leaves.get_or_init(|| Leaves::around(self.text, start));
+                if Leaves::of(tokens()).is_some_and(|leaves| leaves.are_enclosed(of_file))
                     && let Some(tree) = with_spaced_labels(tokens())
                 {
                     parsed.tree = tree;
@@ -139,21 +139,6 @@ impl<'a> Scanner<'a> {
             _ => {}
         }
         parsed
-    }
-
-    /// The leaves of the trees from `start` on, for the first that asks; comments between trees do not count.
-    fn first_leaves(&self, start: usize) -> Option<Leaves> {
-        *self.leaves.get_or_init(|| {
-            let lines = self.text[start..].lines().chain(self.text[..start].lines());
-            let lines = lines.filter(|line| !line.starts_with('#'));
-            let mut tokens: Vec<_> =
-                lines.flat_map(|line| Lexer::new(line, 0, Backslash::Escapes)).take(SAMPLE_TOKENS).collect();
-            // The sample must not end within a leaf.
-            tokens.truncate(
-                tokens.windows(2).rposition(|pair| pair.iter().all(|(_, token)| *token == Token::Close))? + 2,
-            );
-            Leaves::of(tokens.into_iter().map(|(_, token)| token))
-        })
     }
 
     /// The end of the label of the bracket at `offset`.
@@ -214,72 +199,6 @@ impl<'a> Scanner<'a> {
             self.ready.push_back(PlacedTree::new(parsed.tree, self.locator.place(start)));
         }
         self.offset = group.end;
-    }
-
-    /// Describes the error, and moves on to the next tree.
-    fn reject(&mut self, error: ParseError) -> Fault {
-        let start = self.offset;
-        let began = self.locator.place(start).line;
-        let (offset, cause) = match error {
-            ParseError::Interrupted(_) | ParseError::Unfinished => {
-                (start, "this \"(\" is never closed".into())
-            }
-            ParseError::Unlabelled(inner) => {
-                (inner, format!("this \"(\" has no label, inside the tree that starts on line {began}"))
-            }
-            ParseError::TooLarge(_) => (start, TOO_MANY_NODES.into()),
-            ParseError::SurplusBracket(at) if at == start => (at, "this \")\" closes nothing".into()),
-            ParseError::SurplusBracket(at) => {
-                (at, format!("this \")\" closes nothing: the tree from line {began} has one too many"))
-            }
-            ParseError::StrayText(at) => (at, "this text is outside any tree; expected \"(\"".into()),
-        };
-        let on_line =
-            if let ParseError::Unlabelled(at) = error { self.next_on_line(start, at) } else { None };
-        self.offset = on_line.unwrap_or_else(|| match error {
-            // With indentation, the trees that this one swallowed start at the margin.
-            _ if !self.layout().is_unindented => self.next_start(start),
-            ParseError::Interrupted(next) => next,
-            _ => self.next_start(error.offset().unwrap_or(start)),
-        });
-        self.locator.fault(offset, cause)
-    }
-
-    /// The tree after the one at `start`, if it is on the line of `inner`.
-    fn next_on_line(&self, start: usize, inner: usize) -> Option<usize> {
-        let mut depth = 0_usize;
-        for (offset, token) in Lexer::new(self.text, start, Backslash::Escapes) {
-            match token {
-                _ if offset > inner && indentation(self.text, offset).is_some() => break,
-                _ if offset > start && self.is_at_margin(offset) => break,
-                Token::Open(_) if depth == 0 && offset > inner => return Some(offset),
-                Token::Open(_) => depth += 1,
-                Token::Close => depth = depth.checked_sub(1)?,
-                Token::Word(_) => {}
-            }
-        }
-        None
-    }
-
-    /// The first line after `offset` that starts something new.
-    fn next_start(&self, mut offset: usize) -> usize {
-        let Layout { is_unindented, margin, .. } = *self.layout();
-        let root = self.label_at(self.offset).filter(|_| is_unindented);
-        loop {
-            let line_end = self.line_end(offset);
-            offset = self.after_blanks(line_end);
-            let is_at_margin =
-                indentation(self.text, offset).is_some_and(|indent| indent <= margin.max(self.margin));
-            let fits = || {
-                !self.text[offset..].starts_with(')')
-                    && (root.is_none()
-                        || self.label_at(offset) == root
-                        || self.has_blank_line(line_end, offset))
-            };
-            if offset == self.text.len() || (is_at_margin && fits()) {
-                return offset;
-            }
-        }
     }
 
     fn has_blank_line(&self, start: usize, end: usize) -> bool {
