@@ -72,11 +72,12 @@ pub(crate) fn solve_ridge(
 fn centered_gram(items: &[usize], queries: &[usize], rows: &Rows<'_>) -> Result<Mat<f64>> {
     let size = items.len();
     let (bytes, mut system) = (8 * size * size, Mat::new());
+    let (job, advice) = (format!("ridge regression on {size} examples"), "allow more memory, or use the SVM");
+    memory::check(bytes).map_err(|shortage| shortage.refusal(&job, advice))?;
     if bytes > rows.budget || system.try_reserve(size, size).is_err() {
-        let [needed, left, budget] = [bytes, rows.budget, memory::budget()].map(size_text);
+        let (needed, left) = (size_text(bytes), size_text(rows.budget));
         return Err(Error::Data(format!(
-            "ridge regression on {size} examples needs a matrix of {needed}, and {left} are left for it, where \
-             the process's budget of memory is {budget}; allow more memory, or use the SVM"
+            "{job} needs a matrix of {needed}, and {left} are left of the budget; {advice}"
         )));
     }
     // In faer's own storage, whose alignment is fixed; rounding depends on it.
