@@ -97,6 +97,7 @@ impl CompositeKernel {
         container.put_field(&format!("{prefix}word_vectors"), &vector_files(&expression));
         let frames: Vec<&[Frame]> = self.terms.iter().map(|term| &term.frames[..]).collect();
         if frames.iter().any(|frames| !frames.is_empty()) {
+            container.require_version(2);
             container.put_json(&format!("{prefix}frames"), &frames);
         }
         for (number, vectors) in self.word_vectors().values().enumerate() {
