@@ -30,3 +30,4 @@ mod trec_eval;
 mod trees;
 mod views;
 mod warnings;
+mod workbooks;

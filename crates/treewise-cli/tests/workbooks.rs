@@ -1,0 +1,43 @@
+//! Workbooks that other programs wrote, in the commands.
+
+use crate::common::Folder;
+
+const BOOKS: [(&str, &[u8]); 2] = [
+    ("book.xlsx", include_bytes!("reference/workbooks/book.xlsx")),
+    ("book.ods", include_bytes!("reference/workbooks/book.ods")),
+];
+const ITEMS: &str = "item,condition,sentence,rt
+1,+wh,\"The horse raced, and fell.\",1.204
+2,-wh,\"\"\"Go,\"\" she said.\",980
+";
+
+#[test]
+fn a_sheet_gives_what_its_csv_gives() {
+    let folder = Folder::new();
+    folder.write("items.csv", ITEMS);
+    folder.write("trees.csv", "label,tree\nTRUE,(S (N café))\nFALSE,(S (N tea))\n");
+    folder.succeeds("train trees.csv -o m");
+    for (name, bytes) in BOOKS {
+        let inner = name.replace('.', "-");
+        std::fs::create_dir(folder.path(&inner)).unwrap();
+        folder.write(&format!("{inner}/{name}"), bytes);
+        for (line, sheet) in [("surprisal --column sentence --beam 2", "items"), ("predict m -o -", "trees")]
+        {
+            let expected = folder.succeeds(&format!("{line} {sheet}.csv")).out;
+            assert_eq!(folder.succeeds(&format!("{line} {inner} --sheet {sheet}")).out, expected);
+            folder.fails(&format!("{line} {inner}/{name}"), 1, r#"the sheets ["Items", "Trees"] hold data"#);
+        }
+    }
+}
+
+#[test]
+fn a_workbook_is_never_taken_for_sentences() {
+    let folder = Folder::new();
+    folder.write("unnamed", BOOKS[0].1);
+    folder.write("g.pcfg", "S -> 'a' [1]");
+    for line in
+        ["parse unnamed", "surprisal unnamed", "grammar parse g.pcfg unnamed", "evalb unnamed unnamed"]
+    {
+        folder.fails(&format!("{line} --sheet 1"), 1, "this is a workbook");
+    }
+}
