@@ -18,7 +18,7 @@ def test_a_workbook_is_a_table(name):
     assert treewise.read_examples(WORKBOOKS / name, sheet="Trees").y == ["TRUE", "FALSE"]
     assert str(treewise.read_trees(WORKBOOKS / name, sheet=2)[0]) == "(S (N café))"
     assert "café" in str(Grammar.induce(WORKBOOKS / name, rare=0, sheet="Trees"))
-    with pytest.raises(treewise.TreewiseError, match="sheet="):
+    with pytest.raises(treewise.DataError, match="sheet="):
         treewise.read_examples(WORKBOOKS / name)
 
 

@@ -34,9 +34,8 @@ fn a_bad_output_is_refused_before_any_input_is_read() {
             ("alias", "it is an input"),
         ];
         bad.extend(run.inputs().map(|input| (input, "it is an input")));
-        bad.extend(
-            run.outputs().filter(|sibling| *sibling != output).map(|sibling| (sibling, "two outputs")),
-        );
+        let clash = |sibling| (sibling, if old(sibling) == old(output) { "two outputs" } else { "it holds" });
+        bad.extend(run.outputs().filter(|sibling| *sibling != output).map(clash));
         let before = files_in(&folder);
         for (path, cause) in bad {
             folder.fails(&run.sending(output, path), 1, &format!("{path}: cannot be written: {cause}"));

@@ -6,7 +6,6 @@ mod sheet;
 mod xlsx;
 
 use std::io::Cursor;
-use std::path::Path;
 
 use calamine::{Ods, Reader, SheetType, SheetVisible, Xlsx};
 use sheet::Sheet;
@@ -29,11 +28,11 @@ pub(super) fn read(bytes: &[u8], name: &str, input: &Input) -> Result<Option<Tex
             None => book.chosen(input.sheet.as_deref()).map(Some),
         }
     };
-    let Some((title, sheet)) = chosen().map_err(|cause| Error::file(Path::new(name), cause))? else {
+    let Some((title, sheet)) = chosen().map_err(|cause| Error::Data(format!("{name}: {cause}")))? else {
         return Ok(None);
     };
     let name = format!("{name}[{title}]");
-    let (content, first_column) = sheet.to_tsv().map_err(|cause| Error::file(Path::new(&name), cause))?;
+    let (content, first_column) = sheet.to_tsv().map_err(|cause| Error::Data(format!("{name}: {cause}")))?;
     Ok(Some(Text {
         format: Some(Format::Table),
         is_format_given: true,
