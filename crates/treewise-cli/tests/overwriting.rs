@@ -47,6 +47,7 @@ fn a_model_replaces_only_a_model_and_only_a_model_replaces_one() {
 #[test]
 fn no_output_gets_an_ending_that_promises_another_format() {
     let folder = folder();
+    folder.fails("trees convert dev.mrg -o new.klp", 1, "the output's name promises examples");
     for (line, refused, fitting) in [
         ("surprisal s.txt --beam 2 -o", "xlsx ods parquet mrg", "csv"),
         ("surprisal s.txt --beam 2 --report", "pdf tsv", "html"),

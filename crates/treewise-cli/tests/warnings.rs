@@ -114,5 +114,6 @@ fn the_name_of_an_output_is_heeded_or_warned_of() {
     folder.succeeds("predict m yes.csv -o out.csv");
     assert!(folder.text("out.csv").starts_with("id,prediction,"));
     std::fs::create_dir(folder.path("bank")).unwrap();
+    folder.succeeds(&convert("bank/a.mrg"));
     check(&folder, &[("trees convert bank -o b.mrg", "trees convert bank -o bank/b.mrg", "inside bank")]);
 }

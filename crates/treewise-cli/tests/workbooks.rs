@@ -35,9 +35,12 @@ fn a_workbook_is_never_taken_for_sentences() {
     let folder = Folder::new();
     folder.write("unnamed", BOOKS[0].1);
     folder.write("g.pcfg", "S -> 'a' [1]");
-    for line in
-        ["parse unnamed", "surprisal unnamed", "grammar parse g.pcfg unnamed", "evalb unnamed unnamed"]
-    {
+    for line in [
+        "parse unnamed",
+        "surprisal unnamed",
+        "grammar parse g.pcfg unnamed --input words",
+        "evalb unnamed unnamed",
+    ] {
         folder.fails(&format!("{line} --sheet 1"), 1, "this is a workbook");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use treewise_core::format::{OnMalformed, Treebank};
+use treewise_core::format::{OnMalformed, Treebank, read_lines};
 
 const CONLLU: &str = "1\tGo\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n";
 
@@ -71,4 +71,19 @@ fn a_release_of_universal_dependencies_gives_each_sentence_once() {
         ("xx-ud-train.txt", "Go"),
     ]);
     assert_eq!(read, ["xx-ud-test.conllu", "xx-ud-train.conllu"]);
+}
+
+#[test]
+fn a_reader_of_text_takes_the_text() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [
+        ("CREDITS.md", "By A."),
+        ("a.conllu", CONLLU),
+        ("a.txt", "Go"),
+        ("notice_01.txt", "Stop"),
+        ("story.md", "Once"),
+    ] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    assert_eq!(read_lines(&[folder.path()]).unwrap().0, ["Go", "Stop", "Once"]);
 }

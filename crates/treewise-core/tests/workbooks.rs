@@ -119,9 +119,20 @@ fn each_kind_of_cell_gives_its_value() {
 }
 
 #[test]
+fn an_error_is_neither_a_sentence_nor_a_label() {
+    let error = r#"<c t="e"><v>#REF!</v></c>"#;
+    let file = sheet(&[&["text", "label", "tree"], &["Go.", "a", TREE], &[error, error, TREE]]);
+    let refusal = Stimuli::read_study(&[&file], "text", &[] as &[&str]).unwrap_err().to_string();
+    assert!(refusal.contains("[One]:3:1: the text of this row is #REF!"), "{refusal}");
+    assert_eq!(labels(&file), ["a"]);
+}
+
+#[test]
 fn a_number_is_never_read_again_by_another_locale() {
     let file = sheet(&[&["label", "tree"], &["1.204", TREE], &["2.125", TREE], &["980", TREE]]);
     assert_eq!(labels(&file), ["1.204", "2.125", "980"]);
+    let beside_text = sheet(&[&["label", "id", "tree"], &["1.204", "1,05", TREE], &["2.125", "2,5", TREE]]);
+    assert_eq!(labels(&beside_text), ["1.204", "2.125"]);
     let mixed = sheet(&[&["label", "tree"], &["1.204", TREE], &["980,5", TREE]]);
     assert!(examples(&mixed).ok().is_none_or(|read| read.examples[0].label.as_deref() == Some("1.204")));
 }

@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use treewise_core::format::conversion::{Conversion, Form, Whole};
-use treewise_core::format::{Format, ending};
+use treewise_core::format::{Format, Written, ending};
 
 use crate::failure::Outcome;
 use crate::input::{TreeInput, explain, report_reading, report_wordless};
@@ -50,6 +50,14 @@ impl Convert {
         };
         let separator = (format == Some(Format::Table)).then(|| self.output.separator());
         let whole = self.keeps_examples(format).then_some(Whole { format, separator });
+        match (form, whole.and(format)) {
+            (Form::Words | Form::Tags, _) => self.output.check_ending(Written::TEXT)?,
+            (Form::Json, _) => self.output.check_ending(Written::JSON_LINES)?,
+            (_, Some(Format::Table)) => self.output.check_ending(Written::TABLE)?,
+            // The conversion refuses an input of another format.
+            (_, Some(Format::Kelp | Format::SvmLight)) => {}
+            _ => self.output.check_ending(Written::TREES)?,
+        }
         let conversion = Conversion {
             view: view.as_deref(),
             clean: self.clean,

@@ -16,7 +16,7 @@ pub(crate) use number::{dense_vector, parse_feature};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use crate::tree::{Label, Node, Tree};
+use crate::tree::{Label, Node, Tree, composed};
 use crate::{Fault, Place};
 
 // The views of formats that do not name theirs.
@@ -135,7 +135,8 @@ impl Example {
     pub fn position_of(&self, name: &str) -> Option<usize> {
         let names = || self.views.iter().map(|view| view.name.as_str());
         let in_any_case = || names().position(|view| view.eq_ignore_ascii_case(name));
-        names().position(|view| view == name).or_else(in_any_case)
+        let in_any_spelling = || names().position(|view| composed(view) == composed(name));
+        names().position(|view| view == name).or_else(in_any_case).or_else(in_any_spelling)
     }
 
     #[doc(hidden)]
@@ -204,7 +205,7 @@ pub fn view_names<'a>(
 
 /// Whether a kernel on `view` reads the column `name`: in any letter case, and joined by `+`.
 pub fn reads(view: &str, name: &str) -> bool {
-    view.split('+').chain([view]).any(|part| part.trim().eq_ignore_ascii_case(name))
+    view.split('+').chain([view]).any(|part| composed(part.trim()).eq_ignore_ascii_case(&composed(name)))
 }
 
 /// For a model that reads only `view`: if the examples lack it, their only trees get its name, unless they have

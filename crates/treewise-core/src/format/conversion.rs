@@ -58,6 +58,15 @@ impl Conversion<'_> {
             );
             return Err(Error::file(other.name.as_ref(), cause));
         }
+        let fits_no_trees = |whole: Whole| {
+            matches!(whole.format, Some(Format::Kelp | Format::SvmLight)) || whole.separator == Some(b',')
+        };
+        if let Some(part) =
+            parts.first().filter(|part| part.kind.is_none() && self.whole.is_some_and(fits_no_trees))
+        {
+            let cause = "gives bare trees, and the output's name promises examples; end that name in .mrg";
+            return Err(Error::file(part.name.as_ref(), cause));
+        }
         let header = parts.first().and_then(|part| part.kind.clone()?.1);
         let items =
             header.into_iter().map(Some).chain(parts.into_iter().flat_map(|part| part.lines)).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::input::{Format, Text, ToInput, read_each};
+use super::input::{Format, Text, ToInput, read_each, read_each_text};
 use super::locate::Locator;
 use super::markup::MarkupCheck;
 use super::treebank::trees_of_file;
@@ -58,7 +58,7 @@ pub fn read_sentences(
     tagged: bool,
     on_malformed: OnMalformed,
 ) -> Result<Loaded<(Sentence, Place)>> {
-    read_each(paths, |file| sentences_of(file, tagged, on_malformed))
+    read_each_text(paths, |file| sentences_of(file, tagged, on_malformed))
 }
 
 fn sentences_of(
@@ -128,7 +128,7 @@ pub fn read_words_or_yields(
 
 /// The lines of files or folders without the blanks around them, and notes on what was passed over.
 pub fn read_lines(paths: &[impl ToInput]) -> Result<(Vec<String>, Vec<String>)> {
-    read_each(paths, |file| Ok(lines_of(file))).map(|lines| (lines.items, lines.notes))
+    read_each_text(paths, |file| Ok(lines_of(file))).map(|lines| (lines.items, lines.notes))
 }
 
 /// The same, but a table or a treebank is refused, unless its format is given as text.
@@ -143,7 +143,7 @@ pub fn read_plain_lines(paths: &[impl ToInput]) -> Result<(Vec<String>, Vec<Stri
         let cause = "this looks like a table or trees; give one input on each line, or --format text to take each line as it stands";
         Err(Fault::at(place, cause).into())
     };
-    read_each(paths, plain).map(|lines| (lines.items, lines.notes))
+    read_each_text(paths, plain).map(|lines| (lines.items, lines.notes))
 }
 
 fn lines_of(file: &Text) -> Loaded<String> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::input::{ToInput, read_each};
+use super::input::{ToInput, read_each_text};
 use super::markup::MarkupCheck;
 use super::{Loaded, is_blank};
 use crate::Result;
@@ -52,7 +52,7 @@ impl Stimuli {
     }
 
     fn read(paths: &[impl ToInput], items_in: fn(&str) -> Vec<String>) -> Result<Self> {
-        let Loaded { items, notes, .. } = read_each(paths, |file| {
+        let Loaded { items, notes, .. } = read_each_text(paths, |file| {
             MarkupCheck::of_text(file).map(|()| Loaded::new(items_in(&file.content)))
         })?;
         Ok(Self { notes, ..Self::new(items) })

@@ -8,9 +8,9 @@ use serde_json::value::RawValue;
 use super::input::{Text, ToInput, read_each};
 use super::json::Fields;
 use super::locate::Locator;
-use super::table::{Layout, Row, json_rows, normalized, starts_as_json, with_nan_as_null};
+use super::table::{Layout, Row, is_error, json_rows, normalized, starts_as_json, with_nan_as_null};
 use super::{Loaded, Stimuli, Stimulus};
-use crate::{Error, Place, Result};
+use crate::{Error, Fault, Place, Result};
 
 /// The names of the columns, and each row's cells, of which empty ones at the end may be missing.
 type Grid = (Vec<String>, Vec<(Vec<String>, Place)>);
@@ -69,6 +69,12 @@ fn study(source: &Text, column: &str, item_columns: &[&str]) -> Result<Stimuli> 
         return Err(Error::file(file.as_ref(), cause));
     }
     let item_columns = item_columns.iter().map(|name| find(name)).collect::<Result<Vec<_>>>()?;
+    let has_error =
+        |(cells, _): &&(Vec<String>, Place)| cells.get(text_column).is_some_and(|cell| is_error(cell));
+    if let Some((cells, place)) = rows.iter().find(has_error) {
+        let cause = format!("the text of this row is {}, a spreadsheet's error", cells[text_column]);
+        return Err(Fault::at(place.clone(), cause).into());
+    }
     let (cells, places): (Vec<Vec<String>>, Vec<Place>) = rows.into_iter().unzip();
     let row = |cells: Vec<String>| Stimulus {
         text: cells.get(text_column).cloned().unwrap_or_default(),
@@ -116,7 +122,10 @@ fn delimited_table(
     let mut rows = Vec::new();
     for row in &table.rows {
         row.check_width(needed, names.len(), needed)?;
-        rows.push((Vec::from_iter(row.cells.iter().take(names.len()).map(str::to_owned)), row.place.clone()));
+        rows.push((
+            Vec::from_iter(row.cells.iter().take(names.len()).map(|cell| source.restored(cell))),
+            row.place.clone(),
+        ));
     }
     Ok((names, rows))
 }

@@ -24,7 +24,7 @@ impl TextStream {
     /// Waits for the first line. A file that is missing, or whose ending is not that of text, fails now.
     pub fn open(paths: &[impl ToInput]) -> Result<Self> {
         let (mut notes, mut size) = (Vec::new(), Some(0));
-        let files = data_files(paths, &mut notes)?;
+        let files = data_files(paths, true, &mut notes)?;
         for file in &files {
             let metadata = (file.path != *"-").then(|| file.path.metadata()).transpose();
             let metadata = metadata.map_err(|cause| Error::io(&file.path, cause))?;

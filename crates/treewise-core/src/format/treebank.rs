@@ -86,7 +86,8 @@ pub(super) fn trees_of_file(
         (Recognized::Table { holds_trees: false, .. }, None) if file.format == Some(Format::Table) => {
             trees_of_view(Dataset::of_text(file, &Columns::default(), on_malformed)?, None)?
         }
-        (Recognized::Brackets | Recognized::Table { holds_trees: false, .. }, None) => {
+        // A sheet is always a table, also one of a single column.
+        (Recognized::Brackets | Recognized::Table { holds_trees: false, .. }, None) if !file.is_workbook => {
             bracketed_trees(text, name, on_malformed)?
         }
         (Recognized::Conllu, _) => {

@@ -31,15 +31,17 @@ impl Dataset {
     /// Reads files, folders or `-`, and recognises each file's format: SVM-Light-TK, KeLP, CSV, TSV,
     /// JSON Lines, CoNLL-U, or bare trees.
     pub fn read(paths: &[impl ToInput], columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
-        let read = |file: &Text| Ok(Loaded::new([Self::of_text(file, columns, on_malformed)?]));
-        let Loaded { items: files, notes, .. } = read_each(paths, read)?;
+        let read = |file: &Text| {
+            let mut part = Self::of_text(file, columns, on_malformed)?;
+            Ok(Loaded { skipped: std::mem::take(&mut part.skipped), ..Loaded::new([part]) })
+        };
+        let Loaded { items: files, skipped, notes } = read_each(paths, read)?;
         if !columns.is_unranked && files.len() > 1 {
             check_queries_apart(&files)?;
         }
-        let mut whole = Self { notes, ..Self::default() };
-        for Self { examples, skipped, notes, label_doubt } in files {
+        let mut whole = Self { skipped, notes, ..Self::default() };
+        for Self { examples, notes, label_doubt, .. } in files {
             whole.examples.extend(examples);
-            whole.skipped.extend(skipped);
             whole.notes.extend(notes);
             whole.label_doubt = whole.label_doubt.or(label_doubt);
         }

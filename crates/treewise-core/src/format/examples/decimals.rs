@@ -1,19 +1,23 @@
 //! Which columns of a table write their numbers with a decimal comma, or set off their thousands.
 
 use crate::example::with_decimal_point;
-use crate::format::table::{Table, is_missing};
+use crate::format::table::{Dialect, Table, is_missing};
 
 /// No number is written longer.
 const MAX_LENGTH: usize = 40;
 
 /// For each column, its decimal mark, if its numbers must be rewritten. `is_scalar` says for each column whether
 /// it can hold no vectors, as which `1,2` would have a second reading.
-pub(super) fn decimal_marks(table: &Table<'_>, separator: u8, is_scalar: &[bool]) -> Vec<Option<char>> {
+pub(super) fn decimal_marks(table: &Table<'_>, dialect: Dialect, is_scalar: &[bool]) -> Vec<Option<char>> {
+    let separator = dialect.separator;
     let has_comma = |column: usize| {
         table.rows.iter().any(|row| row.cell(column).len() <= MAX_LENGTH && row.cell(column).contains(','))
     };
     let signs = |column: usize| {
-        if separator == b';' || has_comma(column) { Signs::of(table, column) } else { Signs::default() }
+        // A workbook's numbers have no locale. Only text that stands for numbers has one.
+        let has_numbers = || dialect.is_exact && table.rows.iter().any(|row| row.cell(column).contains('.'));
+        let has_signs = (separator == b';' || has_comma(column)) && !has_numbers();
+        if has_signs { Signs::of(table, column) } else { Signs::default() }
     };
     let columns: Vec<(Signs, bool)> =
         (0..is_scalar.len()).map(signs).zip(is_scalar.iter().copied()).collect();

@@ -16,9 +16,11 @@ pub(super) enum Fit {
 
 pub(super) fn find_layout(text: &Text) -> (Layout, Fit) {
     Layout::best(text, |separator, rows| {
+        // A single column of trees needs no header.
+        let header = rows.first().is_none_or(|row| !row.cells.iter().any(looks_like_tree)).then_some(0);
         with_trees(separator, rows)
             .or_else(|| without_trees(separator, rows))
-            .unwrap_or_else(|| (Fit::NoTable(rows.first().map_or(0, Row::filled)), Some(0)))
+            .unwrap_or_else(|| (Fit::NoTable(rows.first().map_or(0, Row::filled)), header))
     })
 }
 

@@ -35,7 +35,7 @@ pub(super) fn read(
     let is_score =
         |name: Label| columns.base_score.as_deref().map(normalized) == Some(normalized(name.as_str()));
     let is_scalar: Vec<bool> = names.iter().map(|&name| Some(name) == label || is_score(name)).collect();
-    let mut marks = decimal_marks(&table, separator, &is_scalar);
+    let mut marks = decimal_marks(&table, layout.dialect, &is_scalar);
     // Ids are carried as they are written.
     let ids = [query, columns.id_among(&names)];
     marks

@@ -28,8 +28,8 @@ const DOCUMENT_ENDINGS: [&str; 5] = ["md", "rst", "pdf", "html", "bib"];
 /// What a treebank of Universal Dependencies has beside its CoNLL-U files.
 const OF_A_RELEASE: [&str; 3] = ["stats.xml", "eval.log", "not-to-release"];
 
-/// The data files in `folder` and below, in name order. Each other file gets a note, unless it is litter.
-pub(super) fn files_in(folder: &Input, notes: &mut Vec<String>) -> Result<Vec<Input>> {
+/// The data files in `folder` and below, in name order, for a reader of plain text or not. Each other file gets a note, unless it is litter.
+pub(super) fn files_in(folder: &Input, is_text: bool, notes: &mut Vec<String>) -> Result<Vec<Input>> {
     let walk = WalkDir::new(&folder.path).follow_links(true).min_depth(1).sort_by_file_name();
     let (mut files, first_note) = (Vec::new(), notes.len());
     let entries = walk.into_iter().filter_entry(|entry| {
@@ -37,7 +37,7 @@ pub(super) fn files_in(folder: &Input, notes: &mut Vec<String>) -> Result<Vec<In
         if LITTER.contains(&&*name) || LITTER_STARTS.iter().any(|start| name.starts_with(start)) {
             return false;
         }
-        let kind = other_kind(entry.path(), &name, entry.file_type().is_dir(), folder.format);
+        let kind = other_kind(entry.path(), &name, entry.file_type().is_dir(), is_text);
         let note = |kind| format!("{}: passed over as {kind}; to read it, name it", entry.path().display());
         notes.extend(kind.map(note));
         kind.is_none()
@@ -56,8 +56,7 @@ pub(super) fn files_in(folder: &Input, notes: &mut Vec<String>) -> Result<Vec<In
 }
 
 /// What an entry is, if it is no data.
-fn other_kind(path: &Path, name: &str, is_folder: bool, format: Option<Format>) -> Option<&'static str> {
-    let is_text = format == Some(Format::Text);
+fn other_kind(path: &Path, name: &str, is_folder: bool, is_text: bool) -> Option<&'static str> {
     let has_twin = |ending| path.with_extension(ending).is_file();
     if name.ends_with('~') || name.ends_with(".bak") || (name.starts_with('#') && name.ends_with('#')) {
         Some("a backup")
@@ -85,6 +84,7 @@ fn is_document(path: &Path, name: &str, is_text: bool) -> bool {
     let is_named = DOCUMENT_NAMES.contains(&first)
         || first.eq_ignore_ascii_case("readme")
         || DOCUMENT_NAMES[..4].iter().any(|usual| usual.eq_ignore_ascii_case(stem));
-    (DOCUMENT_ENDINGS.contains(&&*ending) && !(is_text && ending == "md"))
+    (DOCUMENT_ENDINGS.contains(&&*ending)
+        && !(is_text && ending == "md" && stem.contains(char::is_lowercase)))
         || (is_named && !is_numbered && Format::of_path(path).is_none())
 }

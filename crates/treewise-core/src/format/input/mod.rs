@@ -17,7 +17,7 @@ pub use declared::{Format, Separator, ending};
 pub use encoding::Encoding;
 pub(super) use encoding::decode;
 pub use files::is_read_through;
-pub(super) use files::{data_files, read_each, read_one};
+pub(super) use files::{data_files, read_each, read_each_text, read_one};
 pub(super) use lines::LineReader;
 pub use lines::Lines;
 pub(super) use memory::too_large;

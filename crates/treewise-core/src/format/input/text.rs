@@ -42,6 +42,11 @@ impl Text {
         }
     }
 
+    /// A cell of this text, with its line breaks.
+    pub(in crate::format) fn restored(&self, cell: &str) -> String {
+        if self.is_workbook { cell.replace(workbook::LINE_BREAK, "\n") } else { cell.into() }
+    }
+
     /// The format that its user gave.
     pub fn given_format(&self) -> Option<Format> {
         self.format.filter(|_| self.is_format_given)

@@ -21,9 +21,12 @@ pub(crate) fn is_standard_name(name: &str) -> bool {
 
 /// Whether it is what R, pandas, a database or a spreadsheet writes for a missing value of any kind.
 pub(crate) fn is_null(cell: &str) -> bool {
-    let errors = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
-    ["", "NA", "<NA>", "NaN", "nan", "N/A", "n/a", "NULL", "null", r"\N"].contains(&cell)
-        || errors.contains(&cell)
+    ["", "NA", "<NA>", "NaN", "nan", "N/A", "n/a", "NULL", "null", r"\N"].contains(&cell) || is_error(cell)
+}
+
+/// Whether it is what a spreadsheet shows for a formula that failed.
+pub(crate) fn is_error(cell: &str) -> bool {
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!"].contains(&cell)
 }
 
 /// Whether it stands for a missing value in a column of numbers.

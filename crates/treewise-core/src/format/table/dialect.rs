@@ -14,7 +14,7 @@ pub(crate) struct Dialect {
     /// Whether a quote within quotes is `\"`, as from R's write.table, and not `""`.
     pub(super) escapes_by_backslash: bool,
     /// Whether we wrote the text ourselves, so that no quote is a stray one.
-    pub(super) is_exact: bool,
+    pub(crate) is_exact: bool,
 }
 
 impl Dialect {

@@ -29,6 +29,8 @@ impl Targets {
         let mut classes: Vec<&str> = labels.collect::<Result<_, _>>()?;
         classes.sort_unstable();
         classes.dedup();
+        classes.sort_by_key(|class| composed(class));
+        classes.dedup_by_key(|class| composed(class));
         let mut has_truth = [false; 2];
         let mut is_first = |truth: bool| !std::mem::replace(&mut has_truth[usize::from(truth)], true);
         classes.retain(|class| parse_truth(class).is_none_or(&mut is_first));

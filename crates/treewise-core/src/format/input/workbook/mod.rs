@@ -9,7 +9,7 @@ use std::io::Cursor;
 
 use calamine::{Ods, Reader, SheetType, SheetVisible, Xlsx};
 use sheet::Sheet;
-pub(super) use sheet::name_cells;
+pub(super) use sheet::{LINE_BREAK, name_cells};
 
 use super::declared::{Format, Separator};
 use super::path::Input;

@@ -14,7 +14,7 @@ const MAX_TEXT: usize = 256 << 20;
 /// What a filled cell takes besides its text.
 const CELL_BYTES: usize = 100;
 /// A row must stay one line, so that its number is the line's. A form feed is white space, and XML has none.
-const LINE_BREAK: &str = "\u{c}";
+pub(in crate::format::input) const LINE_BREAK: &str = "\u{c}";
 
 /// A row and a column, from 0.
 pub(super) type Position = (u32, u32);
