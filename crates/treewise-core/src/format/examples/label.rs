@@ -80,8 +80,11 @@ pub(super) fn listed_labels(examples: &[Parsed<Example>], label: Label) -> Optio
         let inner = text.strip_prefix(['[', '(', '{'])?.strip_suffix([']', ')', '}'])?;
         // [+wh] and (0,5] are names of classes.
         let is_list = inner.starts_with(['"', '\''])
-            || (text.starts_with('[') && text.ends_with(']') && inner.split([',', ' ']).all(is_number_or_missing));
-        let cause = "give each example a single class or number, or name another column with --label (in Python, label=)";
+            || (text.starts_with('[')
+                && text.ends_with(']')
+                && inner.split([',', ' ']).all(is_number_or_missing));
+        let cause = "give each example a single class or number, or name another column with --label \
+                     (in Python, label=)";
         is_list.then(|| example.fault(format!("one label is expected, not the list {text}; {cause}")))
     })
 }
