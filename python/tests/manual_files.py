@@ -110,6 +110,7 @@ def write_files(folder):
         "train.csv": labelled(TRAIN),
         "test.csv": labelled(TEST),
         "train.tsv": labelled(TRAIN, "\t"),
+        "labelled.tsv": labelled(TEST, "\t"),
         "test.tsv": labelled(TEST, "\t"),
         "train.dat": svm_light(TRAIN),
         "test.dat": svm_light(TEST),

@@ -3,6 +3,7 @@
 import os
 from contextlib import contextmanager
 
+import dask
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,6 +18,8 @@ from treewise import Grammar, attach
 @pytest.fixture(scope="module")
 def client():
     with (
+        # Or the timer from one test's crash may close a worker that is restarting after another's.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
         LocalCluster(
             host="127.0.0.1",
             protocol="tcp://",

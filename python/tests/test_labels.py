@@ -48,7 +48,8 @@ def test_a_label_that_stands_in_its_tree_is_kept_from_the_learner(estimator):
     X = [f"({label} (2 a) ({label} film))" for label in y]
     with pytest.warns(TreewiseWarning, match="stand in the trees"):
         estimator.fit(X, y)
-    assert estimator.score(X, y) == 0.5
+    with pytest.warns(TreewiseWarning, match="all examples get the same scores"):
+        assert estimator.score(X, y) == 0.5
 
 
 def test_a_dense_vector_keeps_its_length(write):
