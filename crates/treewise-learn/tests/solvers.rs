@@ -238,7 +238,7 @@ fn a_small_budget_of_memory_changes_no_result() {
 #[test]
 fn the_perceptrons_vote_with_their_scores_or_their_signs() {
     // Each example is a mistake once, in either order, and the perceptron is then right.
-    let examples = labelled_sample(2, |_, number| format!("class {number}"));
+    let examples = labelled_sample(2, |_, number| (number + 5).to_string());
     let matrix = Dense(vec![1.0, 0.0, 0.0, 1.0]);
     let vote = |kind| {
         let settings =
