@@ -63,7 +63,7 @@ macro_rules! from_seeds {
     )*};
 }
 
-from_seeds!(trees, k_best, datasets, grammars, kernels, studies, evalb, svm_light, decoding);
+from_seeds!(trees, k_best, datasets, grammars, kernels, studies, evalb, svm_light, decoding, workbooks);
 
 #[test]
 fn models() {

@@ -11,6 +11,7 @@ pub(crate) mod models;
 mod text;
 mod tools;
 mod trees;
+mod workbooks;
 
 use std::fmt::Debug;
 use std::io::Write;
@@ -33,6 +34,7 @@ pub(crate) fn check(target: &str, input: &[u8]) {
         "evalb" => tools::evalb(&as_read(&text)),
         "svm_light" => tools::svm_light(&as_read(&text)),
         "decoding" => text::decoding(input),
+        "workbooks" => workbooks::workbooks(&text),
         "models" => model_mutation::models(input),
         _ => panic!("there is no target {target}"),
     }

@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use treewise_core::format::{Encoding, Input, Stimuli, Tokenizer, read_lines, read_pairs, read_sentences};
+use treewise_core::format::{
+    Encoding, Format, Input, Stimuli, TextStream, Tokenizer, is_blank, read_lines, read_pairs, read_sentences,
+};
 use treewise_parse::incremental::{Parser, TextSettings};
 use unicode_normalization::UnicodeNormalization;
 
@@ -84,5 +86,15 @@ pub(super) fn decoding(bytes: &[u8]) {
     ] {
         assert_eq!(lines_in(&saved).unwrap(), lines);
         assert_eq!(in_encoding(&saved, "windows-1252").unwrap(), lines);
+        assert_eq!(streamed(&saved), lines);
     }
+}
+
+fn streamed(bytes: &[u8]) -> Vec<String> {
+    let (file, mut text) = (file_of(bytes), String::new());
+    let mut stream = TextStream::open(&[Input::new(file.path()).with_format(Format::Text)]).unwrap();
+    while let Some(lines) = stream.read().unwrap() {
+        text += &lines.text;
+    }
+    text.lines().map(|line| line.trim_matches(is_blank).into()).collect()
 }
