@@ -43,7 +43,10 @@ impl Tree {
         let label_of = |node: Node<'_>| match node.label() {
             label if !is_phrase(node) => label,
             label if node.index() == root.index() && is_wrapper(label.as_str()) => Label::new("ROOT"),
-            label => Label::new(category(label.as_str())),
+            label => {
+                let (whole, category) = (label.as_str(), category(label.as_str()));
+                if category.len() == whole.len() { label } else { Label::new(category) }
+            }
         };
 
         let mut builder = TreeBuilder::new(label_of(root));
@@ -53,6 +56,10 @@ impl Tree {
                 builder.close();
                 continue;
             };
+            if node.is_leaf() && node.index() != root.index() {
+                builder.leaf(node.label());
+                continue;
+            }
             let label = label_of(node);
             if node.index() != root.index() {
                 builder.open(label);
@@ -131,7 +138,7 @@ pub fn is_wrapper(label: &str) -> bool {
 
 /// A phrase label without its function tags and indices. KeLP's labels, such as `LEX##e-mail::n`, have none.
 pub(super) fn category(label: &str) -> &str {
-    match label.find(['-', '=', '|']) {
+    match label.bytes().position(|byte| matches!(byte, b'-' | b'=' | b'|')) {
         Some(0) | None => label,
         Some(cut) if label[..cut].contains("##") => label,
         Some(cut) => &label[..cut],

@@ -19,6 +19,8 @@ static TEXTS: LazyLock<ThreadedRodeo<Spur, FxBuildHasher>> =
     LazyLock::new(|| ThreadedRodeo::with_hasher(FxBuildHasher));
 
 const RECENT_BITS: u32 = 11;
+/// Labels are numbered in order, so a vocabulary of this size has a slot for each.
+const RECENT_TEXT_SLOTS: usize = 1 << 15;
 
 /// A text of up to 15 bytes, with its length.
 type ShortKey = [u64; 2];
@@ -27,7 +29,7 @@ type Recent<K, V> = Box<[Cell<Option<(K, V)>>]>;
 
 thread_local! {
     static RECENT_LABELS: Recent<ShortKey, Label> = vec![Cell::new(None); 1 << RECENT_BITS].into();
-    static RECENT_TEXTS: Recent<Spur, &'static str> = vec![Cell::new(None); 1 << RECENT_BITS].into();
+    static RECENT_TEXTS: Recent<Spur, &'static str> = vec![Cell::new(None); RECENT_TEXT_SLOTS].into();
 }
 
 /// The value of `key`, from this thread's cache or else from `look_up`.
@@ -118,7 +120,7 @@ impl Label {
 
     /// The label's text, as it was written.
     pub fn as_str(self) -> &'static str {
-        let (key, slot) = (self.key(), self.number() as usize % (1 << RECENT_BITS));
+        let (key, slot) = (self.key(), self.number() as usize % RECENT_TEXT_SLOTS);
         match self.spelling() {
             0 => recall(&RECENT_TEXTS, slot, key, || TEXTS.resolve(&key)),
             other => spelling::text_of(self.number(), other),
