@@ -57,3 +57,13 @@ def test_a_model_replaces_only_a_model(write, tmp_path):
             save(path)
     assert len(treewise.read_trees(data)) == 2
     assert TreeSVC.load(saved).predict(TREES).tolist() == [0, 1]
+
+
+def test_keywords_settle_a_table_s_quotes_and_commas(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text('label,v\na,"1,200"\nb,"3,400"\n')
+    assert treewise.read_examples(path, comma="thousands").X[0] == {"v": "1200"}
+    path.write_text('label,word\na,"Go\nb,home"\n')
+    assert treewise.read_examples(path, quoting="text").y == ["a", "b"]
+    with pytest.raises(ValueError, match="one of csv, text"):
+        treewise.read_examples(path, quoting="none")

@@ -20,6 +20,8 @@ class Reading(TypedDict, total=False):
     encoding: str | None
     format: str | None
     separator: str | None
+    quoting: str | None
+    comma: str | None
     sheet: str | int | None
 
 

@@ -36,6 +36,8 @@ def read_trees(
     encoding: str | None = None,
     format: str | None = None,
     separator: str | None = None,
+    quoting: str | None = None,
+    comma: str | None = None,
     sheet: str | int | None = None,
     skip_bad: bool = False,
     n_jobs: int | None = None,
@@ -46,7 +48,7 @@ def read_trees(
     in place of the views for kernels. ``view`` names the view to take from a file of examples.
     With ``skip_bad``, a malformed tree gives a warning instead of an ``InputError``.
 
-    Every function that reads trees or examples from files takes these four:
+    Every function that reads trees or examples from files takes these:
 
     encoding
         That of all files without a byte-order mark, if it is not UTF-8, such as ``"windows-1252"``.
@@ -55,10 +57,17 @@ def read_trees(
         file's ending and its contents tell.
     separator
         What stands between the cells of a table, such as ``";"``. By default, what suits its rows.
+    quoting
+        ``"csv"`` if a table's quotes enclose its cells, or ``"text"``. By default, what suits its rows.
+    comma
+        What the comma of ``1,234`` is in a table: ``"decimal"``, ``"thousands"`` or ``"list"``. By default,
+        what its columns show.
     sheet
         The name of a workbook's sheet, or its number from 1. By default, the only one with data.
     """
-    reading = Reading(encoding=encoding, format=format, separator=separator, sheet=sheet)
+    reading = Reading(
+        encoding=encoding, format=format, separator=separator, quoting=quoting, comma=comma, sheet=sheet
+    )
     return _native.read_trees(("path", _files(path, reading), []), view, clean, skip_bad, (n_jobs, False))
 
 
@@ -76,6 +85,8 @@ def read_examples(
     encoding: str | None = None,
     format: str | None = None,
     separator: str | None = None,
+    quoting: str | None = None,
+    comma: str | None = None,
     sheet: str | int | None = None,
     skip_bad: bool = False,
     n_jobs: int | None = None,
@@ -86,7 +97,9 @@ def read_examples(
     several columns could be meant. A dense vector is a list, and a sparse one a dict.
     The other keywords are those of ``read_trees``.
     """
-    reading = Reading(encoding=encoding, format=format, separator=separator, sheet=sheet)
+    reading = Reading(
+        encoding=encoding, format=format, separator=separator, quoting=quoting, comma=comma, sheet=sheet
+    )
     columns = {"label": label, "query": query, "id": id}
     rows = _native.read_examples(_files(path, reading), columns, skip_bad, (n_jobs, False))
 

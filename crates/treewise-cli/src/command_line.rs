@@ -10,8 +10,11 @@ use crate::Arguments;
 use crate::paths::takes_path;
 use crate::values::parse_finite;
 
-pub(crate) fn parse(line: Vec<OsString>) -> Result<(Arguments, ArgMatches), clap::Error> {
-    let matches = definition().try_get_matches_from(as_stand_in(line))?;
+pub(crate) fn parse(
+    command: &mut Command,
+    line: Vec<OsString>,
+) -> Result<(Arguments, ArgMatches), clap::Error> {
+    let matches = command.try_get_matches_from_mut(as_stand_in(line))?;
     Ok((Arguments::from_arg_matches(&matches)?, matches))
 }
 

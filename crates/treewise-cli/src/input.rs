@@ -6,7 +6,8 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use treewise_core::example::{Example, view_names};
 use treewise_core::format::{
-    Columns, Dataset, Encoding, Format, Input, KBestLists, OnMalformed, Separator, Treebank, read_pairs,
+    Columns, Comma, Dataset, Encoding, Format, Input, KBestLists, OnMalformed, Quoting, Separator, Treebank,
+    read_pairs,
 };
 use treewise_core::tree::Tree;
 use treewise_core::{Error, Fault};
@@ -15,7 +16,8 @@ use treewise_learn::learn::{Predictor, Task};
 use treewise_parse::attach::Corpus;
 use treewise_parse::incremental::TrainingTrees;
 
-use crate::failure::{Failure, Outcome, note, warn};
+use crate::failure::{Failure, Outcome, note, refuse_if, warn};
+use crate::values::choice;
 
 #[derive(Args)]
 pub(crate) struct TreeInput {
@@ -35,12 +37,46 @@ impl TreeInput {
     }
 }
 
-// How to read text files. Every command that reads one has these flags.
 #[derive(Args)]
-pub(crate) struct FileFlags {
+pub(crate) struct EncodingFlag {
     /// The encoding of all text files without a byte-order mark, such as windows-1252 [default: utf-8]
     #[arg(long, value_name = "NAME")]
-    pub(crate) encoding: Option<Encoding>,
+    encoding: Option<Encoding>,
+}
+
+impl EncodingFlag {
+    pub(crate) fn input(&self, path: &Path) -> Input {
+        Input::new(path).with_encoding(self.encoding)
+    }
+}
+
+// For the stand-in of a program that reads a single format.
+#[derive(Args)]
+pub(crate) struct FixedFormat {
+    #[command(flatten)]
+    text: EncodingFlag,
+    /// The format of the data, which can only be that of the original program
+    #[arg(long, value_name = "NAME")]
+    format: Option<Format>,
+}
+
+impl FixedFormat {
+    /// Refuses any format but the program's `own`.
+    pub(crate) fn check(&self, own: Format) -> Outcome {
+        let cause = format!("this command reads only --format {own}");
+        refuse_if(self.format.is_some_and(|format| format != own), &cause)
+    }
+
+    pub(crate) fn input(&self, path: &Path) -> Input {
+        self.text.input(path)
+    }
+}
+
+// How to read trees, examples and tables, in any of their formats.
+#[derive(Args)]
+pub(crate) struct FileFlags {
+    #[command(flatten)]
+    text: EncodingFlag,
     /// The format of the files of trees, examples or sentences [default: by their endings and contents]
     #[arg(long, value_name = "NAME")]
     #[arg(value_parser = PossibleValuesParser::new(Format::names()).try_map(|name| name.parse::<Format>()))]
@@ -48,14 +84,25 @@ pub(crate) struct FileFlags {
     /// What stands between a table's cells: tab, comma, semicolon, space or a sign [default: what suits its rows]
     #[arg(long, value_name = "SIGN")]
     separator: Option<Separator>,
+    /// Whether a table's quotes enclose its cells, as in CSV, or are text [default: what suits its rows]
+    #[arg(long, value_name = "KIND", value_parser = choice::<Quoting>(false))]
+    quoting: Option<Quoting>,
+    /// What the comma of 1,234 is in a table of examples [default: what its columns show]
+    #[arg(long, value_name = "KIND", value_parser = choice::<Comma>(false))]
+    comma: Option<Comma>,
     /// The name of a workbook's sheet, or its number from 1 [default: the only one with data]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
 }
 
 impl FileFlags {
+    pub(crate) fn encoding(&self) -> Option<Encoding> {
+        self.text.encoding
+    }
+
     pub(crate) fn input(&self, path: &Path) -> Input {
-        let mut input = Input::new(path).with_encoding(self.encoding).with_format(self.format);
+        let mut input = self.text.input(path).with_format(self.format);
+        (input.quoting, input.comma) = (self.quoting, self.comma);
         (input.separator, input.sheet) = (self.separator, self.sheet.clone());
         input
     }

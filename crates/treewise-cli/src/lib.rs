@@ -113,8 +113,9 @@ pub fn run_command(line: impl Iterator<Item = OsString>) -> u8 {
     #[cfg(unix)]
     signals::end_tidily_on_signals();
     let line: Vec<OsString> = line.collect();
-    let outcome = match command_line::parse(line.clone()) {
-        Ok((arguments, matches)) => paths::check_paths(&matches).and_then(|()| run(arguments)),
+    let mut command = command_line::definition();
+    let outcome = match command_line::parse(&mut command, line.clone()) {
+        Ok((arguments, matches)) => paths::check_paths(&command, &matches).and_then(|()| run(arguments)),
         Err(misuse) if misuse.use_stderr() => {
             let _ = misuse.print();
             return failure::BAD_USAGE;

@@ -21,7 +21,7 @@ pub(crate) enum Destination {
 
 /// For what cannot share standard output with the figures, such as a web page.
 #[derive(Clone)]
-pub(crate) struct OutputFile(PathBuf);
+pub(crate) struct OutputFile(PathBuf, Written);
 
 /// Where a model is saved.
 #[derive(Clone)]
@@ -95,6 +95,15 @@ impl Destination {
 }
 
 impl OutputFile {
+    /// For a flag whose file gets what is `written`.
+    pub(crate) fn parser(written: Written) -> ValueParser {
+        PathBufValueParser::new().try_map(to_file).map(move |path| Self(path, written)).into()
+    }
+
+    pub(crate) fn check_ending(&self) -> Outcome {
+        Ok(self.1.check_ending(&self.0)?)
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.0
     }
@@ -115,14 +124,6 @@ impl ValueParserFactory for Destination {
 
     fn value_parser() -> ValueParser {
         PathBufValueParser::new().map(Self::new).into()
-    }
-}
-
-impl ValueParserFactory for OutputFile {
-    type Parser = ValueParser;
-
-    fn value_parser() -> ValueParser {
-        PathBufValueParser::new().try_map(to_file).map(Self).into()
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use clap::Args;
 use serde::Serialize;
+use treewise_core::format::Written;
 
 use crate::failure::{Outcome, refuse_if};
 use crate::output::{Destination, ModelFile, OutputFile};
@@ -74,7 +75,7 @@ pub(crate) fn write_json(value: &impl Serialize, out: &mut dyn Write) -> io::Res
 #[derive(Args)]
 pub(crate) struct Report {
     /// Also write the results, with plots and trees, as one self-contained web page
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", value_parser = OutputFile::parser(Written::PAGE))]
     report: Option<OutputFile>,
 }
 

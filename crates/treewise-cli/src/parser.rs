@@ -146,7 +146,8 @@ fn score(parser: &Parser, gold: &TrainingTrees, progress: &Progress) -> Outcome<
     let rules = BracketRules::collins().with_gold_punctuation();
     let scores = progress.map(gold.trees(), |gold| {
         let words: Vec<&str> = gold.leaves().map(|word| word.as_str()).collect();
-        rules.score_or_miss(gold, parser.parse(&words, Beam::PARSING).map(|parse| parse.tree).as_ref())
+        let best = parser.try_k_best(&words, 1, Beam::PARSING)?.pop();
+        Ok(rules.score_or_miss(gold, best.map(|parse| parse.tree).as_ref()))
     })?;
-    Ok(BracketTotals::of(&scores))
+    Ok(BracketTotals::of(&scores.into_iter().collect::<treewise_core::Result<Vec<_>>>()?))
 }

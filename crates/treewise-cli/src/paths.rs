@@ -1,14 +1,14 @@
 //! Checking the paths of a command before it does any work.
 //!
 //! An argument's type gives its role, so no command can forget a check: a `PathBuf` is read, and a
-//! [`Destination`], an [`OutputFile`] or a [`ModelFile`] is written.
+//! [`Destination`], an [`OutputFile`] or a [`ModelFile`] is written. The files of word vectors in a `KERNEL` are read.
 
 use std::any::TypeId;
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgMatches};
+use clap::{Arg, ArgMatches, Command};
 use treewise_core::Error;
-use treewise_core::format::{Written, check_model_writable, check_writable, is_read_through};
+use treewise_core::format::{check_model_writable, check_writable, is_read_through};
 use treewise_learn::kernel::vector_files;
 
 use crate::failure::{Outcome, note, refuse_if};
@@ -16,12 +16,6 @@ use crate::output::{Destination, ModelFile, OutputFile};
 
 /// The one input that its command may replace: the model that `train` goes on from.
 const REPLACEABLE: &str = "resume";
-
-/// The flags whose expressions may name files of word vectors.
-const KERNELS: [&str; 2] = ["kernel", "output_kernel"];
-
-/// What each flag of the type [`OutputFile`] writes. That of a [`Destination`] depends on other flags.
-const WRITTEN: [(&str, Written); 2] = [("report", Written::PAGE), ("save_lists", Written::TSV)];
 
 pub(crate) fn takes_path(argument: &Arg) -> bool {
     let roles = [
@@ -33,11 +27,16 @@ pub(crate) fn takes_path(argument: &Arg) -> bool {
     roles.iter().any(|role| argument.get_value_parser().type_id() == *role)
 }
 
-pub(crate) fn check_paths(mut matches: &ArgMatches) -> Outcome {
-    while let Some((_, inner)) = matches.subcommand() {
-        matches = inner;
+pub(crate) fn check_paths(command: &Command, matches: &ArgMatches) -> Outcome {
+    if let Some((inner, matches)) = matches.subcommand()
+        && let Some(command) = command.find_subcommand(inner)
+    {
+        return check_paths(command, matches);
     }
-    let kernels = KERNELS.iter().filter_map(|id| matches.try_get_many::<String>(id).ok()?).flatten();
+    let is_kernel = |flag: &&Arg| flag.get_value_names().is_some_and(|names| names == ["KERNEL"]);
+    let flags = command.get_arguments().filter(is_kernel);
+    let kernels =
+        flags.filter_map(|flag| matches.try_get_many::<String>(flag.get_id().as_str()).ok()?).flatten();
     let vectors: Vec<PathBuf> = kernels.flat_map(|kernel| vector_files(kernel)).map(PathBuf::from).collect();
     let inputs: Vec<&PathBuf> = values(matches).chain(&vectors).collect();
     let piped = inputs.iter().filter(|path| path.as_os_str() == "-").count();
@@ -64,12 +63,7 @@ pub(crate) fn check_paths(mut matches: &ArgMatches) -> Outcome {
         note_if_inside(path, &target, &inputs);
         targets.push(target);
     }
-    for (id, written) in WRITTEN {
-        if let Ok(Some(file)) = matches.try_get_one::<OutputFile>(id) {
-            written.check_ending(file.path())?;
-        }
-    }
-    Ok(())
+    values::<OutputFile>(matches).try_for_each(OutputFile::check_ending)
 }
 
 fn note_if_inside(path: &Path, target: &Path, inputs: &[&PathBuf]) {

@@ -44,6 +44,7 @@ fn notes_numbers_and_wide_stops_are_cut_as_they_are_read() {
             "So.",
         ],
         &["Her song reached No. 3 in the spring."],
+        &["Li (b. 1950) stayed."],
         &["See Art. IV of Mar. 5 for 10 min. or so.", "He said no.", "We left."],
         &["猫が寝る。", "犬が走る。"],
         &["「行く。」と言った。", "他说：“走！”", "我们走了？"],

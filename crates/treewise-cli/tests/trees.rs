@@ -97,3 +97,39 @@ fn hints_at_skipping_only_where_that_helps() {
     let ended = folder.run("trees stats bytes.mrg");
     assert!(ended.err.contains("bytes.mrg:1:13") && !ended.err.contains("--skip-bad"), "{}", ended.err);
 }
+
+#[test]
+fn a_file_called_json_holds_one_list_that_reads_back() {
+    let folder = Folder::new();
+    for (trees, count) in [("(S (N a) (V b))\n(NP c)\n", 2), ("(NP c)\n", 1)] {
+        folder.write("t.mrg", trees);
+        folder.succeeds("trees convert t.mrg -o t.json");
+        assert_eq!(
+            serde_json::from_str::<Vec<serde_json::Value>>(&folder.text("t.json")).unwrap().len(),
+            count
+        );
+        assert_eq!(folder.succeeds("trees convert t.json").out, trees);
+    }
+}
+
+#[test]
+fn numbers_and_elided_subjects_are_no_words() {
+    let folder = Folder::new();
+    for (trees, words) in [
+        ("(S (VP (VB 0) (RP 2)) (NP (PRP 1)))\tSwitch it off\n(S (UH 0))\tNo\n", "Switch it off\nNo\n"),
+        ("(NP (CD 0) (CD 1))\tzero\n", "0 1\n"),
+        ("( (S (sn.e-SUJ *0*) (grup.verb (vmis3s0 comió comer)) (Fp . .)))\n", "comió .\n"),
+    ] {
+        folder.write("t", trees);
+        assert_eq!(folder.succeeds("trees convert t --to words").out, words);
+    }
+}
+
+#[test]
+fn a_word_with_a_space_comes_back_from_the_parser_as_the_same_word() {
+    let folder = Folder::new();
+    folder.write("gold.mrg", "(S (NP (NNP New\\u{20}York)) (VP (VBZ sleeps)))\n");
+    folder.succeeds("trees convert gold.mrg --to words -o words.txt");
+    folder.succeeds("parse words.txt --tokenized -o parsed.mrg");
+    assert_eq!(folder.json("evalb gold.mrg parsed.mrg")["valid"], 1);
+}

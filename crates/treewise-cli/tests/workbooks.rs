@@ -35,12 +35,29 @@ fn a_workbook_is_never_taken_for_sentences() {
     let folder = Folder::new();
     folder.write("unnamed", BOOKS[0].1);
     folder.write("g.pcfg", "S -> 'a' [1]");
-    for line in [
-        "parse unnamed",
-        "surprisal unnamed",
-        "grammar parse g.pcfg unnamed --input words",
-        "evalb unnamed unnamed",
-    ] {
+    for line in ["parse unnamed", "surprisal unnamed", "grammar parse g.pcfg unnamed --input words"] {
         folder.fails(&format!("{line} --sheet 1"), 1, "this is a workbook");
+    }
+    folder.fails("evalb unnamed unnamed", 1, "this is a workbook");
+}
+
+#[test]
+fn the_zero_that_xlsxwriter_saves_for_a_formula_is_no_value() {
+    let folder = Folder::new();
+    folder.write("book.xlsx", include_bytes!("reference/workbooks/formula.xlsx"));
+    folder.fails("train book.xlsx -o m", 1, "the formula in A2 was saved without its value");
+}
+
+#[test]
+fn libreoffice_s_line_breaks_stay_in_a_converted_table() {
+    let folder = Folder::new();
+    for (name, bytes) in [
+        ("book.xlsx", &include_bytes!("reference/workbooks/libreoffice.xlsx")[..]),
+        ("book.ods", include_bytes!("reference/workbooks/libreoffice.ods")),
+    ] {
+        folder.write(name, bytes);
+        folder.succeeds(&format!("trees convert {name} --clean -o clean.csv"));
+        let rows = "1,1,\"two\nlines\",(S (NP (N a)) (VP (V b)))\n2,0,x,(S (N c))\n";
+        assert_eq!(folder.text("clean.csv"), format!("id,label,note,tree\n{rows}"));
     }
 }

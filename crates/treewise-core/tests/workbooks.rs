@@ -251,3 +251,12 @@ fn other_zip_files_and_damaged_workbooks_are_refused() {
         assert!(examples(&file).is_err() || labels(&file) == ["a"], "byte {at}");
     }
 }
+
+#[test]
+fn text_without_a_type_is_not_taken_for_an_empty_cell() {
+    let in_cell = |xml| format!("<table:table-cell>{xml}</table:table-cell>");
+    let file = ods(&[("", &["label", "tree"]), ("", &[&in_cell("<text:p>a</text:p>"), TREE])]);
+    assert!(refusal(&file).contains("the text in A2 was saved without a value type"));
+    let comment = in_cell("<office:annotation><text:p>why?</text:p></office:annotation>");
+    assert_eq!(labels(ods(&[("", &["label", "tree"]), ("", &["a", TREE, &comment])])), ["a"]);
+}

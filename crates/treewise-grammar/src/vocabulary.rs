@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use treewise_core::format::{Sentence, is_blank};
-use treewise_core::lexical::{escape, spelling_classes};
+use treewise_core::lexical::{class_names_as_written, escape};
 use treewise_core::tree::Label;
 
 use super::{Grammar, Parser, Symbol};
@@ -12,7 +12,8 @@ use super::{Grammar, Parser, Symbol};
 pub(super) struct Vocabulary {
     /// Each terminal with a space, by the one token that a line of words has for it.
     spaced: FxHashMap<Label, Label>,
-    respells_quotes: bool,
+    /// Whether quotation marks may be spelled as in the Penn Treebank, and accents are composed.
+    respells: bool,
 }
 
 impl Vocabulary {
@@ -27,15 +28,15 @@ impl Vocabulary {
                 spaced.entry(token.into()).or_insert(terminal);
             }
         }
-        Self { spaced, respells_quotes: true }
+        Self { spaced, respells: true }
     }
 }
 
 impl Parser {
     /// For a stored model whose predictions depend on it.
     #[doc(hidden)]
-    pub fn take_quotes_as_written(&mut self) {
-        self.vocabulary.respells_quotes = false;
+    pub fn take_tokens_as_written(&mut self) {
+        self.vocabulary.respells = false;
     }
 
     /// The token if the grammar has it, as it is or as the Penn Treebank spells it; or else the narrowest
@@ -44,7 +45,8 @@ impl Parser {
         let is_terminal = |label: &Label| self.binarized.terminals.contains_key(label);
         let spaced = || self.vocabulary.spaced.get(&token).copied();
         let escaped = || escape(token.as_str()).map(Label::from).filter(is_terminal);
-        let class = || spelling_classes(token.as_str()).into_iter().find(is_terminal);
+        let spelled = if self.vocabulary.respells { token.composed() } else { token };
+        let class = || class_names_as_written(spelled.as_str()).iter().map(Label::from).find(is_terminal);
         [token.verbatim(), token]
             .into_iter()
             .find(is_terminal)
@@ -62,7 +64,7 @@ impl Parser {
         let mut is_open = false;
         let terminal = |(&token, position): (&Label, usize)| {
             let mark = match token.as_str() {
-                _ if !self.vocabulary.respells_quotes => None,
+                _ if !self.vocabulary.respells => None,
                 "\"" => {
                     is_open = !is_open && position < tokens.len();
                     Some(if is_open { "``" } else { "''" })

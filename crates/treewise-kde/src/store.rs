@@ -16,8 +16,8 @@ use super::regression::{Basis, Regressor};
 use super::{Choice, Estimator, Model, Settings, StringModel};
 
 const KIND: &str = "kde";
-/// From 2 on, a model may be its grammar alone, spells quotation marks as its treebank does, and keeps its odds
-/// for a sentence that needs a rule on a unary cycle.
+/// From 2 on, a model may be its grammar alone, spells quotation marks as its treebank does, composes accents, and
+/// keeps its odds for a sentence that needs a rule on a unary cycle.
 pub(super) const FORMAT_VERSION: u32 = 2;
 
 /// Both kinds of model share one kind of file.
@@ -98,7 +98,7 @@ impl Model {
         };
         let (mut parser, format_version) = (Parser::new(grammar), container.format_version());
         if format_version == 1 {
-            parser.take_quotes_as_written();
+            parser.take_tokens_as_written();
         }
         Ok(Self { settings, choice, parser: Arc::new(parser), first_stage, format_version })
     }

@@ -9,6 +9,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
 use treewise_core::format::{Input, OnMalformed, PlacedTree, ToInput, Treebank};
+use treewise_core::settings::Value;
 use treewise_core::tree::{Label, Tree, TreeBuilder};
 use treewise_core::{Error, Fault, Place, Result, parallel};
 use treewise_grammar::Induction;
@@ -139,12 +140,22 @@ impl<'py> FromPyObject<'_, 'py> for TextFile {
         let mut input = Input::new(path);
         (input.encoding, input.format) = (parsed(&reading, "encoding")?, parsed(&reading, "format")?);
         (input.separator, input.sheet) = (parsed(&reading, "separator")?, keyword(&reading, "sheet")?);
+        (input.quoting, input.comma) = (chosen(&reading, "quoting")?, chosen(&reading, "comma")?);
         Ok(Self(input))
     }
 }
 
 fn keyword(reading: &Bound<'_, PyDict>, name: &str) -> PyResult<Option<String>> {
     Ok(reading.get_item(name)?.filter(|value| !value.is_none()).map(|value| value.to_string()))
+}
+
+fn chosen<T: Value>(reading: &Bound<'_, PyDict>, name: &'static str) -> PyResult<Option<T>> {
+    let choose = |text: String| {
+        let names = Vec::from_iter(T::KIND.choices().iter().map(|choice| choice.name)).join(", ");
+        let refusal = Error::setting(name, format!("must be one of {names}, not {text:?}"));
+        serde_json::from_value(text.into()).map_err(|_| exception(reading.py(), refusal))
+    };
+    keyword(reading, name)?.map(choose).transpose()
 }
 
 fn parsed<T: FromStr<Err = Error>>(reading: &Bound<'_, PyDict>, name: &str) -> PyResult<Option<T>> {

@@ -103,8 +103,8 @@ pub mod example {
 /// ```
 pub mod format {
     pub use treewise_core::format::{
-        Columns, Dataset, Encoding, Format, Input, KBestLists, OnMalformed, PlacedTree, ScoredTree, Sentence,
-        Separator, Stimuli, TextStream, ToInput, Treebank,
+        Columns, Comma, Dataset, Encoding, Format, Input, KBestLists, OnMalformed, PlacedTree, Quoting,
+        ScoredTree, Sentence, Separator, Stimuli, TextStream, ToInput, Treebank,
     };
 }
 

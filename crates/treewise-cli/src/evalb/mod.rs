@@ -13,12 +13,13 @@ use options::Options;
 use serde::Serialize;
 use treewise_core::Error;
 use treewise_core::evalb::{Comparison, Evaluation, SentenceFile};
+use treewise_core::format::Format;
 use treewise_core::score::{BracketTotals, LabelTotals, SentenceScore};
 use treewise_core::settings::{DEFAULT_SAMPLES, DEFAULT_SEED, MAX_SAMPLES};
 use treewise_core::tree::Label;
 
 use crate::failure::{Outcome, caution, note, warn};
-use crate::input::FileFlags;
+use crate::input::FixedFormat;
 use crate::output::Destination;
 use crate::output_flags::Json;
 use crate::progress::say;
@@ -60,7 +61,7 @@ pub(crate) struct Evalb {
     #[arg(long, default_value_t = DEFAULT_SEED, value_name = "N")]
     seed: u64,
     #[command(flatten)]
-    files: FileFlags,
+    files: FixedFormat,
     #[command(flatten)]
     json: Json,
 }
@@ -81,6 +82,7 @@ struct Figures<'a> {
 
 impl Evalb {
     pub(crate) fn run(self) -> Outcome {
+        self.files.check(Format::Brackets)?;
         let mut parameters = self.options.parameters(&self.files)?;
         parameters.rules.gold_punctuation = self.gold_punctuation;
         parameters.rules.nontrivial_spans = self.nontrivial_spans;
@@ -133,7 +135,7 @@ impl Evalb {
     }
 }
 
-fn read(path: &Path, files: &FileFlags) -> Outcome<SentenceFile> {
+fn read(path: &Path, files: &FixedFormat) -> Outcome<SentenceFile> {
     if path.is_dir() {
         let cause =
             "is a folder, but sentences are paired by their order; join its files with `trees convert`";

@@ -7,7 +7,7 @@ use treewise_core::evalb::Parameters;
 use treewise_core::score::BracketRules;
 
 use crate::failure::{Outcome, warn};
-use crate::input::FileFlags;
+use crate::input::FixedFormat;
 use crate::settings::{Flags, with_default};
 
 #[derive(Args)]
@@ -33,7 +33,7 @@ pub(super) struct Options {
 }
 
 impl Options {
-    pub(super) fn parameters(&self, files: &FileFlags) -> Outcome<Parameters> {
+    pub(super) fn parameters(&self, files: &FixedFormat) -> Outcome<Parameters> {
         let mut steps = Vec::new();
         for id in ["file", "cutoff", "max_errors", "debug"] {
             steps.extend(self.typed.places(id).into_iter().zip(0..).map(|(place, nth)| (place, id, nth)));

@@ -42,7 +42,7 @@ pub(crate) struct Gram {
 impl Gram {
     pub(crate) fn run(self) -> Outcome {
         let (mut settings, format) = (self.flags.settings()?, self.format()?);
-        settings.encoding = self.reading.files.encoding;
+        settings.encoding = self.reading.files.encoding();
         settings.check()?;
         self.output.check_ending(match format {
             MatrixFormat::Npy => Written::NPY,

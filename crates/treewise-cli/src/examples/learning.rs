@@ -60,6 +60,7 @@ impl Learning {
         let mut settings = self.predictor.settings()?;
         (settings.kernel, settings.recursive) =
             (self.kernel.settings()?, self.network.network(settings.seed)?);
+        settings.kernel.keeps_decays = self.kernel.has("lambda") || self.kernel.has("mu");
         settings.class_weights = self.class_weight.clone().unwrap_or(settings.class_weights);
         Ok(settings)
     }

@@ -148,7 +148,7 @@ impl Train {
         if !idle.is_empty() {
             caution(format_args!("without effect when {learner} learns to {task}: {}", idle.join(", ")));
         }
-        settings.kernel.encoding = self.reading.files.encoding;
+        settings.kernel.encoding = self.reading.files.encoding();
         settings.check()?;
         if learner != Learner::Recursive {
             self.learning.kernel.warn_of_idle(&settings.kernel, examples);

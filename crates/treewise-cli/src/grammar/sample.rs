@@ -10,7 +10,7 @@ use treewise_grammar::Sampler;
 
 use super::read_grammar;
 use crate::failure::Outcome;
-use crate::input::FileFlags;
+use crate::input::EncodingFlag;
 use crate::output_flags::Output;
 use crate::values::count_in;
 
@@ -35,7 +35,7 @@ pub(crate) struct Sample {
     #[arg(long, default_value_t = DEFAULT_SEED, value_name = "N")]
     seed: u64,
     #[command(flatten)]
-    files: FileFlags,
+    files: EncodingFlag,
     #[command(flatten)]
     output: Output,
 }

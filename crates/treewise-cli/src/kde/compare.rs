@@ -92,7 +92,7 @@ impl Compare {
         }
         experiment.details = self.report.is_wanted();
         experiment.settings = self.stages.over(experiment.settings)?;
-        experiment.settings.estimation.encoding = self.reading.files.encoding;
+        experiment.settings.estimation.encoding = self.reading.files.encoding();
         let is_cleaned = experiment.settings.induction.cleaning != Cleaning::None;
         refuse_if(generates && is_cleaned, "generated trees are not cleaned; --cleaning needs --train")?;
         experiment.settings.check()?;

@@ -99,7 +99,7 @@ impl Train {
 
     fn train_on_trees(&self) -> Outcome<(Estimator, usize, Selection)> {
         let mut settings = self.stages.over(Settings::default())?;
-        settings.estimation.encoding = self.reading.files.encoding;
+        settings.estimation.encoding = self.reading.files.encoding();
         let needs_kernel = self.stages.need_kernel() || settings.pre_image == PreImage::Nearest;
         if needs_kernel && !self.stages.estimation.has("estimator") {
             settings.estimation.estimator = Estimator::Ridge;
@@ -123,7 +123,7 @@ impl Train {
     fn train_on_strings(&self) -> Outcome<(Estimator, usize, Selection)> {
         let mut settings = self.string_flags.settings()?;
         settings.estimation = self.stages.estimation.over(settings.estimation)?;
-        settings.estimation.encoding = self.reading.files.encoding;
+        settings.estimation.encoding = self.reading.files.encoding();
         settings.check()?;
         let read = |paths: &[PathBuf]| {
             self.reading.pairs(paths, (self.header || self.no_header).then_some(self.header))

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 use serde::Serialize;
+use treewise_core::format::Written;
 use treewise_core::settings::DEFAULT_SEED;
 use treewise_parse::incremental::{Beam, ParserSettings};
 use treewise_parse::rerank::{CrossValidation, Learner, Settings, Training};
@@ -80,7 +81,7 @@ struct Folds {
     #[arg(long, default_value_t = CrossValidation::default().beam.width(), value_name = "N")]
     beam: usize,
     /// Also write the lists to this file, for --lists to read
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(Written::TSV))]
     save_lists: Option<OutputFile>,
 }
 

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use treewise_core::format::Written;
+use treewise_core::format::{Format, Written};
 use treewise_core::score::Classification;
 use treewise_learn::svm_light::{Model, label_of};
 
 use crate::failure::{Outcome, note, refuse_if};
-use crate::input::FileFlags;
+use crate::input::FixedFormat;
 use crate::output::Destination;
 use crate::output_flags::Json;
 use crate::progress::watch;
@@ -33,7 +33,7 @@ pub(crate) struct Classify {
     #[arg(short = 'f', default_value_t = 1, value_name = "N")]
     score_format: u8,
     #[command(flatten)]
-    files: FileFlags,
+    files: FixedFormat,
     #[command(flatten)]
     json: Json,
 }
@@ -48,6 +48,7 @@ struct Figures<'a> {
 
 impl Classify {
     pub(crate) fn run(self) -> Outcome {
+        self.files.check(Format::SvmLight)?;
         self.output.check_ending(Written::NUMBERS)?;
         refuse_if(self.score_format != 1, &format!("the flag -f {} is not supported", self.score_format))?;
         self.json.check_apart_from(&self.output)?;

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, Args};
 use serde_json::json;
 use treewise_core::example::Example;
+use treewise_core::format::Format;
 use treewise_learn::svm_light::{Options, label_of};
 
 use crate::failure::{Outcome, caution};
-use crate::input::FileFlags;
+use crate::input::FixedFormat;
 use crate::output::ModelFile;
 use crate::output_flags::Json;
 use crate::progress::watch;
@@ -46,7 +47,7 @@ pub(crate) struct Learn {
     #[arg(default_value = "svm_model")]
     model: ModelFile,
     #[command(flatten)]
-    files: FileFlags,
+    files: FixedFormat,
     #[command(flatten)]
     json: Json,
     /// Print help
@@ -68,6 +69,7 @@ fn letter_flags() -> impl Iterator<Item = Arg> {
 
 impl Learn {
     pub(crate) fn run(self) -> Outcome {
+        self.files.check(Format::SvmLight)?;
         let mut options = Options::default();
         let given: Vec<(char, String)> =
             letters().filter_map(|(letter, id)| Some((letter, self.typed.values(id).pop()?))).collect();

@@ -41,23 +41,18 @@ impl Convert {
     pub(crate) fn run(self) -> Outcome {
         let TreeInput { paths, view, reading } = &self.input;
         let format = self.output.path().and_then(Format::of_path);
-        let form = match self.to {
-            Some(Target::Words) => Form::Words,
-            Some(Target::Tags) => Form::Tags,
-            Some(Target::Json) => Form::Json,
-            None | Some(Target::Examples) if format == Some(Format::Jsonl) => Form::Json,
-            _ => Form::Brackets,
-        };
         let separator = (format == Some(Format::Table)).then(|| self.output.separator());
         let whole = self.keeps_examples(format).then_some(Whole { format, separator });
-        match (form, whole.and(format)) {
-            (Form::Words | Form::Tags, _) => self.output.check_ending(Written::TEXT)?,
-            (Form::Json, _) => self.output.check_ending(Written::JSON_LINES)?,
-            (_, Some(Format::Table)) => self.output.check_ending(Written::TABLE)?,
+        let (form, written) = match (self.to, whole.and(format)) {
+            (Some(Target::Words), _) => (Form::Words, Some(Written::TEXT)),
+            (Some(Target::Tags), _) => (Form::Tags, Some(Written::TEXT)),
+            (Some(Target::Json), _) | (_, Some(Format::Jsonl)) => (Form::Json, Some(Written::JSON_LINES)),
+            (_, Some(Format::Table)) => (Form::Brackets, Some(Written::TABLE)),
             // The conversion refuses an input of another format.
-            (_, Some(Format::Kelp | Format::SvmLight)) => {}
-            _ => self.output.check_ending(Written::TREES)?,
-        }
+            (_, Some(Format::Kelp | Format::SvmLight)) => (Form::Brackets, None),
+            _ => (Form::Brackets, Some(Written::TREES)),
+        };
+        written.map_or(Ok(()), |written| self.output.check_ending(written))?;
         let conversion = Conversion {
             view: view.as_deref(),
             clean: self.clean,
@@ -68,6 +63,10 @@ impl Convert {
         let read = conversion.lines(&reading.files.inputs(paths)).map_err(explain)?;
         report_reading(&read.notes, &read.skipped);
         report_wordless(read.items.iter().filter(|line| line.is_none()).count());
+        if self.to != Some(Target::Json) && self.output.ending().as_deref() == Some("json") {
+            let values = Vec::from_iter(read.items.into_iter().flatten()).join(",\n");
+            return self.output.write_lines(["[", &values, "]"]);
+        }
         self.output.write_lines(read.items.iter().flatten())
     }
 

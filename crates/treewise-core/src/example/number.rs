@@ -113,8 +113,8 @@ fn dense_tokens(text: &str) -> impl Iterator<Item = &str> {
 fn dense_number(token: &str) -> Result<f64, String> {
     unwrapped_number(token).ok_or_else(|| match token.contains(',') {
         true => format!(
-            "{token:?} may be one number or a list; write a number as in 1234.5, and a list \
-             in brackets, as in [{token}]"
+            "{token:?} may be one number or a list; for a table, choose with --comma decimal, thousands or \
+             list (in Python, comma=), or write a number as in 1234.5 and a list as in [{token}]"
         ),
         false => format!("{token:?} is not a finite number"),
     })

@@ -1,13 +1,12 @@
 //! Telling trees and tables from plain text, so that their markup is never read as words.
 
 use super::input::{Format, Input, Text, is_blank};
-use super::table::normalized;
+use super::table::{TEXT_NAMES, normalized};
 use crate::{Error, Fault, Place, Result};
 
 /// Only the start of a file has a say, so that no later sentence can end a long run.
 const SAMPLE_LINES: usize = 12;
 const SAMPLE_LINE_BYTES: usize = 2000;
-const TEXT_COLUMNS: [&str; 5] = ["sentence", "sentences", "text", "stimulus", "utterance"];
 const OTHER_COLUMNS: [&str; 7] = ["word", "item", "id", "label", "condition", "region", "token"];
 
 /// Follows the first lines of a file that should be plain text.
@@ -124,7 +123,7 @@ fn opens_tree(text: &str) -> bool {
 
 fn is_table(lines: &[&str]) -> bool {
     let [header, rows @ ..] = lines else { return false };
-    let is_text_column = TEXT_COLUMNS.contains(&&*normalized(header.trim().trim_matches('"')));
+    let is_text_column = TEXT_NAMES.contains(&&*normalized(header.trim().trim_matches('"')));
     !rows.is_empty()
         && (is_text_column
             || lines.iter().all(|line| line.trim().contains('\t'))
@@ -136,7 +135,7 @@ fn is_delimited(header: &str, rows: &[&str], separator: char) -> bool {
     let names: Vec<&str> = header.split(separator).map(|name| name.trim_matches('"')).collect();
     let is_known = |name: &&str| {
         let name = normalized(name.trim());
-        TEXT_COLUMNS.iter().chain(&OTHER_COLUMNS).any(|known| *known == name)
+        TEXT_NAMES.iter().chain(&OTHER_COLUMNS).any(|known| *known == name)
     };
     let is_short =
         |name: &&str| name.split_whitespace().count() <= 3 && !name.ends_with(['.', '?', '!', ' ']);

@@ -5,7 +5,7 @@ use super::examples::{Columns, Dataset, Recognized, read_conllu_trees};
 use super::input::{Text, ToInput, read_each};
 use super::placed::find_lemmas;
 use super::{Format, Loaded, OnMalformed, PlacedTree};
-use crate::example::{Item, TREES, listed, view_names};
+use crate::example::{Example, Item, TREES, listed, view_names};
 use crate::tree::Tree;
 use crate::{Fault, Place, Result, parallel};
 
@@ -122,9 +122,25 @@ pub(super) fn trees_of_view(dataset: Dataset, view: Option<&str>) -> Result<Load
             items.extend(tree.map(|tree| PlacedTree::new(tree.clone(), example.place.clone())));
         }
     }
+    put_in_words(&mut items, &examples);
     find_lemmas(&mut items);
     if let (None, [first, _, ..], [example, ..]) = (view, &names[..], &examples[..]) {
         notes.push(format!("{}: of the views {}, took {first}", example.place.source, listed(&names)));
     }
     Ok(Loaded { items, skipped, notes })
+}
+
+/// For a file in the older discbracket format, in which each line is a tree of numbers, a tab and its sentence.
+fn put_in_words(trees: &mut [PlacedTree], examples: &[Example]) {
+    fn text(example: &Example) -> Option<&str> {
+        let mut items = example.views.iter().flat_map(|view| &view.items);
+        let of_view = items.find_map(|item| if let Item::Text(text) = item { Some(&**text) } else { None });
+        of_view.or(example.label.as_deref())
+    }
+    let has_phrase = |example: &Example| text(example).is_some_and(|text| text.contains(' '));
+    let whole =
+        trees.iter().zip(examples).map(|(placed, example)| placed.tree.with_numbered_words(text(example)?));
+    if let Some(whole) = whole.collect::<Option<Vec<_>>>().filter(|_| examples.iter().any(has_phrase)) {
+        trees.iter_mut().zip(whole).for_each(|(placed, tree)| placed.tree = tree);
+    }
 }

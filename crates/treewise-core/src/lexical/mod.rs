@@ -10,4 +10,4 @@ mod unknown;
 pub(crate) use escapes::{BRACKETS, escape_parentheses, looks_like_escaped_bracket};
 pub use escapes::{escape, fold_token, unescape_bracket};
 pub use heads::{KeyWordScan, head_child};
-pub use unknown::{ANY_WORD, spelling_class_names, spelling_classes};
+pub use unknown::{ANY_WORD, class_names_as_written, spelling_class_names, spelling_classes};

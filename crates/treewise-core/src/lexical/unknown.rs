@@ -13,7 +13,11 @@ pub fn spelling_classes(word: &str) -> Vec<Label> {
 
 /// The same as text, since a label is never freed and an endless input has ever new suffixes.
 pub fn spelling_class_names(word: &str) -> Vec<String> {
-    let word = &*composed(word);
+    class_names_as_written(&composed(word))
+}
+
+/// The same for a model of format version 1, in which a separate accent (NFD) is no part of its letter.
+pub fn class_names_as_written(word: &str) -> Vec<String> {
     let has = |test: fn(char) -> bool| word.chars().any(test);
     let shape = match word.chars().next() {
         _ if has(char::is_numeric) && has(char::is_alphabetic) => "mixed",

@@ -4,7 +4,7 @@ use super::clean::{category, is_wrapper};
 use super::{Node, Tree};
 
 /// The names between the stars of a trace, as in `*T*-1`, that nobody takes for an emphasised word.
-const TRACES: [&str; 11] = ["T", "ICH", "pro", "PRO", "con", "exp", "EXP", "arb", "RNR", "CL", "PPA"];
+const TRACES: [&str; 12] = ["T", "0", "ICH", "pro", "PRO", "con", "exp", "EXP", "arb", "RNR", "CL", "PPA"];
 
 /// Phrases that hold a bare `0` only as an empty element.
 const EMPTY_PHRASES: [&str; 10] =

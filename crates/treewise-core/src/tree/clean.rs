@@ -44,7 +44,8 @@ impl Tree {
             label if !is_phrase(node) => label,
             label if node.index() == root.index() && is_wrapper(label.as_str()) => Label::new("ROOT"),
             label => {
-                let (whole, category) = (label.as_str(), category(label.as_str()));
+                let whole = label.as_str();
+                let category = category(whole);
                 if category.len() == whole.len() { label } else { Label::new(category) }
             }
         };

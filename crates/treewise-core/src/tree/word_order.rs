@@ -62,8 +62,22 @@ impl Tree {
         }
         let positions: Vec<usize> =
             numbers.iter().map(|number| sorted.partition_point(|other| other < number)).collect();
-        let mut words = words.into_iter().map(Label::new);
-        let label = |node: Node<'_>| node.is_leaf().then(|| words.next()).flatten().unwrap_or(node.label());
-        Some(self.relabelled(&self.nodes().map(label).collect::<Vec<_>>()).in_word_order(&positions))
+        Some(self.with_leaves(words.into_iter().map(Label::new)).in_word_order(&positions))
+    }
+
+    /// The older discbracket format has only the numbers in the tree, as in `(VB 0)`, and the `sentence` beside it.
+    /// Gives such a tree in the newer form.
+    pub(crate) fn with_numbered_words(&self, sentence: &str) -> Option<Tree> {
+        let numbers: Vec<usize> =
+            self.leaves().map(|leaf| leaf.as_str().parse().ok()).collect::<Option<_>>()?;
+        let (words, mut sorted) = (Vec::from_iter(sentence.split(' ')), numbers.clone());
+        sorted.sort_unstable();
+        let leaves = numbers.iter().map(|&number| Label::from(format!("{number}={}", words[number])));
+        sorted.into_iter().eq(0..words.len()).then(|| self.with_leaves(leaves))
+    }
+
+    fn with_leaves(&self, mut leaves: impl Iterator<Item = Label>) -> Tree {
+        let label = |node: Node<'_>| node.is_leaf().then(|| leaves.next()).flatten().unwrap_or(node.label());
+        self.relabelled(&self.nodes().map(label).collect::<Vec<_>>())
     }
 }

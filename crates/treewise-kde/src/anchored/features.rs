@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use treewise_core::format::Sentence;
-use treewise_core::lexical::spelling_classes;
+use treewise_core::lexical::class_names_as_written;
 use treewise_core::tree::Label;
 use treewise_grammar::{Parser, Terminals};
 use treewise_nn::hashing::{hash, hash_text};
@@ -40,7 +40,7 @@ impl Features {
             tokens[WINDOW + position] = Token {
                 class: hash_text(spelled(class)),
                 word: hash_text(&spelled(word).to_lowercase()),
-                spelling: hash_text(spelling_classes(word.as_str())[0].as_str()),
+                spelling: hash_text(&class_names_as_written(spelled(word))[0]),
             };
         }
         Self { tokens }

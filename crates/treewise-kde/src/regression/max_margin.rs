@@ -7,13 +7,13 @@
 use faer::{Col, Mat};
 use rand::seq::SliceRandom;
 use treewise_core::numeric::seeded;
-use treewise_core::{Progress, Result};
+use treewise_core::{Error, Progress, Result};
 
 use super::embedding::add_scaled;
 use super::{Embedding, Regressor, Targets};
 
 const TOLERANCE: f64 = 1e-2;
-const MAX_PASSES: usize = 50;
+const MAX_PASSES: usize = 100_000;
 
 impl Embedding {
     pub(crate) fn max_margin(&self, targets: &Targets, cost: f64, progress: &Progress) -> Result<Regressor> {
@@ -29,7 +29,7 @@ impl Embedding {
         let (mut inputs, mut times_mean) = (Col::<f64>::zeros(rank), Col::<f64>::zeros(rank));
         let (mut multipliers, mut order, mut random) =
             (vec![0.0; count], Vec::from_iter(0..count), seeded(0));
-        for _ in 0..MAX_PASSES {
+        for pass in 1.. {
             let mut max_change: f64 = 0.0;
             order.shuffle(&mut random);
             for &number in &order {
@@ -60,6 +60,12 @@ impl Embedding {
             progress.advance(0)?;
             if max_change < TOLERANCE {
                 break;
+            } else if pass == MAX_PASSES {
+                let cause = format!(
+                    "of {} is too low for maximum margin to converge; give a higher one",
+                    cost.recip()
+                );
+                return Err(Error::setting("penalty", cause));
             }
         }
         let weights = Mat::from_fn(rank, targets.width, |row, output| {

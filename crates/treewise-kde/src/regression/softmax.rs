@@ -9,8 +9,8 @@ use treewise_nn::softmax::log_sum_exp;
 
 use super::{Embedding, Regressor, Targets};
 
+/// A step that gains less than this share of the loss is the last. The penalty bounds the loss, so there is one.
 const TOLERANCE: f64 = 1e-5;
-const MAX_STEPS: usize = 60;
 const MAX_HALVINGS: usize = 30;
 
 /// Runs of outputs that compete, and each output's probability before the input is seen.
@@ -98,7 +98,7 @@ impl Embedding {
         let mut weights = Mat::<f64>::zeros(rank, targets.width);
         let (mut direction, mut last_gradient, mut last_size) =
             (weights.clone(), weights.clone(), f64::INFINITY);
-        for _ in 0..MAX_STEPS {
+        loop {
             let (loss, d_odds) = model.gradient(targets, &odds);
             let before = loss + penalty / 2.0 * weights.squared_norm_l2();
             let gradient = &self.coordinates * d_odds.transpose() + &weights * penalty;

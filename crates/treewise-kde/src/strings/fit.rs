@@ -1,6 +1,7 @@
 //! Training a model of strings, and judging its penalty.
 
 use treewise_core::example::Example;
+use treewise_core::tree::composed;
 use treewise_core::{Progress, Result, parallel};
 
 use super::euler::Gram;
@@ -8,6 +9,7 @@ use super::{Pair, StringModel, StringSettings};
 use crate::regression::{Embedding, Targets};
 use crate::search::Judge;
 use crate::select::Split;
+use crate::store::FORMAT_VERSION;
 use crate::{Choice, Estimator};
 
 /// What all penalties share.
@@ -23,7 +25,7 @@ impl Trainer {
         let mut numbered = |(gram, count): (Gram, usize)| (grams.insert_full(gram).0, count as f64);
         let row = |(_, output): &Pair| settings.counts(output).into_iter().map(&mut numbered).collect();
         let targets = Targets { rows: pairs.iter().map(row).collect(), width: grams.len() };
-        let inputs: Vec<Example> = pairs.iter().map(|(input, _)| settings.input(input)).collect();
+        let inputs: Vec<Example> = pairs.iter().map(|(input, _)| settings.input(&composed(input))).collect();
         let spectrum = |n| format!("spectrum(input, n={n}, normalize=false)");
         let kernel = Vec::from_iter((1..=settings.order + 1).map(spectrum)).join(" + ");
         let inputs = Embedding::new(&inputs, &kernel, targets.width, &settings.estimation, progress)?;
@@ -42,7 +44,12 @@ impl Trainer {
             }
             (_, penalty) => self.inputs.ridge(&self.targets, penalty)?,
         };
-        Ok(StringModel { settings: settings.clone(), grams: self.grams.clone(), regressor })
+        Ok(StringModel {
+            settings: settings.clone(),
+            grams: self.grams.clone(),
+            regressor,
+            format_version: FORMAT_VERSION,
+        })
     }
 }
 
@@ -73,7 +80,7 @@ impl Judge for HeldOutPairs<'_> {
             let (found, gold) = (settings.counts(&predicted), settings.counts(output));
             let shared =
                 found.iter().map(|(gram, &count)| count.min(gold.get(gram).copied().unwrap_or(0))).sum();
-            let is_exact = settings.unit.split(&predicted) == settings.unit.split(output);
+            let is_exact = settings.unit.split(&predicted) == settings.unit.split(&composed(output));
             Ok([shared, found.values().chain(gold.values()).sum(), usize::from(is_exact)])
         })
     }

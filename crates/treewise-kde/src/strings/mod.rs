@@ -17,7 +17,7 @@ use treewise_learn::kernel::without_folders;
 
 use super::regression::{Regressor, example};
 use super::search::Ladder;
-use super::store::{FORMAT_VERSION, container};
+use super::store::container;
 use super::{Estimation, Estimator, Selection};
 
 /// A predicted count is cut at this many times the length of the input, plus one.
@@ -37,11 +37,10 @@ choices! {
 impl Unit {
     fn split(self, text: &str) -> Vec<Label> {
         match self {
-            Self::Character => composed(text)
-                .chars()
-                .map(|character| Label::new(character.encode_utf8(&mut [0; 4])))
-                .collect(),
-            Self::Word => composed(text).split_whitespace().map(Label::new).collect(),
+            Self::Character => {
+                text.chars().map(|character| Label::new(character.encode_utf8(&mut [0; 4]))).collect()
+            }
+            Self::Word => text.split_whitespace().map(Label::new).collect(),
         }
     }
 
@@ -75,6 +74,7 @@ pub struct StringModel {
     settings: StringSettings,
     grams: Vec<Gram>,
     regressor: Regressor,
+    format_version: u32,
 }
 
 type Pair = (String, String);
@@ -113,7 +113,7 @@ impl StringSettings {
     }
 
     fn counts(&self, text: &str) -> GramCounts {
-        count_grams(&self.unit.split(text), self.order)
+        count_grams(&self.unit.split(&composed(text)), self.order)
     }
 
     /// With marks at both ends, and with a name for each blank, which would vanish between spaces.
@@ -130,8 +130,9 @@ impl StringSettings {
 impl StringModel {
     /// The string whose k-grams are those predicted for `input`, after rounding.
     pub fn predict(&self, input: &str) -> Result<String> {
-        let estimate = self.regressor.predict(&self.settings.input(input))?;
-        let cap = MAX_REPEATS * (composed(input).len() + 1);
+        let input = if self.format_version == 1 { input.into() } else { composed(input) };
+        let estimate = self.regressor.predict(&self.settings.input(&input))?;
+        let cap = MAX_REPEATS * (input.len() + 1);
         let rounded = estimate.into_iter().map(|count| (count.round() as usize).min(cap));
         let found = self.grams.iter().zip(rounded).filter(|(_, count)| *count > 0);
         let counts = found.map(|(gram, count)| (gram.clone(), count)).collect();
@@ -140,7 +141,7 @@ impl StringModel {
 
     /// Writes the model. If that fails, an older file at `path` stays whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let mut container = container("strings", FORMAT_VERSION);
+        let mut container = container("strings", self.format_version);
         let mut settings = self.settings.clone();
         settings.estimation.kernel = settings.estimation.kernel.as_deref().map(without_folders);
         container.put_field("settings", &settings);
@@ -157,6 +158,6 @@ impl StringModel {
         if grams.len() != regressor.width() || grams.iter().any(|gram| gram.len() != settings.order) {
             return Err("its k-grams do not match its settings".into());
         }
-        Ok(Self { settings, grams, regressor })
+        Ok(Self { settings, grams, regressor, format_version: container.format_version() })
     }
 }

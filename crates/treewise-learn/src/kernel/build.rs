@@ -108,7 +108,8 @@ impl KernelSettings {
 
     /// The settings under the names that they have as arguments.
     fn defaults(&self) -> Vec<(&'static str, String)> {
-        let numbers = [("lambda", self.lambda), ("mu", self.mu), ("threshold", self.threshold)];
+        let numbers =
+            [("lambda", self.lambda), ("mu", self.mu), ("threshold", self.threshold), ("gamma", self.gamma)];
         let mut defaults = Vec::from(numbers.map(|(name, value)| (name, value.to_string())));
         defaults.extend(self.max_height.map(|height| ("height", height.to_string())));
         defaults.extend(self.cap.map(|cap| ("cap", cap.to_string())));

@@ -8,6 +8,7 @@ use treewise_core::example::reads;
 use treewise_core::format::WordVectors;
 use treewise_core::format::container::{Container, Damage};
 
+use super::features::Unit;
 use super::files::{vector_files, without_folders};
 use super::formula::Formula;
 use super::frame::Frame;
@@ -100,6 +101,9 @@ impl CompositeKernel {
             container.require_version(2);
             container.put_json(&format!("{prefix}frames"), &frames);
         }
+        if self.terms.iter().any(|term| matches!(term.base, Base::Spectrum { unit: Unit::Character, .. })) {
+            container.require_version(2);
+        }
         for (number, vectors) in self.word_vectors().values().enumerate() {
             vectors.store(container, &format!("{prefix}vectors{number}"));
         }
@@ -123,6 +127,11 @@ impl CompositeKernel {
                 return Err(format!("{name} does not fit the kernel"));
             }
             term.frames = frames;
+        }
+        for term in kernel.terms.iter_mut().filter(|_| container.format_version() == 1) {
+            if let Base::Spectrum { unit: unit @ Unit::Character, .. } = &mut term.base {
+                *unit = Unit::CodePoint;
+            }
         }
         Ok(kernel)
     }

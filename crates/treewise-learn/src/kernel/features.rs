@@ -92,12 +92,22 @@ pub(crate) fn square(vector: &Vector) -> f64 {
     vector.iter().map(|(_, value)| value * value).sum()
 }
 
-/// The counts of the n-grams of words, or of characters, with n = `length`.
-pub(super) fn spectrum(words: &[&str], length: usize, characters: bool) -> Vector {
+/// What the n-grams of a spectrum are made of.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Unit {
+    Word,
+    Character,
+    /// In a model of format version 1, a separate accent (NFD) is a character of its own.
+    CodePoint,
+}
+
+/// The counts of the n-grams, with n = `length`.
+pub(super) fn spectrum(words: &[&str], length: usize, unit: Unit) -> Vector {
     let mut counts: IndexMap<Label, f64, FxBuildHasher> = IndexMap::default();
     let mut count = |run: &str| *counts.entry(Label::new(run)).or_default() += 1.0;
-    if characters {
-        let text = composed(&words.join(" ")).into_owned();
+    if unit != Unit::Word {
+        let written = words.join(" ");
+        let text = if unit == Unit::Character { composed(&written) } else { written.as_str().into() };
         let bounds: Vec<usize> = text.char_indices().map(|(offset, _)| offset).chain([text.len()]).collect();
         bounds.windows(length + 1).for_each(|run| count(&text[run[0]..run[length]]));
     } else {

@@ -85,7 +85,9 @@ fn large_columns(vectors: &[&Vector]) -> IndexMap<Label, Vec<f64>, FxBuildHasher
 }
 
 fn median(values: &mut [f64]) -> f64 {
-    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1 }
+    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
+    let mut nth = |position| *values.select_nth_unstable_by(position, f64::total_cmp).1;
+    nth(last / 2).midpoint(nth(last.div_ceil(2)))
 }
 
 /// The median distance from the median of one's group, among the values that differ from it.

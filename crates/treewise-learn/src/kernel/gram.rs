@@ -10,10 +10,10 @@ use treewise_core::memory::{self, Shortage};
 use treewise_core::parallel::in_order;
 use treewise_core::{Progress, Result, parallel};
 
+use super::CompositeKernel;
 use super::index::{BLOCK_SIZE, KernelIndex};
 use super::prepared::Prepared;
 use super::tree_kernel::finite;
-use super::{Base, CompositeKernel, ScaledItem};
 
 /// Rows that one thread computes together.
 pub(crate) const ROWS_AT_ONCE: usize = 16;
@@ -39,8 +39,8 @@ pub(crate) fn zeros(count: usize) -> Result<Vec<f64>, Shortage> {
 /// The kernel between some examples and others, or themselves, computed when it is asked for.
 pub struct GramMatrix {
     index: KernelIndex,
-    rows: Vec<Arc<Prepared>>,
-    is_square: bool,
+    pub(super) rows: Vec<Arc<Prepared>>,
+    pub(super) is_square: bool,
 }
 
 treewise_core::opaque_debug!(GramMatrix);
@@ -131,47 +131,6 @@ impl GramMatrix {
         in_order(height.div_ceil(ROWS_AT_ONCE), ahead, encode, |bytes: Result<Vec<u8>>| {
             out.write_all(&bytes.map_err(io::Error::other)?)
         })
-    }
-
-    /// Signs, in a sample of the rows' examples, that the kernel does not suit them.
-    pub fn warnings(&self) -> Vec<String> {
-        const SAMPLE: usize = 48;
-        let step = self.size().div_ceil(SAMPLE).max(1);
-        let sample = self.restricted(&Vec::from_iter((0..self.size()).step_by(step)));
-        let mut warnings = Vec::new();
-        if sample.is_nearly_identity() {
-            let has_trees = self.index.kernel.terms.iter().any(|term| matches!(term.base, Base::Tree(_)));
-            let sign = "the Gram matrix is nearly the identity: most examples resemble only themselves";
-            let advice = if has_trees { "; try a smaller decay (lambda), or a height limit" } else { "" };
-            warnings.push(format!("{sign}{advice}"));
-        }
-        if sample.lacks_word_vectors() {
-            let sign = "the word vectors seem to have none of these words, which makes spt the same as pt";
-            warnings.push(sign.into());
-        }
-        warnings
-    }
-
-    fn lacks_word_vectors(&self) -> bool {
-        self.index.kernel.terms.iter().enumerate().any(|(number, term)| {
-            let Some((_, vectors)) = &term.arguments.word_vectors else { return false };
-            let trees =
-                self.rows.iter().flat_map(|row| &row.items[number]).filter_map(ScaledItem::scaled_tree);
-            trees.flat_map(|(tree, _)| tree.nodes()).all(|node| vectors.of(node.label().as_str()).is_none())
-        })
-    }
-
-    fn is_nearly_identity(&self) -> bool {
-        const FAINT: f64 = 0.02;
-        let (size, Ok(values)) = (self.size(), self.to_vec(&Progress::new())) else { return false };
-        let is_faint = |row: usize, column: usize| {
-            values[row * size + column].abs()
-                < FAINT * self.diagonal(row).sqrt() * self.diagonal(column).sqrt()
-        };
-        let alone =
-            (0..size).filter(|&row| (0..size).all(|column| column == row || is_faint(row, column))).count();
-        // A few small examples may have nothing in common by chance.
-        size > 1 && self.rows.iter().map(|row| row.size()).sum::<usize>() > 200 && 4 * alone >= 3 * size
     }
 
     /// Overwrites `rows` with the row of each of `items`. Columns before `first_needed` may be left out.

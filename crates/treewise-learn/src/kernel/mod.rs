@@ -6,6 +6,7 @@
 mod arguments;
 mod build;
 mod composite;
+mod diagnosis;
 mod features;
 mod files;
 mod formula;
@@ -21,6 +22,7 @@ mod table;
 mod term;
 mod tree_kernel;
 mod trees;
+mod widen;
 
 pub use arguments::Arguments;
 pub use composite::CompositeKernel;

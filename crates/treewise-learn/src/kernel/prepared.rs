@@ -136,13 +136,13 @@ impl Term {
             (Base::Vector(_), Item::Text(text)) => {
                 Content::Features(parse_vector(text).map_err(not_numbers)?)
             }
-            (&Base::Spectrum { length, characters }, Item::Text(text)) => {
-                Content::Features(spectrum(&text.split_whitespace().collect::<Vec<_>>(), length, characters))
+            (&Base::Spectrum { length, unit }, Item::Text(text)) => {
+                Content::Features(spectrum(&text.split_whitespace().collect::<Vec<_>>(), length, unit))
             }
-            (&Base::Spectrum { length, characters }, Item::Tree(tree)) => {
+            (&Base::Spectrum { length, unit }, Item::Tree(tree)) => {
                 let words =
                     word_positions(tree).into_iter().map(|word| bare_word(tree.node(word).label().as_str()));
-                Content::Features(spectrum(&words.collect::<Vec<_>>(), length, characters))
+                Content::Features(spectrum(&words.collect::<Vec<_>>(), length, unit))
             }
             _ => return Err(example.wrong_kind(&self.view, item, self.base.needs())),
         })

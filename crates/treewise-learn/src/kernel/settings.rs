@@ -42,6 +42,10 @@ settings! {
         /// For spt: the cosine below which two words count as a tenth alike, or less.
         #[setting]
         pub threshold: f64 = 0.0,
+        /// Whether training must keep λ and μ even at their defaults, which it otherwise lowers for large trees.
+        pub keeps_decays: bool = false,
+        /// That of `rbf`, where the expression has none.
+        pub(super) gamma: f64 = 1.0,
         pub(super) resources: Resources = Resources::default(),
     }
 }

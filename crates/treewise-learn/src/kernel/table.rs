@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use treewise_core::{Error, Result};
 
 use super::arguments::{Arguments, COUNT, NUMBER, refusal};
-use super::features::VectorKernel;
+use super::features::{Unit, VectorKernel};
 use super::term::Base;
 use super::tree_kernel::Kernel;
 use super::trees::{partial, subset_pair, subtree};
@@ -81,7 +81,7 @@ fn spectrum(arguments: &mut Arguments<'_>) -> Result<Base> {
     let (length, unit) = (arguments.value("n", COUNT, 2)?, arguments.value("unit", "", "word".to_owned())?);
     Error::check((1..=100).contains(&length), "n", "from 1 to 100", length)?;
     Error::check(unit == "word" || unit == "character", "unit", "word or character", &unit)?;
-    Ok(Base::Spectrum { length, characters: unit == "character" })
+    Ok(Base::Spectrum { length, unit: if unit == "word" { Unit::Word } else { Unit::Character } })
 }
 
 fn polynomial(arguments: &mut Arguments<'_>) -> Result<Base> {

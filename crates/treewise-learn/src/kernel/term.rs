@@ -6,7 +6,7 @@ use std::sync::Arc;
 use treewise_core::example::Item;
 
 use super::arguments::Resolved;
-use super::features::VectorKernel;
+use super::features::{Unit, VectorKernel};
 use super::frame::Frame;
 use super::tree_kernel::AnyKernel;
 
@@ -16,7 +16,7 @@ pub(crate) enum Base {
     Tree(Arc<dyn AnyKernel>),
     Spectrum {
         length: usize,
-        characters: bool,
+        unit: Unit,
     },
     Vector(VectorKernel),
     /// The product of two examples' base scores.

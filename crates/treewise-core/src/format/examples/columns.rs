@@ -31,6 +31,10 @@ pub struct Columns {
     #[doc(hidden)]
     #[serde(skip)]
     pub is_unranked: bool,
+    /// Whether KeLP's unnamed views are called by their kinds, such as `DV`, as in the models of 0.1.0.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub names_views_by_kind: bool,
 }
 
 impl Columns {

@@ -73,7 +73,7 @@ impl Dataset {
             }
             Recognized::Json => json_lines::read(text, &start, columns)?,
             Recognized::SvmLight => read_svm_light(text, &start),
-            Recognized::Kelp => kelp::read(text, &start, columns.label.as_deref()),
+            Recognized::Kelp => kelp::read(text, &start, columns),
             Recognized::Conllu => conllu::read(text, &start, columns),
             Recognized::Table { layout, .. } => {
                 let rows;
@@ -99,7 +99,7 @@ fn check_queries_apart(files: &[Dataset]) -> Result<()> {
             if first != number {
                 return Err(Error::Data(format!(
                     "{}: the query {query} is also in {}, and the two may be one query or two; join the files if they \
-                     are one, and otherwise give them different ids or take one file at a time",
+                     are one, and otherwise take one file at a time, or train with a --query column that tells them apart",
                     example.place, place.source
                 )));
             }

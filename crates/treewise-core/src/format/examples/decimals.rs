@@ -1,21 +1,38 @@
 //! Which columns of a table write their numbers with a decimal comma, or set off their thousands.
 
-use crate::example::with_decimal_point;
-use crate::format::table::{Dialect, Table, is_missing};
+use crate::example::{parse_number, with_decimal_point};
+use crate::format::table::{Table, is_missing};
+use crate::format::{Comma, Text};
 
 /// No number is written longer.
 const MAX_LENGTH: usize = 40;
 
-/// For each column, its decimal mark, if its numbers must be rewritten. `is_scalar` says for each column whether
-/// it can hold no vectors, as which `1,2` would have a second reading.
-pub(super) fn decimal_marks(table: &Table<'_>, dialect: Dialect, is_scalar: &[bool]) -> Vec<Option<char>> {
-    let separator = dialect.separator;
+/// A cell whose commas are of this kind, in the plain form of a number or a list, if it is one.
+pub(super) fn plain_numbers(cell: &str, comma: Comma) -> Option<String> {
+    match comma {
+        Comma::Decimal => with_decimal_point(cell, ','),
+        Comma::Thousands => with_decimal_point(cell, '.'),
+        Comma::List => {
+            let is_list = cell.contains(',') && cell.split(',').all(|part| parse_number(part).is_some());
+            is_list.then(|| format!("[{cell}]"))
+        }
+    }
+}
+
+/// For each column, what its commas are, if its numbers must be rewritten. `is_scalar` says for each column
+/// whether it can hold no vectors, as which `1,2` would have a second reading.
+pub(super) fn commas(
+    table: &Table<'_>,
+    file: &Text,
+    separator: u8,
+    is_scalar: &[bool],
+) -> Vec<Option<Comma>> {
     let has_comma = |column: usize| {
         table.rows.iter().any(|row| row.cell(column).len() <= MAX_LENGTH && row.cell(column).contains(','))
     };
     let signs = |column: usize| {
         // A workbook's numbers have no locale. Only text that stands for numbers has one.
-        let has_numbers = || dialect.is_exact && table.rows.iter().any(|row| row.cell(column).contains('.'));
+        let has_numbers = || file.is_workbook && table.rows.iter().any(|row| row.cell(column).contains('.'));
         let has_signs = (separator == b';' || has_comma(column)) && !has_numbers();
         if has_signs { Signs::of(table, column) } else { Signs::default() }
     };
@@ -30,10 +47,14 @@ pub(super) fn decimal_marks(table: &Table<'_>, dialect: Dialect, is_scalar: &[bo
     // One column that leaves no doubt tells the writer's locale.
     let has_commas = columns.iter().any(is_plain);
     let mark = |(signs, is_scalar): &(Signs, bool)| {
-        if has_commas && signs.suits_commas {
-            Some(',')
+        if let Some(declared) = file.comma.filter(|&comma| comma != Comma::List || !is_scalar) {
+            // Beside a column with decimal commas, another may have points.
+            (declared != Comma::Decimal || signs.suits_commas).then_some(declared)
+        } else if has_commas && signs.suits_commas {
+            Some(Comma::Decimal)
         } else {
-            (signs.has_grouped_fraction && (*is_scalar || !signs.has_comma_in_all)).then_some('.')
+            (signs.has_grouped_fraction && (*is_scalar || !signs.has_comma_in_all))
+                .then_some(Comma::Thousands)
         }
     };
     columns.iter().map(mark).collect()

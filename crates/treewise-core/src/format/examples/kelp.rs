@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::columns::Columns;
 use super::lines::{markers, read_lines, sparse_vector, tree_slot};
 use crate::Place;
 use crate::example::{Example, Item, dense_vector, parse_number};
@@ -25,20 +26,21 @@ pub(super) fn is_kelp(parts: &[(&str, &str)]) -> bool {
     parts.iter().any(|part| !is_shared(part.0) || has_names(part)) || parts.windows(2).any(reopens)
 }
 
-pub(super) fn read(text: &str, start: &Place, wanted_label: Option<&str>) -> Vec<Parsed<Example>> {
+pub(super) fn read(text: &str, start: &Place, columns: &Columns) -> Vec<Parsed<Example>> {
     // Each dense vector must be as long as in the first example.
     let first = text.lines().find(|line| line.contains("|BDV") && !line.trim_start().starts_with('#'));
     let lengths: FxHashMap<_, _> = dense_views(&markers(first.unwrap_or_default()).1).collect();
     read_lines(text, start, |line, locator, example| {
         let (labels, parts) = markers(line);
-        parse_views(&parts, locator, example)?;
+        parse_views(&parts, columns.names_views_by_kind, locator, example)?;
         for (key @ (marker, _), length) in dense_views(&parts) {
             if let Some(first) = lengths.get(&key).filter(|&&first| first != length) {
                 let cause = format!("this vector has length {length}, but the first {marker} has {first}");
                 return Err(locator.fault_at(marker, cause));
             }
         }
-        parse_labels(labels, wanted_label, example).map_err(|cause| locator.fault_at(labels, cause))
+        parse_labels(labels, columns.label.as_deref(), example)
+            .map_err(|cause| locator.fault_at(labels, cause))
     })
 }
 
@@ -82,7 +84,12 @@ fn parse_labels(text: &str, wanted: Option<&str>, example: &mut Example) -> Resu
 }
 
 /// The members of a pair are the slots of each view, in order.
-fn parse_views(parts: &[(&str, &str)], locator: &mut Locator<'_>, example: &mut Example) -> Parsed<()> {
+fn parse_views(
+    parts: &[(&str, &str)],
+    by_kind: bool,
+    locator: &mut Locator<'_>,
+    example: &mut Example,
+) -> Parsed<()> {
     if parts.is_empty() {
         return Err(locator.fault(0, "this line has no representation, such as |BT:name| … |ET|".into()));
     }
@@ -105,7 +112,8 @@ fn parse_views(parts: &[(&str, &str)], locator: &mut Locator<'_>, example: &mut 
                     closer.ok_or_else(|| locator.fault_at(marker, format!("{marker} is never closed")))?;
                 let inner = &marker[2..marker.len() - 1];
                 let number = position.to_string();
-                let (kind, name) = inner.split_once(':').unwrap_or((inner, &number));
+                let (kind, name) =
+                    inner.split_once(':').unwrap_or((inner, if by_kind { inner } else { &number }));
                 position += 1;
                 let item = parse_item(kind, text, locator)?;
                 expect_blank(after, locator)?;

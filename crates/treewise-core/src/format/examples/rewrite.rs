@@ -73,7 +73,7 @@ impl Rewriter<'_> {
             let cell = |(column, cell): (usize, &str)| {
                 // Only its quotes tell the name "NA" from a missing value.
                 let is_name = !cell.is_empty() && is_null(cell) && row.is_quoted(column);
-                let cell = self.cell(cell).unwrap_or_else(|| cell.to_owned());
+                let cell = self.cell(cell).unwrap_or_else(|| self.file.restored(cell));
                 // Between tabs, a quote within a cell is plain text to every reader.
                 let has_quote = if separator == '\t' { cell.starts_with('"') } else { cell.contains('"') };
                 let needs_quotes = is_name || has_quote || cell.contains([separator, '\n']);

@@ -2,10 +2,10 @@
 
 use super::cells::{Cell, Record, examples_of};
 use super::columns::Columns;
-use super::decimals::decimal_marks;
+use super::decimals::{commas, plain_numbers};
 use super::header::is_data;
 use super::label::unnamed_label;
-use crate::example::{Example, TREES, with_decimal_point};
+use crate::example::{Example, TREES};
 use crate::format::input::{Text, too_large};
 use crate::format::malformed::Parsed;
 use crate::format::table::{Layout, Row, Table, is_null, looks_like_tree, normalized};
@@ -35,7 +35,7 @@ pub(super) fn read(
     let is_score =
         |name: Label| columns.base_score.as_deref().map(normalized) == Some(normalized(name.as_str()));
     let is_scalar: Vec<bool> = names.iter().map(|&name| Some(name) == label || is_score(name)).collect();
-    let mut marks = decimal_marks(&table, layout.dialect, &is_scalar);
+    let mut marks = commas(&table, file, separator, &is_scalar);
     // Ids are carried as they are written.
     let ids = [query, columns.id_among(&names)];
     marks
@@ -48,7 +48,7 @@ pub(super) fn read(
         let cell = |(column, (&name, cell)): (usize, (&Label, &str))| {
             // As in R, "NA" in quotes is a name.
             let is_absent = [label, query].contains(&Some(name)) && is_null(cell) && !row.is_quoted(column);
-            let number = marks[column].and_then(|mark| with_decimal_point(cell, mark));
+            let number = marks[column].and_then(|comma| plain_numbers(cell, comma));
             (!cell.is_empty() && !is_absent)
                 .then(|| (name, Cell::Text(number.unwrap_or_else(|| cell.into()))))
         };

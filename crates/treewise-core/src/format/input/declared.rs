@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use crate::{Error, Result};
+use crate::{Error, Result, choices};
 
 /// The format of a file of trees, examples or sentences.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +72,28 @@ pub fn ending(path: &Path) -> Option<String> {
     let name = path.file_name()?.to_string_lossy().to_lowercase();
     let name = name.strip_suffix(".gz").or(name.strip_suffix(".zst")).unwrap_or(&name);
     Some(Path::new(name).extension()?.to_str()?.into())
+}
+
+choices! {
+    /// What a double quote at the start of a table's cell is.
+    pub enum Quoting {
+        /// It encloses the cell, which may hold separators and line breaks.
+        Csv = "csv",
+        /// It is text.
+        Text = "text",
+    }
+}
+
+choices! {
+    /// What a comma between the digits of a table's cell is.
+    pub enum Comma {
+        /// The decimal mark: `1,234` is 1.234.
+        Decimal = "decimal",
+        /// It sets off thousands: `1,234` is 1234.
+        Thousands = "thousands",
+        /// It separates the numbers of a vector: `1,234` is 1 and 234.
+        List = "list",
+    }
 }
 
 /// What stands between the cells of a table, parsed from the character itself or from `tab`, `comma`,

@@ -13,7 +13,7 @@ mod source;
 mod text;
 mod workbook;
 
-pub use declared::{Format, Separator, ending};
+pub use declared::{Comma, Format, Quoting, Separator, ending};
 pub use encoding::Encoding;
 pub(super) use encoding::decode;
 pub use files::is_read_through;

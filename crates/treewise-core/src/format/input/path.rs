@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::declared::{Format, Separator};
+use super::declared::{Comma, Format, Quoting, Separator};
 use super::encoding::Encoding;
 
 /// A file, a folder or `-` for standard input, and how to read it.
@@ -17,6 +17,10 @@ pub struct Input {
     pub format: Option<Format>,
     /// The separator of a table; by default, the one that suits its rows.
     pub separator: Option<Separator>,
+    /// What a table's quotes are; by default, what suits its rows.
+    pub quoting: Option<Quoting>,
+    /// What the commas in the numbers of a table of examples are; by default, what its columns show.
+    pub comma: Option<Comma>,
     /// The name of a workbook's sheet, or its number from 1; by default, the only one with data.
     pub sheet: Option<String>,
 }
@@ -24,7 +28,15 @@ pub struct Input {
 impl Input {
     /// The path, read in the default way.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), encoding: None, format: None, separator: None, sheet: None }
+        Self {
+            path: path.into(),
+            encoding: None,
+            format: None,
+            separator: None,
+            quoting: None,
+            comma: None,
+            sheet: None,
+        }
     }
 
     /// The same path, in this encoding.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::declared::{Format, Separator, ending};
+use super::declared::{Comma, Format, Quoting, Separator, ending};
 use super::encoding::{decode, escape_malformed};
 use super::memory::{check_room_to_parse, too_large};
 use super::path::{Input, ToInput};
@@ -20,6 +20,9 @@ pub struct Text {
     pub is_format_given: bool,
     /// The only separator that a table may have.
     pub separator: Option<Separator>,
+    /// What its user says of a table's quotes, and of the commas in its numbers.
+    pub quoting: Option<Quoting>,
+    pub comma: Option<Comma>,
     /// Whether it is a workbook's sheet, written as TSV. A point in a number is then a decimal point, and a
     /// form feed is a line break within a cell.
     pub is_workbook: bool,
@@ -37,6 +40,8 @@ impl Text {
             format: None,
             is_format_given: false,
             separator: None,
+            quoting: None,
+            comma: None,
             is_workbook: false,
             first_column: 0,
         }
@@ -96,6 +101,8 @@ fn read(mut source: Source, input: &Input, is_bytewise: bool) -> Result<Text> {
         format: input.declared_format(),
         is_format_given: input.format.is_some(),
         separator: input.separator.or(is_tsv.then_some(Separator(b'\t'))),
+        quoting: input.quoting,
+        comma: input.comma,
         ..Text::new(content, source.name)
     })
 }

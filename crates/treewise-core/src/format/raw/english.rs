@@ -11,7 +11,7 @@ const OTHER: &str = "Assn Ave Blvd Bros Co Corp Cos Dept Esq Inc Jr Ltd Rd Sr St
     Okla Tenn Va Vt Wis Wyo al dept eds esp etc ext ft ibid lb lbs oz";
 /// These lose their full stop, as they are words too, or often come last. It ends no sentence before a number.
 const NUMBERED: &str = "No no NO Nr Art Sec Sect Ch ch Chap chap Op op Tab Para para Ref ref Refs Ex Exp Pt Rm Apt \
-    Suppl Tel tel c Mar Mon Wed Sat Sun";
+    Suppl Tel tel b c d Mar Mon Wed Sat Sun";
 /// Nor does that of these, before a small letter.
 const CURTAILED: &str = "min mins hr hrs sec secs sq pt yr yrs mo wk tsp tbsp govt Govt avg est excl incl misc resp \
     sp spp var cit seq eg ie ed Ln Hwy Mfg Natl Intl";

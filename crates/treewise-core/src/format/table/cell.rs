@@ -6,6 +6,7 @@ use crate::example::starts_as_tree;
 
 pub(crate) const LABEL_NAMES: &[&str] = &["label", "class", "target", "y", "relevance", "category", "gold"];
 pub(crate) const QUERY_NAMES: &[&str] = &["qid", "query_id", "question_id", "query"];
+pub(crate) const TEXT_NAMES: &[&str] = &["sentence", "sentences", "text", "stimulus", "utterance"];
 pub const ID_NAMES: &[&str] = &["id", "candidate_id", "answer_id", "doc_id", "docid", "docno", "sent_id"];
 
 /// The form in which names are compared: lower case, NFC, and `_` between words.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::cell::looks_like_tree;
 use super::row::Row;
-use crate::format::Text;
+use crate::format::{Quoting, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Dialect {
@@ -13,8 +13,8 @@ pub(crate) struct Dialect {
     pub(super) quoting: bool,
     /// Whether a quote within quotes is `\"`, as from R's write.table, and not `""`.
     pub(super) escapes_by_backslash: bool,
-    /// Whether we wrote the text ourselves, so that no quote is a stray one.
-    pub(crate) is_exact: bool,
+    /// Whether the quoting is declared, so that no quote is a stray one.
+    pub(super) is_exact: bool,
 }
 
 impl Dialect {
@@ -24,7 +24,8 @@ impl Dialect {
 
     /// The quoting under which the whole file is sound.
     pub(super) fn new(separator: u8, file: &Text) -> Self {
-        let (text, csv) = (&*file.content, Self { is_exact: file.is_workbook, ..Self::csv(separator) });
+        let (text, quoting) = (&*file.content, file.quoting != Some(Quoting::Text));
+        let csv = Self { quoting, is_exact: file.quoting.is_some(), ..Self::csv(separator) };
         if csv.is_exact
             || !text.contains('"')
             || !text.contains(char::from(separator)) && !text.contains('\\')

@@ -1,6 +1,6 @@
 //! Choosing a table's separator, and telling its title and header from its data.
 
-use super::cell::is_standard_name;
+use super::cell::{TEXT_NAMES, is_standard_name, normalized};
 use super::dialect::Dialect;
 use super::row::Row;
 use crate::format::Text;
@@ -52,19 +52,31 @@ impl Layout {
             if header.filled() > 1 || is_standard_name(header.cell(0)) {
                 rows.retain(|row| row.cells != header.cells);
             }
-            add_column_of_row_names(header, &rows);
+            add_column_of_row_names(header, &rows, self.dialect.separator);
             flag_spilt_cells(header, &mut rows);
         }
         Table { header, has_title: self.header > Some(0), rows }
     }
 }
 
-/// R's write.table starts each row with its name, in quotes, and has no cell for that column in the header.
-fn add_column_of_row_names(header: &mut Row<'_>, rows: &[Row<'_>]) {
+/// R's write.table starts each row with its name, and has no cell for that column in the header. Without R's
+/// quotes, the last column might as well be the one without a name, so trees or sentences must show the shift.
+fn add_column_of_row_names(header: &mut Row<'_>, rows: &[Row<'_>], separator: u8) {
     let width = header.cells.len();
-    let is_named =
-        |row: &&Row<'_>| row.is_quoted(0) && row.used_width() == width + 1 && !row.has_leading_space;
-    if header.is_all_quoted() && 2 * rows.iter().filter(is_named).count() > rows.len() {
+    let in_most = |holds: &dyn Fn(&Row<'_>) -> bool| {
+        let is_longer = |row: &&Row<'_>| row.used_width() == width + 1 && !row.has_leading_space;
+        2 * rows.iter().filter(is_longer).filter(|row| holds(row)).count() > rows.len()
+    };
+    let is_shifted = |(column, name): (usize, &str)| {
+        let name = normalized(name);
+        (name == "tree" || TEXT_NAMES.contains(&&*name))
+            && in_most(&|row| !row.cell(column).contains(' ') && row.cell(column + 1).contains(' '))
+    };
+    let is_from_r = match header.is_all_quoted() {
+        true => in_most(&|row| row.is_quoted(0)),
+        false => separator == b'\t' && header.cells.iter().enumerate().any(is_shifted),
+    };
+    if is_from_r {
         header.cells = [""].into_iter().chain(&header.cells).collect();
     }
 }
@@ -76,7 +88,7 @@ fn flag_spilt_cells(header: &Row<'_>, rows: &mut [Row<'_>]) {
         if (named + 1..=width).contains(&row.used_width()) {
             row.flaw = Some(
                 "this row has text under a column with no name; a cell that holds the separator needs quotes, \
-                 and a column needs a name",
+                 a column needs a name, and --separator names another separator",
             );
         } else if row.cells.len() > width && row.used_width() <= width {
             let cause =

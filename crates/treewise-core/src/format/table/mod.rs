@@ -12,11 +12,10 @@ mod row;
 mod split;
 
 pub use cell::ID_NAMES;
-pub(super) use cell::{LABEL_NAMES, QUERY_NAMES};
+pub(super) use cell::{LABEL_NAMES, QUERY_NAMES, TEXT_NAMES};
 pub(super) use cell::{
     is_error, is_json_structure, is_missing, is_null, is_standard_name, looks_like_tree, normalized,
 };
-pub(super) use dialect::Dialect;
 pub use formula::escape_formula;
 pub(super) use json::{elements, json_rows, starts_as_json, with_nan_as_null};
 pub(super) use layout::{Layout, MAX_TITLE_ROWS, Table};

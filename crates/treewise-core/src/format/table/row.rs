@@ -33,7 +33,8 @@ impl<'a> Row<'a> {
         } else if self.cells.len() < min {
             counts() + ": a cell is missing; an empty one needs its separator too"
         } else if self.used_width() > max {
-            counts() + "; a cell that holds the separator needs quotes"
+            counts()
+                + "; a cell that holds the separator needs quotes, and a column needs a name, also that of R's row names"
         } else {
             return Ok(());
         };

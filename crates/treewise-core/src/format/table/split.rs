@@ -11,9 +11,10 @@ use crate::Place;
 use crate::example::parse_number;
 use crate::format::locate::Locator;
 
-const UNCLOSED: &str = "a cell of this row opens a quote that does not close at the cell's end";
+const UNCLOSED: &str = "a cell of this row opens a quote that does not close at the cell's end; if this table's \
+                        quotes are text, give --quoting text";
 const JOINS_ROWS: &str = "a quote in this row either joins the lines below it into one cell, or is text and they \
-                          are rows; write a quote that is text as in \"\"\"Dogs\", or use JSON Lines";
+                          are rows; choose with --quoting csv or --quoting text (in Python, quoting=)";
 
 impl Dialect {
     /// The rows of `text`, which their places call `name`.

@@ -2,7 +2,6 @@
 
 use super::BracketRules;
 use super::bracketing::Pruned;
-use super::rules::agree;
 
 /// The positions of the words that a parser sees: all but the deleted empty elements.
 pub(super) fn overt_words(sentence: &Pruned<'_, '_>) -> Vec<usize> {
@@ -19,7 +18,7 @@ pub(super) fn follow_gold(gold: &Pruned<'_, '_>, test: &mut Pruned<'_, '_>, rule
     let mut ahead = gold_words.as_slice();
     for (&word, left) in test_words.iter().zip((1..=test_words.len()).rev()) {
         let text = test.whole.words[word].text;
-        let differs = |other: usize| !agree(gold.whole.words[other].text, text, &rules.equivalent_words);
+        let differs = |other: usize| !rules.is_same_word(gold.whole.words[other].text, text);
         while ahead.len() > left && gold.copies[ahead[0]] == 0 && differs(ahead[0]) {
             ahead = &ahead[1..];
         }

@@ -48,6 +48,12 @@ impl Default for BracketRules {
 }
 
 impl BracketRules {
+    /// A space in a gold word, which brackets write as `\u{20}`, reaches a parser as a no-break space.
+    pub(super) fn is_same_word(&self, gold: &str, test: &str) -> bool {
+        let as_token = |word: &str| word.replace("\\u{20}", " ").replace(' ', "\u{a0}");
+        agree(gold, test, &self.equivalent_words) || as_token(gold) == as_token(test)
+    }
+
     /// Collins's settings: `TOP`, empty elements and punctuation are deleted, and `PRT` is `ADVP`.
     /// `ROOT` and an unlabelled root remain brackets unless `"ROOT"` and `""` are added to `deleted`.
     pub fn collins() -> Self {

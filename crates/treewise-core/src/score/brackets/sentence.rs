@@ -66,8 +66,7 @@ pub(crate) struct Mismatch<'a> {
 impl<'a> Mismatch<'a> {
     fn find(gold: &Pruned<'_, 'a>, test: &Pruned<'_, 'a>, rules: &BracketRules) -> Option<Self> {
         let pairs = gold.words().zip(test.words());
-        let agreed =
-            pairs.take_while(|(gold, test)| agree(gold.text, test.text, &rules.equivalent_words)).count();
+        let agreed = pairs.take_while(|(gold, test)| rules.is_same_word(gold.text, test.text)).count();
         let (gold_count, test_count) = (gold.word_count(), test.word_count());
         (agreed < gold_count.max(test_count)).then(|| {
             let [gold_word, test_word] = [gold, test].map(|side| Some(side.words().nth(agreed)?.text));

@@ -119,20 +119,21 @@ impl Header {
         Ok(examples)
     }
 
+    /// With a note, if its defaults did not suit the examples.
     pub(super) fn kernel(
         &self,
         settings: &PredictorSettings,
         examples: &[Example],
-    ) -> Result<CompositeKernel> {
-        let kernel = settings.kernel.build(examples)?;
+    ) -> Result<(CompositeKernel, Option<String>)> {
+        let (kernel, note) = settings.kernel.build_for_training(examples)?;
         let kernel = if self.base_score.is_some() { kernel.with_base_score() } else { kernel };
         let compared = match self.task {
             Task::Rank => groups_of(self.task, examples)?,
             _ if settings.bias || settings.learner == Learner::Perceptron => {
                 vec![(0..examples.len()).collect()]
             }
-            _ => return Ok(kernel),
+            _ => return Ok((kernel, note)),
         };
-        kernel.with_frames(examples, &compared, settings.cost_in_use())
+        Ok((kernel.with_frames(examples, &compared, settings.cost_in_use())?, note))
     }
 }

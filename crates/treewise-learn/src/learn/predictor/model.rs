@@ -145,9 +145,13 @@ impl Predictor {
     ) -> Result<Dataset> {
         let mut columns = self.columns().clone();
         (columns.is_for_model, columns.is_unranked) = (true, self.task() != Task::Rank);
+        let is_kind = |view: &&str| ["T", "V", "DV", "S"].contains(view);
+        let is_number = |view: &&str| view.parse::<usize>().is_ok();
+        let own = self.views();
+        columns.names_views_by_kind = view.is_none() && own.iter().any(is_kind) && !own.iter().any(is_number);
         let mut dataset = Dataset::read(paths, &columns, on_malformed)?;
         let examples = &mut dataset.examples;
-        match (&self.views()[..], view) {
+        match (&own[..], view) {
             ([own], Some(view)) => {
                 if !examples.iter().any(|example| example.position_of(view).is_some()) {
                     examples.iter().try_for_each(|example| example.view(view).map(drop))?;

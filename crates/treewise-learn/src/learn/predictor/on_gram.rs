@@ -26,9 +26,10 @@ impl Learn<PredictorSettings> for KernelMachine {
         data: TrainingSet<'_>,
         progress: &Progress,
     ) -> Fitted<PredictorSettings> {
-        let kernel = data.header.kernel(settings, data.examples)?;
+        let (kernel, note) = data.header.kernel(settings, data.examples)?;
         let gram = GramMatrix::square(&kernel, data.examples)?;
-        let training = Training { warnings: gram.warnings(), ..Training::default() };
+        let warnings = note.into_iter().chain(gram.warnings()).collect();
+        let training = Training { warnings, ..Training::default() };
         let rows = Rows::new(&gram, settings.memory, progress)?;
         let decisions = settings.decide_in_any_unit(data.targets, &rows)?;
         if settings.cost_in_use().is_some() && kernel.terms.iter().any(Term::may_be_indefinite) {

@@ -101,6 +101,7 @@ impl Search {
             let cost = self.costs.iter().copied().reduce(f64::min).unwrap_or(settings.cost);
             let lowest = PredictorSettings { cost, ..settings.clone() };
             let kernel = entry.has_kernel.then(|| header.kernel(&lowest, &examples)).transpose()?;
+            let kernel = kernel.map(|(kernel, _)| kernel);
             let text = kernel.as_ref().map(ToString::to_string);
             // A value of μ, say, changes nothing for `sst`.
             if trials.iter().any(|trial| trial.kernel == text) {
@@ -143,6 +144,7 @@ impl Search {
 
     fn with_kernels(&self, settings: &PredictorSettings) -> Vec<PredictorSettings> {
         let (mut grid, mut point) = (Vec::new(), settings.clone());
+        point.kernel.keeps_decays |= !self.lambdas.is_empty() || !self.mus.is_empty();
         for expression in or_default(&self.kernels, &settings.kernel.expression) {
             for &lambda in or_default(&self.lambdas, &settings.kernel.lambda) {
                 for &mu in or_default(&self.mus, &settings.kernel.mu) {

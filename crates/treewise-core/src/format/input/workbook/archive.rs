@@ -17,6 +17,13 @@ pub(super) fn is_spreadsheet(archive: &mut Archive<'_>) -> bool {
         && kind.contains("spreadsheet")
 }
 
+/// Whether Excel is asked to compute every formula on opening, as it is by the scripts that cannot.
+pub(super) fn awaits_calculation(archive: &mut Archive<'_>) -> bool {
+    let mut book = String::new();
+    archive.by_name("xl/workbook.xml").is_ok_and(|mut entry| entry.read_to_string(&mut book).is_ok())
+        && book.contains(r#"fullCalcOnLoad="1""#)
+}
+
 /// Unpacks each part, since its stated size may be false. That also tests the checksums.
 pub(super) fn check_size(archive: &mut Archive<'_>) -> Result<(), Refusal> {
     let (mut left, mut memory) = (MAX_UNPACKED, 0);

@@ -11,7 +11,7 @@ use calamine::{Ods, Reader, SheetType, SheetVisible, Xlsx};
 use sheet::Sheet;
 pub(super) use sheet::{LINE_BREAK, name_cells};
 
-use super::declared::{Format, Separator};
+use super::declared::{Format, Quoting, Separator};
 use super::path::Input;
 use super::text::Text;
 use crate::{Error, Result};
@@ -37,6 +37,8 @@ pub(super) fn read(bytes: &[u8], name: &str, input: &Input) -> Result<Option<Tex
         format: Some(Format::Table),
         is_format_given: true,
         separator: Some(Separator(b'\t')),
+        quoting: Some(Quoting::Csv),
+        comma: input.comma,
         is_workbook: true,
         first_column,
         ..Text::new(content, name)
@@ -44,7 +46,8 @@ pub(super) fn read(bytes: &[u8], name: &str, input: &Input) -> Result<Option<Tex
 }
 
 enum Book<'a> {
-    Xlsx(Box<Xlsx<Cursor<&'a [u8]>>>),
+    /// With whether its formulas are yet to be computed.
+    Xlsx(Box<Xlsx<Cursor<&'a [u8]>>>, bool),
     Ods(Box<Ods<Cursor<&'a [u8]>>>, Vec<ods::Outline>),
 }
 
@@ -61,14 +64,15 @@ impl<'a> Book<'a> {
             let outlines = ods::outlines(&mut archive)?;
             Self::Ods(Box::new(Ods::new(Cursor::new(bytes)).map_err(damaged)?), outlines)
         } else {
-            Self::Xlsx(Box::new(Xlsx::new(Cursor::new(bytes)).map_err(damaged)?))
+            let book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
+            Self::Xlsx(Box::new(book), archive::awaits_calculation(&mut archive))
         }))
     }
 
     /// The sheet that is `wanted` by its name or number, or else the only visible one with data.
     fn chosen(&mut self, wanted: Option<&str>) -> Result<(String, Sheet), Refusal> {
         let mut all = match self {
-            Self::Xlsx(book) => book.sheets_metadata().to_vec(),
+            Self::Xlsx(book, _) => book.sheets_metadata().to_vec(),
             Self::Ods(book, _) => book.sheets_metadata().to_vec(),
         };
         all.retain(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -96,7 +100,7 @@ impl<'a> Book<'a> {
         };
         let name = names[position];
         let sheet = match self {
-            Self::Xlsx(book) => xlsx::sheet(book, name),
+            Self::Xlsx(book, is_stale) => xlsx::sheet(book, name, *is_stale),
             Self::Ods(book, outlines) => ods::sheet(book, name, outlines.get(position)),
         };
         Ok((name.into(), sheet.map_err(|cause| format!("in the sheet {name:?}, {cause}"))?))
@@ -104,7 +108,7 @@ impl<'a> Book<'a> {
 
     fn has_data(&mut self, position: usize, name: &str) -> Result<bool, Refusal> {
         match self {
-            Self::Xlsx(book) => xlsx::has_data(book, name),
+            Self::Xlsx(book, _) => xlsx::has_data(book, name),
             Self::Ods(_, outlines) => Ok(outlines.get(position).is_some_and(ods::Outline::has_data)),
         }
     }

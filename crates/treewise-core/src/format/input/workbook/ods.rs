@@ -7,7 +7,7 @@ use calamine::{Dimensions, Ods, Reader};
 use quick_xml::events::{BytesStart, Event};
 
 use super::archive::Archive;
-use super::sheet::{Position, Sheet, check_extent, check_text, uncomputed};
+use super::sheet::{Position, Sheet, check_extent, check_text, uncomputed, untyped};
 use super::{Refusal, check_memory, damaged};
 
 /// calamine holds a value and a formula for each cell, in up to three copies.
@@ -22,11 +22,13 @@ pub(super) struct Outline {
     merged: Vec<Dimensions>,
     /// The first formula without a value.
     uncomputed: Option<Position>,
+    /// The first cell with text but no type, which calamine takes for an empty one.
+    untyped: Option<Position>,
 }
 
 impl Outline {
     pub(super) fn has_data(&self) -> bool {
-        self.last.is_some()
+        self.last.or(self.untyped).is_some()
     }
 
     /// Takes in a cell that stands for all from `first` to `last`. Gives whether it is filled.
@@ -55,6 +57,8 @@ pub(super) fn outlines(archive: &mut Archive<'_>) -> Result<Vec<Outline>, Refusa
     let (mut next, mut rows, mut copies, mut text) = ((0_u32, 0_u32), 0, 0, 0_usize);
     // calamine holds the empty cells before a row's last one too.
     let (mut held, mut last_start) = (0, 0);
+    // The cell that is open, if it has no type.
+    let mut bare = None;
     loop {
         buffer.clear();
         let event = xml.read_event_into(&mut buffer).map_err(damaged)?;
@@ -79,6 +83,7 @@ pub(super) fn outlines(archive: &mut Archive<'_>) -> Result<Vec<Outline>, Refusa
                     next.1 = next.1.saturating_add(columns);
                     let last = (first.0.saturating_add(rows.max(1) - 1), next.1 - 1);
                     let is_filled = outline.add(element, matches!(event, Event::Start(_)), first, last);
+                    bare = (!is_filled && matches!(event, Event::Start(_))).then_some(first);
                     let in_sheet = |cause| format!("in the sheet {name:?}, {cause}");
                     outline.last.map_or(Ok(()), check_extent).map_err(in_sheet)?;
                     copies = if is_filled { rows.max(1) as usize * columns as usize } else { 0 };
@@ -86,8 +91,16 @@ pub(super) fn outlines(archive: &mut Archive<'_>) -> Result<Vec<Outline>, Refusa
                     bytes = element.len().saturating_sub(200);
                 }
                 "text:s" => bytes = count(element, "text:c") as usize,
-                _ => bytes = 1,
+                // A comment or a shape has text of its own.
+                name => (bytes, bare) = (1, bare.filter(|_| name.starts_with("text:"))),
             },
+            Event::End(element) if element.name().0.starts_with("table:") => bare = None,
+            Event::Text(words) if bare.is_some() && !words.trim().is_empty() => {
+                outlines
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|outline| outline.untyped = outline.untyped.or(bare));
+            }
             other => bytes = other.len(),
         }
         text = text.saturating_add(bytes.saturating_mul(copies));
@@ -113,8 +126,8 @@ pub(super) fn sheet(
     outline: Option<&Outline>,
 ) -> Result<Sheet, Refusal> {
     let outline = outline.ok_or_else(|| damaged("this sheet is missing"))?;
-    if let Some(position) = outline.uncomputed {
-        return Err(uncomputed(position));
+    if let Some(refusal) = outline.uncomputed.map(uncomputed).or(outline.untyped.map(untyped)) {
+        return Err(refusal);
     }
     let (mut sheet, range) = (Sheet::default(), book.worksheet_range(name).map_err(damaged)?);
     let (top, left) = range.start().unwrap_or_default();

@@ -108,7 +108,14 @@ pub(super) fn check_text(bytes: usize) -> Result<(), Refusal> {
 pub(super) fn uncomputed(position: Position) -> Refusal {
     let cell = reference(position);
     format!(
-        "the formula in {cell} was saved without its value; open the workbook in a spreadsheet, and save it"
+        "the formula in {cell} was saved without its value; open the workbook in a spreadsheet, recalculate it and save it"
+    )
+}
+
+pub(super) fn untyped(position: Position) -> Refusal {
+    let cell = reference(position);
+    format!(
+        "the text in {cell} was saved without a value type; open the workbook in a spreadsheet, and save it"
     )
 }
 
