@@ -13,6 +13,7 @@ import treewise
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 KEPT_MODELS = REPOSITORY / "crates/treewise/tests/models"
+CHECKPOINTS = REPOSITORY / "crates/treewise-transformer/tests/checkpoints"
 SAMPLE = REPOSITORY / "crates/treewise-core/data/sample.mrg"
 
 

@@ -11,10 +11,11 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import pytest
 
-from conftest import REPOSITORY
+from conftest import CHECKPOINTS, REPOSITORY
 from manual_files import TRAIN, write_files
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -28,6 +29,7 @@ OF_THE_PROJECT = (
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.DOTALL | re.MULTILINE)
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9-]*")
 DECIMAL = re.compile(r"(-?\d+\.\d+)")
+DOWNLOADS = "TREEWISE_DOWNLOADS" in os.environ
 END_OF_BLOCK = "\0"
 
 
@@ -47,12 +49,14 @@ def prose_of(page):
 
 
 def within_reach(code):
-    """Drops the training sizes that the small treebank does not have."""
+    """Drops training sizes that the small treebank lacks and what needs a download, and narrows networks."""
 
     def reachable(sizes):
         return re.sub(r", ?(\d+)", lambda size: size[0] if int(size[1]) < len(TRAIN) else "", sizes[0])
 
-    return re.sub(r"--sizes \S+|sizes=\[.*?\]", reachable, code)
+    code = re.sub(r"--sizes \S+|sizes=\[.*?\]", reachable, code)
+    code = re.sub(r"( train .*--encoder \S+)", r"\1 --encoder-hidden 64", code)
+    return code if DOWNLOADS else re.sub(r" --accurate\b|accurate=True", "", code)
 
 
 def commands_of(code):
@@ -63,6 +67,7 @@ def commands_of(code):
 def run(line, folder):
     # With its own home, a command that sets up the reader's shell leaves that of the tester alone.
     environment = os.environ | {"HOME": str(folder), "PYTHONUTF8": "1"}
+    environment.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
     result = subprocess.run(
         line,
         cwd=folder,
@@ -119,6 +124,9 @@ def helps(*command):
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("files")
     write_files(folder)
+    # A folder goes before a name on Hugging Face.
+    for name, architecture in [("FacebookAI/roberta-base", "roberta"), ("openai-community/gpt2", "gpt2")]:
+        shutil.copytree(CHECKPOINTS / architecture, folder / name)
     return folder
 
 

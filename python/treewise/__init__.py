@@ -10,6 +10,7 @@ import os
 from typing import TYPE_CHECKING
 
 from . import _native, _pickling, attach, memory
+from ._encoders import Encoder, LanguageModel
 from ._evalb import evalb
 from ._grammar import Grammar
 from ._inputs import Parse, TreeLike
@@ -38,6 +39,7 @@ __all__ = [
     "Analysis",
     "DataError",
     "Dataset",
+    "Encoder",
     "Explanation",
     "FileError",
     "Fragment",
@@ -45,6 +47,7 @@ __all__ = [
     "InputError",
     "InputTypeError",
     "KDEParser",
+    "LanguageModel",
     "MissingFileError",
     "NumericError",
     "Parse",

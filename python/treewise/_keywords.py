@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, cast, dataclass_transform
 
 from ._defaults import KERNEL, NETWORK, PREDICTOR
+from ._encoders import Training
 from ._inputs import Reading
 from .errors import SettingError
 
@@ -48,7 +49,7 @@ class NetworkParameters:
     patience: int | None = None
 
 
-class Settings(Reading, total=False):
+class Settings(Reading, Training, total=False):
     """The keywords of ``attach``: the flags of ``treewise attach train``, with its defaults."""
 
     seed: int

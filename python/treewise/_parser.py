@@ -1,11 +1,12 @@
-"""The word-by-word parser."""
+"""The parsers of raw text."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Self, Unpack
 
 from . import _native
 from ._defaults import ARGUMENTS, SURPRISAL, TEXT
+from ._encoders import EncoderLike, LanguageModel
 from ._inputs import (
     Items,
     Parse,
@@ -44,6 +45,10 @@ _english = cache(_native.Parser.english)
 class Parser:
     """A strictly incremental, generative parser. ``Parser()`` is the built-in model of English.
 
+    ``Parser(accurate=True)`` is English at its best: a chart parser for ``parse`` and ``k_best``, and a
+    word-by-word one for ``steps`` and ``surprisal``. Each downloads its encoder when it is first used, and
+    runs it in the given ``precision``.
+
     A sentence is raw text, a list of tokens, or a tree whose words are taken. With ``tokenized``, text is
     split only at spaces. ``beam`` is the number of analyses that are kept after each word; by default, that
     of the command. A ``reranker`` chooses among the best parses.
@@ -52,8 +57,30 @@ class Parser:
     ['It', 'did', "n't", 'rain', '.']
     """
 
-    def __init__(self) -> None:
-        self._model = _english()
+    _accurate: dict[str, Any] | None = None
+
+    def __init__(self, *, accurate: bool = False, precision: str | None = None) -> None:
+        if accurate:
+            self._accurate = {"precision": precision}
+        elif precision is None:
+            self._model = _english()
+        else:
+            raise SettingError("is for a model with an encoder, as with accurate=True", "precision")
+
+    @cached_property
+    def _model(self) -> _native.Parser:
+        return _native.Parser.accurate(False, self._accurate or {})
+
+    @cached_property
+    def _accurate_word_by_word(self) -> _native.Parser:
+        return _native.Parser.accurate(True, self._accurate or {})
+
+    @property
+    def _word_by_word(self) -> _native.Parser:
+        return self._model if self._accurate is None else self._accurate_word_by_word
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_model": self._model} if self._accurate is None else {"_accurate": self._accurate}
 
     @classmethod
     def _of(cls, model: _native.Parser) -> Self:
@@ -73,23 +100,45 @@ class Parser:
         embedding: int | None = None,
         dropout: float | None = None,
         strip_lemmas: bool | None = None,
+        encoder: "EncoderLike | None" = None,
+        layers: Iterable[int] | None = None,
+        precision: str | None = None,
+        encoder_epochs: int | None = None,
+        encoder_hidden: int | None = None,
+        encoder_dropout: float | None = None,
         seed: int = ARGUMENTS.seed,
         skip_bad: bool = False,
         n_jobs: int | None = None,
         progress: Progress = False,
         **reading: Unpack[Reading],
     ) -> Self:
-        """Learns from a treebank of any language. The settings are the flags of ``treewise parser train``."""
+        """Learns from a treebank of any language. The settings are the flags of ``treewise parser train``.
+
+        A causal ``encoder`` informs each attachment. It is a folder, a name on Hugging Face, an ``Encoder``,
+        or any function from a list of words to an array: (words, width) or (words, layers, width).
+        """
         sizes = {"epochs": epochs, "hidden": hidden, "embedding": embedding, "dropout": dropout}
         data = {"background_weight": background_weight, "strip_lemmas": strip_lemmas}
-        settings = sizes | data | {"seed": seed}
+        source = {"encoder": encoder, "layers": layers, "precision": precision}
+        network = {
+            "encoder_epochs": encoder_epochs,
+            "encoder_hidden": encoder_hidden,
+            "encoder_dropout": encoder_dropout,
+        }
+        settings = {**sizes, **data, **source, **network, "seed": seed}
         sources = tree_source(trees, "trees", reading), optional_source(background, "background", reading)
         return cls._of(_native.Parser.fit(*sources, settings, skip_bad, (n_jobs, progress)))
 
     @classmethod
-    def load(cls, path: StrPath) -> Self:
-        """Reads a file from ``save`` or from ``treewise parser train``."""
-        return cls._of(_native.Parser.load(path))
+    def load(
+        cls, path: StrPath, *, encoder: "EncoderLike | None" = None, precision: str | None = None
+    ) -> Self:
+        """Reads a file from ``save``, ``treewise parser train`` or ``treewise kde train --encoder``.
+
+        A model opens the encoder that it names, in the ``precision`` of its training. ``encoder`` says where
+        that lies now, or gives the function that the model was trained on.
+        """
+        return cls._of(_native.Parser.load(path, {"encoder": encoder, "precision": precision}))
 
     def save(self, path: StrPath) -> None:
         """Writes a file for ``load`` and for the commands' ``--model``."""
@@ -166,7 +215,7 @@ class Parser:
             "tokenized": tokenized,
             "beam": beam,
         }
-        steps = self._model.steps(one_sentence(sentence), settings, (1, False))
+        steps = self._word_by_word.steps(one_sentence(sentence), settings, (1, False))
         return [[Analysis(*analysis) for analysis in step] for step in steps[0]]
 
     def surprisal(
@@ -180,6 +229,9 @@ class Parser:
         tokenized: bool = TEXT.tokenized,
         split_sentences: bool | None = None,
         beam: int | None = None,
+        lm: StrPath | LanguageModel | None = None,
+        context: str = SURPRISAL.context,
+        plain_sum: bool = SURPRISAL.plain_sum,
         report: StrPath | None = None,
         n_jobs: int | None = None,
         progress: Progress = False,
@@ -199,12 +251,18 @@ class Parser:
         split_sentences
             Whether an item may hold several sentences. By default it may, unless it is from a list or
             is a tree.
+        lm, context, plain_sum
+            A causal transformer, which adds ``lm_surprisal`` and ``lm_entropy``: a folder, a name on Hugging
+            Face or a ``LanguageModel``. With ``context="item"`` it has read the item's earlier sentences, and
+            with ``plain_sum`` a word's pieces are summed without the correction for its boundaries.
         report
             A file for an HTML page that steps through the partial trees of the first sentences.
 
         >>> Parser().surprisal("The old man the boats.")["word"]
         ['The', 'old', 'man', 'the', 'boats.']
         """
+        if lm is None and (plain_sum or context != SURPRISAL.context):
+            raise SettingError("must be given with context or plain_sum", "lm")
         study = Study.of(text, column, item)
         if split_sentences is None:
             split_sentences = (isinstance(text, str) or column is not None) and not study.has_trees
@@ -213,9 +271,12 @@ class Parser:
             "regions": regions,
             "end_rows": end_rows,
             "split_sentences": split_sentences,
+            "context": context,
+            "plain_sum": plain_sum,
         }
+        language_model = lm if lm is None or isinstance(lm, LanguageModel) else LanguageModel(lm)
         table, origins = _native.surprisal(
-            self._model,
+            (self._word_by_word, None if language_model is None else language_model._model),
             study.texts,
             study.table,
             report,

@@ -7,19 +7,23 @@ from typing import Any
 
 from . import _native
 
+_WITHOUT_ENCODERS = (_native.Predictor, _native.Reranker)
+
 
 def _reduce(model: Any) -> tuple[Any, ...]:
     with TemporaryDirectory() as folder:
         path = Path(folder, "pickled.model")
         model.save(path)
-        return restore, (type(model), path.read_bytes())
+        function = None if isinstance(model, _WITHOUT_ENCODERS) else model.own_encoder()
+        return restore, (type(model), path.read_bytes(), function)
 
 
-def restore(kind: Any, content: bytes) -> Any:
+def restore(kind: Any, content: bytes, encoder: object = None) -> Any:
+    """``encoder`` is the user's own function, if the model was trained on one."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "pickled.model")
         path.write_bytes(content)
-        return kind.load(path)
+        return kind.load(path) if kind in _WITHOUT_ENCODERS else kind.load(path, {"encoder": encoder})
 
 
 def register() -> None:

@@ -7,14 +7,15 @@ The settings are the flags of ``treewise attach train``, with its defaults: ``se
 and ``classes`` (the tags of each class of words, by its name); for the perceptron ``decay``, ``max_height``,
 ``normalize``, ``epochs`` and ``update``; for the network ``units``, ``positions``, ``recipe``,
 ``learning_rate``, ``batch_size``, ``max_epochs``, ``patience`` and ``pretrain``; for the contextual model
-``tags_only`` and ``contextual_epochs``. ``compare`` adds ``models``, ``sizes``, ``splits`` and
-``paths_from``. The command's ``--help`` lists the choices of each.
+``tags_only``, ``contextual_epochs``, and ``encoder`` with its settings, as for ``Parser.train``. ``compare``
+adds ``models``, ``sizes``, ``splits`` and ``paths_from``.
+The command's ``--help`` lists the choices of each.
 """
 
 from typing import Any, Self, Unpack
 
 from . import _native
-from ._defaults import ARGUMENTS
+from ._encoders import EncoderLike
 from ._inputs import Progress, Reading, StrPath, Treebank, optional_source, tree_source
 from ._keywords import Grid, Settings, for_rust, reading_in
 
@@ -73,13 +74,16 @@ class Model:
         trees: Treebank,
         *,
         dev: Treebank | None = None,
-        model: str = ARGUMENTS.attach_model,
+        model: str | None = None,
         skip_bad: bool = False,
         n_jobs: int | None = None,
         progress: Progress = False,
         **settings: Unpack[Settings],
     ) -> Self:
-        """Trains one model. The network stops early on ``dev``, or else on a tenth of ``trees``."""
+        """Trains one model: by default the perceptron or, with an ``encoder``, the contextual model.
+
+        The recursive network stops early on ``dev``, or else on a tenth of ``trees``.
+        """
         reading = reading_in(settings)
         sources = tree_source(trees, "trees", reading), optional_source(dev, "dev", reading)
         return cls._of(
@@ -89,9 +93,11 @@ class Model:
         )
 
     @classmethod
-    def load(cls, path: StrPath) -> Self:
-        """Reads a file from ``save`` or from ``treewise attach train``."""
-        return cls._of(_native.AttachModel.load(path))
+    def load(
+        cls, path: StrPath, *, encoder: "EncoderLike | None" = None, precision: str | None = None
+    ) -> Self:
+        """Reads a file from ``save`` or from ``treewise attach train``, as ``Parser.load`` does."""
+        return cls._of(_native.AttachModel.load(path, {"encoder": encoder, "precision": precision}))
 
     def save(self, path: StrPath) -> None:
         """Writes a file for ``load`` and for ``treewise attach eval``."""

@@ -22,6 +22,7 @@ mod attach;
 mod command_line;
 mod completions;
 mod draw;
+mod encoder;
 mod evalb;
 mod examples;
 mod failure;

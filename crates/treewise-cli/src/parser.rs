@@ -7,10 +7,12 @@ use clap::Args;
 use serde_json::json;
 use treewise_core::Progress;
 use treewise_core::format::check_model_writable;
-use treewise_core::score::{BracketRules, BracketTotals};
 use treewise_core::settings::DEFAULT_SEED;
-use treewise_parse::incremental::{Beam, Parser, ParserSettings, Training, TrainingTrees};
+use treewise_encoder::Direction;
+use treewise_parse::AnyParser;
+use treewise_parse::incremental::{ParserSettings, Training, TrainingTrees};
 
+use crate::encoder::EncoderFlags;
 use crate::failure::{Outcome, note, refuse_if};
 use crate::input::Reading;
 use crate::output_flags::{Json, ModelOutput};
@@ -64,6 +66,8 @@ pub(crate) struct Train {
     reading: Reading,
     #[command(flatten, next_help_heading = "The parser")]
     flags: Flags<ParserSettings>,
+    #[command(flatten)]
+    encoder: EncoderFlags,
 }
 
 impl Train {
@@ -78,6 +82,8 @@ impl Train {
         };
         let (train, dev) = (read(&self.train)?.with_background(read(&self.background)?), read(&self.dev)?);
 
+        let (network, encoder) = (self.encoder.network(self.seed)?, self.encoder.open(Direction::Forwards)?);
+
         let start = Instant::now();
         let mut training = Training::new(&settings, &train)?;
         if let Some(checkpoint) = checkpoint.as_ref().filter(|path| path.exists()) {
@@ -88,24 +94,17 @@ impl Train {
         }
         let train_loss =
             watch("training", |progress| self.complete(&mut training, checkpoint.as_deref(), progress))?;
-        let (parser, train_seconds) = (training.parser(), start.elapsed().as_secs_f64());
+        let mut parser = training.parser();
+        if let Some(encoder) = encoder {
+            parser = watch("training", |progress| parser.with_encoder(encoder, &network, &train, progress))?;
+        }
+        let (parser, train_seconds) = (AnyParser::WordByWord(parser), start.elapsed().as_secs_f64());
         parser.save(self.output.path())?;
         // Only a long run has written one.
         let _ = checkpoint.map(std::fs::remove_file);
 
-        let dev = (!self.dev.is_empty()).then(|| watch("scoring", |progress| score(&parser, &dev, progress)));
-        let (sentences, dev) = (train.trees().len(), dev.transpose()?);
-        let figures = json!({
-            "sentences": sentences, "train_loss": train_loss, "train_seconds": train_seconds, "dev": dev
-        });
-        self.json.print(&figures, |out| {
-            writeln!(out, "Trained on {sentences} sentences in {train_seconds:.1} s")?;
-            if let Some(dev) = &dev {
-                let (f1, tags) = (figure(dev.f1), figure(dev.tagging_accuracy));
-                writeln!(out, "On {} dev sentences: F1 {f1}, tags {tags}", dev.sentences)?;
-            }
-            writeln!(out, "Saved {}", self.output.path().display())
-        })
+        let trained = Trained { sentences: train.trees().len(), train_loss, train_seconds };
+        trained.report(&parser, Some(&dev).filter(|_| !self.dev.is_empty()), (&self.json, &self.output))
     }
 
     /// There is no place for one beside a pipe or a device.
@@ -142,12 +141,33 @@ impl Train {
     }
 }
 
-fn score(parser: &Parser, gold: &TrainingTrees, progress: &Progress) -> Outcome<BracketTotals> {
-    let rules = BracketRules::collins().with_gold_punctuation();
-    let scores = progress.map(gold.trees(), |gold| {
-        let words: Vec<&str> = gold.leaves().map(|word| word.as_str()).collect();
-        let best = parser.try_k_best(&words, 1, Beam::PARSING)?.pop();
-        Ok(rules.score_or_miss(gold, best.map(|parse| parse.tree).as_ref()))
-    })?;
-    Ok(BracketTotals::of(&scores.into_iter().collect::<treewise_core::Result<Vec<_>>>()?))
+/// What training a parser of either kind has taken.
+pub(crate) struct Trained {
+    pub(crate) sentences: usize,
+    pub(crate) train_loss: Vec<f64>,
+    pub(crate) train_seconds: f64,
+}
+
+impl Trained {
+    pub(crate) fn report(
+        self,
+        parser: &AnyParser,
+        dev: Option<&TrainingTrees>,
+        (json, output): (&Json, &ModelOutput),
+    ) -> Outcome {
+        let Self { sentences, train_loss, train_seconds } = self;
+        let dev =
+            dev.map(|dev| watch("scoring", |progress| parser.score(dev.trees(), progress))).transpose()?;
+        let figures = json!({
+            "sentences": sentences, "train_loss": train_loss, "train_seconds": train_seconds, "dev": dev
+        });
+        json.print(&figures, |out| {
+            writeln!(out, "Trained on {sentences} sentences in {train_seconds:.1} s")?;
+            if let Some(dev) = &dev {
+                let (f1, tags) = (figure(dev.f1), figure(dev.tagging_accuracy));
+                writeln!(out, "On {} dev sentences: F1 {f1}, tags {tags}", dev.sentences)?;
+            }
+            writeln!(out, "Saved {}", output.path().display())
+        })
+    }
 }

@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use treewise_core::Progress;
 
+use crate::failure::note;
+
 const TICK: Duration = Duration::from_millis(200);
 /// Where there is no terminal for a bar, such as in a log: the wait for the first line, and for
 /// each later one.
@@ -57,6 +59,7 @@ fn show(title: &str, progress: &Progress, ended: &Receiver<()>) {
     let (mut stage, mut stage_start) = (String::new(), Instant::now());
     let mut next_line = Instant::now() + FIRST_LINE;
     while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+        announce(progress);
         if stage != progress.stage() {
             (stage, stage_start) = (progress.stage(), Instant::now());
         }
@@ -82,4 +85,9 @@ fn show(title: &str, progress: &Progress, ended: &Receiver<()>) {
     }
     bar.finish_and_clear();
     set_bar(None);
+    announce(progress);
+}
+
+fn announce(progress: &Progress) {
+    progress.take_announcements().iter().for_each(note);
 }

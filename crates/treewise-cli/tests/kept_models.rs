@@ -6,8 +6,13 @@ use std::path::Path;
 use crate::common::Folder;
 
 fn with_kept_files() -> Folder {
+    with_files_of("models")
+}
+
+fn with_files_of(kept: &str) -> Folder {
     let folder = Folder::new();
-    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../treewise/tests/models")).unwrap()
+    for file in
+        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../treewise/tests").join(kept)).unwrap()
     {
         let file = file.unwrap();
         folder.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
@@ -18,7 +23,15 @@ fn with_kept_files() -> Folder {
 /// The word vectors of `kde-1-vectors` are in no file here, so it passes only if it holds them.
 #[test]
 fn the_transcript_still_holds() {
-    let folder = with_kept_files();
+    check_transcript(&with_kept_files());
+}
+
+#[test]
+fn so_does_that_of_the_models_with_encoders() {
+    check_transcript(&with_files_of("encoder_models").with_checkpoints(&["roberta", "gpt2"]));
+}
+
+fn check_transcript(folder: &Folder) {
     let transcript = folder.text("transcript.txt");
     assert!(transcript.starts_with("$ "));
     for (line, expected) in transcript.split("$ ").skip(1).map(|run| run.split_once('\n').unwrap()) {

@@ -56,7 +56,8 @@ impl Error {
     }
 
     /// An [`Error::File`] that keeps the failed read or write.
-    pub(crate) fn io(path: &Path, error: io::Error) -> Self {
+    #[doc(hidden)]
+    pub fn io(path: &Path, error: io::Error) -> Self {
         Self::File { path: path.to_owned(), cause: error.to_string(), io_error: Some(error) }
     }
 

@@ -4,13 +4,14 @@ use std::fmt;
 
 use treewise_core::Error;
 use treewise_core::format::Sentence;
-use treewise_core::tree::{Label, Tree};
+use treewise_core::tree::{Label, Tree, TreeBuilder};
 
 use super::Parser;
 use super::chart::Halt;
 
 /// The tag of a word that a grammar of words cannot place.
 const NO_TAG: &str = "X";
+const EMPTY: &str = "the sentence is empty";
 
 /// A sentence without a parse.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -25,6 +26,14 @@ pub struct Unparsed {
 }
 
 impl Unparsed {
+    /// From a parser without a grammar, which has a tree for any sentence but an empty one, unless it fails.
+    #[doc(hidden)]
+    pub fn without_grammar(failure: Option<Error>) -> Self {
+        let (is_refusal, cause) =
+            (failure.is_some(), failure.map_or(EMPTY.into(), |failure| failure.to_string()));
+        Self { cause, tree: TreeBuilder::new(Label::new("TOP")).finish(), is_refusal }
+    }
+
     /// The error about the sentence at `place` if this is a refusal, and otherwise itself.
     #[doc(hidden)]
     pub fn unless_refused(self, place: impl fmt::Display) -> Result<Self, Error> {
@@ -77,7 +86,7 @@ impl Parser {
                 let token = grammar.tags_read(sentence).unwrap_or(sentence.words())[index];
                 format!("the {kind} {token:?}, at position {}, is not in the grammar", index + 1)
             }
-            None if sentence.words().is_empty() => "the sentence is empty".into(),
+            None if sentence.words().is_empty() => EMPTY.into(),
             None => format!("the rules do not lead from {} to these {kind}s", grammar.start),
         };
         Unparsed { cause, tree: self.joined(sentence, fragments), is_refusal: false }

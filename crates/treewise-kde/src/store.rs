@@ -4,9 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use treewise_core::format::container::{Container, Damage};
-use treewise_core::{Error, Result};
+use treewise_core::{Error, Progress, Result};
+use treewise_encoder::Opening;
 use treewise_grammar::{Grammar, Parser};
 use treewise_learn::kernel::without_folders;
+use treewise_spans::SpanParser;
 
 use super::anchored::{Anchored, Tempered};
 use super::counts::Outputs;
@@ -20,22 +22,31 @@ const KIND: &str = "kde";
 /// keeps its odds for a sentence that needs a rule on a unary cycle.
 pub(super) const FORMAT_VERSION: u32 = 2;
 
-/// Both kinds of model share one kind of file.
+/// Any model of `kde train`.
 pub enum Saved {
     Trees(Box<Model>),
     Strings(Box<StringModel>),
+    Spans(SpanParser),
 }
 
 impl Saved {
-    /// Reads what [`Model::save`] or [`StringModel::save`] wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
-            match &*container.field::<String>("predicts")? {
-                "trees" => Ok(Self::Trees(Model::restore(container)?.into())),
-                "strings" => Ok(Self::Strings(StringModel::restore(container)?.into())),
-                kind => Err(format!("it predicts {kind}")),
+    /// Reads what [`Model::save`], [`StringModel::save`] or [`SpanParser::save`] wrote.
+    pub fn load(path: impl AsRef<Path>, opening: &Opening, progress: &Progress) -> Result<Self> {
+        Container::load_any(path.as_ref(), &[(KIND, FORMAT_VERSION), treewise_spans::KIND], |container| {
+            if container.kind() != KIND {
+                return Ok(SpanParser::restore(container, opening, progress)?.map(Self::Spans));
             }
-        })
+            Self::restore(container).map(|saved| opening.check_unused().map(|()| saved))
+        })?
+    }
+
+    /// Models of trees and of strings share one kind of file.
+    fn restore(container: &Container) -> Result<Self, Damage> {
+        match &*container.field::<String>("predicts")? {
+            "trees" => Ok(Self::Trees(Model::restore(container)?.into())),
+            "strings" => Ok(Self::Strings(StringModel::restore(container)?.into())),
+            kind => Err(format!("it predicts {kind}")),
+        }
     }
 }
 
@@ -48,9 +59,9 @@ pub(super) fn container(predicts: &str, format_version: u32) -> Container {
 impl Model {
     /// Reads what [`save`](Self::save) wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        match Saved::load(&path)? {
+        match Container::load(path.as_ref(), KIND, FORMAT_VERSION, Saved::restore)? {
             Saved::Trees(model) => Ok(*model),
-            Saved::Strings(_) => Err(Error::file(path.as_ref(), "this model predicts strings, not trees")),
+            _ => Err(Error::file(path.as_ref(), "this model predicts strings, not trees")),
         }
     }
 

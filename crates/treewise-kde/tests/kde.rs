@@ -231,7 +231,10 @@ fn a_model_comes_back_whole() {
     for settings in [settings(Estimator::Anchored, 1.0), settings(Estimator::MaxMargin, 1.0), unusual] {
         let model = fit(&settings, &trees[..40]);
         model.save(file.path()).unwrap();
-        let Saved::Trees(loaded) = Saved::load(file.path()).unwrap() else { panic!() };
+        let Saved::Trees(loaded) = Saved::load(file.path(), &Default::default(), &Progress::new()).unwrap()
+        else {
+            panic!()
+        };
         assert_eq!(*loaded.settings(), settings);
         for sentence in trees[40..].iter().map(Sentence::of_tree) {
             let [before, after] = [&model, &loaded].map(|model| model.parse(&sentence).unwrap());
@@ -245,11 +248,15 @@ fn a_model_comes_back_whole() {
 fn kept_models_still_give_their_predictions() {
     let lines = |name: &str| std::fs::read_to_string(kept(&format!("{name}.tsv"))).unwrap();
     for name in ["kde-1-anchored", "kde-1-ridge", "kde-1-softmax", "kde-1-strings", "kde-2-grammar"] {
-        let (saved, lines) = (Saved::load(kept(&format!("{name}.model"))).unwrap(), lines(name));
+        let (saved, lines) = (
+            Saved::load(kept(&format!("{name}.model")), &Default::default(), &Progress::new()).unwrap(),
+            lines(name),
+        );
         assert!(lines.lines().count() > 2);
         for (first, second) in lines.lines().map(|line| line.split_once('\t').unwrap()) {
             match &saved {
                 Saved::Strings(model) => assert_eq!(model.predict(first).unwrap(), second),
+                Saved::Spans(_) => panic!("{name} has no encoder"),
                 Saved::Trees(model) => {
                     let prediction = model.parse(&Sentence::of_tree(&second.parse().unwrap())).unwrap();
                     assert_eq!(prediction.tree.to_string(), second);

@@ -5,17 +5,24 @@
 //! There is no automatic differentiation: each network chains its layers' backward steps by hand.
 
 mod adamw;
+mod clipping;
 mod dense;
 mod dropout;
 mod early_stopping;
 pub mod embedding;
 pub mod hashing;
+mod linear;
 pub mod log_linear;
+mod lstm;
+pub mod matrix;
 pub mod optimizer;
 pub mod simd;
 pub mod softmax;
 
 pub use adamw::AdamW;
+pub use clipping::Clipping;
 pub use dense::{Allocator, Dense};
 pub use dropout::Dropout;
 pub use early_stopping::EarlyStopping;
+pub use linear::Linear;
+pub use lstm::{Lstm, LstmPass};

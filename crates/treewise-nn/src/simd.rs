@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use bytemuck::{Pod, Zeroable};
 pub use pulp::{Arch, Scalar, Simd, WithSimd};
 
-pub(crate) static ARCH: LazyLock<Arch> = LazyLock::new(Arch::new);
+pub static ARCH: LazyLock<Arch> = LazyLock::new(Arch::new);
 
 pub const TILE: usize = 32;
 
@@ -154,7 +154,7 @@ impl<S: Simd, const V: usize> TileOps<S, V> {
     }
 
     #[inline(always)]
-    pub(crate) fn sum(self, tile: Registers<S, V>) -> f32 {
+    pub fn sum(self, tile: Registers<S, V>) -> f32 {
         let mut sum = self.0.splat_f32s(0.0);
         for part in tile {
             sum = self.0.add_f32s(sum, part);

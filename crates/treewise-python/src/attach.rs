@@ -8,10 +8,12 @@ use pyo3::types::PyDict;
 use serde_json::{Value, json};
 use treewise_core::settings::DEFAULT_SEED;
 use treewise_core::{Error, Result};
+use treewise_encoder::Direction;
 use treewise_parse::attach::{
     Comparison, Corpus, Experiment, Inventory, Learner, Model, Run, Settings, Size, Splits, WordClasses,
 };
 
+use crate::encoder::{Given, OwnFunction, Training, opening_of};
 use crate::errors::exception;
 use crate::job::{Context, Job};
 use crate::options::{Options, figures};
@@ -37,6 +39,16 @@ fn experiment_of(py: Python<'_>, options: &Options<'_>) -> PyResult<Experiment> 
     let sizes = options.take::<Vec<Value>>("sizes")?.unwrap_or_default().into_iter().map(size);
     experiment.sizes = sizes.collect::<Result<_>>().map_err(|error| exception(py, error))?;
     Ok(experiment)
+}
+
+/// Gives the `settings` their encoder, if there is one.
+fn open(training: &Training, learners: &[Learner], settings: &mut Settings, context: &Context) -> Result<()> {
+    if !matches!(training.given, Given::Nothing) {
+        Settings::check_encoder(learners)?;
+    }
+    (settings.network, settings.encoder) =
+        (training.network.clone(), training.open(Direction::Forwards, &context.progress)?);
+    Ok(())
 }
 
 fn corpus(trees: &TreeSource, skip_bad: bool, context: &Context) -> Result<Corpus> {
@@ -69,7 +81,9 @@ impl AttachExperiment {
         skip_bad: bool,
         job: Job<'_>,
     ) -> PyResult<Self> {
-        let mut experiment = Options::read(settings, |options| experiment_of(job.py(), options))?;
+        let (mut experiment, training) = Options::read(settings, |options| {
+            Ok((experiment_of(job.py(), options)?, Training::take(job.py(), options)?))
+        })?;
         job.run("", move |context| {
             let mut train = corpus(&train, skip_bad, context)?;
             let tenth = train.sentence_count().div_ceil(10);
@@ -80,6 +94,7 @@ impl AttachExperiment {
             if experiment.sizes.is_empty() {
                 experiment.sizes = Size::defaults(train.sentence_count(), experiment.splits);
             }
+            open(&training, &experiment.learners, &mut experiment.settings, context)?;
             Ok(Self(Arc::new((experiment, Splits { train, dev, test }))))
         })
     }
@@ -121,7 +136,7 @@ impl AttachExperiment {
 }
 
 #[pyclass(module = "treewise._native", frozen)]
-pub(crate) struct AttachModel(Arc<Model>);
+pub(crate) struct AttachModel(Arc<Model>, OwnFunction);
 
 #[pymethods]
 impl AttachModel {
@@ -133,9 +148,18 @@ impl AttachModel {
         skip_bad: bool,
         job: Job<'_>,
     ) -> PyResult<Self> {
-        let (learner, settings) = Options::read(settings, |options| {
-            Ok((options.take::<Learner>("model")?.unwrap_or_default(), settings_of(job.py(), options)?))
+        let (learner, mut settings, training) = Options::read(settings, |options| {
+            Ok((
+                options.take::<Learner>("model")?,
+                settings_of(job.py(), options)?,
+                Training::take(job.py(), options)?,
+            ))
         })?;
+        let learner = learner.unwrap_or(if let Given::Nothing = training.given {
+            Learner::default()
+        } else {
+            Learner::Contextual
+        });
         job.run("training", move |context| {
             let mut train = corpus(&train, skip_bad, context)?;
             let dev = match dev {
@@ -145,15 +169,23 @@ impl AttachModel {
                 }
                 None => None,
             };
+            open(&training, &[learner], &mut settings, context)?;
             let (model, _) =
                 settings.fit(learner, &Inventory::new(&train), &train, dev.as_ref(), &context.progress)?;
-            Ok(Self(model.into()))
+            Ok(Self(model.into(), training.given.function()))
         })
     }
 
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        Job::quiet(py).run("", move |_| Ok(Self(Model::load(&path)?.into())))
+    fn load(path: PathBuf, settings: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let (opening, function) = opening_of(settings)?;
+        Job::quiet(settings.py()).run("", move |context| {
+            Ok(Self(Model::load_with(&path, &opening, &context.progress)?.into(), function))
+        })
+    }
+
+    fn own_encoder(&self, py: Python<'_>) -> Option<Py<PyAny>> {
+        self.1.get(py)
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {

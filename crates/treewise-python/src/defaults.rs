@@ -10,7 +10,7 @@ use treewise_grammar::{Induction, Parser, Reestimation};
 use treewise_learn::kernel::KernelSettings;
 use treewise_learn::learn::{PredictorSettings, RecursiveSettings};
 use treewise_parse::incremental::{SurprisalSettings, TextSettings};
-use treewise_parse::{attach, rerank};
+use treewise_parse::rerank;
 
 use crate::kde::kde_keywords;
 use crate::options::{figures, keywords_of};
@@ -29,7 +29,6 @@ pub(crate) fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         "surprisal": keywords_of(SurprisalSettings::default()),
         "text": keywords_of(TextSettings::default()),
         "arguments": {
-            "attach_model": attach::Learner::default(),
             "draws": DEFAULT_DRAWS,
             "id_names": treewise_core::format::ID_NAMES,
             "mark_levels": Marking::new(Vec::new()).levels,

@@ -69,9 +69,11 @@ impl<'py> Job<'py> {
             let _guards = (running, sender);
             in_pool(threads, || work(&shared))
         })?;
+        let mut is_downloading = false;
         let mut watch = || loop {
             let has_ended = wait(py, &mut ended, TICK);
             py.check_signals()?;
+            is_downloading = self.announce(&context.progress, is_downloading)?;
             self.show(title, &context.progress, has_ended)?;
             if has_ended {
                 return Ok::<_, PyErr>(());
@@ -103,6 +105,31 @@ impl<'py> Job<'py> {
         }
     }
 
+    /// A download is shown even without `progress`. Says whether its line is still open.
+    fn announce(&self, progress: &Progress, was_downloading: bool) -> PyResult<bool> {
+        let (announcements, stage) = (progress.take_announcements(), progress.stage());
+        if was_downloading && (!announcements.is_empty() || !stage.starts_with("downloading")) {
+            self.write("\n")?;
+        }
+        announcements.iter().try_for_each(|message| self.write(&format!("treewise: {message}\n")))?;
+        let is_downloading = stage.starts_with("downloading");
+        if is_downloading {
+            self.write_share(&stage, (progress.done(), progress.planned()), "")?;
+        }
+        Ok(is_downloading)
+    }
+
+    fn write_share(&self, stage: &str, (done, total): (u64, u64), ending: &str) -> PyResult<()> {
+        let line = format!("{stage}: {}%", (100 * done).checked_div(total).unwrap_or(100));
+        self.write(&format!("\r{line:<50}{ending}"))
+    }
+
+    fn write(&self, text: &str) -> PyResult<()> {
+        let stream = self.py().import("sys")?.getattr("stderr")?;
+        stream.call_method1("write", (text,))?;
+        stream.call_method0("flush").map(drop)
+    }
+
     fn show(&self, title: &str, progress: &Progress, has_ended: bool) -> PyResult<()> {
         let (stage, done) = (progress.stage(), progress.done());
         // Early stopping leaves work undone.
@@ -115,10 +142,7 @@ impl<'py> Job<'py> {
             return self.1.call1((stage, done, total)).map(drop);
         }
         if self.1.is_truthy()? {
-            let line = format!("{stage}: {}%", (100 * done).checked_div(total).unwrap_or(100));
-            let stream = self.py().import("sys")?.getattr("stderr")?;
-            stream.call_method1("write", (format!("\r{line:<50}{}", if has_ended { "\n" } else { "" }),))?;
-            stream.call_method0("flush")?;
+            self.write_share(stage, (done, total), if has_ended { "\n" } else { "" })?;
         }
         Ok(())
     }

@@ -5,18 +5,29 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use treewise_core::format::{Sentence, Treebank};
 use treewise_core::{Error, Fault, Place, Result};
-use treewise_kde::{Model, Settings};
+use treewise_encoder::Direction;
+use treewise_kde::{Model, Saved, Settings};
+use treewise_parse::AnyParser;
+use treewise_parse::incremental::{Beam, TrainingTrees};
+use treewise_spans::SpanParser;
 
+use crate::encoder::{Given, OwnFunction, Training, opening_of};
 use crate::job::Job;
 use crate::options::{Options, figures, keywords_of};
-use crate::sentences::{Parses, Sentences, sentence_of};
+use crate::sentences::{Parses, Sentences, parses_of, sentence_of};
 use crate::tree_input::TreeSource;
 
 #[pyclass(module = "treewise._native", frozen)]
-pub(crate) struct KdeModel(Arc<Model>);
+pub(crate) struct KdeModel(Kind, OwnFunction);
+
+#[derive(Clone)]
+enum Kind {
+    Grammar(Arc<Model>),
+    Spans(SpanParser),
+}
 
 fn settings_of(options: &Options<'_>) -> PyResult<Settings> {
     let mut settings = options.over(Settings::default())?;
@@ -29,6 +40,16 @@ fn settings_of(options: &Options<'_>) -> PyResult<Settings> {
 pub(crate) fn kde_keywords(settings: &Settings) -> Map<String, Value> {
     let nested = [keywords_of(settings.induction.clone()), keywords_of(settings.estimation.clone())];
     keywords_of(settings.clone()).into_iter().chain(nested.into_iter().flatten()).collect()
+}
+
+/// With an encoder there is no grammar and no kernel.
+fn check_without_grammar(mut settings: Settings) -> Result<()> {
+    settings.estimation.seed = Settings::default().estimation.seed;
+    let defaults = kde_keywords(&Settings::default());
+    let changed = kde_keywords(&settings).into_iter().find(|(keyword, value)| defaults[keyword] != *value);
+    changed.map_or(Ok(()), |(keyword, _)| {
+        Err(Error::setting("encoder", format!("needs no grammar, and so takes no {keyword}")))
+    })
 }
 
 /// Training reads only the trees, so sentences that differ from them would be ignored in silence.
@@ -57,38 +78,94 @@ impl KdeModel {
         settings: &Bound<'py, PyDict>,
         job: Job<'py>,
     ) -> PyResult<(Self, Bound<'py, PyAny>)> {
-        let settings = Options::read(settings, settings_of)?;
-        let (model, selection) = job.run("training", move |context| {
+        let (settings, mut training) = Options::read(settings, |options| {
+            Ok((settings_of(options)?, Training::take(job.py(), options)?))
+        })?;
+        training.network.seed = settings.estimation.seed;
+        let function = training.given.function();
+        let (model, figures_of_training) = job.run("training", move |context| {
             settings.check()?;
             if let Some(sentences) = &sentences {
                 check_words(sentences, &train.read(None, false, context)?)?;
             }
-            let read = |trees: TreeSource| trees.prepared(&settings.induction, false, context);
-            settings.fit(&read(train)?, dev.map(read).transpose()?.as_deref(), &context.progress)
+            if let Given::Nothing = training.given {
+                let read = |trees: TreeSource| trees.prepared(&settings.induction, false, context);
+                let (model, selection) =
+                    settings.fit(&read(train)?, dev.map(read).transpose()?.as_deref(), &context.progress)?;
+                return Ok((Kind::Grammar(model.into()), json!(selection)));
+            }
+            check_without_grammar(settings)?;
+            let read = |trees: TreeSource| trees.converted(false, context, TrainingTrees::new);
+            let (train, dev) = (read(train)?, dev.map(read).transpose()?);
+            let encoder = training.open(Direction::BothWays, &context.progress)?.ok_or(Error::Cancelled)?;
+            let (parser, train_loss) =
+                SpanParser::fit(encoder, &training.network, train.trees(), &context.progress)?;
+            let dev = dev
+                .map(|dev| AnyParser::Chart(parser.clone()).score(dev.trees(), &context.progress))
+                .transpose()?;
+            Ok((Kind::Spans(parser), json!({ "train_loss": train_loss, "dev": dev })))
         })?;
-        Ok((Self(model.into()), figures(job.py(), &selection)?))
+        Ok((Self(model, function), figures(job.py(), &figures_of_training)?))
     }
 
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        Job::quiet(py).run("", move |_| Ok(Self(Model::load(path)?.into())))
+    fn load(path: PathBuf, settings: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let (opening, function) = opening_of(settings)?;
+        Job::quiet(settings.py()).run("", move |context| {
+            match Saved::load(&path, &opening, &context.progress)? {
+                Saved::Trees(model) => Ok(Self(Kind::Grammar(model.into()), function)),
+                Saved::Spans(parser) => Ok(Self(Kind::Spans(parser), function)),
+                Saved::Strings(_) => Err(Error::file(&path, "this model predicts strings, not trees")),
+            }
+        })
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         let model = self.0.clone();
-        Job::quiet(py).run("", move |_| model.save(&path))
+        Job::quiet(py).run("", move |_| match model {
+            Kind::Grammar(model) => model.save(&path),
+            Kind::Spans(parser) => parser.save(&path),
+        })
+    }
+
+    fn own_encoder(&self, py: Python<'_>) -> Option<Py<PyAny>> {
+        self.1.get(py)
     }
 
     fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        figures(py, &kde_keywords(self.0.settings()))
+        let network = match &self.0 {
+            Kind::Grammar(model) => return figures(py, &kde_keywords(model.settings())),
+            Kind::Spans(parser) => &parser.model().network,
+        };
+        let mut keywords = json!(keywords_of(network.settings.clone()));
+        keywords["random_state"] = network.settings.seed.into();
+        if let Some(origin) = network.encoder.origin() {
+            keywords["encoder"] = origin.source.name.into();
+            (keywords["layers"], keywords["precision"]) =
+                (origin.layers.into(), origin.precision.name().into());
+        }
+        figures(py, &keywords)
     }
 
     fn parse(&self, sentences: Sentences, job: Job<'_>) -> PyResult<Vec<Parses>> {
         let model = self.0.clone();
-        job.run("parsing", move |context| {
-            sentences.parse_each(context, |sentence| {
+        job.run("parsing", move |context| match model {
+            Kind::Grammar(model) => sentences.parse_each(context, |sentence| {
                 model.parse(sentence).map(|parse| vec![(parse.tree, parse.log_score)])
-            })
+            }),
+            Kind::Spans(parser) => {
+                let words = Vec::from_iter(
+                    sentences
+                        .all
+                        .iter()
+                        .map(|sentence| sentence.words().iter().map(ToString::to_string).collect()),
+                );
+                let given =
+                    (&words[..], &(|number| sentences.source(number)) as &(dyn Fn(usize) -> String + Sync));
+                let lists =
+                    AnyParser::Chart(parser).search(given, (1, Beam::PARSING, None), &context.progress)?;
+                Ok(lists.into_iter().map(parses_of).collect())
+            }
         })
     }
 
@@ -99,7 +176,15 @@ impl KdeModel {
             if let Some(sentences) = &sentences {
                 check_words(sentences, &gold.read(None, false, context)?)?;
             }
-            model.f1(&gold.prepared(&model.settings().induction, false, context)?, &context.progress)
+            match model {
+                Kind::Grammar(model) => {
+                    model.f1(&gold.prepared(&model.settings().induction, false, context)?, &context.progress)
+                }
+                Kind::Spans(parser) => {
+                    let gold = gold.converted(false, context, TrainingTrees::new)?;
+                    Ok(AnyParser::Chart(parser).score(gold.trees(), &context.progress)?.f1)
+                }
+            }
         })
     }
 }

@@ -4,6 +4,7 @@
 
 mod attach;
 mod defaults;
+mod encoder;
 mod errors;
 mod evalb;
 mod examples;
@@ -39,6 +40,7 @@ mod _native {
     use crate::{
         attach::{AttachExperiment, AttachModel},
         defaults::defaults,
+        encoder::{Encoder, LanguageModel},
         evalb::evalb,
         examples::Examples,
         fork::{after_fork_in_child, after_fork_in_parent, before_fork},

@@ -39,11 +39,15 @@ impl<'py> Options<'py> {
     /// Removes a keyword and gives its value to `read`. It goes through JSON, so that names such as `max-margin`
     /// are spelt as on the command line.
     fn pop<T>(&self, name: &str, read: impl FnOnce(Value) -> serde_json::Result<T>) -> PyResult<T> {
-        let value = self.0.call_method1("pop", (name, self.0.py().None()))?;
+        let value = self.take_object(name)?;
         let text = self.0.py().import("treewise._settings")?.call_method1("as_json", (name, &value))?;
         serde_json::from_str(text.extract()?)
             .and_then(read)
             .map_err(|cause| self.refuse(name, &format!("cannot be {value:?}: {}", in_plain_words(&cause))))
+    }
+
+    pub(crate) fn take_object(&self, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        self.0.call_method1("pop", (name, self.0.py().None()))
     }
 
     pub(crate) fn take<T: DeserializeOwned>(&self, name: &str) -> PyResult<Option<T>> {

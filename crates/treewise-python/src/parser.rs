@@ -1,4 +1,4 @@
-//! The word-by-word parser.
+//! The parsers of raw text.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,19 +6,23 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use treewise_core::format::Stimuli;
-use treewise_core::{Error, Result};
+use treewise_core::{Error, Result, parallel};
+use treewise_encoder::Direction;
+use treewise_parse::AnyParser;
 use treewise_parse::incremental::{self, Beam, ParserSettings, TextSettings, TrainingTrees};
+use treewise_parse::rerank::Reranker;
 
+use crate::encoder::{OwnFunction, Training, opening_of, texts};
 use crate::errors::exception;
 use crate::grammar::count_of_parses;
 use crate::job::Job;
 use crate::options::Options;
-use crate::sentences::{Parses, place_of, sentence, sentence_of, tree_in_raw_text};
+use crate::sentences::{Parses, parses_of, place_of, sentence, sentence_of, tree_in_raw_text};
 use crate::tree::PyTree;
 use crate::tree_input::{TreeSource, text_of};
 
 #[pyclass(module = "treewise._native", frozen)]
-pub(crate) struct Parser(pub(crate) Arc<incremental::Parser>);
+pub(crate) struct Parser(pub(crate) AnyParser, pub(crate) OwnFunction);
 
 /// One sentence.
 enum Written {
@@ -54,13 +58,17 @@ impl<'py> FromPyObject<'_, 'py> for Texts {
     }
 }
 
-impl Written {
-    fn tokens(&self, parser: &incremental::Parser, settings: TextSettings) -> Result<Vec<String>> {
-        match self {
-            Self::Text(text) => parser.tokenize_sentence(text, settings).map_err(Error::Data),
-            Self::Tokens(tokens) => Ok(tokens.clone()),
-        }
+impl Texts {
+    fn tokens(&self, parser: &AnyParser, settings: TextSettings) -> Result<Vec<Vec<String>>> {
+        parallel::try_map(&self.0, |(sentence, place)| match sentence {
+            Written::Text(text) => parser.tokenize_sentence(text, settings).map_err(|cause| at(place, cause)),
+            Written::Tokens(tokens) => Ok(tokens.clone()),
+        })
     }
+}
+
+fn at(place: &str, error: Error) -> Error {
+    if let Error::Data(cause) = error { Error::Data(format!("{place}: {cause}")) } else { error }
 }
 
 pub(crate) fn beam_of(py: Python<'_>, options: &Options<'_>, default: Beam) -> PyResult<Beam> {
@@ -68,34 +76,44 @@ pub(crate) fn beam_of(py: Python<'_>, options: &Options<'_>, default: Beam) -> P
 }
 
 impl Parser {
-    /// What `search` finds in each sentence, given `k` and the beam.
-    pub(crate) fn search_each<T: Send + 'static>(
+    /// The keywords of a search: how to split the text, `k` and the beam.
+    fn search_settings(
+        &self,
+        settings: &Bound<'_, PyDict>,
+        reranks: bool,
+    ) -> PyResult<(TextSettings, usize, Beam)> {
+        let has_beam = settings.get_item("beam")?.is_some_and(|beam| !beam.is_none());
+        Options::read(settings, |options| {
+            if has_beam && self.0.word_by_word().is_err() {
+                return Err(options.refuse(
+                    "beam",
+                    "is for a word-by-word parser, and this chart parser searches all trees",
+                ));
+            }
+            let text = options.over(TextSettings::default())?;
+            Ok((
+                text,
+                count_of_parses(options)?,
+                beam_of(settings.py(), options, self.0.default_beam(reranks))?,
+            ))
+        })
+    }
+
+    pub(crate) fn parse_each(
         &self,
         sentences: Texts,
         settings: &Bound<'_, PyDict>,
-        default_beam: Beam,
+        reranker: Option<Arc<Reranker>>,
         job: &Job<'_>,
-        search: impl Fn(&incremental::Parser, &[&str], usize, Beam) -> Result<T> + Send + Sync + 'static,
-    ) -> PyResult<Vec<T>> {
-        let parser = self.0.clone();
-        let (text, count, beam) = Options::read(settings, |options| {
-            let text = options.over(TextSettings::default())?;
-            Ok((text, count_of_parses(options)?, beam_of(job.py(), options, default_beam)?))
-        })?;
+    ) -> PyResult<Vec<Parses>> {
+        let (parser, (text, count, beam)) =
+            (self.0.clone(), self.search_settings(settings, reranker.is_some())?);
         job.run("parsing", move |context| {
-            let search_one = |(sentence, place): &(Written, String)| {
-                let found = sentence.tokens(&parser, text).and_then(|tokens| {
-                    search(&parser, &Vec::from_iter(tokens.iter().map(String::as_str)), count, beam)
-                });
-                found.map_err(|error| {
-                    if let Error::Data(cause) = error {
-                        Error::Data(format!("{place}: {cause}"))
-                    } else {
-                        error
-                    }
-                })
-            };
-            context.progress.map(&sentences.0, search_one)?.into_iter().collect()
+            let (tokens, place) =
+                (sentences.tokens(&parser, text)?, |number: usize| sentences.0[number].1.clone());
+            let lists =
+                parser.search((&tokens, &place), (count, beam, reranker.as_deref()), &context.progress)?;
+            Ok(lists.into_iter().map(parses_of).collect())
         })
     }
 }
@@ -104,17 +122,35 @@ impl Parser {
 impl Parser {
     #[staticmethod]
     fn english(py: Python<'_>) -> PyResult<Self> {
-        Job::quiet(py).run("", |_| Ok(Self(incremental::Parser::english()?.into())))
+        Job::quiet(py).run("", |_| {
+            Ok(Self(AnyParser::WordByWord(incremental::Parser::english()?), OwnFunction::default()))
+        })
     }
 
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        Job::quiet(py).run("", |_| Ok(Self(incremental::Parser::load(path)?.into())))
+    fn accurate(word_by_word: bool, settings: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let (opening, function) = opening_of(settings)?;
+        let parser = Job::quiet(settings.py()).run("", move |context| match word_by_word {
+            true => incremental::Parser::accurate(&opening, &context.progress).map(AnyParser::WordByWord),
+            false => AnyParser::accurate(&opening, &context.progress),
+        });
+        Ok(Self(parser?, function))
+    }
+
+    #[staticmethod]
+    fn load(path: PathBuf, settings: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let (opening, function) = opening_of(settings)?;
+        Job::quiet(settings.py())
+            .run("", move |context| Ok(Self(AnyParser::load(path, &opening, &context.progress)?, function)))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         let parser = self.0.clone();
         Job::quiet(py).run("", move |_| parser.save(path))
+    }
+
+    fn own_encoder(&self, py: Python<'_>) -> Option<Py<PyAny>> {
+        self.1.get(py)
     }
 
     #[staticmethod]
@@ -125,9 +161,14 @@ impl Parser {
         skip_bad: bool,
         job: Job<'_>,
     ) -> PyResult<Self> {
-        let (settings, strip_lemmas) = Options::read(settings, |options| {
-            Ok((options.over(ParserSettings::default())?, options.take("strip_lemmas")?))
+        let (settings, strip_lemmas, mut training) = Options::read(settings, |options| {
+            Ok((
+                options.over(ParserSettings::default())?,
+                options.take("strip_lemmas")?,
+                Training::take(job.py(), options)?,
+            ))
         })?;
+        training.network.seed = settings.seed;
         job.run("training", move |context| {
             let prepare = |source: TreeSource| {
                 source.converted(skip_bad, context, TrainingTrees::new)?.settle_lemmas(strip_lemmas)
@@ -136,7 +177,12 @@ impl Parser {
             if let Some(background) = background {
                 trees = trees.with_background(prepare(background)?);
             }
-            Ok(Self(settings.fit(&trees, &context.progress)?.into()))
+            let encoder = training.open(Direction::Forwards, &context.progress)?;
+            let mut parser = settings.fit(&trees, &context.progress)?;
+            if let Some(encoder) = encoder {
+                parser = parser.with_encoder(encoder, &training.network, &trees, &context.progress)?;
+            }
+            Ok(Self(AnyParser::WordByWord(parser), training.given.function()))
         })
     }
 
@@ -147,10 +193,7 @@ impl Parser {
     }
 
     fn parse(&self, sentences: Texts, settings: &Bound<'_, PyDict>, job: Job<'_>) -> PyResult<Vec<Parses>> {
-        self.search_each(sentences, settings, Beam::PARSING, &job, |parser, tokens, count, beam| {
-            let parses = parser.try_k_best(tokens, count, beam)?.into_iter();
-            Ok(parses.map(|parse| (PyTree(parse.tree), parse.log_probability)).collect())
-        })
+        self.parse_each(sentences, settings, None, &job)
     }
 
     /// For each sentence and token, partial trees with their shares of the beam.
@@ -160,10 +203,18 @@ impl Parser {
         settings: &Bound<'_, PyDict>,
         job: Job<'_>,
     ) -> PyResult<Vec<Vec<Parses>>> {
-        self.search_each(sentences, settings, Beam::PARSING, &job, |parser, tokens, count, beam| {
-            let pair = |partial: incremental::Analysis| (PyTree(partial.tree), partial.share);
-            let steps = parser.steps(tokens, count, beam)?.into_iter();
-            Ok(steps.map(|step| step.into_iter().map(pair).collect()).collect())
+        let (any, (text, count, beam)) = (self.0.clone(), self.search_settings(settings, false)?);
+        job.run("parsing", move |_| {
+            let (parser, pair) =
+                (any.word_by_word()?, |partial: incremental::Analysis| (PyTree(partial.tree), partial.share));
+            parallel::try_map(
+                sentences.tokens(&any, text)?.iter().zip(&sentences.0),
+                |(tokens, (_, place))| {
+                    let steps =
+                        parser.steps(&texts(tokens), count, beam).map_err(|error| at(place, error))?;
+                    Ok(steps.into_iter().map(|step| step.into_iter().map(pair).collect()).collect())
+                },
+            )
         })
     }
 }

@@ -7,14 +7,13 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use treewise_core::format::ScoredTree;
 use treewise_core::settings::{DEFAULT_SEED, Declared};
-use treewise_parse::incremental::{Beam, TrainingTrees};
+use treewise_parse::incremental::TrainingTrees;
 use treewise_parse::rerank::{self, CrossValidation, Settings};
 
 use crate::job::Job;
 use crate::options::{Options, figures};
 use crate::parser::{Parser, Texts, beam_of};
-use crate::sentences::Parses;
-use crate::tree::PyTree;
+use crate::sentences::{Parses, parses_of};
 use crate::tree_input::{Given, TreeSource};
 
 #[pyclass(module = "treewise._native", frozen)]
@@ -32,10 +31,6 @@ fn settings_of(options: &Options<'_>) -> PyResult<Settings> {
     let seed = options.take("seed")?.unwrap_or(DEFAULT_SEED);
     (settings.perceptron.seed, settings.recursive.seed) = (seed, seed);
     Ok(settings)
-}
-
-fn first_parses(list: Vec<ScoredTree>, count: usize) -> Parses {
-    list.into_iter().take(count).map(|parse| (PyTree(parse.tree), parse.score)).collect()
 }
 
 #[pymethods]
@@ -84,7 +79,7 @@ impl Reranker {
         Job::quiet(py).run("", move |_| {
             let list =
                 parses.iter().map(|(given, source, score)| Ok(ScoredTree::new(given.tree(source)?, *score)));
-            Ok(first_parses(model.rerank(list.collect::<treewise_core::Result<_>>()?)?, parses.len()))
+            model.rerank(list.collect::<treewise_core::Result<_>>()?).map(parses_of)
         })
     }
 
@@ -95,10 +90,6 @@ impl Reranker {
         settings: &Bound<'_, PyDict>,
         job: Job<'_>,
     ) -> PyResult<Vec<Parses>> {
-        let model = self.0.clone();
-        parser.search_each(sentences, settings, Beam::RERANKING, &job, move |parser, tokens, count, beam| {
-            let list = parser.try_k_best(tokens, count.max(model.list_length()), beam)?;
-            Ok(first_parses(model.rerank(list.into_iter().map(Into::into).collect())?, count))
-        })
+        parser.parse_each(sentences, settings, Some(self.0.clone()), &job)
     }
 }

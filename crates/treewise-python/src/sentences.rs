@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFrozenSet, PySet, PyString};
 use treewise_core::Place;
-use treewise_core::format::{PlacedTree, Sentence};
+use treewise_core::format::{PlacedTree, ScoredTree, Sentence};
 use treewise_core::tree::Tree;
 use treewise_grammar::Unparsed;
 
@@ -116,6 +116,10 @@ fn words<'a>(tokens: &'a [Bound<'_, PyAny>], source: &str) -> PyResult<Vec<&'a s
 
 /// Trees with the natural logs of their probabilities, from the best.
 pub(crate) type Parses = Vec<(PyTree, f64)>;
+
+pub(crate) fn parses_of(list: Vec<ScoredTree>) -> Parses {
+    list.into_iter().map(|parse| (PyTree(parse.tree), parse.score)).collect()
+}
 
 impl Sentences {
     pub(crate) fn source(&self, number: usize) -> String {

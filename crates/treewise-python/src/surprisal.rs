@@ -9,6 +9,8 @@ use treewise_core::format::Stimuli;
 use treewise_core::{Error, Place};
 use treewise_parse::incremental::{Cell, Column, SurprisalSettings, WordRow};
 
+use crate::encoder::LanguageModel;
+use crate::errors::exception;
 use crate::job::Job;
 use crate::options::Options;
 use crate::parser::{Parser, beam_of};
@@ -22,7 +24,7 @@ type Study = (Vec<String>, Vec<Vec<String>>, usize, Vec<usize>);
 /// In a study, a blank row gets a line too.
 #[pyfunction]
 pub(crate) fn surprisal<'py>(
-    parser: &Parser,
+    models: (PyRef<'py, Parser>, Option<PyRef<'py, LanguageModel>>),
     texts: Vec<String>,
     study: Option<Study>,
     page: Option<PathBuf>,
@@ -35,7 +37,9 @@ pub(crate) fn surprisal<'py>(
         settings.text = options.over(settings.text)?;
         Ok(settings)
     })?;
-    let parser = parser.0.clone();
+    let plain = models.0.0.word_by_word().map_err(|error| exception(job.py(), error))?.clone();
+    let parser = models.1.map_or_else(|| plain.clone(), |model| plain.with_language_model(model.0.clone()));
+    let of_table = Column::of_parser(&parser);
     let lines = job.run("parsing", move |context| {
         let mut stimuli = Stimuli::new(texts);
         if let Some((names, rows, text_column, item_columns)) = study {
@@ -55,13 +59,13 @@ pub(crate) fn surprisal<'py>(
             parser.surprisal(&stimuli, &settings, &context.progress, keep).map(|()| lines)
         };
         with_report(page, measure, |_| {
-            treewise_report::surprisal(&parser, &stimuli, &settings, &context.progress)
+            treewise_report::surprisal(&plain, &stimuli, &settings, &context.progress)
         })
     })?;
-    Ok((columns(job.py(), &lines)?, lines.iter().map(|line| line.stimulus).collect()))
+    Ok((columns(job.py(), of_table, &lines)?, lines.iter().map(|line| line.stimulus).collect()))
 }
 
-fn columns<'py>(py: Python<'py>, lines: &[WordRow]) -> PyResult<Bound<'py, PyDict>> {
+fn columns<'py>(py: Python<'py>, columns: Vec<Column>, lines: &[WordRow]) -> PyResult<Bound<'py, PyDict>> {
     let object = |cell: Option<Cell>| match cell {
         Some(Cell::Real(real)) => real.into_py_any(py),
         Some(Cell::Flag(flag)) => flag.into_py_any(py),
@@ -70,7 +74,7 @@ fn columns<'py>(py: Python<'py>, lines: &[WordRow]) -> PyResult<Bound<'py, PyDic
         None => Ok(py.None()),
     };
     let table = PyDict::new(py);
-    for column in Column::all() {
+    for column in columns {
         let cells: PyResult<Vec<_>> = lines.iter().map(|line| object((column.cell)(line))).collect();
         table.set_item(column.name, cells?)?;
     }

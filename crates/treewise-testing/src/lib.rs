@@ -37,6 +37,15 @@ pub fn kept_models() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../treewise/tests/models")
 }
 
+/// The folder of a transformer of this architecture, with two layers of random weights.
+pub fn tiny_checkpoint(architecture: &str) -> String {
+    format!("{}/../treewise-transformer/tests/checkpoints/{architecture}", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
 #[track_caller]
 pub fn assert_all_close(found: &[f64], expected: &[f64]) {
     assert_eq!(found.len(), expected.len());

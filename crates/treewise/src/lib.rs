@@ -69,6 +69,49 @@ pub mod draw {
     pub use treewise_core::draw::{Drawing, Format, Mark, Tone};
 }
 
+/// Pretrained transformers, and the trait for any other map from words to vectors.
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use treewise::encoder::{Encoder, NetworkSettings, Shape};
+/// use treewise::format::Treebank;
+/// use treewise::kde::SpanParser;
+/// use treewise::{Progress, Result};
+///
+/// /// Marks a word's last letter.
+/// struct LastLetter;
+///
+/// impl Encoder for LastLetter {
+///     fn shape(&self) -> Shape {
+///         Shape { layers: 1, width: 32 }
+///     }
+///
+///     fn is_causal(&self) -> bool {
+///         true
+///     }
+///
+///     fn encode(&self, sentences: &[&[&str]]) -> Result<Vec<f32>> {
+///         let letters = sentences.concat().into_iter().map(|word| word.bytes().last().unwrap_or(0) % 32);
+///         Ok(letters.flat_map(|letter| (0..32).map(move |place| f32::from(place == letter))).collect())
+///     }
+/// }
+///
+/// let trees = Vec::from_iter(Treebank::sample()?.trees.iter().filter_map(|tree| tree.cleaned()));
+/// let mut settings = NetworkSettings::default();
+/// (settings.epochs, settings.hidden) = (2, 64);
+/// // Or: PretrainedSettings::default().open("FacebookAI/roberta-base", &progress)?
+/// let (parser, _) = SpanParser::fit(Arc::new(LastLetter), &settings, &trees, &Progress::new())?;
+/// assert_eq!(parser.k_best(&["Dogs", "bark", "."], 5)?.len(), 5);
+/// # Ok::<(), treewise::Error>(())
+/// ```
+pub mod encoder {
+    pub use treewise_encoder::{
+        Encoder, NetworkSettings, Opening, Origin, Precision, Pretrained, PretrainedSettings, Shape, Source,
+    };
+    pub use treewise_transformer::{Checkpoint, LanguageModel, Passage, Prediction, Reader, Transformer};
+}
+
 /// The files and the report of EVALB, the standard bracket scorer.
 ///
 /// ```
@@ -168,9 +211,11 @@ pub mod grammar {
 /// # Ok::<(), treewise::incremental::Stop>(())
 /// ```
 pub mod incremental {
+    pub use treewise_parse::AnyParser;
     pub use treewise_parse::incremental::{
         Beam, Measures, Parse, Parser, ParserSettings, SurprisalSettings, TrainingTrees, WordRow,
     };
+    pub use treewise_parse::incremental::{Context, LmMeasures};
     pub use treewise_parse::stream::{ParseSettings, RowLayout, Shown, Sink, Stop};
 }
 
@@ -190,6 +235,7 @@ pub mod incremental {
 /// ```
 pub mod kde {
     pub use treewise_kde::{Comparison, Estimator, Experiment, Model, PreImage, Settings, System};
+    pub use treewise_spans::SpanParser;
 }
 
 /// Tree kernels, expressions that combine them, and Gram matrices.

@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .. import _native
 from .._defaults import KDE
+from .._encoders import EncoderLike
 from .._grammar import InductionParameters
 from .._inputs import (
     Items,
@@ -55,11 +56,14 @@ class KDEParser(TreeEstimator, InductionParameters):
         The grammar, as in ``Grammar.induce``.
     cv
         The folds in which it chooses among the penalties or grammar weights, if ``fit`` gets no ``dev``.
+    encoder, layers, precision, encoder_epochs, encoder_hidden, encoder_dropout
+        In place of all the above: predict a score for each labelled span from this encoder's vectors. They
+        are as for ``Parser.train``, but the encoder need not be causal.
 
     Attributes
     ----------
     selection_
-        The ``chosen`` setting, and the ``trials``.
+        The ``chosen`` setting, and the ``trials``. With an encoder, ``train_loss`` and ``dev``'s scores.
     """
 
     __metadata_request__score = NO_SAMPLE_WEIGHT
@@ -75,6 +79,12 @@ class KDEParser(TreeEstimator, InductionParameters):
     k_best: int | None = None
     output_kernel: str | None = None
     cv: int = KDE.cv
+    encoder: "EncoderLike | None" = None
+    layers: Iterable[int] | None = None
+    precision: str | None = None
+    encoder_epochs: int | None = None
+    encoder_hidden: int | None = None
+    encoder_dropout: float | None = None
     random_state: Seed = KDE.random_state
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -121,9 +131,14 @@ class KDEParser(TreeEstimator, InductionParameters):
         self._model.save(path)
 
     @classmethod
-    def load(cls, path: StrPath) -> Self:
-        """Reads a file from ``save`` or from ``treewise kde train``, with the parameters that made it."""
-        model = _native.KdeModel.load(path)
-        parser = cls(**model.settings())
+    def load(
+        cls, path: StrPath, *, encoder: "EncoderLike | None" = None, precision: str | None = None
+    ) -> Self:
+        """Reads a file from ``save`` or from ``treewise kde train``, with the parameters that made it.
+
+        ``encoder`` and ``precision`` are as for ``Parser.load``.
+        """
+        model = _native.KdeModel.load(path, {"encoder": encoder, "precision": precision})
+        parser = cls(**{"encoder": model.own_encoder(), **model.settings()})
         parser._model = model
         return parser

@@ -7,6 +7,7 @@ use clap::Args;
 use serde::Serialize;
 use treewise_parse::attach::{Evaluation, Learner, Model};
 
+use crate::encoder::OpeningFlags;
 use crate::failure::Outcome;
 use crate::input::Reading;
 use crate::output_flags::Json;
@@ -26,6 +27,8 @@ pub(crate) struct Eval {
     reading: Reading,
     #[command(flatten)]
     json: Json,
+    #[command(flatten)]
+    opening: OpeningFlags,
 }
 
 #[derive(Serialize)]
@@ -38,7 +41,8 @@ struct Figures {
 
 impl Eval {
     pub(super) fn run(self) -> Outcome {
-        let model = Model::load(&self.model)?;
+        let model =
+            self.opening.load(|opening, progress| Model::load_with(&self.model, opening, progress))?;
         let corpus = self.reading.corpus(&self.paths)?;
         let evaluation = watch("evaluating", |progress| model.evaluate(&corpus, progress))?;
         let figures = Figures { model: model.learner(), test_sentences: corpus.sentence_count(), evaluation };

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use treewise_core::format::{OnMalformed, Treebank};
 use treewise_core::settings::DEFAULT_SEED;
+use treewise_encoder::Direction;
 use treewise_learn::learn::{PerceptronSettings, RecursiveSettings};
 use treewise_parse::attach::{ContextualSettings, Corpus, Learner, Settings, WordClasses};
 
+use crate::encoder::EncoderFlags;
 use crate::failure::{Outcome, caution, note};
 use crate::input::{FileFlags, Reading};
 use crate::settings::{Flags, NETWORK, PERCEPTRON};
@@ -70,6 +72,8 @@ pub(super) struct Learning {
     network: Flags<RecursiveSettings>,
     #[command(flatten, next_help_heading = CONTEXTUAL)]
     contextual: Flags<ContextualSettings>,
+    #[command(flatten)]
+    pub(super) encoder: EncoderFlags,
     #[command(flatten, next_help_heading = None)]
     general: Flags<Settings>,
 }
@@ -84,6 +88,11 @@ impl Learning {
             settings.classes = WordClasses::read(files.input(path))?;
         }
         self.warn_of_idle_flags(learners);
+        if self.encoder.is_given() {
+            Settings::check_encoder(learners)?;
+            (settings.network, settings.encoder) =
+                (self.encoder.network(self.seed)?, self.encoder.open(Direction::Forwards)?);
+        }
         Ok(settings)
     }
 

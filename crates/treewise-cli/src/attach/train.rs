@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use clap::Args;
+use clap::builder::ArgPredicate;
 use serde::Serialize;
 use treewise_parse::attach::{History, Inventory, Learner};
 
@@ -19,8 +20,9 @@ use crate::values::choice;
 pub(crate) struct Train {
     #[command(flatten)]
     data: Data,
-    /// The kind of model to train
+    /// The kind of model to train; with --encoder, contextual
     #[arg(long, value_name = "KIND", visible_alias = "learner", value_parser = choice::<Learner>(false), default_value_t)]
+    #[arg(default_value_if("encoder", ArgPredicate::IsPresent, Learner::Contextual.name()))]
     model: Learner,
     #[command(flatten)]
     output: ModelOutput,

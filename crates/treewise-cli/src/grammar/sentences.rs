@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use treewise_core::Place;
 use treewise_core::format::{Sentence, read_sentences, read_words_or_yields, read_yields};
+use treewise_core::tree::Label;
 use treewise_grammar::{Grammar, Terminals};
 
 use crate::failure::{Failure, Outcome};
@@ -38,8 +39,21 @@ impl SentenceInput {
     }
 
     pub(crate) fn read(&self, grammar: &Grammar) -> Outcome<Vec<(Sentence, Place)>> {
+        self.read_for(grammar.terminals(), &grammar.has_terminal())
+    }
+
+    /// For a parser without a vocabulary.
+    pub(crate) fn read_words(&self) -> Outcome<Vec<(Sentence, Place)>> {
+        self.read_for(Terminals::Words, &|_| false)
+    }
+
+    fn read_for(
+        &self,
+        terminals: Terminals,
+        is_known: &(dyn Fn(Label) -> bool + Sync),
+    ) -> Outcome<Vec<(Sentence, Place)>> {
         let (reading, is_tagged) = (&self.reading, self.input == Some(Kind::Tagged));
-        if is_tagged && grammar.terminals() != Terminals::Tags {
+        if is_tagged && terminals != Terminals::Tags {
             return Err(Failure::Usage(
                 "this grammar reads words, and would ignore the tags; one that reads tags is made with \
                  --terminals tags, or has the line %terminals tags"
@@ -50,7 +64,7 @@ impl SentenceInput {
         let read = match self.input {
             Some(Kind::Trees) => read_yields(&inputs, reading.on_malformed()),
             Some(_) => read_sentences(&inputs, is_tagged, reading.on_malformed()),
-            None => read_words_or_yields(&inputs, &grammar.has_terminal(), reading.on_malformed()),
+            None => read_words_or_yields(&inputs, is_known, reading.on_malformed()),
         };
         let read = read.map_err(explain)?;
         report_reading(&read.notes, &read.skipped);

@@ -7,9 +7,12 @@ use clap::{Arg, Args};
 use treewise_core::format::{Sentence, Written, read_plain_lines};
 use treewise_core::tree::{Label, Tree};
 use treewise_core::{Fault, Place, parallel};
+use treewise_grammar::Unparsed;
 use treewise_kde::{Model, Saved, Settings, StringModel};
+use treewise_spans::SpanParser;
 
 use super::flags::{or_as_trained, with_pre_image};
+use crate::encoder::OpeningFlags;
 use crate::failure::{Outcome, note, refuse_if, warn};
 use crate::grammar::{Analysis, ParseOutput, SentenceInput};
 use crate::output_flags::write_json;
@@ -32,6 +35,8 @@ pub(crate) struct Parse {
     output: ParseOutput,
     #[command(flatten)]
     pre_image: Flags,
+    #[command(flatten)]
+    opening: OpeningFlags,
 }
 
 /// The other settings are fixed by training.
@@ -42,10 +47,26 @@ fn pre_image_flags() -> impl Iterator<Item = Arg> {
 
 impl Parse {
     pub(super) fn run(self) -> Outcome {
-        match Saved::load(&self.model)? {
+        match self.opening.load(|opening, progress| Saved::load(&self.model, opening, progress))? {
             Saved::Trees(model) => self.predict_trees(*model),
             Saved::Strings(model) => self.predict_strings(&model),
+            Saved::Spans(parser) => self.predict_spans(&parser),
         }
+    }
+
+    fn chooses_pre_image(&self) -> bool {
+        self.pre_image.has("pre_image") || self.pre_image.has("k_best") || !self.candidates.is_empty()
+    }
+
+    fn predict_spans(&self, parser: &SpanParser) -> Outcome {
+        let cause = "this model has an encoder, and takes no --pre-image, --k-best or --candidates; `treewise parse --model` lists its k best";
+        refuse_if(self.chooses_pre_image(), cause)?;
+        self.output.write(&self.input.read_words()?, (None, true), |sentence| {
+            let words = Vec::from_iter(sentence.words().iter().map(|word| word.as_str()));
+            let best = parser.k_best(&words, 1).map_err(Some).and_then(|mut list| list.pop().ok_or(None));
+            let best = best.map_err(Unparsed::without_grammar)?;
+            Ok(vec![Analysis { tree: Some(best.tree), log_probability: best.score }])
+        })
     }
 
     fn predict_trees(&self, mut model: Model) -> Outcome {
@@ -88,10 +109,8 @@ impl Parse {
     }
 
     fn predict_strings(&self, model: &StringModel) -> Outcome {
-        let chooses =
-            self.pre_image.has("pre_image") || self.pre_image.has("k_best") || !self.candidates.is_empty();
         refuse_if(
-            chooses || self.input.has_kind() || self.output.scores,
+            self.chooses_pre_image() || self.input.has_kind() || self.output.scores,
             "this model predicts strings, and takes no --pre-image, --k-best, --candidates, --input or --scores",
         )?;
         self.output.check_ending(Written::TEXT)?;

@@ -5,12 +5,17 @@ use std::time::Instant;
 
 use clap::{Arg, Args};
 use serde::Serialize;
-use treewise_kde::{Estimator, PreImage, Selection, Settings, StringSettings};
+use treewise_encoder::Direction;
+use treewise_kde::{Estimation, Estimator, PreImage, Selection, Settings, StringSettings};
+use treewise_parse::AnyParser;
+use treewise_spans::SpanParser;
 
 use super::flags::{StageFlags, default_grammar, describe};
+use crate::encoder::EncoderFlags;
 use crate::failure::{Outcome, note, refuse_if};
 use crate::input::Reading;
 use crate::output_flags::{Json, ModelOutput};
+use crate::parser::Trained;
 use crate::progress::watch;
 use crate::settings::Flags;
 use crate::table::{Table, figure};
@@ -23,8 +28,9 @@ const ABOUT: &str = "Learn to predict trees from a treebank, or strings from a t
 #[command(long_about = format!("{ABOUT}\n\nFor trees, the grammar has {} unless flags say otherwise.", default_grammar()))]
 #[command(after_help = "Examples:
   treewise kde train train/ --dev dev/ -o kde.model
+  treewise kde train train/ --encoder FacebookAI/roberta-base -o chart.model
   treewise kde train pairs.csv --strings -o strings.model")]
-#[command(mut_args(for_strings_only))]
+#[command(mut_args(for_strings_only), mut_arg("encoder", without_a_grammar))]
 pub(crate) struct Train {
     /// Files or folders of trees; with --strings, tables
     #[arg(value_name = "PATH", required_unless_present = "train")]
@@ -32,7 +38,7 @@ pub(crate) struct Train {
     /// The same as PATH, spelt as in the other commands that train
     #[arg(long, num_args = 1.., value_name = "PATH")]
     train: Vec<PathBuf>,
-    /// Data to choose settings on [default: cross-validation]
+    /// Data to choose settings on or, with --encoder, only to score [default: cross-validation]
     #[arg(long, num_args = 1.., value_name = "PATH")]
     dev: Vec<PathBuf>,
     #[command(flatten)]
@@ -54,10 +60,18 @@ pub(crate) struct Train {
     reading: Reading,
     #[command(flatten)]
     stages: StageFlags,
+    #[command(flatten)]
+    encoder: EncoderFlags,
 }
 
 fn for_strings_only(flag: Arg) -> Arg {
     if Flags::<StringSettings>::ids().contains(flag.get_id()) { flag.requires("strings") } else { flag }
+}
+
+/// With an encoder there is no grammar and no kernel.
+fn without_a_grammar(encoder: Arg) -> Arg {
+    let estimation = Flags::<Estimation>::ids().into_iter().filter(|id| id != "seed");
+    encoder.conflicts_with_all(estimation.chain(StageFlags::for_trees())).conflicts_with("strings")
 }
 
 #[derive(Serialize)]
@@ -72,6 +86,9 @@ struct Figures {
 impl Train {
     pub(super) fn run(mut self) -> Outcome {
         self.paths.append(&mut self.train);
+        if self.encoder.is_given() {
+            return self.train_on_encoder();
+        }
         let start = Instant::now();
         let (estimator, examples, selection) =
             if self.strings { self.train_on_strings()? } else { self.train_on_trees()? };
@@ -95,6 +112,23 @@ impl Train {
             )?;
             writeln!(out, "Saved {}", self.output.path().display())
         })
+    }
+
+    fn train_on_encoder(&self) -> Outcome {
+        let settings = self.encoder.network(self.stages.estimation.settings()?.seed)?;
+        let read = |paths: &[PathBuf]| self.reading.training_trees(paths);
+        let (train, dev) = (read(&self.paths)?, if_given(&self.dev, read)?);
+        let Some(encoder) = self.encoder.open(Direction::BothWays)? else { return Ok(()) };
+        let start = Instant::now();
+        let (parser, train_loss) =
+            watch("training", |progress| SpanParser::fit(encoder, &settings, train.trees(), progress))?;
+        let trained = Trained {
+            sentences: train.trees().len(),
+            train_loss,
+            train_seconds: start.elapsed().as_secs_f64(),
+        };
+        parser.save(self.output.path())?;
+        trained.report(&AnyParser::Chart(parser), dev.as_ref(), (&self.json, &self.output))
     }
 
     fn train_on_trees(&self) -> Outcome<(Estimator, usize, Selection)> {

@@ -8,9 +8,12 @@ use std::path::PathBuf;
 use clap::Args;
 use treewise_core::format::{TextStream, Written};
 use treewise_core::{Error, Progress};
+use treewise_encoder::Opening;
+use treewise_parse::AnyParser;
 use treewise_parse::incremental::{Parser, TextSettings};
 use treewise_parse::stream::{Sink, Stop};
 
+use crate::encoder::OpeningFlags;
 use crate::failure::{Failure, Outcome, caution, note};
 use crate::input::FileFlags;
 use crate::output_flags::Output;
@@ -21,9 +24,14 @@ struct TextFlags {
     /// Files or folders of text with a sentence on each line, or - for standard input
     #[arg(value_name = "PATH", default_value = "-")]
     paths: Vec<PathBuf>,
-    /// A model from `parser train` [default: the built-in English one]
+    /// A model from `parser train` or, for `parse`, from `kde train --encoder` [default: the built-in English one]
     #[arg(long, value_name = "MODEL")]
     model: Option<PathBuf>,
+    /// Use the most accurate English model; its encoder, of about 500 MB, is downloaded on first use
+    #[arg(long, conflicts_with = "model")]
+    accurate: bool,
+    #[command(flatten)]
+    opening: OpeningFlags,
     #[command(flatten)]
     flags: Flags<TextSettings>,
     #[command(flatten)]
@@ -36,8 +44,13 @@ struct TextFlags {
 }
 
 impl TextFlags {
-    fn parser(&self) -> Outcome<Parser> {
-        Ok(self.model.as_deref().map_or_else(Parser::english, Parser::load)?)
+    /// The word-by-word parser.
+    fn parser(&self, opening: &Opening, progress: &Progress) -> treewise_core::Result<Parser> {
+        match &self.model {
+            Some(path) => AnyParser::load(path, opening, progress)?.word_by_word().cloned(),
+            None if self.accurate => Parser::accurate(opening, progress),
+            None => opening.check_unused().and_then(|()| Parser::english()),
+        }
     }
 
     /// Waits for the first line.

@@ -5,19 +5,23 @@ use std::path::PathBuf;
 use clap::Args;
 use treewise_core::format::Written;
 use treewise_core::settings::{DEFAULT_RIVALS, MAX_PARSES};
+use treewise_parse::AnyParser;
 use treewise_parse::incremental::Beam;
 use treewise_parse::rerank::Reranker;
 use treewise_parse::stream::{ParseSettings, Shown};
 
 use super::TextFlags;
-use crate::failure::Outcome;
+use crate::failure::{Outcome, refuse_if};
 use crate::settings::with_default;
 use crate::values::count_in;
 
-/// Parse text word by word, and write a tree for each line
+const NO_BEAM: &str = "--beam is for a word-by-word parser, and this chart parser searches all trees";
+
+/// Parse text, and write a tree for each line
 #[derive(Args)]
 #[command(after_help = "Examples:
   echo \"The horse raced past the barn fell.\" | treewise parse
+  treewise parse sentences.txt --accurate
   treewise parse sentences.txt --model parser.model --k-best 10 -o lists.tsv")]
 pub(crate) struct Parse {
     #[command(flatten)]
@@ -25,7 +29,7 @@ pub(crate) struct Parse {
     #[arg(long, value_name = "N")]
     #[arg(help = with_default(
         "How many analyses to keep after each word; more is slower and more exact",
-        format_args!("{}, or {} with --rerank", Beam::PARSING.width(), Beam::RERANKING.width())
+        format_args!("{}, or {} with --rerank, or {} with an encoder", Beam::PARSING.width(), Beam::RERANKING.width(), Beam::INFORMED.width())
     ))]
     beam: Option<usize>,
     /// Write up to N parses of each sentence, the most probable first, as a table
@@ -48,9 +52,8 @@ pub(crate) struct Parse {
 impl Parse {
     pub(crate) fn run(self) -> Outcome {
         let mut settings = ParseSettings::default();
-        let default = if self.rerank.is_some() { Beam::RERANKING } else { Beam::PARSING };
-        (settings.beam, settings.text) =
-            (self.beam.map_or(Ok(default), Beam::new)?, self.text.flags.settings()?);
+        let beam = self.beam.map(Beam::new).transpose()?;
+        settings.text = self.text.flags.settings()?;
         settings.shown = match self.k_best {
             Some(count) => Shown::KBest(count),
             None if self.steps => Shown::Steps(1 + usize::from(self.rivals)),
@@ -59,7 +62,15 @@ impl Parse {
         };
         settings.json =
             self.text.is_json(if settings.shown == Shown::Tree { Written::TREES } else { Written::TSV })?;
-        let parser = self.text.parser()?;
+        let is_chart = self.text.accurate && !self.steps;
+        refuse_if(is_chart && self.beam.is_some(), NO_BEAM)?;
+        let parser = self.text.opening.load(|opening, progress| match &self.text.model {
+            Some(path) if !self.steps => AnyParser::load(path, opening, progress),
+            _ if is_chart => AnyParser::accurate(opening, progress),
+            _ => self.text.parser(opening, progress).map(AnyParser::WordByWord),
+        })?;
+        refuse_if(parser.word_by_word().is_err() && self.beam.is_some(), NO_BEAM)?;
+        settings.beam = beam.unwrap_or(parser.default_beam(self.rerank.is_some()));
         settings.reranker = self.rerank.as_deref().map(Reranker::load).transpose()?;
         let text = self.text.open()?;
         self.text.write(|progress, sink| parser.write_parses(text, &settings, progress, sink)).map(drop)

@@ -42,6 +42,19 @@ impl Folder {
         folder
     }
 
+    /// Copies in the tiny checkpoints of these architectures, each as a folder of that name.
+    pub(crate) fn with_checkpoints(self, architectures: &[&str]) -> Self {
+        let checkpoints =
+            PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../treewise-transformer/tests/checkpoints");
+        for architecture in architectures {
+            fs::create_dir(self.path(architecture)).unwrap();
+            for file in fs::read_dir(checkpoints.join(architecture)).unwrap().map(Result::unwrap) {
+                fs::copy(file.path(), self.path(architecture).join(file.file_name())).unwrap();
+            }
+        }
+        self
+    }
+
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -61,6 +74,7 @@ impl Folder {
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_treewise"));
         command.current_dir(&self.0).args(arguments.split_whitespace());
+        command.env("HF_HUB_OFFLINE", "1").env("HF_HUB_CACHE", self.path("cache"));
         command
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use safetensors::tensor::{Dtype, SafeTensorError, SafeTensors, TensorView};
 use serde::de::DeserializeOwned;
@@ -76,6 +76,8 @@ struct Envelope {
 pub struct Container {
     kind: String,
     format_version: u32,
+    /// Where it was read from.
+    path: PathBuf,
     fields: BTreeMap<String, Value>,
     tensors: BTreeMap<String, Tensor>,
     /// What could not be put in, so that no file is written without it.
@@ -84,8 +86,16 @@ pub struct Container {
 
 impl Container {
     pub fn new(kind: &str, format_version: u32) -> Self {
-        let (fields, tensors, failure) = Default::default();
-        Self { kind: kind.into(), format_version, fields, tensors, failure }
+        let (path, fields, tensors, failure) = Default::default();
+        Self { kind: kind.into(), format_version, path, fields, tensors, failure }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn kind(&self) -> &str {
+        &self.kind
     }
 
     pub fn format_version(&self) -> u32 {
@@ -168,19 +178,28 @@ impl Container {
         newest: u32,
         assemble: impl FnOnce(&Self) -> Result<T, Damage>,
     ) -> Result<T> {
-        let bytes = read_if_model(path).map_err(|cause| Error::io(path, cause))?;
-        Self::from_bytes(&bytes, path, kind, newest, assemble)
+        Self::load_any(path, &[(kind, newest)], assemble)
     }
 
-    /// As [`load`](Self::load), for the contents of a file that errors call `path`.
+    /// As [`load`](Self::load), for any of several `kinds`, each with its newest version.
+    pub fn load_any<T>(
+        path: &Path,
+        kinds: &[(&str, u32)],
+        assemble: impl FnOnce(&Self) -> Result<T, Damage>,
+    ) -> Result<T> {
+        let bytes = read_if_model(path).map_err(|cause| Error::io(path, cause))?;
+        Self::from_bytes(&bytes, path, kinds, assemble)
+    }
+
+    /// As [`load_any`](Self::load_any), for the contents of a file that errors call `path`.
     pub fn from_bytes<T>(
         bytes: &[u8],
         path: &Path,
-        kind: &str,
-        newest: u32,
+        kinds: &[(&str, u32)],
         assemble: impl FnOnce(&Self) -> Result<T, Damage>,
     ) -> Result<T> {
-        let model = decode(bytes, kind, newest).and_then(|container| assemble(&container).map_err(damaged));
+        let model = decode(bytes, kinds)
+            .and_then(|container| assemble(&Self { path: path.into(), ..container }).map_err(damaged));
         model.map_err(|cause| Error::file(path, cause))
     }
 }
@@ -195,7 +214,7 @@ fn read_if_model(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn decode(bytes: &[u8], kind: &str, newest: u32) -> Result<Container, String> {
+fn decode(bytes: &[u8], kinds: &[(&str, u32)]) -> Result<Container, String> {
     const FOREIGN: &str = "this is not a treewise model";
     const CUT_SHORT: &str = "this model file is cut short";
     match bytes.get(HEADER_START) {
@@ -222,6 +241,7 @@ fn decode(bytes: &[u8], kind: &str, newest: u32) -> Result<Container, String> {
         (name.into(), Tensor { dtype: view.dtype(), shape: view.shape().into(), bytes: view.data().into() })
     });
     let (tensors, found, version) = (tensors.collect(), &envelope.kind, envelope.format_version);
+    let &(kind, newest) = kinds.iter().find(|(kind, _)| kind == found).unwrap_or(&kinds[0]);
     if found == kind && version > newest {
         Err(format!(
             "this model has format version {version}, from a newer treewise; this one reads up to {newest}"

@@ -3,6 +3,7 @@
 //! Rayon's iterators are compiled anew for each closure, at some 10 kB of machine code each time. Here
 //! they are compiled once, behind a trait object.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
@@ -23,6 +24,21 @@ pub fn try_map<T: Send, U: Send, E: Send>(
     job: impl Fn(T) -> Result<U, E> + Sync,
 ) -> Result<Vec<U>, E> {
     map_until(items, job, Result::is_err).into_iter().collect()
+}
+
+/// Cuts items of these `sizes` into batches, each of which ends once it has reached the `limit`.
+pub fn batches(sizes: impl Iterator<Item = usize>, limit: usize) -> Vec<Range<usize>> {
+    let (mut batches, mut filled) = (Vec::<Range<usize>>::new(), 0);
+    for (number, size) in sizes.enumerate() {
+        match batches.last_mut().filter(|_| filled < limit) {
+            Some(batch) => (batch.end, filled) = (number + 1, filled + size),
+            None => {
+                batches.push(number..number + 1);
+                filled = size;
+            }
+        }
+    }
+    batches
 }
 
 /// A result takes its item's place, so that a map needs no memory for both.

@@ -6,6 +6,6 @@ mod pipeline;
 mod progress;
 
 pub use jobs::{in_order, map_in_pools};
-pub use map::{map, try_map};
+pub use map::{batches, map, try_map};
 pub use pipeline::{Outlet, pipeline};
 pub use progress::Progress;

@@ -14,6 +14,7 @@ pub struct Progress {
     planned: AtomicU64,
     done: AtomicU64,
     cancelled: AtomicBool,
+    announced: Mutex<Vec<String>>,
 }
 
 impl Progress {
@@ -35,6 +36,11 @@ impl Progress {
     /// The work that this stage expects in all. With early stopping it changes on the way.
     pub fn planned(&self) -> u64 {
         self.planned.load(Relaxed)
+    }
+
+    /// What the user should be told even if no progress is shown, such as a download. Each is given once.
+    pub fn take_announcements(&self) -> Vec<String> {
+        std::mem::take(&mut self.announced.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Makes the run end soon with [`Error::Cancelled`].
@@ -79,6 +85,11 @@ impl Progress {
         *self.stage.lock().unwrap_or_else(PoisonError::into_inner) = stage;
         self.planned.store(0, Relaxed);
         self.done.store(0, Relaxed);
+    }
+
+    #[doc(hidden)]
+    pub fn announce(&self, message: String) {
+        self.announced.lock().unwrap_or_else(PoisonError::into_inner).push(message);
     }
 
     #[doc(hidden)]

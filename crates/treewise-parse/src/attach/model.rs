@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::{Progress, Result};
+use treewise_encoder::{Encoder, Opening};
 use treewise_learn::learn::{Algorithm, Perceptron, RecursiveNetwork};
 
 use super::baseline::Baseline;
@@ -14,7 +15,8 @@ use super::scorer::{Scorer, Task};
 use super::{Corpus, History, Inventory, Learner, Settings, WordForests};
 
 const KIND: &str = "attach";
-const FORMAT_VERSION: u32 = 1;
+/// Only a model with an encoder needs version 2.
+const FORMAT_VERSION: u32 = 2;
 
 fn algorithm(learner: Learner) -> Algorithm<Settings> {
     match learner {
@@ -76,7 +78,7 @@ impl Model {
 
     /// Writes the model. If that fails, an older file at `path` stays whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let mut container = Container::new(KIND, FORMAT_VERSION);
+        let mut container = Container::new(KIND, 1);
         container.put_field("learner", &self.learner);
         container.put_field("settings", &self.settings);
         container.put_field("paths", &self.inventory.paths);
@@ -84,14 +86,21 @@ impl Model {
         container.save(path.as_ref())
     }
 
-    /// Reads a model that [`save`](Self::save) wrote.
+    /// Reads a model that [`save`](Self::save) wrote. If it has an encoder, that is downloaded unless it is at hand.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Container::load(path.as_ref(), KIND, FORMAT_VERSION, Self::assemble)
+        Self::load_with(path, &Opening::default(), &Progress::new())
     }
 
-    fn assemble(container: &Container) -> Result<Self, Damage> {
-        let (learner, settings): (Learner, Settings) =
-            (container.field("learner")?, container.field("settings")?);
+    /// As [`load`](Self::load), with a say in how the encoder is opened.
+    pub fn load_with(path: impl AsRef<Path>, opening: &Opening, progress: &Progress) -> Result<Self> {
+        Container::load(path.as_ref(), KIND, FORMAT_VERSION, |container| {
+            opening.assemble(container, progress, |encoder| Self::assemble(container, encoder))
+        })?
+    }
+
+    fn assemble(container: &Container, encoder: Option<Arc<dyn Encoder>>) -> Result<Self, Damage> {
+        let (learner, settings) =
+            (container.field("learner")?, Settings { encoder, ..container.field("settings")? });
         settings.check().map_err(|cause| cause.to_string())?;
         let inventory = Inventory::from_counts(container.field("paths")?);
         let scorer = (algorithm(learner).load)(container, (learner, &settings, &inventory))?;

@@ -1,11 +1,14 @@
 //! The settings of all learners of attachment.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use treewise_core::settings::Declared;
-use treewise_core::{Result, settings};
+use treewise_core::{Error, Result, settings};
+use treewise_encoder::{Encoder, NetworkSettings, require_causal};
 use treewise_learn::learn::{PerceptronSettings, Recipe, RecursiveSettings};
 
-use super::{ContextualSettings, WordClasses};
+use super::{ContextualSettings, Learner, WordClasses};
 
 settings! {
     /// How to train a [`Model`](super::Model).
@@ -32,6 +35,12 @@ settings! {
         pub recursive: RecursiveSettings = RecursiveSettings::default(),
         /// For [`Learner::Contextual`](super::Learner::Contextual), which is always one model for all classes.
         pub contextual: ContextualSettings = ContextualSettings::default(),
+        /// A causal encoder for that model. A network above it then adds its own scores.
+        #[serde(skip)]
+        pub encoder: Option<Arc<dyn Encoder>> = None,
+        /// For that network. Its seed is the contextual model's.
+        #[serde(skip)]
+        pub network: NetworkSettings = NetworkSettings::default(),
     }
 }
 
@@ -44,11 +53,23 @@ impl Settings {
         Self { recursive, ..settings }
     }
 
+    /// For those who are given an encoder: an error if none of the `learners` would use it.
+    #[doc(hidden)]
+    pub fn check_encoder(learners: &[Learner]) -> Result<()> {
+        let is_used = learners.contains(&Learner::Contextual);
+        if is_used { Ok(()) } else { Err(Error::setting("encoder", "is for the contextual model")) }
+    }
+
     /// An error if any setting is out of range.
     pub fn check(&self) -> Result<()> {
         self.check_ranges()?;
         self.perceptron.check()?;
         self.contextual.check_ranges()?;
+        self.network.check()?;
+        if self.encoder.is_some() && self.contextual.tags_only {
+            return Err(Error::setting("tags_only", "hides the words, which the encoder would read"));
+        }
+        self.encoder.as_deref().map_or(Ok(()), require_causal)?;
         self.recursive.check()
     }
 }

@@ -6,6 +6,7 @@ use treewise_core::tree::{Label, Tree};
 use treewise_core::{Error, Result};
 
 use super::allowance::{Allowance, Budgeted, Need, Unlimited};
+use super::evidence::AttachmentScorer;
 use super::lexicon::Token;
 use super::moves::Move;
 use super::search::Search;
@@ -18,6 +19,17 @@ const PARSE_BYTES_PER_TOKEN: usize = 48;
 /// And what it takes in the lists that hold it.
 const PARSE_BYTES: usize = 200;
 
+/// The text that is worth encoding at once.
+pub(crate) const ENCODED_BYTES: usize = 2000;
+
+/// Says in an error that it lies in the sentence of this number within a batch.
+pub(crate) type Placed<'a> = &'a dyn Fn(usize, Error) -> Error;
+
+/// The sentence to blame if a batch is too large to encode.
+pub(crate) fn longest(sentences: &[&[&str]]) -> usize {
+    (0..sentences.len()).max_by_key(|&number| sentences[number].len()).unwrap_or(0)
+}
+
 /// One sentence for a parser to read.
 #[derive(Clone, Copy)]
 pub(crate) struct Decoder<'a> {
@@ -25,10 +37,15 @@ pub(crate) struct Decoder<'a> {
     pub(crate) tokens: &'a [&'a str],
     pub(crate) beam: Beam,
     /// Whether trees have the tokens as their leaves. Otherwise those are blank, since a label is never freed.
-    pub(crate) has_words: bool,
+    has_words: bool,
+    informant: Option<&'a dyn AttachmentScorer>,
 }
 
 impl<'a> Decoder<'a> {
+    pub(crate) fn without_words(self) -> Self {
+        Self { has_words: false, ..self }
+    }
+
     /// Runs `decode` within the process's budget of memory, and again if other threads were in its way.
     pub(crate) fn within_budget<T>(
         self,
@@ -113,7 +130,7 @@ impl<'a> Decoder<'a> {
         let model = &self.parser.model;
         allowance.ask(Need::in_one_piece(Search::bytes_at_start(model, self.tokens.len(), self.beam)))?;
         let tokens = model.lexicon.tokens(self.tokens.iter().copied());
-        let mut search = Search::new(model, &tokens, self.beam);
+        let mut search = Search::new(model, &tokens, self.beam, self.informant);
         for token in &tokens {
             allowance.ask(search.need())?;
             search.advance(token);
@@ -136,43 +153,86 @@ impl<'a> Decoder<'a> {
 
 /// These are not generic, so that their loops are optimised even if the caller is not.
 impl Parser {
-    pub(crate) fn decoder<'a>(&'a self, tokens: &'a [&'a str], beam: Beam) -> Decoder<'a> {
-        Decoder { parser: self, tokens, beam, has_words: true }
+    /// Hands `decode` each of the `sentences` with its number, after encoding them together.
+    pub(crate) fn decode_each<T>(
+        &self,
+        (sentences, placed): (&[&[&str]], Placed<'_>),
+        beam: Beam,
+        mut decode: impl FnMut(usize, Decoder<'_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let guided = self.guide.as_ref().map_or(Ok(Vec::new()), |guide| guide.read(sentences));
+        let guided = guided.map_err(|error| placed(longest(sentences), error))?;
+        let each = sentences.iter().enumerate().map(|(number, tokens)| {
+            let informant = guided.get(number).map(|guided| guided as &dyn AttachmentScorer);
+            let decoder = Decoder { parser: self, tokens, beam, has_words: true, informant };
+            decode(number, decoder).map_err(|error| placed(number, error))
+        });
+        each.collect()
+    }
+
+    fn decode<T>(
+        &self,
+        tokens: &[&str],
+        beam: Beam,
+        decode: impl Fn(Decoder<'_>) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        Ok(self
+            .decode_each((&[tokens], &|_, error| error), beam, |_, decoder| decode(decoder))?
+            .pop()
+            .unwrap_or_default())
+    }
+
+    /// The bytes of text that one thread should take at once, so that a transformer has batches.
+    pub(crate) fn encoded_bytes(&self) -> Option<usize> {
+        match (&self.guide, &self.language_model) {
+            (None, None) => None,
+            (_, None) => Some(ENCODED_BYTES),
+            // A language model reads one batch at a time, on all threads.
+            _ => Some(ENCODED_BYTES * rayon::current_num_threads()),
+        }
     }
 
     /// As [`k_best`](Self::k_best), but an error if that would pass the budget of memory.
     pub fn try_k_best(&self, tokens: &[&str], k: usize, beam: Beam) -> Result<Vec<Parse>> {
-        let decoder = self.decoder(tokens, beam);
-        decoder.within_budget(|claim| decoder.k_best(k, claim))
+        self.decode(tokens, beam, |decoder| decoder.within_budget(|claim| decoder.k_best(k, claim)))
     }
 
     /// As [`measures`](Self::measures), but an error if that would pass the budget of memory.
     pub fn try_measures(&self, tokens: &[&str], beam: Beam) -> Result<Vec<Measures>> {
-        let decoder = self.decoder(tokens, beam);
-        decoder.within_budget(|claim| decoder.measures(claim))
+        self.decode(tokens, beam, |decoder| decoder.within_budget(|claim| decoder.measures(claim)))
     }
 
     /// After each token, up to `count` analyses: the best, then its rivals by their shares. Together they grow
     /// with the square of the sentence's length, and it is an error if they pass the budget of memory.
     pub fn steps(&self, tokens: &[&str], count: usize, beam: Beam) -> Result<Vec<Vec<Analysis>>> {
-        let decoder = self.decoder(tokens, beam);
-        decoder.within_budget(|claim| {
-            let (mut steps, mut bytes, mut of_trees, mut room) = (Vec::new(), 0, Claim::default(), Ok(()));
-            decoder.steps(count, claim, |analyses| {
-                let kept = analyses.map(|analysis| {
-                    // With what the allocator rounds up, and a caller's own object for it.
-                    bytes += 10 * analysis.tree.node_count() + 200;
-                    of_trees.grow_to(bytes).map(|()| analysis)
-                });
-                room = kept.collect::<Result<Vec<_>, _>>().map(|step| steps.push(step));
-                room.is_ok()
-            })?;
-            room.map(|()| steps)
+        self.decode(tokens, beam, |decoder| {
+            decoder.within_budget(|claim| {
+                let (mut steps, mut bytes, mut of_trees, mut room) =
+                    (Vec::new(), 0, Claim::default(), Ok(()));
+                decoder.steps(count, claim, |analyses| {
+                    let kept = analyses.map(|analysis| {
+                        // With what the allocator rounds up, and a caller's own object for it.
+                        bytes += 10 * analysis.tree.node_count() + 200;
+                        of_trees.grow_to(bytes).map(|()| analysis)
+                    });
+                    room = kept.collect::<Result<Vec<_>, _>>().map(|step| steps.push(step));
+                    room.is_ok()
+                })?;
+                room.map(|()| steps)
+            })
         })
     }
 
     pub(super) fn unlimited_k_best(&self, tokens: &[&str], k: usize, beam: Beam) -> Vec<Parse> {
-        let Ok(parses) = self.decoder(tokens, beam).k_best(k, &mut Unlimited);
-        parses
+        let parses = self.decode(tokens, beam, |decoder| {
+            decoder.k_best(k, &mut Unlimited).map_err(|never| match never {})
+        });
+        parses.unwrap_or_default()
+    }
+
+    pub(super) fn unlimited_measures(&self, tokens: &[&str], beam: Beam) -> Vec<Measures> {
+        let rows = self
+            .decode(tokens, beam, |decoder| decoder.measures(&mut Unlimited).map_err(|never| match never {}));
+        rows.unwrap_or_default()
     }
 }

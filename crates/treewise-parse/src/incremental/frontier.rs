@@ -131,6 +131,12 @@ impl Frontiers {
         phrase.parent.map_or(&Phrase::NONE, |index| &self.phrases[index as usize])
     }
 
+    /// The open phrases from `lowest` up to the root.
+    pub(super) fn open<'a>(&'a self, lowest: &'a Phrase) -> impl Iterator<Item = &'a Phrase> {
+        std::iter::successors(Some(lowest), |phrase| Some(self.parent(phrase)))
+            .take_while(|phrase| phrase.depth > 0)
+    }
+
     /// Closes the phrase in focus, unless it is the root.
     pub(super) fn close(&self, state: &State) -> Option<State> {
         let parent = self.phrases[state.phrase.parent? as usize];

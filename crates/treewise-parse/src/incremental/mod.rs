@@ -7,8 +7,11 @@
 mod allowance;
 mod columns;
 mod decode;
+mod evidence;
 mod features;
 mod frontier;
+mod guide;
+mod language_model;
 mod lexicon;
 mod moves;
 mod network;
@@ -22,9 +25,12 @@ mod train;
 mod trees;
 
 pub use columns::Column;
-pub(crate) use decode::Decoder;
+pub(crate) use decode::{Decoder, ENCODED_BYTES, Placed, longest};
+pub use language_model::{Context, LmMeasures};
+pub(crate) use language_model::{LmReader, Rows};
 pub use parser::{Analysis, Parse, Parser};
 pub use search::{Beam, Cell, InReport, MEASURES, Measure, Measures};
+pub(crate) use store::KIND;
 pub use surprisal::{SurprisalSettings, WordRow};
 pub use text::TextSettings;
 pub(crate) use text::{Cutter, Segmenter, Word, check_length};

@@ -153,6 +153,14 @@ impl Moves {
         &self.counts.tags
     }
 
+    pub(super) fn phrase(&self, label: Label) -> Option<Symbol> {
+        self.counts
+            .phrases
+            .iter()
+            .position(|&phrase| phrase == label)
+            .map(|place| (self.tags().len() + place) as Symbol)
+    }
+
     /// The anchor of a sentence's first word, and the last symbol.
     pub(super) fn start(&self) -> Symbol {
         (self.counts.tags.len() + self.counts.phrases.len()) as Symbol

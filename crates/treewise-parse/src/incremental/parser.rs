@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use treewise_core::tree::Tree;
+use treewise_transformer::LanguageModel;
 
-use super::allowance::Unlimited;
+use super::guide::Guide;
 use super::network::Model;
 use super::{Beam, Measures, ParserSettings};
 
@@ -14,11 +15,14 @@ use super::{Beam, Measures, ParserSettings};
 /// ones, and so do all double quotes. Trees keep the tokens as they were given, under a `TOP` root.
 ///
 /// For sentences or settings of any size, [`try_k_best`](Self::try_k_best) and
-/// [`try_measures`](Self::try_measures) keep to the budget of memory.
+/// [`try_measures`](Self::try_measures) keep to the budget of memory. They also say why an encoder has
+/// failed, where the methods without an error give nothing.
 #[derive(Clone)]
 pub struct Parser {
     pub(super) model: Arc<Model>,
     pub(super) settings: ParserSettings,
+    pub(super) guide: Option<Arc<Guide>>,
+    pub(crate) language_model: Option<Arc<LanguageModel>>,
 }
 
 treewise_core::opaque_debug!(Parser);
@@ -42,12 +46,16 @@ pub struct Analysis {
 }
 
 impl Parser {
+    pub(super) fn new(model: Model, settings: ParserSettings) -> Self {
+        Self { model: model.into(), settings, guide: None, language_model: None }
+    }
+
     /// The settings that it was trained with.
     pub fn settings(&self) -> &ParserSettings {
         &self.settings
     }
 
-    /// The best parse; `None` only if there are no tokens.
+    /// The best parse; `None` if there are no tokens.
     pub fn parse(&self, tokens: &[impl AsRef<str>], beam: Beam) -> Option<Parse> {
         self.k_best(tokens, 1, beam).pop()
     }
@@ -60,8 +68,7 @@ impl Parser {
     /// The measures of each token and then of the end of the sentence; none if there are no tokens.
     pub fn measures(&self, tokens: &[impl AsRef<str>], beam: Beam) -> Vec<Measures> {
         let tokens = Vec::from_iter(tokens.iter().map(AsRef::as_ref));
-        let Ok(rows) = self.decoder(&tokens, beam).measures(&mut Unlimited);
-        rows
+        self.unlimited_measures(&tokens, beam)
     }
 
     /// Whether training saw this word, in any letter case.

@@ -4,33 +4,72 @@ use std::path::Path;
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use treewise_core::Result;
 use treewise_core::format::container::{Container, Damage};
+use treewise_core::{Progress, Result};
+use treewise_encoder::Opening;
 use treewise_nn::simd::{TILE, Tile, floats, floats_mut};
 
+use super::guide::Guide;
 use super::lexicon::{Lexicon, WordCounts};
 use super::moves::Moves;
 use super::network::{Layout, Model};
 use super::{Parser, ParserSettings};
 
-const KIND: &str = "parser";
-const FORMAT_VERSION: u32 = 1;
+/// The kind of its files, and their newest version. Only a parser with an encoder needs version 2.
+pub(crate) const KIND: (&str, u32) = ("parser", 2);
+const GUIDE: (&str, u32) = ("parser's guide", 1);
 
 impl Parser {
     /// The built-in model of English, trained on CRAFT, MASC and GUM.
     pub fn english() -> Result<Self> {
-        Container::from_bytes(
-            treewise_english::PARSER,
-            Path::new("<english>"),
-            KIND,
-            FORMAT_VERSION,
-            Self::assemble,
-        )
+        Container::from_bytes(treewise_english::PARSER, Path::new("<english>"), &[KIND], Self::assemble)
     }
 
-    /// Opens a model that [`save`](Self::save) wrote.
+    /// The built-in model of English, informed by GPT-2. That is downloaded unless it is at hand.
+    pub fn accurate(opening: &Opening, progress: &Progress) -> Result<Self> {
+        let (parser, name) = (Self::english()?, Path::new("<english guide>"));
+        Container::from_bytes(treewise_english_guide::GUIDE, name, &[GUIDE], |container| {
+            parser.with_guide_in(container, opening, progress)
+        })?
+    }
+
+    /// Opens a model that [`save`](Self::save) wrote. If it has an encoder, that is downloaded unless it is at hand.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Container::load(path.as_ref(), KIND, FORMAT_VERSION, Self::assemble)
+        Self::load_with(path, &Opening::default(), &Progress::new())
+    }
+
+    /// As [`load`](Self::load), with a say in how the encoder is opened.
+    pub fn load_with(path: impl AsRef<Path>, opening: &Opening, progress: &Progress) -> Result<Self> {
+        Container::load_any(path.as_ref(), &[KIND], |container| Self::restore(container, opening, progress))?
+    }
+
+    pub(crate) fn restore(
+        container: &Container,
+        opening: &Opening,
+        progress: &Progress,
+    ) -> Result<Result<Self>, Damage> {
+        Self::assemble(container)?.with_guide_in(container, opening, progress)
+    }
+
+    fn with_guide_in(
+        self,
+        container: &Container,
+        opening: &Opening,
+        progress: &Progress,
+    ) -> Result<Result<Self>, Damage> {
+        opening.assemble(container, progress, |encoder| {
+            let guide =
+                encoder.map(|encoder| Guide::restore(container, encoder, &self.model.moves)).transpose()?;
+            Ok(Self { guide: guide.map(Into::into), ..self })
+        })
+    }
+
+    /// Writes only what [`with_encoder`](Self::with_encoder) has learnt, as the built-in guide is kept.
+    #[doc(hidden)]
+    pub fn save_guide(&self, path: &Path) -> Result<()> {
+        let mut container = Container::new(GUIDE.0, GUIDE.1);
+        self.guide.iter().for_each(|guide| guide.spans.store(&mut container));
+        container.save(path)
     }
 
     /// Writes the model; a failure leaves an older file as it was.
@@ -40,7 +79,11 @@ impl Parser {
 
     /// Not generic, so that its loops are optimised even if the caller is not.
     fn container(&self) -> Container {
-        let mut container = Container::new(KIND, FORMAT_VERSION);
+        let mut container = Container::new(KIND.0, 1);
+        if let Some(guide) = &self.guide {
+            container.require_version(2);
+            guide.spans.store(&mut container);
+        }
         container.put_field("settings", &self.settings);
         container.put_json("moves", &self.model.moves.counts);
         self.model.lexicon.counts.store(&mut container);
@@ -61,6 +104,6 @@ impl Parser {
         }
         let mut weights = vec![Tile::ZERO; layout.tiles()];
         saved.convert_to_f32_slice(floats_mut(&mut weights));
-        Ok(Self { model: Model { moves, lexicon, layout, weights }.into(), settings })
+        Ok(Self::new(Model { moves, lexicon, layout, weights }, settings))
     }
 }

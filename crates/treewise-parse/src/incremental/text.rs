@@ -32,14 +32,15 @@ pub(crate) struct Word {
 pub(crate) struct Segmenter {
     /// None for text that is tokenised.
     tokenizer: Option<Tokenizer<'static>>,
-    split_sentences: bool,
+    pub(crate) split_sentences: bool,
 }
 
 impl Segmenter {
-    pub(crate) fn new(parser: &Parser, settings: TextSettings) -> Self {
-        let (parser, splits_hyphens) = (parser.clone(), parser.model.lexicon.splits_hyphens);
-        let tokenizer = || Tokenizer::new(splits_hyphens, move |token| parser.knows(token));
-        Self { tokenizer: (!settings.tokenized).then(tokenizer), split_sentences: settings.split_sentences }
+    pub(crate) fn new(tokenizer: Tokenizer<'static>, settings: TextSettings) -> Self {
+        Self {
+            tokenizer: (!settings.tokenized).then_some(tokenizer),
+            split_sentences: settings.split_sentences,
+        }
     }
 
     pub(crate) fn tokens(&self, word: &Word) -> Vec<String> {
@@ -142,20 +143,29 @@ pub(super) fn check_words(words: &[Word]) -> Result<(), String> {
     check_length(words.len(), words.iter().map(|word| word.text.len()).sum())
 }
 
-impl Parser {
-    /// The tokens of each sentence, split as in this parser's treebank. An item without words gives
-    /// a sentence without tokens.
-    pub fn tokenize(&self, stimuli: &Stimuli, settings: TextSettings) -> Vec<Vec<String>> {
-        let segmenter = Segmenter::new(self, settings);
-        parallel::map(segmenter.sentences(stimuli), |words| segmenter.all_tokens(&words))
+impl Segmenter {
+    pub(crate) fn tokenize(&self, stimuli: &Stimuli) -> Vec<Vec<String>> {
+        parallel::map(self.sentences(stimuli), |words| self.all_tokens(&words))
     }
 
     /// The tokens of `text` as one sentence, unless it passes the limit on a sentence's length.
-    #[doc(hidden)]
-    pub fn tokenize_sentence(&self, text: &str, settings: TextSettings) -> Result<Vec<String>, String> {
+    pub(crate) fn tokenize_sentence(mut self, text: &str) -> Result<Vec<String>, String> {
         check_length(tokens_in(text).count(), text.bytes().filter(|&byte| byte != b' ').count())?;
-        let segmenter = Segmenter::new(self, TextSettings { split_sentences: false, ..settings });
-        Ok(segmenter.words_in(text, 0).flat_map(|word| segmenter.tokens(&word)).collect())
+        self.split_sentences = false;
+        Ok(self.words_in(text, 0).flat_map(|word| self.tokens(&word)).collect())
+    }
+}
+
+impl Parser {
+    pub(crate) fn segmenter(&self, settings: TextSettings) -> Segmenter {
+        let (parser, splits_hyphens) = (self.clone(), self.model.lexicon.splits_hyphens);
+        Segmenter::new(Tokenizer::new(splits_hyphens, move |token| parser.knows(token)), settings)
+    }
+
+    /// The tokens of each sentence, split as in this parser's treebank. An item without words gives
+    /// a sentence without tokens.
+    pub fn tokenize(&self, stimuli: &Stimuli, settings: TextSettings) -> Vec<Vec<String>> {
+        self.segmenter(settings).tokenize(stimuli)
     }
 }
 

@@ -86,6 +86,10 @@ impl TrainingTrees {
         &self.trees
     }
 
+    pub(super) fn foreground(&self) -> Vec<Tree> {
+        self.select(|index| !self.in_background[index]).trees
+    }
+
     /// The trees at the positions that `keep` accepts.
     #[doc(hidden)]
     pub fn select(&self, keep: impl Fn(usize) -> bool) -> Self {

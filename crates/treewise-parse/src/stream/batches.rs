@@ -7,8 +7,8 @@ use treewise_core::format::{Lines, TextStream};
 use treewise_core::parallel::{Outlet, pipeline};
 use treewise_core::{Error, Place, Progress, Result};
 
-use super::{Sink, Stop};
-use crate::incremental::{Beam, Cutter, Parser, Segmenter, TextSettings, Word, check_length};
+use super::Stop;
+use crate::incremental::{Beam, Cutter, Segmenter, Word, check_length};
 
 /// The bytes of text times the width of the beam: a few milliseconds, which hide the cost of handing over.
 const BATCH_WORK: usize = 6000;
@@ -18,6 +18,8 @@ pub(super) const HELD_BYTES: usize = 1 << 18;
 pub(super) struct Sentence {
     /// From 1, through all files.
     pub(super) number: usize,
+    /// Whether it goes on with the paragraph of the sentence before it.
+    pub(super) continues: bool,
     pub(super) words: Vec<Word>,
     source: Arc<str>,
 }
@@ -25,6 +27,11 @@ pub(super) struct Sentence {
 impl Sentence {
     fn bytes(&self) -> usize {
         self.words.iter().map(|word| word.text.len() + 1).sum::<usize>().max(1)
+    }
+
+    /// Says that an error lies in this sentence.
+    pub(super) fn placed(&self, error: Error) -> Error {
+        at(&self.source, &self.words, error)
     }
 }
 
@@ -46,36 +53,33 @@ impl Page<'_> {
     }
 }
 
-/// Lets `write` put each sentence of `text` on a page, and hands the pages to `sink` in order.
-pub(super) fn run(
-    parser: &Parser,
-    text: TextStream,
-    (settings, beam): (TextSettings, Beam),
+/// The bytes of text in a batch, for a parser without a transformer.
+pub(super) fn batch_bytes(beam: Beam) -> usize {
+    BATCH_WORK.div_ceil(beam.width().max(Beam::PARSING.width()))
+}
+
+/// Runs `job` on batches of so many `bytes` of `text`, and hands the results to `consume` in order.
+pub(super) fn run<U: Send + 'static>(
+    (text, segmenter, bytes): (TextStream, Segmenter, usize),
     progress: &Progress,
-    sink: Sink<'_>,
-    write: &(dyn Fn(&Sentence, &Segmenter, &mut Page<'_>) -> Result<()> + Sync),
+    job: impl Fn(&[Sentence], &Segmenter, &Outlet<U>) -> Result<U> + Sync,
+    consume: impl FnMut(U) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
     progress.plan(text.size().unwrap_or_default());
-    let segmenter = Arc::new(Segmenter::new(parser, settings));
+    let segmenter = Arc::new(segmenter);
     let of_reader = segmenter.clone();
     let produce = move |feed: &mut dyn FnMut(Vec<Sentence>) -> Result<()>| {
-        let mut batches = Batches { feed, beam, batch: Vec::new(), work: 0, sentences: 0 };
-        let read = batches.read(text, &of_reader, settings.split_sentences);
+        let mut batches =
+            Batches { feed, limit: bytes, batch: Vec::new(), bytes: 0, sentences: 0, continues: false };
+        let read = batches.read(text, &of_reader, of_reader.split_sentences);
         batches.send().and(read)
     };
-    let job = |batch: Vec<Sentence>, outlet: &Outlet<String>| {
-        let mut page = Page { text: String::new(), outlet };
-        for sentence in &batch {
-            if let Err(error) = write(sentence, &segmenter, &mut page) {
-                outlet.send(page.text)?;
-                return Err(at(&sentence.source, &sentence.words, error));
-            }
-            page.send_if_full()?;
-            progress.advance(sentence.bytes())?;
-        }
-        Ok(page.text)
+    let job = |batch: Vec<Sentence>, outlet: &Outlet<U>| {
+        progress.check()?;
+        let result = job(&batch, &segmenter, outlet)?;
+        progress.advance(batch.iter().map(Sentence::bytes).sum()).map(|()| result)
     };
-    pipeline(produce, job, |page: String| sink(page.as_bytes()).map_err(Stop::Output))
+    pipeline(produce, job, consume)
 }
 
 /// An error in the sentence of these `words`.
@@ -90,10 +94,11 @@ fn at(source: &Arc<str>, words: &[Word], error: Error) -> Error {
 
 struct Batches<'a> {
     feed: &'a mut dyn FnMut(Vec<Sentence>) -> Result<()>,
-    beam: Beam,
+    limit: usize,
     batch: Vec<Sentence>,
-    work: usize,
+    bytes: usize,
     sentences: usize,
+    continues: bool,
 }
 
 impl Batches<'_> {
@@ -115,6 +120,7 @@ impl Batches<'_> {
                 ended
                     .filter(|words| !is_running || !words.is_empty())
                     .map_or(Ok(()), |words| self.add(words, &source))?;
+                self.continues &= is_running && !is_blank;
             }
             // The next lines may be long in coming.
             self.send()?;
@@ -124,14 +130,19 @@ impl Batches<'_> {
 
     fn add(&mut self, words: Vec<Word>, source: &Arc<str>) -> Result<()> {
         self.sentences += 1;
-        let sentence = Sentence { number: self.sentences, words, source: source.clone() };
-        self.work += sentence.bytes() * self.beam.width().max(Beam::PARSING.width());
+        let continues = std::mem::replace(&mut self.continues, true);
+        let sentence = Sentence { number: self.sentences, continues, words, source: source.clone() };
+        // A long sentence may be refused, and should take no other with it.
+        if sentence.bytes() >= self.limit {
+            self.send()?;
+        }
+        self.bytes += sentence.bytes();
         self.batch.push(sentence);
-        if self.work < BATCH_WORK { Ok(()) } else { self.send() }
+        if self.bytes < self.limit { Ok(()) } else { self.send() }
     }
 
     fn send(&mut self) -> Result<()> {
-        self.work = 0;
+        self.bytes = 0;
         if self.batch.is_empty() { Ok(()) } else { (self.feed)(std::mem::take(&mut self.batch)) }
     }
 }

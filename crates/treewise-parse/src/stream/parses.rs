@@ -2,11 +2,13 @@
 
 use serde_json::{Value, json};
 use treewise_core::format::{KBestLists, ScoredTree, TextStream, escape_formula};
+use treewise_core::parallel::Outlet;
 use treewise_core::{Progress, Result};
 
-use super::batches::{HELD_BYTES, Page, run};
+use super::batches::{HELD_BYTES, Page, Sentence, batch_bytes, run};
 use super::{Sink, Stop};
-use crate::incremental::{Analysis, Beam, Decoder, Parser, TextSettings};
+use crate::any::{AnyParser, Prepared};
+use crate::incremental::{Analysis, Beam, Parser, Segmenter, TextSettings};
 use crate::rerank::Reranker;
 
 /// About what a tree's line has for each token, besides the token.
@@ -58,30 +60,63 @@ impl Parser {
         progress: &Progress,
         sink: Sink<'_>,
     ) -> Result<(), Stop> {
+        AnyParser::WordByWord(self.clone()).write_parses(text, settings, progress, sink)
+    }
+}
+
+impl AnyParser {
+    /// As [`Parser::write_parses`]. A chart parser has no use for the beam, and gives no [steps](Shown::Steps).
+    pub fn write_parses(
+        &self,
+        text: TextStream,
+        settings: &ParseSettings,
+        progress: &Progress,
+        sink: Sink<'_>,
+    ) -> Result<(), Stop> {
+        if let Shown::Steps(_) = settings.shown {
+            self.word_by_word()?;
+        }
         let header = match settings.shown {
             Shown::KBest(_) if !settings.json => KBestLists::header(),
             Shown::Steps(_) if !settings.json => "sentence\tposition\ttoken\trank\tshare\ttree\n".into(),
             _ => String::new(),
         };
         sink(header.as_bytes()).map_err(Stop::Output)?;
-        run(self, text, (settings.text, settings.beam), progress, sink, &|sentence, segmenter, page| {
-            let tokens = segmenter.all_tokens(&sentence.words);
-            let texts = Vec::from_iter(tokens.iter().map(String::as_str));
-            let decoder = Decoder { has_words: false, ..self.decoder(&texts, settings.beam) };
-            let mut writer = Writer { settings, decoder, sentence: sentence.number, tokens: &tokens, page };
-            match settings.shown {
-                Shown::Steps(count) => writer.steps(count),
-                Shown::KBest(count) => writer.list(count),
-                Shown::Tree | Shown::Scored => writer.best(),
+        let write_batch = |batch: &[Sentence], segmenter: &Segmenter, outlet: &Outlet<String>| {
+            let tokens = Vec::from_iter(batch.iter().map(|sentence| segmenter.all_tokens(&sentence.words)));
+            let mut page = Page { text: String::new(), outlet };
+            let placed = |place: usize, error| batch[place].placed(error);
+            let written = self.prepare_each((&tokens, &placed), settings.beam, |place, prepared| {
+                let (sentence, tokens) = (batch[place].number, &tokens[place]);
+                let mut writer = Writer {
+                    settings,
+                    prepared: prepared.without_words(),
+                    sentence,
+                    tokens,
+                    page: &mut page,
+                };
+                let written = match settings.shown {
+                    Shown::Steps(count) => writer.steps(count),
+                    Shown::KBest(count) => writer.list(count),
+                    Shown::Tree | Shown::Scored => writer.best(),
+                };
+                written.and_then(|()| page.send_if_full())
+            });
+            match written {
+                Ok(_) => Ok(page.text),
+                Err(error) => outlet.send(page.text).and(Err(error)),
             }
-        })
+        };
+        let input =
+            (text, self.segmenter(settings.text), self.encoded_bytes().unwrap_or(batch_bytes(settings.beam)));
+        run(input, progress, write_batch, |page| sink(page.as_bytes()).map_err(Stop::Output))
     }
 }
 
 /// Writes one sentence.
 struct Writer<'a, 'p> {
     settings: &'a ParseSettings,
-    decoder: Decoder<'a>,
+    prepared: Prepared<'a>,
     sentence: usize,
     tokens: &'a [String],
     page: &'a mut Page<'p>,
@@ -89,15 +124,7 @@ struct Writer<'a, 'p> {
 
 impl Writer<'_, '_> {
     fn parses(&self, count: usize) -> Result<Vec<ScoredTree>> {
-        let reranker = self.settings.reranker.as_ref();
-        let listed = count.max(reranker.map_or(0, Reranker::list_length));
-        let parses = self.decoder.within_budget(|claim| self.decoder.k_best(listed, claim))?;
-        let mut parses: Vec<ScoredTree> = parses.into_iter().map(Into::into).collect();
-        if let Some(reranker) = reranker {
-            parses = reranker.rerank_with_words(parses, self.decoder.tokens)?;
-        }
-        parses.truncate(count);
-        Ok(parses)
+        self.prepared.reranked(count, self.settings.reranker.as_ref())
     }
 
     fn open_object(&mut self) {
@@ -163,12 +190,13 @@ impl Writer<'_, '_> {
 
     /// The steps grow with the square of the length, so those of a long sentence are sent as they are made.
     fn steps(&mut self, count: usize) -> Result<()> {
+        let Prepared::WordByWord(decoder) = self.prepared else { return Err(crate::any::no_steps()) };
         let line: usize = self.tokens.iter().map(|token| token.len() + MARKUP_PER_TOKEN).sum();
         let is_long = line.saturating_mul(self.tokens.len()).saturating_mul(count) / 2 > HELD_BYTES;
         if is_long {
             self.page.outlet.wait_for_turn();
         }
-        let (decoder, mut written, mut sent) = (self.decoder, 0, Ok(()));
+        let (mut written, mut sent) = (0, Ok(()));
         if self.settings.json {
             self.open_object();
             write!(self.page, "\"steps\":[");

@@ -8,9 +8,9 @@ use serde_json::{Map, Value, json};
 use treewise_core::format::{Stimuli, TextStream, escape_formula};
 use treewise_core::{Progress, Result};
 
-use super::batches::run;
+use super::batches::{Sentence, batch_bytes, run};
 use super::{Sink, Stop};
-use crate::incremental::{Cell, Column, Parser, SurprisalSettings, WordRow};
+use crate::incremental::{Cell, Column, LmReader, Parser, Rows, Segmenter, SurprisalSettings, WordRow};
 
 /// A study's cell of more characters stands only beside the first word of its row. Beside each, the output would
 /// grow with the square of the input.
@@ -42,11 +42,29 @@ impl Parser {
         sink: Sink<'_>,
     ) -> Result<Option<String>, Stop> {
         let no_study = Stimuli::default();
-        let writer = RowWriter::start(layout, &no_study, sink)?;
-        run(self, text, (settings.text, settings.beam), progress, sink, &|sentence, segmenter, page| {
-            let rows = self.rows_of_sentence(sentence.number, &sentence.words, segmenter, settings)?;
-            page.text += &writer.sentence(sentence.number, &rows, None);
-            Ok(())
+        let writer = RowWriter::start(self, layout, &no_study, sink)?;
+        let input =
+            (text, self.segmenter(settings.text), self.encoded_bytes().unwrap_or(batch_bytes(settings.beam)));
+        let measure = |batch: &[Sentence], segmenter: &Segmenter| {
+            let given = Vec::from_iter(
+                batch.iter().map(|sentence| (sentence.number, sentence.continues, &sentence.words[..])),
+            );
+            self.rows_of(&given, segmenter, settings, &|place, error| batch[place].placed(error))
+        };
+        let text_of = |batch: Vec<Rows>| {
+            String::from_iter(batch.iter().map(|rows| writer.sentence(rows.number, &rows.rows, None)))
+        };
+        // A sentence may need those before it, so a language model reads where they come in order. Without one, the
+        // threads make the text too.
+        let (mut reader, is_final) = (LmReader::new(self, settings), self.language_model.is_none());
+        let job = |batch: &[Sentence], segmenter: &Segmenter, _: &_| {
+            let (rows, outcome) = measure(batch, segmenter);
+            Ok(if is_final { (text_of(rows), Vec::new(), outcome) } else { (String::new(), rows, outcome) })
+        };
+        run(input, progress, job, |(text, mut rows, outcome): (String, Vec<Rows>, Result<()>)| {
+            reader.fill(&mut rows)?;
+            sink((text + &text_of(rows)).as_bytes()).map_err(Stop::Output)?;
+            Ok(outcome?)
         })?;
         Ok(writer.note())
     }
@@ -61,7 +79,7 @@ impl Parser {
         progress: &Progress,
         sink: Sink<'_>,
     ) -> Result<Option<String>, Stop> {
-        let writer = RowWriter::start(layout, stimuli, sink)?;
+        let writer = RowWriter::start(self, layout, stimuli, sink)?;
         let mut stimulus_before = None;
         self.rows_by_sentence(stimuli, settings, progress, &mut |number, rows| {
             let text = writer.sentence(number, &rows, stimulus_before);
@@ -84,8 +102,8 @@ struct RowWriter<'a> {
 
 impl<'a> RowWriter<'a> {
     /// Writes a table's header.
-    fn start(layout: RowLayout, stimuli: &'a Stimuli, sink: Sink<'_>) -> Result<Self, Stop> {
-        let columns = Column::all();
+    fn start(parser: &Parser, layout: RowLayout, stimuli: &'a Stimuli, sink: Sink<'_>) -> Result<Self, Stop> {
+        let columns = Column::of_parser(parser);
         let mut names: Vec<String> = columns.iter().map(|column| column.name.into()).collect();
         for given in &stimuli.columns {
             let mut name = given.clone();

@@ -53,7 +53,7 @@ pub(crate) fn load_and_use(name: &str, bytes: &[u8]) -> Result<()> {
     match name.split('-').next().unwrap() {
         "attach" => attach::Model::load(file.path()).map(|model| use_attach(&model)),
         "predictor" => Predictor::load(file.path()).map(|model| use_predictor(&model)),
-        "kde" => Saved::load(file.path()).map(|model| use_kde(&model)),
+        "kde" => Saved::load(file.path(), &Default::default(), &Progress::new()).map(|model| use_kde(&model)),
         "parser" => Parser::load(file.path()).map(|model| use_parser(&model)),
         "rerank" => Reranker::load(file.path()).map(|model| use_reranker(&model)),
         "checkpoint" => resume(file.path()),
@@ -97,6 +97,9 @@ fn use_predictor(model: &Predictor) {
 fn use_kde(saved: &Saved) {
     match saved {
         Saved::Strings(model) => assert!(model.predict("cat").unwrap_or_default().len() < 1 << 20),
+        Saved::Spans(parser) => {
+            assert_finite(parser.k_best(&["cat"], 2).into_iter().flatten().map(|parse| parse.score))
+        }
         Saved::Trees(model) => {
             let sentence = Sentence::of_tree(&TREEBANK.trees[0].tree);
             let parse = model.parse(&sentence).inspect(|parse| assert_finite([parse.log_score]));

@@ -22,6 +22,16 @@ impl<'a> Tokenizer<'a> {
         Self { splits_hyphens, knows: Box::new(knows) }
     }
 
+    /// Whether a treebank with these words and counts has more hyphens alone than within words.
+    pub fn splits_hyphens<'w>(counts: impl Iterator<Item = (&'w str, u32)>) -> bool {
+        let balance = counts.map(|(word, count)| match word {
+            "-" => i64::from(count),
+            word if word.trim_matches('-').contains('-') => -i64::from(count),
+            _ => 0,
+        });
+        balance.sum::<i64>() > 0
+    }
+
     /// The tokens of `word`, which holds no white space. Only an empty word has none. They keep their spelling,
     /// but for straight quotes and parentheses.
     pub fn split(&self, word: &str) -> Vec<String> {

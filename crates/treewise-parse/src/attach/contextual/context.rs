@@ -31,6 +31,8 @@ pub(super) struct Phrase {
     pub(super) key: Token,
     /// The logarithm of its number of words, rounded down.
     pub(super) length: u64,
+    /// The places of its first word and its key word in the sentence, from 0.
+    pub(super) places: [u32; 2],
 }
 
 pub(super) struct Context {
@@ -68,7 +70,7 @@ impl Context {
             key = open.key_word(key, frontier.is_empty());
             (phrase.first, phrase.before) = (token(Some(open.start)), token(open.start.checked_sub(1)));
             (phrase.key, phrase.length) = (token(Some(key)), (prefix.words - open.start).ilog2().into());
-            last_child = phrase.label;
+            (last_child, phrase.places) = (phrase.label, [open.start, key]);
             frontier.push(phrase);
         }
         Self { has_words: !tags_only, tokens, frontier }

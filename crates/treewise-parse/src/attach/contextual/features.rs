@@ -23,6 +23,10 @@ pub(super) struct PathKeys {
 }
 
 impl PathKeys {
+    pub(super) fn parts(self) -> [u64; 3] {
+        [self.whole, self.top, self.chain]
+    }
+
     pub(super) fn new(path: &ConnectionPath, count: u64) -> Self {
         let fold = |start: u64, labels: &[Label]| {
             labels.iter().fold(start, |sum, label| hash([sum, hash_text(label.as_str())]))

@@ -5,11 +5,14 @@
 
 mod context;
 mod features;
+mod informed;
+mod informed_training;
 mod train;
 
 use std::sync::Arc;
 
 use features::{Features, PathKeys};
+use informed::Informed;
 use serde::{Deserialize, Serialize};
 use treewise_core::format::container::Container;
 use treewise_core::settings::DEFAULT_SEED;
@@ -45,12 +48,13 @@ pub(super) struct Contextual {
     /// For each path of the inventory.
     paths: Vec<PathKeys>,
     model: LogLinear,
+    informed: Option<Informed>,
 }
 
 impl Contextual {
     fn new(settings: &ContextualSettings, inventory: &Inventory, model: LogLinear) -> Self {
         let paths = inventory.paths().map(|(path, count)| PathKeys::new(path, count)).collect();
-        Self { tags_only: settings.tags_only, composes: true, paths, model }
+        Self { tags_only: settings.tags_only, composes: true, paths, model, informed: None }
     }
 
     fn extract(&self, site: &Site<'_>, choices: &[Choice], features: &mut Features) {
@@ -65,28 +69,38 @@ impl Contextual {
 
 impl Learn<Settings> for Contextual {
     fn fit(settings: &Settings, task: &Task<'_>, progress: &Progress) -> Fitted<Settings> {
-        train::fit(&settings.contextual, task, progress)
+        train::fit(settings, task, progress)
     }
 
     fn save(&self, container: &mut Container) {
         container.put_field("composes", &self.composes);
         container.put_tensor("contextual", &[self.model.weights.len()], &self.model.weights);
+        if let Some(informed) = &self.informed {
+            container.require_version(2);
+            informed.network.store(container);
+        }
     }
 
     fn load(container: &Container, (_, settings, inventory): Header<'_>) -> Loaded<Settings> {
         let weights = LogLinear::from_weights(container.summands("contextual")?, 1);
         let model = Self::new(&settings.contextual, inventory, weights.ok_or("its weights are missing")?);
-        Ok(Arc::new(Self { composes: container.field("composes").unwrap_or(false), ..model }))
+        let informed = settings
+            .encoder
+            .clone()
+            .map(|encoder| Informed::restore(container, encoder, &model.paths))
+            .transpose()?;
+        Ok(Arc::new(Self { composes: container.field("composes").unwrap_or(false), informed, ..model }))
     }
 }
 
 impl Scorer for Contextual {
     fn on<'a>(&'a self, forests: &'a WordForests<'_>) -> ScoreForest<'a> {
-        let mut features = Features::default();
+        let (mut features, mut informed) =
+            (Features::default(), self.informed.as_ref().map(Informed::reader));
         Box::new(move |index, _, choices, scores| {
             self.extract(&forests.sites[index], choices, &mut features);
             features.sum(choices, scores, &self.model);
-            Ok(())
+            informed.as_mut().map_or(Ok(()), |informed| informed(&forests.sites[index], choices, scores))
         })
     }
 }

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
-use treewise_core::Progress;
 use treewise_core::numeric::seeded;
 use treewise_core::score::{Standing, Tally};
+use treewise_core::{Progress, Result};
 use treewise_learn::learn::{Fitted, Forests};
 use treewise_nn::log_linear::{Averaged, LogLinear};
 use treewise_nn::optimizer::AdaGrad;
 use treewise_nn::softmax::softmax_f64;
 
-use super::{Contextual, ContextualSettings, Features};
-use crate::attach::scorer::Task;
-use crate::attach::{History, Settings, WordForests};
+use super::{Contextual, Features, Informed};
+use crate::attach::scorer::{ScoreForest, Scorer, Task};
+use crate::attach::{History, Settings};
 
 const LEARNING_RATE: f32 = 0.05;
 const ADAGRAD: AdaGrad = AdaGrad { initial_accumulator: 0.3 };
@@ -24,8 +24,8 @@ const BUCKETS_PER_WORD: usize = 128;
 const MAX_BUCKETS: usize = 1 << 24;
 
 /// The dev set is only measured.
-pub(super) fn fit(settings: &ContextualSettings, task: &Task<'_>, progress: &Progress) -> Fitted<Settings> {
-    let train = &task.train;
+pub(super) fn fit(all: &Settings, task: &Task<'_>, progress: &Progress) -> Fitted<Settings> {
+    let (train, settings) = (&task.train, &all.contextual);
     let buckets = (BUCKETS_PER_WORD * (train.count() + 100)).min(MAX_BUCKETS);
     let mut contextual = Contextual::new(settings, train.inventory, LogLinear::filled(0.0, buckets, 1));
     let mut latest = LogLinear::filled(Averaged::zero(&ADAGRAD), buckets, 1);
@@ -52,22 +52,26 @@ pub(super) fn fit(settings: &ContextualSettings, task: &Task<'_>, progress: &Pro
             }
         }
         latest.write_mean((epoch + 1) as f32, &mut contextual.model);
-        history.dev_accuracy.extend(task.dev.as_ref().and_then(|dev| accuracy(&contextual, dev)));
+        history.dev_accuracy.extend(accuracy(&contextual, task)?);
+    }
+    if let Some(encoder) = &all.encoder {
+        let mut network = all.network.clone();
+        network.seed = settings.seed;
+        contextual.informed =
+            Some(Informed::fit(encoder.clone(), &network, (train, &contextual.paths), progress)?);
+        history.dev_accuracy.extend(accuracy(&contextual, task)?);
     }
     Ok((Arc::new(contextual), history))
 }
 
-fn accuracy(contextual: &Contextual, forests: &WordForests<'_>) -> Option<f64> {
-    let evaluate = |(choices, features, scores): &mut (Vec<_>, Features, Vec<f64>), index: usize| {
-        let gold = forests.list_choices(index, choices)?;
-        contextual.extract(&forests.sites[index], choices, features);
-        features.sum(choices, scores, &contextual.model);
-        Some(Tally::one(Standing::new(scores, gold).is_correct()))
+fn accuracy(contextual: &Contextual, task: &Task<'_>) -> Result<Option<f64>> {
+    let Some(forests) = &task.dev else { return Ok(None) };
+    let evaluate = |(choices, score, scores): &mut (Vec<_>, ScoreForest<'_>, Vec<f64>), index: usize| {
+        let Some(gold) = forests.list_choices(index, choices) else { return Ok(Tally::default()) };
+        score(index, 0, choices, scores).map(|()| Tally::one(Standing::new(scores, gold).is_correct()))
     };
-    (0..forests.count())
+    let tallies = (0..forests.count())
         .into_par_iter()
-        .map_init(Default::default, evaluate)
-        .flatten()
-        .sum::<Tally>()
-        .accuracy()
+        .map_init(|| (Vec::new(), contextual.on(forests), Vec::new()), evaluate);
+    Ok(tallies.sum::<Result<Tally>>()?.accuracy())
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use treewise_core::format::Tokenizer;
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::format::plain_spelling;
 use treewise_core::lexical::{fold_token, spelling_classes};
@@ -94,12 +95,7 @@ impl WordCounts {
 
     /// Whether more hyphens are tokens than are inside words.
     pub(super) fn splits_hyphens(&self) -> bool {
-        let balance = self.words.iter().zip(self.by_word()).map(|(word, pairs)| match word.as_str() {
-            "-" => i64::from(total(pairs)),
-            word if word.trim_matches('-').contains('-') => -i64::from(total(pairs)),
-            _ => 0,
-        });
-        balance.sum::<i64>() > 0
+        Tokenizer::splits_hyphens(self.words.iter().map(String::as_str).zip(self.by_word().map(total)))
     }
 
     /// Gives each word the narrowest of its spelling classes that enough rare words share.

@@ -15,6 +15,8 @@ impl Beam {
     pub const PARSING: Self = Self { width: 12 };
     /// The default for lists to rerank, which need more rivals.
     pub const RERANKING: Self = Self { width: 32 };
+    /// The default for parsing with an encoder, which costs far more than the search, and revises late.
+    pub const INFORMED: Self = Self { width: 64 };
     /// The default for word-by-word measures, for which an unlikely reading must survive until the
     /// word that shows it to be right.
     pub const SURPRISAL: Self = Self { width: 100 };

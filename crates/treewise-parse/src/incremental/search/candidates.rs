@@ -2,8 +2,6 @@
 
 use std::cmp::Ordering;
 
-use treewise_nn::softmax::log_sum_exp;
-
 use super::{Analysis, Search};
 use crate::incremental::frontier::State;
 use crate::incremental::lexicon::Token;
@@ -24,9 +22,10 @@ pub(super) struct Candidate {
     pub(super) anchor: u32,
     pub(super) reading: u32,
     pub(super) step: Move,
-    /// The score of the word, and that with the move and the analysis. Until the word is scored, they
-    /// are plain probabilities, with an estimate for the word.
+    /// The score of the word, the move's weight, and those with the move and the analysis. Until the word is scored,
+    /// they are no logarithms, and have an estimate for the word.
     pub(super) lexical: f64,
+    pub(super) weight: f64,
     pub(super) score: f64,
 }
 
@@ -38,8 +37,15 @@ impl Search<'_> {
     /// Lists the moves that are promising by an estimate of the word's probability; at least one.
     pub(super) fn propose(&mut self, token: &Token) {
         self.model.lexicon.readings(token, (self.beam.ratio() * TAG_RATIO) as f32, &mut self.readings);
-        let heuristic = OPTIMISTIC_MOVE
-            * self.readings.iter().map(|reading| f64::from(reading.estimate)).fold(0.0, f64::max);
+        self.tag_weights.clear();
+        self.tag_weights
+            .extend(self.readings.iter().map(|reading| self.weighing.of_tag(self.position, reading.tag)));
+        let estimates = self
+            .readings
+            .iter()
+            .zip(&self.tag_weights)
+            .map(|(reading, weight)| f64::from(reading.estimate) * weight);
+        let heuristic = OPTIMISTIC_MOVE * estimates.fold(0.0, f64::max);
         let (max_count, mut threshold) = (CANDIDATES_PER_SLOT * self.beam.width(), 0.0_f64);
         self.candidates.clear();
         self.anchors.clear();
@@ -47,7 +53,10 @@ impl Search<'_> {
         for analysis in 0..self.analyses.len() {
             let Analysis { state, log_share, .. } = self.analyses[analysis];
             let (mut open, mut reach, mut level) = (Some(state), log_share.exp(), 0);
-            while let Some(state) = open.filter(|_| reach * heuristic >= threshold) {
+            self.weighing.visit(&self.frontiers, &state, self.position);
+            while let Some(state) =
+                open.filter(|_| reach * heuristic * self.weighing.bound(level) >= threshold)
+            {
                 let closing = self.scorer.visit(&self.frontiers, &state, self.position);
                 self.propose_at(analysis, &state, level, reach, &mut threshold);
                 (open, reach, level) = (self.frontiers.close(&state), reach * closing, level + 1);
@@ -67,15 +76,20 @@ impl Search<'_> {
     /// `reach`.
     fn propose_at(&mut self, analysis: usize, state: &State, level: u32, reach: f64, threshold: &mut f64) {
         let (model, before) = (self.model, self.candidates.len());
-        for (reading, number) in self.readings.iter().zip(0..) {
+        // A path that inserts phrases above its anchor also closes that.
+        let (staying, inserting) = (self.weighing.of_closing(level), self.weighing.of_closing(level + 1));
+        for ((reading, of_tag), number) in self.readings.iter().zip(&self.tag_weights).zip(0..) {
             let estimate = f64::from(reading.estimate);
             let before_path = reach * f64::from(self.scorer.tag_probability(reading.tag)) * estimate;
-            if before_path < *threshold {
+            if before_path * of_tag * staying.max(inserting) < *threshold {
                 continue;
             }
             let paths = model.moves.between(state.phrase.label, reading.tag, state.phrase.is_root());
             for (&share, path) in self.scorer.path_probabilities(paths.clone()).iter().zip(paths) {
-                let score = before_path * f64::from(share);
+                let inserts =
+                    inserting != staying && !model.moves.shape(&model.moves.paths[path]).inserted.is_empty();
+                let weight = of_tag * if inserts { inserting } else { staying };
+                let score = before_path * f64::from(share) * weight;
                 if score >= *threshold {
                     *threshold = threshold.max(score * self.beam.ratio());
                     self.candidates.push(Candidate {
@@ -84,6 +98,7 @@ impl Search<'_> {
                         reading: number,
                         step: Move { level, path: path as u32 },
                         lexical: estimate,
+                        weight,
                         score,
                     });
                 }
@@ -102,9 +117,16 @@ impl Search<'_> {
             let path = &self.model.moves.paths[candidate.step.path as usize];
             let lexical = self.scorer.word_probability(candidate.anchor as usize, path, reading).ln();
             candidate.score = (candidate.score / candidate.lexical).ln() + lexical;
-            candidate.lexical = lexical;
+            (candidate.lexical, candidate.weight) =
+                (lexical, if candidate.weight == 1.0 { 0.0 } else { candidate.weight.ln() });
         }
         self.candidates.sort_by(best_first);
-        self.log_probability = log_sum_exp(self.candidates.iter().map(|candidate| candidate.score));
+        let excess;
+        (self.log_probability, excess) = self
+            .weighing
+            .normalize(self.candidates.iter().map(|candidate| (candidate.score, candidate.weight)));
+        for candidate in &mut self.candidates {
+            (candidate.score, candidate.weight) = (candidate.score - excess, candidate.weight - excess);
+        }
     }
 }

@@ -190,9 +190,12 @@ impl BeamView<'_> {
         (-self.search.log_probability / LN_2).max(0.0)
     }
 
+    /// Under the generative model's own posterior, so that the rest of the surprisal is a KL divergence.
     fn lexical_surprisal(&self) -> f64 {
-        self.sum_over_candidates(|share, candidate| share * -candidate.lexical / LN_2)
-            .clamp(0.0, self.surprisal())
+        self.sum_over_candidates(|share, candidate| {
+            share / candidate.weight.exp() * -candidate.lexical / LN_2
+        })
+        .clamp(0.0, self.surprisal())
     }
 
     fn path(&self, candidate: &Candidate) -> &Path {

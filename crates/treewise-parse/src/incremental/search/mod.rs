@@ -6,15 +6,17 @@ mod beam;
 mod candidates;
 mod lattice;
 mod measures;
+mod weighing;
 
 pub use beam::Beam;
 use candidates::Candidate;
 use lattice::Lattice;
 pub use measures::{Cell, InReport, MEASURES, Measure, Measures};
 use rustc_hash::FxHashMap;
-use treewise_nn::softmax::log_sum_exp;
+use weighing::Weighing;
 
 use super::allowance::Need;
+use super::evidence::AttachmentScorer;
 use super::frontier::{Frontiers, Position, State};
 use super::lexicon::{Reading, Token};
 use super::moves::Move;
@@ -37,6 +39,7 @@ pub(super) struct Search<'a> {
     model: &'a Model,
     beam: Beam,
     scorer: Scorer<'a>,
+    weighing: Weighing<'a>,
     frontiers: Frontiers,
     pub(super) lattice: Lattice,
     /// From the largest share down.
@@ -50,6 +53,7 @@ pub(super) struct Search<'a> {
     /// The best node before that word.
     best_before: u32,
     readings: Vec<Reading<'a>>,
+    tag_weights: Vec<f64>,
     /// From the best down.
     candidates: Vec<Candidate>,
     /// The states that have candidates, in the order in which the scorer kept them.
@@ -59,12 +63,18 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(model: &'a Model, tokens: &[Token], beam: Beam) -> Self {
+    pub(super) fn new(
+        model: &'a Model,
+        tokens: &[Token],
+        beam: Beam,
+        informant: Option<&'a dyn AttachmentScorer>,
+    ) -> Self {
         let start = Analysis { state: State::start(&model.moves), log_share: 0.0, node: Lattice::START };
         Self {
             model,
             beam,
             scorer: Scorer::new(model, tokens),
+            weighing: Weighing::new(informant),
             frontiers: Frontiers::default(),
             lattice: Lattice::new(),
             analyses: vec![start],
@@ -73,6 +83,7 @@ impl<'a> Search<'a> {
             log_probability: 0.0,
             best_before: Lattice::START,
             readings: Vec::new(),
+            tag_weights: Vec::new(),
             candidates: Vec::new(),
             anchors: Vec::new(),
             slots: FxHashMap::default(),
@@ -142,24 +153,30 @@ impl<'a> Search<'a> {
         self.best_before = self.best_node();
         self.candidates.clear();
         let end = self.lattice.add_node();
+        // Each with its score, and the weight within that.
         let (mut threshold, mut ended) = (f64::NEG_INFINITY, Vec::new());
         for analysis in std::mem::take(&mut self.analyses) {
-            let (mut open, mut score) = (Some(analysis.state), analysis.log_share);
+            let weight = self.weighing.of_ending(&self.frontiers, &analysis.state, self.position);
+            let (mut open, mut score) = (Some(analysis.state), analysis.log_share + weight);
             while let Some(state) = open.filter(|_| score >= threshold) {
                 score += self.scorer.visit(&self.frontiers, &state, self.position).ln();
                 open = self.frontiers.close(&state);
             }
             if score >= threshold {
                 threshold = threshold.max(score + self.beam.ratio().ln());
-                let (node, closing) = (self.lattice.add_node(), score - analysis.log_share);
-                self.lattice.add_edge(analysis.node, node, Move::default(), closing);
-                self.lattice.add_edge(analysis.node, end, Move::default(), closing);
-                ended.push(Analysis { state: State::start(&self.model.moves), log_share: score, node });
+                ended.push((analysis, score, weight));
             }
         }
-        self.log_probability = log_sum_exp(ended.iter().map(|analysis| analysis.log_share));
-        ended.iter_mut().for_each(|analysis| analysis.log_share -= self.log_probability);
-        self.analyses = ended;
+        let excess;
+        (self.log_probability, excess) =
+            self.weighing.normalize(ended.iter().map(|&(_, score, weight)| (score, weight)));
+        for (analysis, score, _) in ended {
+            let (node, closing) = (self.lattice.add_node(), score - excess - analysis.log_share);
+            self.lattice.add_edge(analysis.node, node, Move::default(), closing);
+            self.lattice.add_edge(analysis.node, end, Move::default(), closing);
+            let log_share = score - excess - self.log_probability;
+            self.analyses.push(Analysis { state: State::start(&self.model.moves), log_share, node });
+        }
         end
     }
 }

@@ -162,7 +162,7 @@ impl Training {
         floats_mut(&mut model.weights)
             .iter_mut()
             .for_each(|weight| *weight = f16::from_f32(*weight).to_f32());
-        Parser { model: model.into(), settings: self.settings.clone() }
+        Parser::new(model, self.settings.clone())
     }
 }
 

@@ -1,0 +1,4 @@
+//! The tests are one program, so that they are linked once.
+
+mod files;
+mod learning;
