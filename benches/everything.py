@@ -5,6 +5,7 @@ if one fails.
 """
 
 import argparse
+import os
 import shlex
 import subprocess
 import sys
@@ -21,7 +22,7 @@ CARGO = f"cargo {{}} --quiet --manifest-path {shlex.quote(str(BENCHES / 'Cargo.t
 
 # Each is a flag, and a name that the commands below start a path with.
 FOLDERS = {
-    "data": "the public corpora: craft, masc, gum, icepahc, greynir, trec and garden-path",
+    "data": "the public corpora: craft, masc, gum, icepahc, greynir, trec, mctb and garden-path",
     "penn": "the Penn sample, in train, dev and test",
     "svm-light": "SVM-Light-TK's svm_learn and svm_classify",
     "cky": "Johnson's lncky",
@@ -30,6 +31,12 @@ FOLDERS = {
     "baseline": "an earlier build of treewise",
 }
 PENN = "--train @penn/train --dev @penn/dev --test @penn/test"
+PENN_TO_TEST = "--train @penn/train --dev @penn/test"
+ROBERTA, GPT2 = "FacebookAI/roberta-base", "openai-community/gpt2"
+OTHER_ENCODERS = (
+    "google-bert/bert-base-cased distilbert/distilbert-base-uncased FacebookAI/xlm-roberta-base"
+    " EleutherAI/pythia-70m HuggingFaceTB/SmolLM2-135M"
+)
 CRAFT = "--train @data/craft/train --test @data/craft/dev"
 CORPORA = " ".join(f"@data/{name}" for name in ["craft", "masc", "gum", "icepahc", "greynir"])
 TREC = "--train @data/trec/train_5500.coarse.klp.gz --test @data/trec/TREC_10.coarse.klp.gz"
@@ -65,6 +72,20 @@ BENCHMARKS = [
     Benchmark("beam", "surprisal_beam.py --masc @data/masc --items @data/garden-path"),
     Benchmark("rerank-penn", "rerank.py --train @penn/train @penn/dev --test @penn/test"),
     Benchmark("rerank-craft", f"rerank.py {CRAFT} --folds 3 --first 3400"),
+    Benchmark("mctb", "mctb.py --mctb @data/mctb"),
+    Benchmark("encoder-chart", f"treewise kde train {PENN_TO_TEST} --encoder {ROBERTA} -o {os.devnull}"),
+    Benchmark("encoder-parser", f"treewise parser train {PENN_TO_TEST} --encoder {GPT2} -o {os.devnull}"),
+    Benchmark(
+        "encoder-attach", f"treewise attach compare {PENN} --models contextual --sizes 2000 --encoder {GPT2}"
+    ),
+    Benchmark(
+        "encoder-speed", f"encoder_speed.py --trees @penn/dev {ROBERTA} {GPT2}", package="transformers"
+    ),
+    Benchmark(
+        "encoder-agreement",
+        f"encoder_agreement.py --trees @penn/dev {ROBERTA} {GPT2} {OTHER_ENCODERS}",
+        package="wordsprobability",
+    ),
     Benchmark("kernels", "kernel_speed.py --train @data/craft/train --svm-classify @svm-light/svm_classify"),
     Benchmark("questions", f"questions.py {TREC} --peer @svm-light"),
     Benchmark("svm-scale", f"svm_scale.py {CRAFT} --corpora {CORPORA}"),

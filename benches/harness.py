@@ -59,6 +59,12 @@ class Treewise:
         return write_lines(target, self.trees(source)[:count])
 
 
+def score(treewise: Treewise, gold: Path, parsed: Path, rules: object = "collins") -> float:
+    """F1 on every sentence, with the gold tags deciding what is punctuation."""
+    run = treewise.measure("evalb", "-p", rules, "-e", 10**6, "--gold-punctuation", gold, parsed)
+    return run.figures["f1_with_failures"]
+
+
 def write_lines(target: Path, lines: Iterable[str]) -> Path:
     target.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     return target
