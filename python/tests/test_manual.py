@@ -55,7 +55,9 @@ def within_reach(code):
         return re.sub(r", ?(\d+)", lambda size: size[0] if int(size[1]) < len(TRAIN) else "", sizes[0])
 
     code = re.sub(r"--sizes \S+|sizes=\[.*?\]", reachable, code)
-    code = re.sub(r"( train .*--encoder \S+)", r"\1 --encoder-hidden 64", code)
+    code = re.sub(
+        r"^(?!.*--encoder-hidden)(.* train .*--encoder \S+)", r"\1 --encoder-hidden 64", code, flags=re.M
+    )
     return code if DOWNLOADS else re.sub(r" --accurate\b|accurate=True", "", code)
 
 

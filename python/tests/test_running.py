@@ -93,6 +93,8 @@ def test_other_threads_run_meanwhile(trees):
 def test_n_jobs_is_the_number_of_threads_and_none_stays():
     output = python("""
 import os, treewise
+# NumPy's own threads would end at the fork.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 trees = treewise.sample_trees()
 treewise.gram(trees)
 count = lambda: len(os.listdir("/proc/self/task"))
