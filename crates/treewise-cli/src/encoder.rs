@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clap::{Arg, Args, Id};
+use clap::Args;
 use treewise_core::Progress;
 use treewise_encoder::{Direction, Encoder, NetworkSettings, Opening, Precision, PretrainedSettings};
 
@@ -13,7 +13,9 @@ use crate::values::choice;
 
 /// For a command that trains.
 #[derive(Args)]
-#[command(next_help_heading = "Encoder", mut_args(with_encoder_only))]
+#[command(next_help_heading = "Encoder")]
+#[command(mut_args(Flags::<PretrainedSettings>::requiring("encoder")))]
+#[command(mut_args(Flags::<NetworkSettings>::requiring("encoder")))]
 pub(crate) struct EncoderFlags {
     /// Learn from the vectors of this transformer: a folder, or a name on Hugging Face, which is downloaded
     #[arg(long, value_name = "NAME")]
@@ -22,11 +24,6 @@ pub(crate) struct EncoderFlags {
     pretrained: Flags<PretrainedSettings>,
     #[command(flatten)]
     network: Flags<NetworkSettings>,
-}
-
-fn with_encoder_only(flag: Arg) -> Arg {
-    let ids: Vec<Id> = [Flags::<PretrainedSettings>::ids(), Flags::<NetworkSettings>::ids()].concat();
-    if ids.contains(flag.get_id()) { flag.requires("encoder") } else { flag }
 }
 
 impl EncoderFlags {

@@ -31,6 +31,12 @@ impl<S: Declared> Flags<S> {
         Self::all().iter().map(|flag| flag.get_id().clone()).collect()
     }
 
+    /// For clap's `mut_args`: makes each of these flags need the flag `needed`.
+    pub(crate) fn requiring(needed: &'static str) -> impl Fn(Arg) -> Arg {
+        let ids = Self::ids();
+        move |flag| if ids.contains(flag.get_id()) { flag.requires(needed) } else { flag }
+    }
+
     /// Whether the user typed this flag.
     pub(crate) fn has(&self, id: &str) -> bool {
         self.0.value_source(id) == Some(ValueSource::CommandLine)

@@ -30,7 +30,7 @@ const ABOUT: &str = "Learn to predict trees from a treebank, or strings from a t
   treewise kde train train/ --dev dev/ -o kde.model
   treewise kde train train/ --encoder FacebookAI/roberta-base -o chart.model
   treewise kde train pairs.csv --strings -o strings.model")]
-#[command(mut_args(for_strings_only), mut_arg("encoder", without_a_grammar))]
+#[command(mut_args(Flags::<StringSettings>::requiring("strings")), mut_arg("encoder", without_a_grammar))]
 pub(crate) struct Train {
     /// Files or folders of trees; with --strings, tables
     #[arg(value_name = "PATH", required_unless_present = "train")]
@@ -62,10 +62,6 @@ pub(crate) struct Train {
     stages: StageFlags,
     #[command(flatten)]
     encoder: EncoderFlags,
-}
-
-fn for_strings_only(flag: Arg) -> Arg {
-    if Flags::<StringSettings>::ids().contains(flag.get_id()) { flag.requires("strings") } else { flag }
 }
 
 /// With an encoder there is no grammar and no kernel.
