@@ -30,6 +30,9 @@ FOLDERS = {
     "baseline": "an earlier build of treewise, and its english.model",
     "ewt": "the English EWT treebank of Universal Dependencies",
     "blimp": "BLiMP's .jsonl files",
+    "sentiment": "the Stanford Sentiment Treebank's train.txt and dev.txt",
+    "trecqa": "TrecQA's train.csv, dev.csv and test.csv",
+    "parsed": "parsed English text, in the folders first and second",
 }
 PENN = "--train @penn/train --dev @penn/dev --test @penn/test"
 PENN_TO_TEST = "--train @penn/train --dev @penn/test"
@@ -98,6 +101,13 @@ BENCHMARKS = [
     Benchmark("kernels", "kernel_speed.py --train @data/craft/train --svm-classify @svm-light/svm_classify"),
     Benchmark("questions", f"questions.py {TREC} --peer @svm-light"),
     Benchmark("svm-scale", f"svm_scale.py {CRAFT} --corpora {CORPORA}"),
+    Benchmark("million", "million.py --first @parsed/first --second @parsed/second"),
+    Benchmark("sentences", "sentences.py --trec @data/trec --trecqa @trecqa"),
+    Benchmark(
+        "tree-lstm",
+        "tree_lstm_torch.py --train @sentiment/train.txt --dev @sentiment/dev.txt",
+        package="torch",
+    ),
     Benchmark("python", "python_gram.py --train @data/craft/train", package="treewise"),
     Benchmark("chart", f"parse_speed.py {PENN} --lncky @cky/lncky"),
     Benchmark("kde-paper", "kde_table.py --variants"),

@@ -51,10 +51,12 @@ def main() -> None:
             for cache in CACHES
         }
         model = Path(folder, "treewise.model")
-        training = treewise.measure("train", options.train, "--view", "grct", "-C", 10, "-o", model)
-        testing = treewise.measure("predict", model, options.test)
-    runs["treewise"] = [testing.figures["accuracy"], training.cpu_seconds, testing.cpu_seconds]
-    ours = training.cpu_seconds + testing.cpu_seconds
+        for name, learner in [("treewise", "svm"), ("treewise, linear", "linear")]:
+            flags = ["--view", "grct", "-C", 10, "--learner", learner]
+            training = treewise.measure("train", options.train, *flags, "-o", model)
+            testing = treewise.measure("predict", model, options.test)
+            runs[name] = [testing.figures["accuracy"], training.cpu_seconds, testing.cpu_seconds]
+    ours = sum(runs["treewise"][1:])
     print_table(
         ["", "Accuracy", "Training (CPU s)", "Testing (CPU s)", "Time over treewise's"],
         (

@@ -25,6 +25,7 @@ TREEBANKS = {
     "masc/train": DEV,
     "gum/trees": TEST,
 }
+GENRES = {"academic": DEV, "interview": TEST}
 
 
 def lines(items):
@@ -47,6 +48,11 @@ def class_of(tree):
 
 def labelled(trees, separator=","):
     return table("label tree", [(class_of(tree), tree) for tree in trees], separator)
+
+
+def sentiments(tree):
+    words = "".join(f" ({len(word) % 5} {word})" for word in tree.leaves())
+    return f"({len(tree.leaves()) % 5}{words})"
 
 
 def svm_light(trees):
@@ -122,6 +128,11 @@ def write_files(folder):
         "answers-test.csv": answers(TEST),
         "train.conllu": parser.conllu(TRAIN),
         "test.conllu": parser.conllu(TEST),
+        "fiveclass/train.txt": lines(map(sentiments, DEV)),
+        "fiveclass/dev.txt": lines(map(sentiments, TEST)),
+        "questions.tsv": table("label question", [(class_of(tree), text_of(tree)) for tree in TEST], "\t"),
+        **{f"{genre}/{part}.mrg": lines(own[part::5]) for genre, own in GENRES.items() for part in range(5)},
+        "src/loops.py": "def total(xs):\n    return sum(x for x in xs if x)\n" * 2,
         "stop.txt": lines(["a", "the"]),
         "pairs.csv": table("input output", [(word, f"{word}s") for word in words]),
         "inputs.txt": lines(words[:5]),

@@ -55,9 +55,9 @@ def within_reach(code):
         return re.sub(r", ?(\d+)", lambda size: size[0] if int(size[1]) < len(TRAIN) else "", sizes[0])
 
     code = re.sub(r"--sizes \S+|sizes=\[.*?\]", reachable, code)
-    code = re.sub(
-        r"^(?!.*--encoder-hidden)(.* train .*--encoder \S+)", r"\1 --encoder-hidden 64", code, flags=re.M
-    )
+    of_a_parser = r"^(?!.*--encoder-hidden)(.*\b(?:kde|parser|attach) train .*--encoder \S+)"
+    code = re.sub(of_a_parser, r"\1 --encoder-hidden 64", code, flags=re.M)
+    code = re.sub(r" --layers [\d,]+", "", code)
     return code if DOWNLOADS else re.sub(r" --accurate\b|accurate=True", "", code)
 
 

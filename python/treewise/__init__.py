@@ -13,6 +13,7 @@ from . import _native, _pickling, attach, memory
 from ._complexity import complexity
 from ._encoders import Encoder, LanguageModel
 from ._evalb import evalb
+from ._foreign_trees import from_spacy, from_tree_sitter
 from ._grammar import Grammar
 from ._inputs import Parse, TreeLike
 from ._kernels import gram
@@ -21,6 +22,7 @@ from ._parser import Analysis, Parser
 from ._reading import Dataset, read_examples, read_trees, sample_trees
 from ._reranker import Reranker
 from ._search import count_matches, search
+from ._similar import neighbour_graph, similar
 from ._syntax import from_ast
 from ._tables import as_rows
 from .errors import (
@@ -60,10 +62,13 @@ __all__ = [
     "Tree",
     "TreeKernelRidge",
     "TreeLike",
+    "TreeLinearClassifier",
+    "TreeLinearRegressor",
     "TreeNystroem",
     "TreeRanker",
     "TreeSVC",
     "TreeSVR",
+    "TreeVectorizer",
     "TreewiseError",
     "TreewiseWarning",
     "VotedPerceptron",
@@ -73,12 +78,16 @@ __all__ = [
     "count_matches",
     "evalb",
     "from_ast",
+    "from_spacy",
+    "from_tree_sitter",
     "gram",
     "memory",
+    "neighbour_graph",
     "read_examples",
     "read_trees",
     "sample_trees",
     "search",
+    "similar",
 ]
 
 if TYPE_CHECKING:
@@ -88,10 +97,13 @@ if TYPE_CHECKING:
         KDEParser,
         RecursiveClassifier,
         TreeKernelRidge,
+        TreeLinearClassifier,
+        TreeLinearRegressor,
         TreeNystroem,
         TreeRanker,
         TreeSVC,
         TreeSVR,
+        TreeVectorizer,
         VotedPerceptron,
     )
 else:

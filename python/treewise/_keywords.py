@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, cast, dataclass_transform
 
 from ._defaults import KERNEL, NETWORK, PREDICTOR
-from ._encoders import Training
-from ._inputs import Reading
+from ._encoders import EncoderLike, Training
+from ._inputs import Reading, StrPath
 from .errors import SettingError
 
 T = TypeVar("T")
@@ -27,7 +27,22 @@ class KernelParameters:
 
 
 @parameters
-class KernelLearnerParameters(KernelParameters):
+class TextParameters:
+    accurate: bool = False
+    encoder: "EncoderLike | None" = None
+    layers: Iterable[int] | None = None
+    precision: str | None = None
+
+
+@parameters
+class LabelParameters:
+    probability: bool = PREDICTOR.probability
+    label_from: str | None = None
+    ignore_label: Any = None
+
+
+@parameters
+class KernelLearnerParameters(KernelParameters, TextParameters):
     memory_mb: float | None = None
 
 
@@ -39,9 +54,21 @@ class SvmParameters(KernelLearnerParameters):
 
 
 @parameters
-class NetworkParameters:
-    units: int = NETWORK.units
-    positions: int = NETWORK.positions
+class LinearParameters(KernelParameters, TextParameters):
+    loss: str = PREDICTOR.loss
+    fragment_size: int = PREDICTOR.fragment_size
+    C: float = PREDICTOR.C
+    fit_intercept: bool = PREDICTOR.fit_intercept
+    tol: float = PREDICTOR.tol
+
+
+@parameters
+class NetworkParameters(TextParameters):
+    cell: str = PREDICTOR.cell
+    dropout: float = PREDICTOR.dropout
+    word_vectors: StrPath | None = None
+    units: int | None = None
+    positions: int | None = None
     recipe: str = NETWORK.recipe
     learning_rate: float | None = None
     batch_size: int | None = None

@@ -7,14 +7,12 @@ from typing import Any
 
 from . import _native
 
-_WITHOUT_ENCODERS = (_native.Predictor, _native.Reranker)
-
 
 def _reduce(model: Any) -> tuple[Any, ...]:
     with TemporaryDirectory() as folder:
         path = Path(folder, "pickled.model")
         model.save(path)
-        function = None if isinstance(model, _WITHOUT_ENCODERS) else model.own_encoder()
+        function = None if isinstance(model, _native.Reranker) else model.own_encoder()
         return restore, (type(model), path.read_bytes(), function)
 
 
@@ -23,7 +21,7 @@ def restore(kind: Any, content: bytes, encoder: object = None) -> Any:
     with TemporaryDirectory() as folder:
         path = Path(folder, "pickled.model")
         path.write_bytes(content)
-        return kind.load(path) if kind in _WITHOUT_ENCODERS else kind.load(path, {"encoder": encoder})
+        return kind.load(path) if kind is _native.Reranker else kind.load(path, {"encoder": encoder})
 
 
 def register() -> None:

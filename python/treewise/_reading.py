@@ -82,6 +82,9 @@ def read_examples(
     label: str | None = None,
     query: str | None = None,
     id: str | None = None,
+    label_from: str | None = None,
+    ignore_label: str | int | None = None,
+    clean: bool = False,
     encoding: str | None = None,
     format: str | None = None,
     separator: str | None = None,
@@ -94,13 +97,15 @@ def read_examples(
     """The examples in files of SVM-Light-TK or KeLP, or in CSV, TSV, a workbook, JSON Lines or CoNLL-U.
 
     ``label``, ``query`` and ``id`` name the columns that hold them, where the names are not usual ones or
-    several columns could be meant. A dense vector is a list, and a sparse one a dict.
-    The other keywords are those of ``read_trees``.
+    several columns could be meant. A dense vector is a list, and a sparse one a dict. ``label_from`` takes
+    the labels from each tree's ``"root"`` or each ``"folder"``, and examples with ``ignore_label`` are left
+    out. The other keywords are those of ``read_trees``.
     """
     reading = Reading(
         encoding=encoding, format=format, separator=separator, quoting=quoting, comma=comma, sheet=sheet
     )
-    columns = {"label": label, "query": query, "id": id}
+    columns = {"label": label, "query": query, "id": id, "label_from": label_from, "clean": clean}
+    columns["ignore_label"] = None if ignore_label is None else str(ignore_label)
     rows = _native.read_examples(_files(path, reading), columns, skip_bad, (n_jobs, False))
 
     def column(position: int) -> list[Any] | None:

@@ -65,6 +65,12 @@ class Columns(NamedTuple):
         cells = {str(key): _cells(values) for key, values in columns.items()}
         return cls(name, cells, True, all(isinstance(key, str) for key in columns))
 
+    def holds_sentences(self) -> bool:
+        """Whether it is a plain list, most of whose items are strings of several words and no trees."""
+        cells = [] if self.is_table else next(iter(self.cells.values()))
+        texts = (cell.strip() for cell in cells if isinstance(cell, str))
+        return 2 * sum(" " in text and not text.startswith("(") for text in texts) > len(cells)
+
     def for_kernel(
         self, kernel: str | None, n_jobs: int | None, also: Collection[str] = ()
     ) -> _native.Examples:

@@ -11,30 +11,47 @@ use crate::progress::watch;
 use crate::settings::Flags;
 use crate::values::choice;
 
-/// For a command that trains.
+/// For a command that takes an encoder's vectors.
 #[derive(Args)]
 #[command(next_help_heading = "Encoder")]
 #[command(mut_args(Flags::<PretrainedSettings>::requiring("encoder")))]
-#[command(mut_args(Flags::<NetworkSettings>::requiring("encoder")))]
-pub(crate) struct EncoderFlags {
+pub(crate) struct PretrainedFlags {
     /// Learn from the vectors of this transformer: a folder, or a name on Hugging Face, which is downloaded
     #[arg(long, value_name = "NAME")]
     encoder: Option<String>,
     #[command(flatten)]
     pretrained: Flags<PretrainedSettings>,
+}
+
+/// For one that trains a network above them.
+#[derive(Args)]
+#[command(mut_args(Flags::<NetworkSettings>::requiring("encoder")))]
+pub(crate) struct EncoderFlags {
     #[command(flatten)]
+    pretrained: PretrainedFlags,
+    #[command(flatten, next_help_heading = "Encoder")]
     network: Flags<NetworkSettings>,
 }
 
-impl EncoderFlags {
-    pub(crate) fn is_given(&self) -> bool {
-        self.encoder.is_some()
-    }
+impl std::ops::Deref for EncoderFlags {
+    type Target = PretrainedFlags;
 
+    fn deref(&self) -> &PretrainedFlags {
+        &self.pretrained
+    }
+}
+
+impl EncoderFlags {
     pub(crate) fn network(&self, seed: u64) -> Outcome<NetworkSettings> {
         let mut settings = self.network.settings()?;
         settings.seed = seed;
         Ok(settings.check().map(|()| settings)?)
+    }
+}
+
+impl PretrainedFlags {
+    pub(crate) fn is_given(&self) -> bool {
+        self.encoder.is_some()
     }
 
     pub(crate) fn open(&self, direction: Direction) -> Outcome<Option<Arc<dyn Encoder>>> {

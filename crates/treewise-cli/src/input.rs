@@ -15,8 +15,10 @@ use treewise_grammar::Induction;
 use treewise_learn::learn::{Predictor, Task};
 use treewise_parse::attach::Corpus;
 use treewise_parse::incremental::TrainingTrees;
+use treewise_parse::parse_examples;
 
 use crate::failure::{Failure, Outcome, note, refuse_if, warn};
+use crate::progress::watch;
 use crate::values::choice;
 
 #[derive(Args)]
@@ -148,7 +150,9 @@ impl Reading {
     ) -> Outcome<Vec<Example>> {
         let read = model.read_view(&self.files.inputs(paths), view, self.on_malformed());
         read.iter().flat_map(|dataset| &dataset.label_doubt).for_each(note);
-        self.accept(paths, read)
+        let mut examples = self.accept(paths, read)?;
+        watch("parsing", |progress| parse_examples(&mut examples, model.columns(), progress))?;
+        Ok(examples)
     }
 
     /// Reports on what was read from `paths`.

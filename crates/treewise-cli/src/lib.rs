@@ -99,6 +99,7 @@ commands! {
     #[command(subcommand, after_help = "Example:\n  treewise rerank train --train train/ -o reranker.model")]
     Rerank(rerank::Command),
     Gram(Box<examples::gram::Gram>),
+    Similar(Box<examples::similar::Similar>),
     Train(Box<examples::train::Train>),
     Predict(examples::predict::Predict),
     Explain(examples::explain::Explain),

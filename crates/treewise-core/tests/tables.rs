@@ -83,12 +83,16 @@ fn what_is_wrong_with_a_table_is_named() {
         ),
         ("label,tree,note\na,(A a)", "test:2:1: this row has 2 cells, not 3: a cell is missing"),
         ("id,label,tree\n", "a header, but no rows"),
-        ("pos\tDogs bark.\nneg\tWhy not", "`treewise parse`"),
-        ("1\tgreat film\n0\tdull\n1\tfine", "`treewise parse`"),
-        ("pos\tDogs bark.", "`treewise parse`"),
+        ("Dogs bark.\tCats purr.\nIt fell.\tWhy not?", "neither trees nor one column of sentences"),
+        ("1\tgreat film\n0\tdull\n1\tfine", "add a header"),
         ("a,0.5,1\nb,1.5,2", "no header"),
         ("pos\tFAILED\nneg\t(A a)\npos\t(B b)", "test:1:5:"),
     ]);
+}
+
+#[test]
+fn the_sentences_of_a_table_without_a_header_are_its_text() {
+    assert_eq!(read("pos\tDogs bark.\nneg\tWhy not go")[1], "neg - -: text=Why not go");
 }
 
 #[test]

@@ -64,7 +64,7 @@ impl PartialEq for dyn Encoder {
 }
 
 /// Encodes any sentences, and refuses what does not fit the encoder's shape.
-pub(crate) fn checked(encoder: &dyn Encoder, sentences: &[&[&str]]) -> Result<Vec<f32>> {
+pub fn checked(encoder: &dyn Encoder, sentences: &[&[&str]]) -> Result<Vec<f32>> {
     let sentences = Vec::from_iter(sentences.iter().copied().filter(|words| !words.is_empty()));
     let values = if sentences.is_empty() { Vec::new() } else { encoder.encode(&sentences)? };
     let (words, size) = (sentences.iter().map(|words| words.len()).sum::<usize>(), encoder.shape().size());

@@ -12,9 +12,9 @@ mod train;
 
 pub use adapter::Direction;
 pub use encoded::runs;
-pub use encoder::{Encoder, Origin, Shape, require_causal};
+pub use encoder::{Encoder, Origin, Shape, checked, require_causal};
 pub use network::{Network, NetworkSettings, States, ranges};
 pub use pretrained::{Pretrained, PretrainedSettings};
-pub use record::Opening;
+pub use record::{Opening, Record};
 pub use train::Task;
 pub use treewise_transformer::{Precision, Source};

@@ -20,7 +20,7 @@ const PROBED_NUMBERS: usize = 256;
 const PROBE_TOLERANCE: f32 = 0.05;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Record {
+pub struct Record {
     shape: Shape,
     #[serde(flatten)]
     identity: Identity,
@@ -40,7 +40,7 @@ fn probe(encoder: &dyn Encoder) -> Result<Vec<f32>> {
 }
 
 impl Record {
-    pub(crate) fn of(encoder: &dyn Encoder) -> Result<Self> {
+    pub fn of(encoder: &dyn Encoder) -> Result<Self> {
         let identity = match encoder.origin() {
             Some(origin) => Identity::Pretrained(origin),
             None => Identity::Probe(probe(encoder)?),
@@ -125,7 +125,8 @@ impl Opening {
         })
     }
 
-    fn open(&self, record: &Record, model: &Path, progress: &Progress) -> Result<Arc<dyn Encoder>> {
+    #[doc(hidden)]
+    pub fn open(&self, record: &Record, model: &Path, progress: &Progress) -> Result<Arc<dyn Encoder>> {
         let encoder = match (&self.encoder, &record.identity) {
             (Some(encoder), _) => encoder.clone(),
             (None, Identity::Pretrained(origin)) => {

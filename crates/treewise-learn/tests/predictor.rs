@@ -7,11 +7,12 @@ use treewise_core::example::Example;
 use treewise_core::format::{Dataset, OnMalformed};
 use treewise_core::score::{Relevance, Unanswered};
 use treewise_learn::learn::{
-    ClassWeights, Learner, Measures, Order, Predictor, PredictorSettings, Search, Task,
+    Cell, ClassWeights, Learner, Measures, Order, Predictor, PredictorSettings, Recipe, Search, Task,
 };
 use treewise_testing::{examples, labelled_sample};
 
-const LEARNERS: [Learner; 4] = [Learner::Svm, Learner::Perceptron, Learner::Ridge, Learner::Recursive];
+const LEARNERS: [Learner; 5] =
+    [Learner::Svm, Learner::Perceptron, Learner::Ridge, Learner::Linear, Learner::Recursive];
 
 fn measure(settings: &PredictorSettings, examples: &[Example]) -> Measures {
     let ((train, test), progress) = (examples.split_at(examples.len() * 3 / 5), Progress::new());
@@ -40,7 +41,9 @@ fn depths() -> Vec<Example> {
 
 #[test]
 fn every_learner_learns_every_task_and_comes_back_whole() {
-    for learner in LEARNERS {
+    for (learner, cell) in
+        LEARNERS.map(|learner| (learner, Cell::Tanh)).into_iter().chain([(Learner::Recursive, Cell::Gated)])
+    {
         for (task, order) in [
             (Task::Classify, Order::Best),
             (Task::Regress, Order::Best),
@@ -49,6 +52,7 @@ fn every_learner_learns_every_task_and_comes_back_whole() {
         ] {
             let mut settings = PredictorSettings::new(task, learner);
             (settings.order, settings.epochs) = (order, 3);
+            (settings.cell, settings.recursive) = (cell, cell.defaults(Recipe::Tuned));
             if (task, learner) == (Task::Regress, Learner::Perceptron) {
                 assert!(settings.check().is_err());
                 continue;

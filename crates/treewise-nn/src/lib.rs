@@ -20,6 +20,7 @@ pub mod matrix;
 pub mod optimizer;
 pub mod simd;
 pub mod softmax;
+mod tree_lstm;
 
 pub use adamw::AdamW;
 pub use best_first::BestFirst;
@@ -29,3 +30,4 @@ pub use dropout::Dropout;
 pub use early_stopping::EarlyStopping;
 pub use linear::Linear;
 pub use lstm::{Lstm, LstmPass};
+pub use tree_lstm::{Parent, TreeLstm, TreeLstmPass};

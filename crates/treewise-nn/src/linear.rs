@@ -58,7 +58,15 @@ impl Linear {
         outputs
     }
 
-    /// Adds the layer's gradient to its place in `gradient`, and returns that of the `inputs`.
+    /// Adds the layer's gradient to its place in `gradient`.
+    pub fn add_gradient(self, inputs: &[Tile], d_outputs: &[Tile], gradient: &mut [Tile]) {
+        self.matrix.add_gradient(inputs, d_outputs, gradient);
+        for d_output in d_outputs.chunks(self.width()) {
+            add_scaled(&mut gradient[self.bias.tiles()], 1.0, d_output);
+        }
+    }
+
+    /// The same, and returns the gradient of the `inputs`.
     pub fn backward(
         self,
         weights: &[Tile],
@@ -66,10 +74,7 @@ impl Linear {
         d_outputs: &[Tile],
         gradient: &mut [Tile],
     ) -> Vec<Tile> {
-        self.matrix.add_gradient(inputs, d_outputs, gradient);
-        for d_output in d_outputs.chunks(self.width()) {
-            add_scaled(&mut gradient[self.bias.tiles()], 1.0, d_output);
-        }
+        self.add_gradient(inputs, d_outputs, gradient);
         let (mut d_inputs, matrix) = (vec![Tile::ZERO; inputs.len()], self.matrix.matrix(weights));
         multiply(
             floats_mut(&mut d_inputs),

@@ -42,15 +42,15 @@ impl Allocator {
     }
 }
 
-fn row(tiles: &[Tile], row: usize, width: usize) -> &[Tile] {
+pub(crate) fn row(tiles: &[Tile], row: usize, width: usize) -> &[Tile] {
     &tiles[row * width..][..width]
 }
 
-fn row_mut(tiles: &mut [Tile], row: usize, width: usize) -> &mut [Tile] {
+pub(crate) fn row_mut(tiles: &mut [Tile], row: usize, width: usize) -> &mut [Tile] {
     &mut tiles[row * width..][..width]
 }
 
-fn gather(tiles: &[Tile], rows: &[usize], width: usize) -> Vec<Tile> {
+pub(crate) fn gather(tiles: &[Tile], rows: &[usize], width: usize) -> Vec<Tile> {
     Vec::from_iter(rows.iter().map(|&number| row(tiles, number, width))).concat()
 }
 

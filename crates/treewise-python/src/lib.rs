@@ -22,6 +22,7 @@ mod reading;
 mod rerank;
 mod search;
 mod sentences;
+mod sparse;
 mod surprisal;
 mod tree;
 mod tree_input;
@@ -55,6 +56,7 @@ mod _native {
         reading::{read_examples, read_trees},
         rerank::Reranker,
         search::{count_matches, search},
+        sparse::{features, neighbours},
         surprisal::{complexity, surprisal},
         tree::PyTree,
         tree_input::tree_from_preorder,

@@ -49,6 +49,9 @@ pub(crate) fn read_examples<'py>(
         let mut columns = Columns::default();
         (columns.label, columns.query, columns.id) =
             (options.take("label")?, options.take("query")?, options.take("id")?);
+        (columns.label_from, columns.ignore_label) =
+            (options.take("label_from")?, options.take("ignore_label")?);
+        columns.clean = options.take("clean")? == Some(true);
         Ok(columns)
     })?;
     let examples = job.run("", move |context| {

@@ -146,8 +146,8 @@ pub mod example {
 /// ```
 pub mod format {
     pub use treewise_core::format::{
-        Columns, Comma, Dataset, Encoding, Format, Input, KBestLists, OnMalformed, PlacedTree, Quoting,
-        ScoredTree, Sentence, Separator, Stimuli, TextStream, ToInput, Treebank,
+        Columns, Comma, Dataset, Encoding, Format, Input, KBestLists, LabelFrom, OnMalformed, Parsing,
+        PlacedTree, Quoting, ScoredTree, Sentence, Separator, Stimuli, TextStream, ToInput, Treebank,
     };
 }
 
@@ -271,16 +271,19 @@ pub mod kde {
 /// ```
 pub mod kernel {
     pub use treewise_learn::kernel::{
-        Arguments, CompositeKernel, FragmentSpace, GramMatrix, Kernel, KernelSettings,
+        Arguments, CompositeKernel, Feature, FeatureMap, FragmentSpace, GramMatrix, Kernel, KernelSettings,
+        Neighbour, Neighbourhood,
     };
 }
 
 /// Learning to classify, regress and rank trees, and to choose among those of a forest.
 pub mod learn {
     pub use treewise_learn::learn::{
-        ClassWeights, Explanation, Forests, Learner, Order, Perceptron, PerceptronSettings, Predictions,
-        Predictor, PredictorSettings, Recipe, RecursiveSettings, Task, Trained, Update, Utility, Vote,
+        Cell, ClassWeights, Explanation, Forests, Learner, Loss, Order, Perceptron, PerceptronSettings,
+        Predictions, Predictor, PredictorSettings, Recipe, RecursiveSettings, Search, Task, Trained, Update,
+        Utility, Vote,
     };
+    pub use treewise_parse::parse_examples;
 }
 
 /// The budget of memory, which is the whole process's. A job that would pass it is refused before it allocates.

@@ -1,11 +1,12 @@
 """Everything that needs scikit-learn."""
 
-from .classifiers import RecursiveClassifier, TreeSVC, VotedPerceptron
+from .classifiers import RecursiveClassifier, TreeLinearClassifier, TreeSVC, VotedPerceptron
 from .explanation import Explanation, Fragment
 from .kde import KDEParser
 from .nystroem import TreeNystroem
 from .ranker import TreeRanker
-from .regressors import TreeKernelRidge, TreeSVR
+from .regressors import TreeKernelRidge, TreeLinearRegressor, TreeSVR
+from .vectorizer import TreeVectorizer
 
 __all__ = [
     "Explanation",
@@ -13,9 +14,12 @@ __all__ = [
     "KDEParser",
     "RecursiveClassifier",
     "TreeKernelRidge",
+    "TreeLinearClassifier",
+    "TreeLinearRegressor",
     "TreeNystroem",
     "TreeRanker",
     "TreeSVC",
     "TreeSVR",
+    "TreeVectorizer",
     "VotedPerceptron",
 ]

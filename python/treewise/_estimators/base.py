@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .. import _native
 from .._defaults import ARGUMENTS
+from .._encoders import EncoderLike
 from .._inputs import Progress, StrPath, Table, items_of
 from .._keywords import parameters
 from .._settings import whole_number
@@ -20,8 +21,14 @@ from ..errors import DataError, FileError, InputError, SettingError
 from .explanation import Explanation
 
 Seed: TypeAlias = int | np.random.RandomState | None
-Data: TypeAlias = tuple[_native.Examples, list[str] | None, list[str] | None, list[float] | None]
+Data: TypeAlias = tuple[
+    _native.Examples, list[str] | None, list[str] | None, list[float] | None, list[float] | None
+]
 Scores: TypeAlias = NDArray[np.float64]
+Weights: TypeAlias = Iterable[float] | None
+
+# Under this kernel, a string need not be a tree.
+OF_TEXT = "spectrum"
 
 # Under metadata routing, Pipeline.score needs its last step to know this argument, even if it is not given.
 NO_SAMPLE_WEIGHT = {"sample_weight": None}
@@ -34,6 +41,8 @@ class Reading(NamedTuple):
     views: list[str] | None
     marked: Collection[str] = ()
     base_score: str | None = None
+    parses: bool = False
+    """Whether a plain list may hold sentences."""
 
 
 @parameters
@@ -93,6 +102,15 @@ def numbers_of(values: list[Any], name: str) -> list[float]:
     return [number(row, value) for row, value in enumerate(values)]
 
 
+def weighted(data: Data, sample_weight: Weights) -> Data:
+    if sample_weight is None:
+        return data
+    weights = numbers_of(items_of(sample_weight, "sample_weight"), "sample_weight")
+    if len(weights) != len(data[0]):
+        raise DataError(f"there are {len(data[0])} examples, and sample_weight has {len(weights)} values")
+    return *data[:4], weights
+
+
 class Predictor(TreeEstimator):
     """An estimator whose model is one of ``treewise train``."""
 
@@ -119,18 +137,19 @@ class Predictor(TreeEstimator):
             if name not in columns.cells:
                 raise DataError(f"{columns.name} needs a column {name!r} with the base scores")
             scores = numbers_of(columns.cells.pop(name), f"{columns.name}[{name!r}]")
+        kernel = OF_TEXT if reading.parses and not columns.is_table else reading.kernel
         if reading.views is None:
-            examples = columns.for_kernel(reading.kernel, self.n_jobs, reading.marked)
+            examples = columns.for_kernel(kernel, self.n_jobs, reading.marked)
         else:
-            examples = columns.for_views([*reading.views, *reading.marked], reading.kernel, self.n_jobs)
+            examples = columns.for_views([*reading.views, *reading.marked], kernel, self.n_jobs)
         labels = None if y is None else texts_of(y, "y", len(examples))
-        return examples, labels, None if qid is None else texts_of(qid, "qid", len(examples)), scores
+        return examples, labels, None if qid is None else texts_of(qid, "qid", len(examples)), scores, None
 
     def _new_data(self, X: Table, y: object = None, qid: Iterable[Any] | None = None) -> Data:
         check_is_fitted(self)
         roles = self._facts["columns"]
         marked = roles["marking"]["views"] if roles["marking"] else []
-        reading = Reading(self._facts["kernel"], self.views_, marked, roles["base_score"])
+        reading = Reading(self._facts["kernel"], self.views_, marked, roles["base_score"], "parsing" in roles)
         return self._data(Columns.of(X, "X"), y, qid, reading)
 
     def _training_data(
@@ -138,22 +157,28 @@ class Predictor(TreeEstimator):
     ) -> Data:
         if y is None:
             raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        kernel = None if settings["learner"] == "recursive" else settings["kernel"]
-        reading = Reading(kernel, None, settings.get("mark", ()), settings.get("base_score"))
-        columns = Columns.of(X, "X")
+        kernel, columns = (
+            None if settings["learner"] == "recursive" else settings["kernel"],
+            Columns.of(X, "X"),
+        )
+        reading = Reading(
+            kernel, None, settings.get("mark", ()), settings.get("base_score"), columns.holds_sentences()
+        )
         self._note_features(columns)
         return self._data(columns, y, qid, reading)
 
-    def _fit(self, X: Table, y: object, qid: Iterable[Any] | None = None) -> Self:
+    def _fit(
+        self, X: Table, y: object, qid: Iterable[Any] | None = None, sample_weight: Weights = None
+    ) -> Self:
         settings = self._settings()
-        train = self._training_data(X, y, qid, settings)
+        train = weighted(self._training_data(X, y, qid, settings), sample_weight)
         return self._adopt(_native.Predictor.fit(train, None, None, settings, self._job)[0])
 
     def _class_named(self, text: str) -> Any:
         return text
 
-    def _scores(self, data: Data) -> Scores:
-        return self._model.scores(data, self._job)
+    def _scores(self, data: Data, as_probabilities: bool = False) -> Scores:
+        return self._model.scores(data, as_probabilities, self._job)
 
     def save(self, path: StrPath) -> None:
         """Writes a file for ``load``, and for ``treewise predict`` and ``treewise explain``."""
@@ -161,13 +186,14 @@ class Predictor(TreeEstimator):
         self._model.save(path)
 
     @classmethod
-    def load(cls, path: StrPath) -> Self:
+    def load(cls, path: StrPath, *, encoder: "EncoderLike | None" = None) -> Self:
         """Reads a file from ``save`` or from ``treewise train``.
 
         The file holds the model and not how it was trained, so only the kernel, the learner and the
-        columns' roles are set. The other parameters, such as ``C``, are left at their defaults.
+        columns' roles are set. The other parameters, such as ``C``, are left at their defaults. ``encoder``
+        is as for ``Parser.load``.
         """
-        model = _native.Predictor.load(path)
+        model = _native.Predictor.load(path, {"encoder": encoder})
         facts = model.facts()
         if facts["task"] != cls._task or facts["learner"] not in cls._learners:
             cause = f"this model learnt to {facts['task']} by {facts['learner']}, which is no {cls.__name__}"
@@ -176,6 +202,7 @@ class Predictor(TreeEstimator):
         marking = facts["columns"]["marking"] or {}
         known = facts | facts["columns"] | {f"mark_{key}": value for key, value in marking.items()}
         known |= {"mark": marking.get("views"), "stop_words": marking.get("stop_words")}
+        known |= facts["columns"].get("parsing", {}) | {"label_from": None, "encoder": encoder}
         estimator.set_params(**{name: known[name] for name in estimator.get_params() if known.get(name)})
         estimator.set_params(**model.kernel_parameters(DEFAULT_VIEW) or {})
         return estimator._adopt(model)

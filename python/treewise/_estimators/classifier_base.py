@@ -7,13 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _native
+from .._encoders import EncoderLike
 from .._inputs import StrPath, Table, items_of
+from .._keywords import LabelParameters
 from ..errors import DataError, SettingError, _warn
 from . import labels
-from .base import Data, Predictor, Scores, texts_of
+from .base import Data, Predictor, Scores, Weights, texts_of, weighted
 
 ClassWeight: TypeAlias = Mapping[Any, float] | Literal["balanced"] | None
 
@@ -24,10 +27,19 @@ def spelt_as(classes: NDArray[Any], values: Iterable[Any]) -> list[Any]:
     return [known.get(value, value) if np.isscalar(value) else value for value in values]
 
 
-class Classifier(ClassifierMixin, Predictor):
+class Classifier(ClassifierMixin, Predictor, LabelParameters):
     _task = "classify"
     classes_: NDArray[Any]
     class_weight: ClassWeight
+
+    def _settings(self) -> dict[str, Any]:
+        ignored = None if self.ignore_label is None else str(self.ignore_label)
+        return super()._settings() | {"ignore_label": ignored}
+
+    def _counts(self, label: Any) -> bool:
+        return self.ignore_label is None or not (
+            label == self.ignore_label or str(label) == str(self.ignore_label)
+        )
 
     def _weights(self, classes: NDArray[Any]) -> dict[str, Any]:
         weights = self.class_weight
@@ -43,7 +55,7 @@ class Classifier(ClassifierMixin, Predictor):
         data, classes = self._training_data(X, values, None, settings), np.unique(np.asarray(values))
         if classes.dtype.kind == "f" and (classes % 1).any():
             raise DataError("Unknown label type: continuous; for numbers with fractions, use a regressor")
-        return data, classes
+        return data, classes[[self._counts(label) for label in classes]]
 
     def _adopt_with(self, model: _native.Predictor, classes: NDArray[Any]) -> Self:
         positions = labels.positions_of(model, classes)
@@ -55,10 +67,11 @@ class Classifier(ClassifierMixin, Predictor):
     def _class_named(self, text: str) -> Any:
         return self.classes_.tolist()[self._positions.index(self._facts["classes"].index(text))]
 
-    def fit(self, X: Table, y: Iterable[Any]) -> Self:
+    def fit(self, X: Table, y: Iterable[Any], sample_weight: Weights = None) -> Self:
         """Learns the classes ``y`` of trees, or of a table with a column for each view."""
         settings = self._settings()
         data, classes = self._labelled(X, y, settings)
+        data = weighted(data, sample_weight)
         model, _ = _native.Predictor.fit(data, None, None, settings | self._weights(classes), self._job)
         return self._adopt_with(model, classes)
 
@@ -68,18 +81,30 @@ class Classifier(ClassifierMixin, Predictor):
         labels.save(self._model, self.classes_, path)
 
     @classmethod
-    def load(cls, path: StrPath) -> Self:
+    def load(cls, path: StrPath, *, encoder: "EncoderLike | None" = None) -> Self:
         """Reads a file from ``save`` or from ``treewise train``.
 
         Of the parameters, it sets only the kernel's. The command's classes are text; they become integers
         or booleans if all are written so.
         """
-        estimator = super().load(path)
+        estimator = super().load(path, encoder=encoder)
         return estimator._adopt_with(estimator._model, labels.load(estimator._model, path))
 
-    def _class_scores(self, X: Table) -> Scores:
-        scores: Scores = self._scores(self._new_data(X)).take(np.array(self._positions), axis=1)
-        return scores
+    def _class_scores(self, X: Table, as_probabilities: bool = False) -> Scores:
+        scores = self._scores(self._new_data(X), as_probabilities)
+        return np.asarray(scores.take(np.array(self._positions), axis=1))
+
+    def _has_probabilities(self) -> bool:
+        if self.__sklearn_is_fitted__():
+            return bool(self._facts["has_probabilities"])
+        return (
+            self.probability or self._learners == ("recursive",) or getattr(self, "loss", None) == "logistic"
+        )
+
+    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Table) -> Scores:
+        """By ``classes_``. It needs ``probability=True``, a network or the logistic loss."""
+        return self._class_scores(X, as_probabilities=True)
 
     def decision_function(self, X: Table) -> Scores:
         """A score for each of ``classes_``; with two classes, one score, positive for the second."""
@@ -94,7 +119,8 @@ class Classifier(ClassifierMixin, Predictor):
 
     def score(self, X: Table, y: Iterable[Any], *, sample_weight: Iterable[float] | None = None) -> float:
         """The accuracy, from 0 to 1. As for the command, ``1``, ``"1"`` and ``"+1"`` are one class."""
-        predicted = self._scores(self._new_data(X)).argmax(axis=1)
+        data = self._new_data(X)
+        predicted = self._scores(data).argmax(axis=1)
         texts = texts_of(spelt_as(self.classes_, items_of(y, "y")), "y", len(predicted))
         right = [-1 if position is None else position for position in map(self._model.class_position, texts)]
         if set(right) == {-1}:
@@ -103,4 +129,6 @@ class Classifier(ClassifierMixin, Predictor):
             if len(set(texts)) > 1:
                 raise DataError(cause)
             _warn(cause)
-        return float(accuracy_score(right, predicted, sample_weight=sample_weight))
+        weights = weighted(data, sample_weight)[4] or [1.0] * len(texts)
+        weights = [weight * self._counts(text) for weight, text in zip(weights, texts, strict=True)]
+        return float(accuracy_score(right, predicted, sample_weight=weights))

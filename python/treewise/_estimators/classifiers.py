@@ -3,16 +3,19 @@
 from collections.abc import Iterable
 from typing import Any, Self
 
-import numpy as np
-from sklearn.utils.extmath import softmax
-
 from .. import _native
 from .._defaults import ARGUMENTS, PREDICTOR
 from .._inputs import Table, items_of
-from .._keywords import KernelLearnerParameters, NetworkParameters, SvmParameters, parameters
+from .._keywords import (
+    KernelLearnerParameters,
+    LinearParameters,
+    NetworkParameters,
+    SvmParameters,
+    parameters,
+)
 from .._tables import Columns
 from ..errors import DataError
-from .base import KernelPredictor, Reading, Scores, Seed
+from .base import KernelPredictor, Reading, Seed, Weights, weighted
 from .classifier_base import Classifier, ClassWeight, spelt_as
 
 
@@ -31,6 +34,16 @@ class TreeSVC(Classifier, KernelPredictor, SvmParameters):
     memory_mb
         The memory to stay within; by default, the process's budget. Rows of the Gram matrix that do not fit
         in it, or by default in 2 GB, are computed again.
+    probability
+        Whether ``fit`` calibrates ``predict_proba`` on held-out scores, which takes five more trainings.
+    accurate
+        Whether sentences in ``X`` are parsed by the accurate parser, in place of the built-in one.
+    encoder, layers, precision
+        As for ``Parser.train``. A vector kernel then reads each sentence's vector, and ``spt`` its words'.
+        The kernel ``"sst"`` becomes ``"sst + rbf"``.
+    label_from, ignore_label
+        With ``"root"`` or ``"nodes"``, the labels also stand in the trees and are hidden there; with the
+        second, each phrase's is learnt. ``ignore_label`` stands for none.
 
     Attributes
     ----------
@@ -47,6 +60,36 @@ class TreeSVC(Classifier, KernelPredictor, SvmParameters):
     _learners = ("svm", "ridge")
 
     class_weight: ClassWeight = None
+
+
+@parameters
+class TreeLinearClassifier(Classifier, KernelPredictor, LinearParameters):
+    """A linear classifier on a kernel's smaller fragments, whose time grows only as the data do.
+
+    Parameters
+    ----------
+    kernel
+        Any sum of ``st``, ``sst``, ``sst-leaves``, ``spectrum`` and ``linear``, with weights and ``norm``.
+    loss
+        ``"hinge"`` for a support vector machine, ``"logistic"``, or ``"squared"`` for ridge.
+    fragment_size
+        The most productions in a fragment.
+    tol, random_state
+        The share of the objective that the solver may leave, and what decides the order of the examples.
+
+    The other parameters and the attributes are those of ``TreeSVC``.
+
+    Examples
+    --------
+    >>> trees = ["(NP (D a) (N dog))", "(NP (D the) (N cat))", "(VP (V ran) (R off))", "(VP (V sat) (R up))"]
+    >>> TreeLinearClassifier().fit(trees, [0, 0, 1, 1]).predict(["(NP (D a) (N hen))"]).tolist()
+    [0]
+    """
+
+    _learners = ("linear",)
+
+    class_weight: ClassWeight = None
+    random_state: Seed = ARGUMENTS.seed
 
 
 @parameters
@@ -77,13 +120,13 @@ class VotedPerceptron(Classifier, KernelPredictor, KernelLearnerParameters):
     def _settings(self) -> dict[str, Any]:
         return {name: value for name, value in super()._settings().items() if name != "warm_start"}
 
-    def fit(self, X: Table, y: Iterable[Any]) -> Self:
+    def fit(self, X: Table, y: Iterable[Any], sample_weight: Weights = None) -> Self:
         """Learns the classes ``y`` of trees, or of a table with a column for each view."""
         if self.warm_start and self.__sklearn_is_fitted__():
-            data = self._new_data(X, spelt_as(self.classes_, items_of(y, "y")))
+            data = weighted(self._new_data(X, spelt_as(self.classes_, items_of(y, "y"))), sample_weight)
             settings = self._settings() | self._weights(self.classes_)
             return self._adopt(_native.Predictor.fit(data, None, self._model, settings, self._job)[0])
-        return super().fit(X, y)
+        return super().fit(X, y, sample_weight)
 
 
 @parameters
@@ -92,14 +135,20 @@ class RecursiveClassifier(Classifier, NetworkParameters):
 
     Parameters
     ----------
+    cell
+        ``"tanh"``, or ``"gated"`` for the Tree-LSTM.
     units, positions
-        The size of a node's state, and the child positions that have separate weights.
+        The size of a node's state, and the child positions that have separate weights. By default 25 and 15,
+        or for the gated cell 128 and 2; with one position it sums its children.
+    dropout, word_vectors, encoder
+        For the gated cell: the share of units that each step leaves out, and a file or an encoder with
+        vectors for its leaves.
     recipe
         ``"tuned"``, or the ``"paper"`` of Menchetti et al.
     learning_rate, batch_size, max_epochs, patience
         By default, the recipe's.
-    class_weight, random_state, n_jobs, progress
-        As in ``VotedPerceptron``.
+
+    The other parameters are those of ``VotedPerceptron``.
 
     Attributes
     ----------
@@ -113,7 +162,13 @@ class RecursiveClassifier(Classifier, NetworkParameters):
     random_state: Seed = ARGUMENTS.seed
 
     def fit(
-        self, X: Table, y: Iterable[Any], *, X_val: Table | None = None, y_val: Iterable[Any] | None = None
+        self,
+        X: Table,
+        y: Iterable[Any],
+        sample_weight: Weights = None,
+        *,
+        X_val: Table | None = None,
+        y_val: Iterable[Any] | None = None,
     ) -> Self:
         """Stops early on ``X_val`` and ``y_val``; without them, on a tenth of 200 or more examples."""
         settings = self._settings()
@@ -122,13 +177,11 @@ class RecursiveClassifier(Classifier, NetworkParameters):
             raise DataError("X_val and y_val go together")
         dev = None
         if X_val is not None:
-            values, reading = spelt_as(classes, items_of(y_val, "y_val")), Reading(None, data[0].tree_views())
-            dev = self._data(Columns.of(X_val, "X_val"), values, None, reading)
+            values, columns = spelt_as(classes, items_of(y_val, "y_val")), Columns.of(X_val, "X_val")
+            reading = Reading(None, data[0].tree_views() or data[0].views(), parses=columns.holds_sentences())
+            dev = self._data(columns, values, None, reading)
+        data = weighted(data, sample_weight)
         model, losses = _native.Predictor.fit(data, dev, None, settings | self._weights(classes), self._job)
         self._adopt_with(model, classes)
         self.validation_loss_ = losses
         return self
-
-    def predict_proba(self, X: Table) -> Scores:
-        """The probability of each of ``classes_``."""
-        return np.asarray(softmax(self._class_scores(X)))

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from sklearn.utils import Tags
 
-from .._defaults import ARGUMENTS, NETWORK, PREDICTOR
+from .._defaults import ARGUMENTS, PREDICTOR
 from .._inputs import Table
 from .._keywords import KernelLearnerParameters, parameters
 from .._settings import column_names
@@ -25,8 +25,8 @@ class TreeRanker(KernelPredictor, KernelLearnerParameters):
     Parameters
     ----------
     learner
-        ``"svm"`` and ``"ridge"`` take ``C``, ``"perceptron"`` takes ``epochs``, and ``"recursive"`` takes
-        ``units`` and no kernel.
+        ``"svm"``, ``"ridge"`` and ``"linear"`` take ``C``, ``"perceptron"`` takes ``epochs``, and
+        ``"recursive"`` takes ``cell``, ``units`` and no kernel.
     order
         It learns from the ``"best"`` of each query against the rest, or with ``"full"`` from every two that
         differ.
@@ -44,12 +44,13 @@ class TreeRanker(KernelPredictor, KernelLearnerParameters):
 
     __metadata_request__score = NO_SAMPLE_WEIGHT
     _task = "rank"
-    _learners = ("svm", "perceptron", "ridge", "recursive")
+    _learners = ("svm", "perceptron", "ridge", "linear", "recursive")
 
     learner: str = PREDICTOR.learner
     C: float = PREDICTOR.C
     epochs: int = PREDICTOR.epochs
-    units: int = NETWORK.units
+    cell: str = PREDICTOR.cell
+    units: int | None = None
     order: str = PREDICTOR.order
     query: str | int = "qid"
     base_score: str | int | None = None
@@ -77,11 +78,13 @@ class TreeRanker(KernelPredictor, KernelLearnerParameters):
 
     def _data(self, columns: Columns, y: object, qid: Iterable[Any] | None, reading: Reading) -> Data:
         queries = columns.cells.pop(str(self.query), None) if columns.is_table else None
-        examples, labels, names, scores = super()._data(columns, y, queries if qid is None else qid, reading)
+        examples, labels, names, scores, weights = super()._data(
+            columns, y, queries if qid is None else qid, reading
+        )
         # Without labels to compare or base scores to centre, a score does not depend on the query.
         if names is None and (labels is not None or scores is not None):
             raise DataError(f"ranking needs the queries: give qid, or a column {self.query!r}")
-        return examples, labels, names or [""] * len(examples), scores
+        return examples, labels, names or [""] * len(examples), scores, weights
 
     def fit(self, X: Table, y: Iterable[Any], *, qid: Iterable[Any] | None = None) -> Self:
         """Learns from candidates, their relevance and their queries."""

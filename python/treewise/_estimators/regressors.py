@@ -5,18 +5,18 @@ from typing import Any, Self
 
 from sklearn.base import RegressorMixin
 
-from .._defaults import PREDICTOR
+from .._defaults import ARGUMENTS, PREDICTOR
 from .._inputs import Table
-from .._keywords import KernelLearnerParameters, SvmParameters, parameters
-from .base import KernelPredictor, Scores
+from .._keywords import KernelLearnerParameters, LinearParameters, SvmParameters, parameters
+from .base import KernelPredictor, Scores, Seed, Weights
 
 
 class Regressor(RegressorMixin, KernelPredictor):
     _task = "regress"
 
-    def fit(self, X: Table, y: Iterable[Any]) -> Self:
+    def fit(self, X: Table, y: Iterable[Any], sample_weight: Weights = None) -> Self:
         """Learns the values ``y`` of trees, or of a table with a column for each view."""
-        return self._fit(X, y)
+        return self._fit(X, y, None, sample_weight)
 
     def predict(self, X: Table) -> Scores:
         """A value for each example."""
@@ -50,3 +50,17 @@ class TreeKernelRidge(Regressor, KernelLearnerParameters):
 
     alpha: float = 1 / PREDICTOR.C
     fit_intercept: bool = PREDICTOR.fit_intercept
+
+
+@parameters
+class TreeLinearRegressor(Regressor, LinearParameters):
+    """Linear regression on a kernel's smaller fragments, whose time grows only as the data do.
+
+    ``loss`` is ``"hinge"``, which takes ``epsilon`` as ``TreeSVR`` does, or ``"squared"`` for ridge. The
+    other parameters are those of ``TreeLinearClassifier``.
+    """
+
+    _learners = ("linear",)
+
+    epsilon: float | None = PREDICTOR.epsilon
+    random_state: Seed = ARGUMENTS.seed

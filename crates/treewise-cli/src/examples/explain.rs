@@ -12,6 +12,7 @@ use treewise_core::settings::DEFAULT_TOP;
 use treewise_learn::learn::{Explanation, Predictor};
 
 use super::predict::load_model;
+use crate::encoder::OpeningFlags;
 use crate::failure::{Failure, Outcome, caution, note};
 use crate::input::Reading;
 use crate::output::Destination;
@@ -24,7 +25,7 @@ use crate::values::{choice, count_in};
 #[command(after_help = "Example:
   treewise explain my.model test.tsv --example 7")]
 pub(crate) struct Explain {
-    /// A kernel model from `train`
+    /// A kernel model or a linear one from `train`
     model: PathBuf,
     /// Examples whose predictions to explain [default: explain the model]
     #[arg(value_name = "DATA")]
@@ -45,6 +46,8 @@ pub(crate) struct Explain {
     draw: Option<Format>,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    opening: OpeningFlags,
 }
 
 #[derive(Serialize)]
@@ -56,7 +59,7 @@ struct Explained {
 
 impl Explain {
     pub(crate) fn run(self) -> Outcome {
-        let model = load_model(&self.model)?;
+        let model = load_model(&self.model, &self.opening.opening())?;
         let explanations = if self.data.is_empty() {
             let explanations = watch("explaining", |progress| model.explain(self.top, progress))?;
             explanations.into_iter().map(|explanation| Explained { id: None, explanation }).collect()
@@ -135,7 +138,9 @@ fn describe(Explained { id, explanation }: &Explained, out: &mut dyn Write) -> i
         let slot = if fragment.slot > 1 { format!(", tree {}", fragment.slot) } else { String::new() };
         writeln!(out, "  {:+10.4}  {}{slot}: {}", fragment.contribution, fragment.view, fragment.fragment)?;
     }
-    writeln!(out, "  Training examples")?;
+    if !support.is_empty() {
+        writeln!(out, "  Training examples")?;
+    }
     for example in support {
         let id = example.id.as_ref().map(|id| format!(", id {id}")).unwrap_or_default();
         let label = example.label.as_deref().unwrap_or("-");

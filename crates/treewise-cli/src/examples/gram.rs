@@ -1,19 +1,15 @@
 //! `treewise gram`
 
 use std::path::PathBuf;
-use std::slice;
 
 use clap::Args;
 use serde_json::json;
-use treewise_core::format::{Dataset, MatrixFormat, Written};
-use treewise_core::parallel;
-use treewise_learn::kernel::{GramMatrix, KernelSettings, memory_for_speed};
+use treewise_core::format::{MatrixFormat, Written};
+use treewise_learn::kernel::{GramMatrix, memory_for_speed};
 
-use super::flags::{KERNEL, MarkingFlags};
-use crate::failure::{Failure, Outcome, caution, note, refuse_if};
-use crate::input::Reading;
+use super::comparing::Comparing;
+use crate::failure::{Failure, Outcome, caution, refuse_if};
 use crate::output_flags::{Json, Output};
-use crate::settings::Flags;
 use crate::values::choice;
 
 /// Compute a Gram matrix: the kernel between each two trees or examples
@@ -32,17 +28,12 @@ pub(crate) struct Gram {
     #[command(flatten)]
     json: Json,
     #[command(flatten)]
-    reading: Reading,
-    #[command(flatten, next_help_heading = KERNEL)]
-    flags: Flags<KernelSettings>,
-    #[command(flatten)]
-    marking: MarkingFlags,
+    comparing: Comparing,
 }
 
 impl Gram {
     pub(crate) fn run(self) -> Outcome {
-        let (mut settings, format) = (self.flags.settings()?, self.format()?);
-        settings.encoding = self.reading.files.encoding();
+        let (settings, format) = (self.comparing.settings()?, self.format()?);
         settings.check()?;
         self.output.check_ending(match format {
             MatrixFormat::Npy => Written::NPY,
@@ -52,26 +43,8 @@ impl Gram {
         self.json.check_apart_from(&self.output)?;
         let is_binary = matches!(format, MatrixFormat::Npy);
         refuse_if(is_binary && self.output.is_terminal(), "npy is not for a terminal; give -o a file")?;
-        let (mut columns, on_malformed) =
-            (self.marking.columns(&self.reading.files)?, self.reading.on_malformed());
-        columns.is_unranked = true;
-        let paths: Vec<&[PathBuf]> =
-            [&self.rows].into_iter().chain(&self.columns).map(slice::from_ref).collect();
-        let read = parallel::map(&paths, |path| {
-            Dataset::read(&self.reading.files.inputs(path), &columns, on_malformed)
-        });
-        let sets = paths.iter().zip(read).map(|(path, read)| self.reading.accept(path, read));
-        let sets = sets.collect::<Outcome<Vec<_>>>()?;
-
-        let kernel = settings.build(&sets[0])?;
+        let (kernel, sets) = self.comparing.read(&settings, (&self.rows, &self.columns), "")?;
         let text = kernel.to_string();
-        if let Some(flag) = self.flags.unused_by(&kernel) {
-            return Err(Failure::Usage(format!("{flag} does not apply to the kernel {text}")));
-        }
-        self.flags.warn_of_idle(&settings, &sets[0]);
-        if sets[0][0].views.len() > 1 {
-            note(format_args!("the kernel is {text}"));
-        }
         let matrix = match &sets[..] {
             [rows, columns] => GramMatrix::between(&kernel, rows, columns)?,
             _ => GramMatrix::square(&kernel, &sets[0])?,

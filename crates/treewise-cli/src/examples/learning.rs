@@ -2,11 +2,14 @@
 
 use clap::{Arg, ArgAction, Args};
 use treewise_learn::kernel::KernelSettings;
-use treewise_learn::learn::{ClassWeights, Learner, PredictorSettings, RecursiveSettings, Search, Task};
+use treewise_learn::learn::{
+    Cell, ClassWeights, Learner, Loss, PredictorSettings, RecursiveSettings, Search, Task,
+};
 
 use super::flags::KERNEL;
+use crate::encoder::PretrainedFlags;
 use crate::failure::Outcome;
-use crate::settings::{Flags, NETWORK, as_list, help_of, with_default};
+use crate::settings::{Flags, NETWORK, as_list, default_except, help_of, with_default};
 
 // Here the kernel, its decays and C take several values, which make a grid.
 #[derive(Args)]
@@ -14,6 +17,8 @@ use crate::settings::{Flags, NETWORK, as_list, help_of, with_default};
     mut_arg("kernel", repeatable),
     mut_arg("lambda", |flag| as_list(flag).help("The decay for larger fragments, or several to choose among")),
     mut_arg("mu", |flag| as_list(flag).help("The decay for deeper fragments of pt and spt, or several")),
+    mut_arg("units", default_except(", or 128 for the gated cell")),
+    mut_arg("positions", default_except(", or 2 for the gated cell, which with 1 sums its children")),
     mut_arg("cost", |flag| as_list(flag).short('C').help(COST_HELP))
 )]
 pub(super) struct Learning {
@@ -32,6 +37,8 @@ pub(super) struct Learning {
     class_weight: Option<ClassWeights>,
     #[command(flatten, next_help_heading = NETWORK)]
     network: Flags<RecursiveSettings>,
+    #[command(flatten)]
+    pub(super) encoder: PretrainedFlags,
 }
 
 const COST_HELP: &str = "The cost of a training error, or several to choose among; ridge's penalty is 1/C";
@@ -58,8 +65,17 @@ impl Learning {
     /// With the first value of each list.
     pub(super) fn settings(&self) -> Outcome<PredictorSettings> {
         let mut settings = self.predictor.settings()?;
-        (settings.kernel, settings.recursive) =
-            (self.kernel.settings()?, self.network.network(settings.seed)?);
+        (settings.kernel, settings.recursive) = (
+            self.kernel.settings()?,
+            self.network.over(settings.cell.defaults(self.network.settings()?.recipe))?,
+        );
+        // The gated cell is a network's.
+        if settings.cell == Cell::Gated && !self.predictor.has("learner") {
+            settings.learner = Learner::Recursive;
+        }
+        if self.encoder.is_given() && !self.kernel.has("kernel") {
+            settings.kernel.expression = settings.kernel_for_encoder().into();
+        }
         settings.kernel.keeps_decays = self.kernel.has("lambda") || self.kernel.has("mu");
         settings.class_weights = self.class_weight.clone().unwrap_or(settings.class_weights);
         Ok(settings)
@@ -79,14 +95,24 @@ impl Learning {
         let (svm, perceptron, network) =
             (learner == Learner::Svm, learner == Learner::Perceptron, learner == Learner::Recursive);
         let has = |id: &str| self.predictor.has(id);
-        // The network heeds `--view` too.
-        let of_kernel = Flags::<KernelSettings>::ids().iter().any(|id| id != "view" && has(id.as_str()));
+        let (linear, gated) = (learner == Learner::Linear, settings.is_gated());
+        let is_the_networks = |id: &str| id == "view" || (gated && id == "word_vectors");
+        let of_kernel =
+            Flags::<KernelSettings>::ids().iter().any(|id| !is_the_networks(id.as_str()) && has(id.as_str()));
         let flags = [
             ("the kernel's flags", of_kernel, !network),
             ("the network's flags", self.network.changes_defaults(), network),
             ("-C", has("cost"), settings.cost_in_use().is_some()),
-            ("--epsilon", has("epsilon"), svm && task == Task::Regress),
-            ("--tolerance", has("tolerance"), svm),
+            (
+                "--epsilon",
+                has("epsilon"),
+                (svm || (linear && settings.loss == Loss::Hinge)) && task == Task::Regress,
+            ),
+            ("--tolerance", has("tolerance"), svm || linear),
+            ("--loss", has("loss"), linear),
+            ("--fragment-size", has("fragment_size"), linear),
+            ("--cell", has("cell"), network),
+            ("--dropout", has("dropout"), gated),
             ("--no-bias", !settings.bias, settings.cost_in_use().is_some() && task != Task::Rank),
             ("--epochs", has("epochs"), perceptron),
             ("--vote", has("vote"), perceptron),

@@ -1,5 +1,7 @@
-//! The commands on examples: `gram`, `train`, `predict` and `explain`.
+//! The commands on examples: `gram`, `similar`, `train`, `predict` and `explain`.
 
+mod comparing;
+mod data;
 pub(crate) mod explain;
 mod flags;
 pub(crate) mod gram;
@@ -7,4 +9,5 @@ mod learning;
 mod measures;
 pub(crate) mod predict;
 mod run_files;
+pub(crate) mod similar;
 pub(crate) mod train;

@@ -8,10 +8,12 @@ use treewise_core::example::Example;
 use treewise_core::format::Written;
 use treewise_core::score::{Relevance, Unanswered};
 use treewise_core::{Error, Fault};
+use treewise_encoder::Opening;
 use treewise_learn::learn::{Difference, Measures, Predictor, Task};
 
 use super::measures::{write_differences, write_measures};
 use super::run_files::Run;
+use crate::encoder::OpeningFlags;
 use crate::failure::{Outcome, caution, note, refuse_if};
 use crate::input::Reading;
 use crate::output::Destination;
@@ -26,7 +28,7 @@ use crate::values::choice;
 pub(crate) struct Predict {
     /// A model from `train`
     model: PathBuf,
-    /// Examples with the views that it was trained on
+    /// Examples with the views that it was trained on; if those were sentences, also text with one on each line
     #[arg(required = true, value_name = "DATA")]
     data: Vec<PathBuf>,
     /// For a model of one view: the column to take for it, if that has another name here
@@ -35,6 +37,9 @@ pub(crate) struct Predict {
     /// Write the predictions to this file as TSV or CSV, or to - in place of the measures
     #[arg(short, long, value_name = "FILE")]
     output: Option<Destination>,
+    /// Add each class's probability to the predictions
+    #[arg(long)]
+    probabilities: bool,
     /// Write the rankings to this file, for trec_eval
     #[arg(long, value_name = "FILE")]
     trec_run: Option<Destination>,
@@ -51,6 +56,8 @@ pub(crate) struct Predict {
     json: Json,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    opening: OpeningFlags,
 }
 
 #[derive(Serialize)]
@@ -71,8 +78,8 @@ impl Predict {
         self.trec_run.iter().try_for_each(|output| output.check_ending(Written::TREC_RUN))?;
         let outputs = || self.output.iter().chain(&self.trec_run);
         outputs().try_for_each(|output| self.json.check_apart_from(output))?;
-        let model = load_model(&self.model)?;
-        let rival = self.against.as_deref().map(load_model).transpose()?;
+        let model = load_model(&self.model, &self.opening.opening())?;
+        let rival = self.against.as_deref().map(|path| load_model(path, &Opening::default())).transpose()?;
         refuse_if(
             self.trec_run.is_some() && model.task() != Task::Rank,
             "--trec-run needs a model that ranks",
@@ -80,9 +87,10 @@ impl Predict {
         let examples = self.examples_for(&model)?;
         let predictions = watch("predicting", |progress| model.predict(&examples, progress))?;
         predictions.warnings().iter().for_each(caution);
-        let unlabelled = examples.iter().find(|example| example.label.is_none());
+        let probabilities = self.probabilities.then(|| model.probabilities(&predictions)).transpose()?;
         // Labels that only hold a place do not stand in the way of the predictions.
-        let unlabelled = unlabelled
+        let unlabelled = predictions
+            .unlabelled()
             .map(|example| example.fault("this example has no label, so nothing is measured"))
             .or_else(|| outputs().next().and(predictions.foreign_labels()))
             .filter(|_| self.against.is_none());
@@ -94,7 +102,7 @@ impl Predict {
             _ => None,
         };
 
-        let run = Run::new(&model, &examples, &predictions);
+        let run = Run::new(&model, &examples, &predictions, probabilities);
         self.trec_run.iter().try_for_each(|_| run.check_for_trec())?;
         // Both are tried, since the reader of one may close its pipe.
         let rankings = self.trec_run.iter().try_for_each(|output| output.write(|out| run.write_trec(out)));
@@ -139,7 +147,7 @@ impl Predict {
     }
 }
 
-pub(super) fn load_model(path: &Path) -> Outcome<Predictor> {
+pub(super) fn load_model(path: &Path, opening: &Opening) -> Outcome<Predictor> {
     let explain = |error| {
         if path.is_file() && treewise_learn::svm_light::Model::load(path).is_ok() {
             let cause = "this is a model in SVM-Light-TK's format, which `svm-classify` applies";
@@ -147,5 +155,5 @@ pub(super) fn load_model(path: &Path) -> Outcome<Predictor> {
         }
         error
     };
-    Ok(Predictor::load(path).map_err(explain)?)
+    Ok(watch("loading", |progress| Predictor::load_with(path, opening, progress)).map_err(explain)?)
 }

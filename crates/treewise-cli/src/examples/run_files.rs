@@ -21,6 +21,8 @@ pub(super) struct Run<'a> {
     classes: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     scores: Option<&'a [Vec<f64>]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probabilities: Option<Vec<Vec<f64>>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     query_ids: Vec<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -36,9 +38,10 @@ impl<'a> Run<'a> {
         model: &'a Predictor,
         examples: &'a [Example],
         predictions: &'a Predictions<'_>,
+        probabilities: Option<Vec<Vec<f64>>>,
     ) -> Self {
         let ids = examples.iter().zip(1..).map(|(example, number)| example.id_or(number)).collect();
-        let mut run = Self { ids, classes: model.classes(), examples, ..Self::default() };
+        let mut run = Self { ids, classes: model.classes(), examples, probabilities, ..Self::default() };
         run.predictions = predictions.scores().iter().map(|scores| scores[0].into()).collect();
         if model.task() == Task::Classify {
             run.predictions = predictions.classes().into_iter().map(Value::from).collect();
@@ -59,7 +62,12 @@ impl<'a> Run<'a> {
             (!self.ranks.is_empty(), self.examples.iter().any(|example| example.label.is_some()));
         let names = if ranked { &["query", "id", "rank", "score"][..] } else { &["id", "prediction"] };
         let header = names.iter().copied().chain(labelled.then_some("label")).map(str::to_owned);
-        table.write_record(header.chain(self.classes.iter().map(|class| format!("score_{class}"))))?;
+        let kinds = ["score"].into_iter().chain(self.probabilities.as_ref().map(|_| "probability"));
+        table.write_record(
+            header.chain(
+                kinds.flat_map(|kind| self.classes.iter().map(move |class| format!("{kind}_{class}"))),
+            ),
+        )?;
         for (item, example) in self.examples.iter().enumerate() {
             let prediction = &self.predictions[item];
             let mut cells = Vec::from_iter(self.query_ids.get(item).map(ToString::to_string));
@@ -67,7 +75,8 @@ impl<'a> Run<'a> {
             cells.extend(self.ranks.get(item).map(usize::to_string));
             cells.push(prediction.as_str().map_or_else(|| prediction.to_string(), str::to_owned));
             cells.extend(labelled.then(|| example.label.clone().unwrap_or_default()));
-            let scores = self.scores.iter().flat_map(|scores| &scores[item]);
+            let scores =
+                self.scores.into_iter().chain(self.probabilities.as_deref()).flat_map(|scores| &scores[item]);
             cells.extend(scores.map(|score| format!("{score:?}")));
             table.write_record(cells.iter().map(|cell| escape_formula(cell).into_owned()))?;
         }

@@ -7,11 +7,12 @@ use std::time::Instant;
 use clap::Args;
 use serde::Serialize;
 use treewise_core::example::{Example, Item, view_names};
-use treewise_core::format::Columns;
+use treewise_core::format::{Columns, LabelFrom};
+use treewise_encoder::Direction;
 use treewise_learn::kernel::KernelSettings;
 use treewise_learn::learn::{Learner, Predictor, PredictorSettings, Selection, Task, Training};
 
-use super::flags::{DATA, MarkingFlags};
+use super::data::{DataFlags, parse};
 use super::learning::Learning;
 use super::measures::write_selection;
 use crate::failure::{Outcome, caution, note, refuse_if};
@@ -26,9 +27,11 @@ use crate::values::if_given;
 #[derive(Args)]
 #[command(after_help = "Examples:
   treewise train train.tsv -o my.model
-  treewise train train.tsv --kernel sst --lambda 0.2,0.4 -C 1,10 -o my.model")]
+  treewise train train.tsv --kernel sst --lambda 0.2,0.4 -C 1,10 -o my.model
+  treewise train train.tsv --learner linear -o my.model")]
 pub(crate) struct Train {
-    /// Examples in the format of SVM-Light-TK or KeLP, or in CSV, TSV, JSON Lines or CoNLL-U
+    /// Examples in the format of SVM-Light-TK or KeLP, or in CSV, TSV, JSON Lines or CoNLL-U; or a folder of
+    /// trees for each class
     #[arg(required = true, value_name = "DATA")]
     data: Vec<PathBuf>,
     /// Where to save the model; without it, only cross-validate
@@ -43,26 +46,14 @@ pub(crate) struct Train {
     /// Go on training this perceptron, with its kernel and its way of reading the data
     #[arg(long, value_name = "MODEL", help_heading = PERCEPTRON)]
     #[arg(conflicts_with_all = ["task", "vote", "label", "query", "id", "base_score", "mark"])]
+    #[arg(conflicts_with_all = ["label_from", "ignore_label", "clean", "accurate", "encoder", "probabilities"])]
     #[arg(conflicts_with_all = Flags::<KernelSettings>::ids())]
     resume: Option<PathBuf>,
     /// Examples to stop early on [default: a tenth of the data, from 200 examples or queries]
     #[arg(long, num_args = 1.., value_name = "DATA", help_heading = NETWORK)]
     dev: Vec<PathBuf>,
-
-    /// The label's column; in a KeLP file, a number's name or a class to tell from the rest
-    #[arg(long, value_name = "NAME", help_heading = DATA)]
-    label: Option<String>,
-    /// For ranking: the column that groups the candidates of one query
-    #[arg(long, value_name = "NAME", help_heading = DATA)]
-    query: Option<String>,
-    /// The column of the ids, which predictions carry
-    #[arg(long, value_name = "NAME", help_heading = DATA)]
-    id: Option<String>,
-    /// The column, or the feature, with another system's score
-    #[arg(long, value_name = "NAME", help_heading = DATA)]
-    base_score: Option<String>,
     #[command(flatten)]
-    marking: MarkingFlags,
+    roles: DataFlags,
 }
 
 #[derive(Serialize)]
@@ -92,21 +83,33 @@ impl Train {
         refuse_if(self.output.is_none() && search.is_none(), cause)?;
         let earlier = self.resume.as_deref().map(Predictor::load).transpose()?;
         let mut columns =
-            earlier.as_ref().map_or_else(|| self.columns(), |earlier| Ok(earlier.columns().clone()))?;
+            self.roles.columns(earlier.as_ref().map(Predictor::columns), &self.reading.files)?;
         let given = self.learning.predictor.has("task").then_some(self.learning.settings()?.task);
         let task = earlier.as_ref().map(Predictor::task).or(given);
         (columns.is_for_model, columns.is_unranked) =
             (earlier.is_some(), task.is_some_and(|task| task != Task::Rank));
         let mut examples = self.reading.examples(&self.data, &columns)?;
-        let mut settings = self.settings(&examples, earlier.as_ref())?;
-        settings.columns = columns;
+        self.roles.find_labels(&mut columns, &mut examples, &self.data);
+        let mut settings = self.settings(&examples, columns, earlier.as_ref())?;
+        if earlier.is_none() {
+            self.roles.find_texts(&mut settings, search.as_ref(), &examples)?;
+        }
+        parse(&mut examples, &settings.columns)?;
+        if settings.learner != Learner::Recursive {
+            self.learning.kernel.warn_of_idle(&settings.kernel, &examples);
+        }
         let kernel = settings.kernel.build(&examples).ok();
         let is_used = |view: &str| match &earlier {
             Some(model) => model.uses(view),
             None => kernel.as_ref().is_some_and(|kernel| kernel.uses(view)),
         };
         self.reading.skip_incomplete(&mut examples, Some(settings.task), is_used);
-        let dev = if_given(&self.dev, |paths| self.reading.examples(paths, &settings.columns))?;
+        let dev = if_given(&self.dev, |paths| {
+            let mut columns = settings.columns.clone();
+            (columns.group, columns.weight) = (None, None);
+            let mut dev = self.reading.examples(paths, &columns)?;
+            parse(&mut dev, &columns).map(|()| dev)
+        })?;
 
         let selection = search
             .map(|search| watch("cross-validating", |progress| search.run(&settings, &examples, progress)))
@@ -122,16 +125,18 @@ impl Train {
         self.json.print(&figures, |out| self.describe(&figures, out))
     }
 
-    fn columns(&self) -> Outcome<Columns> {
-        let mut columns = self.marking.columns(&self.reading.files)?;
-        (columns.label, columns.query) = (self.label.clone(), self.query.clone());
-        (columns.id, columns.base_score) = (self.id.clone(), self.base_score.clone());
-        Ok(columns)
-    }
-
-    fn settings(&self, examples: &[Example], earlier: Option<&Predictor>) -> Outcome<PredictorSettings> {
+    fn settings(
+        &self,
+        examples: &[Example],
+        columns: Columns,
+        earlier: Option<&Predictor>,
+    ) -> Outcome<PredictorSettings> {
         let mut settings = self.learning.settings()?;
-        if !self.learning.predictor.has("task") {
+        settings.columns = columns;
+        // The names of folders are classes, even if they are years.
+        if !self.learning.predictor.has("task")
+            && (earlier.is_some() || settings.columns.label_from != Some(LabelFrom::Folder))
+        {
             settings.task =
                 earlier.map_or_else(|| Task::settled_by(examples), |earlier| Ok(earlier.task()))?;
         }
@@ -140,9 +145,6 @@ impl Train {
         }
         let (task, learner) = (settings.task, settings.learner);
         refuse_if(earlier.is_some() && learner != Learner::Perceptron, "only a perceptron can resume")?;
-        if examples.iter().all(|example| example.label.is_none()) {
-            note("--label NAME says which column holds the label");
-        }
         let mut idle = self.learning.idle_flags(&settings);
         idle.extend((!self.dev.is_empty() && learner != Learner::Recursive).then_some("--dev"));
         if !idle.is_empty() {
@@ -150,9 +152,7 @@ impl Train {
         }
         settings.kernel.encoding = self.reading.files.encoding();
         settings.check()?;
-        if learner != Learner::Recursive {
-            self.learning.kernel.warn_of_idle(&settings.kernel, examples);
-        }
+        settings.set_encoder(self.learning.encoder.open(Direction::BothWays)?);
         Ok(settings)
     }
 

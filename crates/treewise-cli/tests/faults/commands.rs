@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use crate::common::{Folder, SAMPLE};
 
 /// `@name` is an output that may go to standard output, and `^name` one that may not.
-const RUNS: [&str; 28] = [
+const RUNS: [&str; 30] = [
     "trees stats trees.mrg",
     "trees convert trees.mrg -o @out",
     "trees search NP trees.mrg --count -o @out",
@@ -33,7 +33,9 @@ const RUNS: [&str; 28] = [
      --embedding 32 --save-lists ^lists -o ^saved",
     "rerank apply rerank.model lists.tsv -o @out",
     "gram trees.mrg --kernel pt+sst -o @out",
+    "similar trees.mrg --top 2 -o @out",
     "train examples.tsv --task regress --kernel pt+sst -o ^saved",
+    "train examples.tsv --task regress --learner linear -o ^saved",
     "predict rank.model examples.tsv -o @out --trec-run @run",
     "explain rank.model",
     "svm-learn -t 5 train.dat ^saved",

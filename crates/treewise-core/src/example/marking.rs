@@ -28,6 +28,15 @@ impl Marking {
         Self { views, levels: 2, stop_words: BTreeSet::new() }
     }
 
+    /// Whether one of the two is text, which must be parsed first.
+    #[doc(hidden)]
+    pub fn awaits_parsing(&self, example: &Example) -> bool {
+        self.views
+            .iter()
+            .flat_map(|name| example.view(name).unwrap_or_default())
+            .any(|item| matches!(item, Item::Text(_)))
+    }
+
     /// Marks the two trees of `example`.
     pub fn apply(&self, example: &mut Example) -> Result<(), Fault> {
         let mut trees = Vec::new();

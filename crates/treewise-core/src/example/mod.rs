@@ -4,6 +4,8 @@ mod graph;
 mod marking;
 mod number;
 
+use std::sync::Arc;
+
 pub use graph::GraphNode;
 pub(crate) use graph::tree_or_graph;
 use indexmap::IndexSet;
@@ -13,10 +15,10 @@ pub use number::{
     without_repeats,
 };
 pub(crate) use number::{dense_vector, parse_feature};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::tree::{Label, Node, Tree, composed};
+use crate::tree::{Label, Node, Tree, composed, is_wrapper};
 use crate::{Fault, Place};
 
 // The views of formats that do not name theirs.
@@ -41,14 +43,19 @@ pub enum Item {
     /// A directed acyclic graph, for the recursive network. Each node follows its children, so the root is last.
     #[serde(skip)]
     Graph(Vec<GraphNode>),
+    /// An encoder's vectors, end to end and in eight bits. A model makes these for itself.
+    #[doc(hidden)]
+    Encoded(Vec<i8>),
 }
 
 impl Item {
-    pub(crate) fn tree(&self) -> Option<&Tree> {
+    #[doc(hidden)]
+    pub fn tree(&self) -> Option<&Tree> {
         if let Self::Tree(tree) = self { Some(tree) } else { None }
     }
 
-    pub(crate) fn is_structure(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_structure(&self) -> bool {
         matches!(self, Self::Tree(_) | Self::Graph(_))
     }
 }
@@ -85,11 +92,21 @@ pub struct Example {
     pub id: Option<String>,
     /// What another system scored it.
     pub base_score: Option<f64>,
+    /// Examples of one group, such as a document, stay in one fold.
+    #[serde(skip)]
+    pub group: Option<Arc<str>>,
+    /// How much it counts in training.
+    #[serde(skip, default = "full_weight")]
+    pub weight: f64,
     /// Its representations.
     pub views: Vec<View>,
     /// Where it comes from. It is serialised with its file's name alone.
     #[serde(serialize_with = "without_folders")]
     pub place: Place,
+}
+
+fn full_weight() -> f64 {
+    1.0
 }
 
 /// A model holds examples, and its author's folders are no business of those who get it.
@@ -101,7 +118,16 @@ fn without_folders<S: serde::Serializer>(place: &Place, out: S) -> Result<S::Ok,
 impl Example {
     /// An example without a label or views. Errors about it name `place`.
     pub fn new(place: Place) -> Self {
-        Self { label: None, query: None, id: None, base_score: None, views: Vec::new(), place }
+        Self {
+            label: None,
+            query: None,
+            id: None,
+            base_score: None,
+            group: None,
+            weight: full_weight(),
+            views: Vec::new(),
+            place,
+        }
     }
 
     /// Adds `items` to the end of the view `name`, which it creates if need be.
@@ -109,7 +135,11 @@ impl Example {
         let name = name.into();
         match self.views.iter_mut().find(|view| view.name == name) {
             Some(view) => view.items.extend(items),
-            None => self.views.push(View { name, items: items.into_iter().collect(), length: None }),
+            None => {
+                // Most examples have one view, and there may be millions.
+                self.views.reserve_exact(usize::from(self.views.is_empty()));
+                self.views.push(View { name, items: items.into_iter().collect(), length: None });
+            }
         }
     }
 
@@ -155,7 +185,7 @@ impl Example {
         let kind = match found {
             Item::Empty => "nothing",
             Item::Tree(_) => "a tree",
-            Item::Vector(_) => "a vector",
+            Item::Vector(_) | Item::Encoded(_) => "a vector",
             Item::Text(_) => "text",
             Item::Graph(_) => "a graph or a tree with real-valued labels",
         };
@@ -170,6 +200,22 @@ impl Example {
             _ => Err(self.wrong_kind(view, item, "a tree")),
         }
     }
+}
+
+/// The root, or the only phrase in a wrapper.
+pub fn top_phrase(tree: &Tree) -> Node<'_> {
+    let root = tree.root();
+    let wraps = is_wrapper(root.label().as_str()) && root.children().count() == 1;
+    root.children().next().filter(|child| wraps && !child.is_leaf()).unwrap_or(root)
+}
+
+/// Whether most have several words, and most are unlike the others.
+pub fn are_sentences<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    let cells: Vec<&str> = cells.collect();
+    let is_long = |cell: &&&str| {
+        cell.matches(' ').count() > 1 || (cell.contains(' ') && cell.ends_with(['.', '!', '?']))
+    };
+    2 * cells.iter().filter(is_long).collect::<FxHashSet<_>>().len() > cells.len()
 }
 
 /// The start of the label of a word in KeLP's trees, as in `LEX##dog::n`.

@@ -26,7 +26,10 @@ mod word_vectors;
 mod written;
 
 pub use atomic::{abandon_writes, check_model_writable, check_writable, write_atomically, write_durably};
-pub use examples::{Columns, Dataset, Unparsed, UnparsedRow, read_svm_light, write_ranking, write_svm_light};
+pub use examples::{
+    Columns, Dataset, LabelFrom, Parsing, Unparsed, UnparsedRow, folder_names, label_by_file, read_svm_light,
+    write_ranking, write_svm_light,
+};
 pub use input::{
     Comma, Encoding, Format, Input, Lines, Quoting, Separator, Text, ToInput, ending, is_blank,
     is_read_through, read_text, read_text_bytewise,

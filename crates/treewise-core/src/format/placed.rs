@@ -58,6 +58,12 @@ impl PlacedTree {
         }
     }
 
+    pub(super) fn drop_lemmas(&mut self) {
+        if let Source::BeforeLemmas = self.source {
+            (self.tree, self.source) = (self.tree.without_second_leaves(), Source::Leaves);
+        }
+    }
+
     /// The tree without clean-up, but over its words.
     #[doc(hidden)]
     pub fn as_written(&self) -> &Tree {

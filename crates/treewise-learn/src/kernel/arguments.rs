@@ -71,14 +71,19 @@ impl<'a> Arguments<'a> {
         self.optional(name, COUNT)
     }
 
-    /// The file that `vectors` names, in its `encoding`. A saved model holds a copy of it.
-    pub(super) fn word_vectors(&mut self) -> Result<Arc<WordVectors>> {
+    /// The file that `vectors` names, in its `encoding`. A saved model holds a copy of it. `None` if the vectors are an
+    /// encoder's.
+    pub(super) fn word_vectors(&mut self) -> Result<Option<Arc<WordVectors>>> {
+        let has_file = self.given.iter().any(|(name, _)| name == "vectors");
+        if !has_file && self.optional("contextual", "true or false")? == Some(true) {
+            return Ok(None);
+        }
         let name = self.kernel;
         let missing = || refusal(format!("{name} needs word vectors, as in {name}(vectors=glove.txt)"));
         let path: String = self.optional("vectors", "")?.ok_or_else(missing)?;
         let vectors = (self.load)(&path, self.take("encoding", "the name of an encoding")?)?;
         self.resolved.word_vectors = Some((path, vectors.clone()));
-        Ok(vectors)
+        Ok(Some(vectors))
     }
 
     /// `rule` completes "must be", for a value that cannot be parsed.

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use treewise_core::example::{Example, listed, view_names};
+use treewise_core::example::{Example, Item, listed, view_names};
 use treewise_core::format::Encoding;
 use treewise_core::settings::DECAY;
+use treewise_core::tree::Label;
 use treewise_core::{Error, Result};
 
 use super::arguments::{Arguments, COUNT, refusal};
+use super::encoded::{SENTENCE, source_of};
 use super::syntax::{Call, is_kernel_name, parse};
 use super::table::{construct, is_built_in, tree};
 use super::term::{Base, Lists, Term};
@@ -32,7 +34,12 @@ impl KernelSettings {
 
     /// An error if the expression is malformed or a value is out of range.
     pub fn check(&self) -> Result<()> {
-        parse(&self.expression, |call| Ok(vec![self.term(call)?])).map(drop)
+        self.terms().map(drop)
+    }
+
+    /// As the expression has them, so some may lack a view.
+    pub(crate) fn terms(&self) -> Result<Vec<Term>> {
+        parse(&self.expression, |call| Ok(vec![self.term(call)?])).map(|(_, terms)| terms)
     }
 
     /// The kernel, with a view of `examples` for each part of the expression.
@@ -51,13 +58,23 @@ impl KernelSettings {
         if !term.view.is_empty() || matches!(term.base, Base::Score) {
             return Ok(vec![term]);
         }
-        let usable = view_names(examples, |item| term.base.accepts(item));
+        let mut usable = view_names(examples, |item| term.base.accepts(item));
         let mut suited = view_names(examples, |item| term.base.suits(item));
+        // A vector kernel reads an encoded view through the vector of its sentence.
+        let encoded = view_names(examples, |item| matches!(item, Item::Encoded(_)) && term.base.suits(item));
+        let stands_for =
+            |view: &Label| encoded.iter().any(|own| own != view && source_of(own.as_str()) == view.as_str());
+        let is_read = |view: &Label| {
+            !stands_for(view) && (!encoded.contains(view) || view.as_str().ends_with(SENTENCE))
+        };
+        [&mut usable, &mut suited].into_iter().for_each(|names| names.retain(is_read));
         if suited.is_empty() && matches!(term.base, Base::Spectrum { .. }) {
             suited = usable.clone();
         }
         let mut names = usable.clone();
-        names.retain(|view| self.views.iter().any(|name| view.as_str().eq_ignore_ascii_case(name)));
+        let asked =
+            |view: &Label| if encoded.contains(view) { source_of(view.as_str()) } else { view.as_str() };
+        names.retain(|view| self.views.iter().any(|name| asked(view).eq_ignore_ascii_case(name)));
         // A view that was asked for is never quietly swapped, unless another kernel may want it.
         if names.is_empty() && (self.views.is_empty() || self.expression.contains(['+', '*'])) {
             names = suited.clone();
@@ -114,6 +131,8 @@ impl KernelSettings {
         defaults.extend(self.max_height.map(|height| ("height", height.to_string())));
         defaults.extend(self.cap.map(|cap| ("cap", cap.to_string())));
         defaults.extend(self.word_vectors.clone().map(|path| ("vectors", path)));
+        defaults
+            .extend((self.has_encoder && self.word_vectors.is_none()).then(|| ("contextual", "true".into())));
         // A model that names no cutoff is from when there was only this one.
         defaults.extend(self.resources.is_sealed.then(|| ("cutoff", "hard".into())));
         defaults

@@ -8,6 +8,7 @@ use treewise_core::example::reads;
 use treewise_core::format::WordVectors;
 use treewise_core::format::container::{Container, Damage};
 
+use super::encoded::{WORDS, source_of};
 use super::features::Unit;
 use super::files::{vector_files, without_folders};
 use super::formula::Formula;
@@ -28,7 +29,9 @@ treewise_core::opaque_debug!(CompositeKernel);
 impl CompositeKernel {
     /// Whether any part of the kernel reads the view `name`.
     pub fn uses(&self, name: &str) -> bool {
-        self.terms.iter().any(|term| reads(&term.view, name))
+        let source =
+            |term: &Term| if term.is_contextual() { name.strip_suffix(WORDS).unwrap_or(name) } else { name };
+        self.terms.iter().any(|term| reads(&term.view, source(term)) || reads(source_of(&term.view), name))
     }
 
     /// Whether any part has a value for the argument `name`, such as `height`.

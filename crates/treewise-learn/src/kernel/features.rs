@@ -46,6 +46,8 @@ pub(super) struct FeatureIndex {
     kernel: VectorKernel,
     numbers: FxHashMap<Label, u32>,
     postings: Groups<(u32, f64)>,
+    /// In place of postings, for a feature that all vectors have in single precision. A row is bound by the bytes it reads.
+    columns: Vec<Option<Box<[f32]>>>,
     squares: Vec<f64>,
     /// A distance comes from the dot product, and would lose its digits far from the origin.
     frame: Option<Frame>,
@@ -70,7 +72,20 @@ impl FeatureIndex {
             }
         }
         let squares = vectors.iter().map(|vector| square(vector)).collect();
-        Self { kernel, postings: Groups::new(numbers.len(), &entries), numbers, squares, frame: None }
+        let mut postings = Groups::new(numbers.len(), &entries);
+        let column = |number: u32| {
+            let postings = Some(postings.get(number)).filter(|postings| postings.len() == vectors.len())?;
+            postings
+                .iter()
+                .map(|&(_, value)| Some(value as f32).filter(|&single| f64::from(single) == value))
+                .collect()
+        };
+        let columns: Vec<Option<_>> = (0..numbers.len() as u32).map(column).collect();
+        if columns.iter().any(Option::is_some) {
+            entries.retain(|&(number, _)| columns[number as usize].is_none());
+            postings = Groups::new(numbers.len(), &entries);
+        }
+        Self { kernel, postings, columns, numbers, squares, frame: None }
     }
 
     /// `row` must start as zeros.
@@ -78,8 +93,16 @@ impl FeatureIndex {
         let measured = self.frame.as_ref().map(|frame| frame.measure(query));
         let query = measured.as_ref().unwrap_or(query);
         for (feature, value) in query {
-            let postings = self.numbers.get(feature).map_or(&[][..], |&number| self.postings.get(number));
-            postings.iter().for_each(|&(vector, posted)| row[vector as usize] += value * posted);
+            let Some(&number) = self.numbers.get(feature) else { continue };
+            let postings = self.postings.get(number);
+            if let Some(column) = &self.columns[number as usize] {
+                row.iter_mut().zip(column).for_each(|(dot, &posted)| *dot += value * f64::from(posted));
+            } else if postings.len() == row.len() {
+                // Dense vectors need no scattering.
+                row.iter_mut().zip(postings).for_each(|(dot, (_, posted))| *dot += value * posted);
+            } else {
+                postings.iter().for_each(|&(vector, posted)| row[vector as usize] += value * posted);
+            }
         }
         let query_square = square(query);
         for (dot, square) in row.iter_mut().zip(&self.squares) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
 use treewise_core::example::{Example, Item};
 use treewise_core::{Fault, parallel};
 
@@ -10,7 +11,7 @@ use super::term::Base;
 
 impl CompositeKernel {
     /// Refuses the first dense vector that differs in length from the first in its view.
-    pub(super) fn check_lengths<'a>(
+    pub(crate) fn check_lengths<'a>(
         &self,
         examples: impl Iterator<Item = &'a Example> + Clone,
     ) -> Result<(), Fault> {
@@ -44,8 +45,10 @@ impl CompositeKernel {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct TrainedLengths(Vec<(String, Length)>);
 
+#[derive(Serialize, Deserialize)]
 enum Length {
     Exactly(usize),
     /// The highest number of a feature, where the vectors are sparse.

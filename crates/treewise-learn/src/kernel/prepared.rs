@@ -8,6 +8,7 @@ use treewise_core::tree::Label;
 use treewise_core::{Error, Fault, Result, parallel};
 
 use super::CompositeKernel;
+use super::encoded::{self, WORDS};
 use super::features::{spectrum, square};
 use super::items::{Content, ItemIndex, ScaledItem};
 use super::term::{Base, Lists, Term};
@@ -92,7 +93,9 @@ impl Term {
         let mut contents = Vec::new();
         for (slot, item) in items.iter().enumerate().filter(|(_, item)| **item != Item::Empty) {
             let Some((position, sign)) = self.lists.position(slot, items.len()) else { continue };
-            contents.push((position, sign, self.content(item, example)?));
+            let in_context =
+                self.is_contextual().then(|| self.in_context(item, slot, example)).transpose()?;
+            contents.push((position, sign, self.content(in_context.as_ref().unwrap_or(item), example)?));
         }
         for (position, frame) in self.frames.iter().enumerate().filter(|(_, frame)| !frame.is_empty()) {
             match contents.iter_mut().find(|(own, ..)| *own == position) {
@@ -102,6 +105,19 @@ impl Term {
             }
         }
         Ok(contents)
+    }
+
+    fn in_context(&self, item: &Item, slot: usize, example: &Example) -> Result<Item, Fault> {
+        let vectors = example.view(&format!("{}{WORDS}", self.view)).unwrap_or_default().get(slot);
+        match (item, vectors) {
+            (Item::Tree(tree), Some(Item::Encoded(numbers))) => {
+                Ok(Item::Tree(encoded::with_vectors(tree, numbers)))
+            }
+            (Item::Tree(_), _) => {
+                Err(example.fault("contextual vectors need an encoder, which `train` takes as --encoder"))
+            }
+            _ => Ok(item.clone()),
+        }
     }
 
     /// The items of `example`, and the term's value between it and itself.
@@ -133,6 +149,7 @@ impl Term {
             (Base::Vector(_) | Base::Score, Item::Vector(vector)) => {
                 Content::Features(without_repeats(vector.clone()).map_err(not_numbers)?)
             }
+            (Base::Vector(_), Item::Encoded(numbers)) => Content::Features(encoded::features(numbers)),
             (Base::Vector(_), Item::Text(text)) => {
                 Content::Features(parse_vector(text).map_err(not_numbers)?)
             }

@@ -44,6 +44,8 @@ settings! {
         pub threshold: f64 = 0.0,
         /// Whether training must keep λ and μ even at their defaults, which it otherwise lowers for large trees.
         pub keeps_decays: bool = false,
+        /// Whether `spt` without a file of word vectors takes an encoder's.
+        pub(crate) has_encoder: bool = false,
         /// That of `rbf`, where the expression has none.
         pub(super) gamma: f64 = 1.0,
         pub(super) resources: Resources = Resources::default(),
@@ -54,6 +56,11 @@ impl KernelSettings {
     /// The expression, with the defaults for all else.
     pub fn new(expression: impl Into<String>) -> Self {
         Self { expression: expression.into(), ..Self::default() }
+    }
+
+    /// Those of the file [`word_vectors`](Self::word_vectors).
+    pub(crate) fn load_word_vectors(&self) -> Result<Option<Arc<WordVectors>>> {
+        self.word_vectors.as_ref().map(|path| self.resources.load(path, self.encoding)).transpose()
     }
 }
 

@@ -37,6 +37,7 @@ impl Base {
     pub(super) fn suits(&self, item: &Item) -> bool {
         match (self, item) {
             (Self::Vector(_), Item::Vector(vector)) => !vector.is_empty(),
+            (Self::Vector(_), Item::Encoded(_)) => true,
             (Self::Tree(_), Item::Tree(_) | Item::Graph(_)) | (Self::Spectrum { .. }, Item::Text(_)) => true,
             _ => false,
         }
@@ -113,6 +114,11 @@ impl Term {
             Base::Vector(VectorKernel::Polynomial { scale, offset, .. }) => scale < 0.0 || offset < 0.0,
             _ => self.argument("cutoff") == Some("hard") || self.argument("terminal_factor").is_some(),
         }
+    }
+
+    /// Whether its words have an encoder's vectors.
+    pub(crate) fn is_contextual(&self) -> bool {
+        self.argument("contextual") == Some("true")
     }
 
     pub(super) fn argument(&self, name: &str) -> Option<&str> {

@@ -13,6 +13,7 @@ mod recursive;
 
 pub use algorithm::{Algorithm, Fitted, Learn, Loaded, Problem};
 pub use candidates::{CandidateList, first_highest};
+pub use dual::linear::Loss;
 pub use perceptron::{Perceptron, PerceptronSettings, Update};
 pub use predictor::*;
 pub use preference::{Forests, Trained, Utility, accuracy};

@@ -7,7 +7,28 @@ use crate::example::{Example, Item, Marking, parse_number, view_names};
 use crate::format::malformed::Parsed;
 use crate::format::table::{ID_NAMES, LABEL_NAMES, QUERY_NAMES, is_missing, normalized};
 use crate::tree::Label;
-use crate::{Fault, parallel};
+use crate::{Fault, choices, parallel};
+
+choices! {
+    /// Where the labels are, if they are in no column.
+    pub enum LabelFrom {
+        /// The label of each tree's root.
+        Root = "root",
+        /// That, and training also learns the label of every phrase.
+        Nodes = "nodes",
+        /// The name of the folder.
+        Folder = "folder",
+    }
+}
+
+/// Which views hold sentences that a model takes as trees, and which English parser makes those.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Parsing {
+    /// The names of those views.
+    pub views: Vec<String>,
+    /// Whether it is the accurate parser, in place of the built-in one.
+    pub accurate: bool,
+}
 
 /// How a file's named fields become an example. Without a name, a part is found by its standard ones.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,10 +44,32 @@ pub struct Columns {
     pub base_score: Option<String>,
     /// Relational marking, which is applied to each example as it is read.
     pub marking: Option<Marking>,
+    /// In place of a column for the label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label_from: Option<LabelFrom>,
+    /// A label that stands for none. Training leaves such examples out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ignore_label: Option<String>,
+    /// Whether each tree is [cleaned](crate::tree::Tree::cleaned).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clean: bool,
+    /// Reading leaves such text as it is, and does not mark it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parsing: Option<Parsing>,
+    /// The column of the groups, or `file` or `none`. With labels from folders it is `file` by default.
+    #[serde(skip)]
+    pub group: Option<String>,
+    /// The column of the weights.
+    #[serde(skip)]
+    pub weight: Option<String>,
     /// Whether a model has been trained, so that the label is the column that training found by its name.
     #[doc(hidden)]
     #[serde(skip)]
     pub is_for_model: bool,
+    /// The only view of a model that takes sentences. Text without a name belongs to it.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub sentences: Option<String>,
     /// Whether nothing is ranked, so that it does not matter if two files share a query.
     #[doc(hidden)]
     #[serde(skip)]
@@ -48,6 +91,20 @@ impl Columns {
 
     pub(super) fn id_among(&self, names: &[Label]) -> Option<Label> {
         find(names, self.id.as_deref(), ID_NAMES)
+    }
+
+    pub(super) fn group_column(&self) -> Option<&str> {
+        self.group.as_deref().filter(|name| !matches!(*name, "file" | "none"))
+    }
+
+    /// Marks the example's trees, unless they are yet to be parsed.
+    #[doc(hidden)]
+    pub fn mark(&self, example: &mut Example) -> Result<(), Fault> {
+        let marking = self
+            .marking
+            .as_ref()
+            .filter(|marking| self.parsing.is_none() || !marking.awaits_parsing(example));
+        marking.map_or(Ok(()), |marking| marking.apply(example))
     }
 
     /// Takes the label, the query, the id and the base score out of the views. The columns are chosen for the
@@ -72,7 +129,10 @@ impl Columns {
             items
                 .any(|item| matches!(item, Item::Vector(vector) if vector.iter().any(|pair| pair.0 == *name)))
         });
-        texts.retain(|&name| ![query, id, score].contains(&Some(name)));
+        let [group, weight] = [self.group_column(), self.weight.as_deref()]
+            .map(|name| name.and_then(|name| named(&view_names(examples(), |_| true), name)));
+        let label = label.filter(|_| self.label_from.is_none());
+        texts.retain(|&name| ![query, id, score, group, weight].contains(&Some(name)));
         let doubt = label.and_then(|label| {
             let is_guess = self.label.is_none() && !self.is_for_model && !is_kelp;
             listed_labels(&parsed, label)
@@ -84,6 +144,7 @@ impl Columns {
             let mut example = example?;
             let found = take(&mut example, label).filter(|label| !(has_numbers && is_missing(label)));
             example.label = found.or(example.label).filter(|_| absent_label.is_none());
+            self.take_group_and_weight(&mut example, [group, weight], [query, id].contains(&group))?;
             let (query, id) = (take(&mut example, query), take(&mut example, id));
             let score = take(&mut example, score).or_else(|| Some(take_feature(&mut example, feature?)));
             let parts = [("query", &query), ("id", &id), ("base score", &score)];
@@ -98,9 +159,31 @@ impl Columns {
             example.base_score =
                 score.map(|text| parse_number(&text).ok_or_else(|| refuse(text))).transpose()?;
             (example.query, example.id) = (query.or(example.query), id.or(example.id));
-            self.marking.as_ref().map_or(Ok(()), |marking| marking.apply(&mut example)).map(|()| example)
+            example.views.shrink_to_fit();
+            example.views.iter_mut().for_each(|view| view.items.shrink_to_fit());
+            self.mark(&mut example).map(|()| example)
         });
         (assigned, doubt)
+    }
+
+    /// The group's column stays if it `is_shared` with the query or the id.
+    fn take_group_and_weight(
+        &self,
+        example: &mut Example,
+        [group, weight]: [Option<Label>; 2],
+        is_shared: bool,
+    ) -> Result<(), Fault> {
+        if let Some(name) = self.group_column() {
+            let found = if is_shared { take(&mut example.clone(), group) } else { take(example, group) };
+            example.group = Some(found.ok_or_else(|| example.lacks(&format!("group in {name:?}")))?.into());
+        }
+        if let Some(name) = &self.weight {
+            let text = take(example, weight).ok_or_else(|| example.lacks(&format!("weight in {name:?}")))?;
+            let number = parse_number(&text).filter(|number| *number >= 0.0);
+            example.weight =
+                number.ok_or_else(|| example.fault(format!("the weight {text:?} is no number from 0")))?;
+        }
+        Ok(())
     }
 }
 

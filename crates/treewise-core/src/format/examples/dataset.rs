@@ -9,7 +9,10 @@ use super::{conllu, json_lines, kelp, table};
 use crate::example::{Example, Item, TREES, parse_number, parse_truth};
 use crate::format::brackets::Scanner;
 use crate::format::input::{Text, ToInput, read_each};
-use crate::format::{Loaded, OnMalformed, PlacedTree};
+use crate::format::markup::MarkupCheck;
+use crate::format::placed::find_lemmas;
+use crate::format::table::normalized;
+use crate::format::{Format, Loaded, OnMalformed, PlacedTree};
 use crate::{Error, Fault, Place, Result};
 
 /// Examples, with everything that was passed over on the way.
@@ -41,11 +44,24 @@ impl Dataset {
         }
         let mut whole = Self { skipped, notes, ..Self::default() };
         for Self { examples, notes, label_doubt, .. } in files {
-            whole.examples.extend(examples);
+            if whole.examples.is_empty() {
+                whole.examples = examples
+            } else {
+                whole.examples.extend(examples)
+            }
             whole.notes.extend(notes);
             whole.label_doubt = whole.label_doubt.or(label_doubt);
         }
-        Ok(whole)
+        columns.settle_by_places(&mut whole.examples, paths);
+        Ok(whole.finished(columns))
+    }
+
+    fn finished(mut self, columns: &Columns) -> Self {
+        if columns.clean {
+            self.clean();
+        }
+        self.ignore_labels(columns);
+        self
     }
 
     /// Itself, or its [`label_doubt`](Self::label_doubt) as an error.
@@ -55,7 +71,7 @@ impl Dataset {
 
     /// Reads the examples in `text`, which faults call `name`.
     pub fn parse(text: &str, name: &str, columns: &Columns, on_malformed: OnMalformed) -> Result<Self> {
-        Self::of_text(&Text::new(text, name), columns, on_malformed)
+        Self::of_text(&Text::new(text, name), columns, on_malformed).map(|read| read.finished(columns))
     }
 
     pub(in crate::format) fn of_text(
@@ -65,10 +81,19 @@ impl Dataset {
     ) -> Result<Self> {
         let (text, name) = (&*file.content, &*file.name);
         let (start, mut notes, mut skipped) = (Place::new(name, 1), Vec::new(), Vec::new());
+        if let Some(view) = &columns.sentences
+            && is_plain_text(file, view)
+        {
+            return Ok(Self { examples: sentences_in(file, view), ..Self::default() });
+        }
         let (format, mut unnamed) = (Recognized::of(file)?, None);
-        let parsed: Vec<_> = match format {
+        let mut parsed: Vec<_> = match format {
             Recognized::Brackets => {
-                let trees = on_malformed.sift(Scanner::new(text, start), &mut skipped)?;
+                let mut trees = on_malformed.sift(Scanner::new(text, start), &mut skipped)?;
+                if columns.clean {
+                    find_lemmas(&mut trees);
+                    trees.iter_mut().for_each(PlacedTree::drop_lemmas);
+                }
                 trees.into_iter().map(|tree| Ok(unlabelled(tree))).collect()
             }
             Recognized::Json => json_lines::read(text, &start, columns)?,
@@ -81,6 +106,11 @@ impl Dataset {
                 rows
             }
         };
+        for slot in &mut parsed {
+            if let Ok(Err(fault)) = slot.as_mut().map(|example| columns.label_by_root(example)) {
+                *slot = Err(fault);
+            }
+        }
         let (assigned, doubt) = columns.assign(parsed, format == Recognized::Kelp, name, &mut notes);
         let examples = on_malformed.sift(assigned, &mut skipped)?;
         Ok(Self { examples, skipped, notes, label_doubt: unnamed.or(doubt) })
@@ -106,6 +136,26 @@ fn check_queries_apart(files: &[Dataset]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether it has a sentence on each line, and is no table of the column `view`.
+fn is_plain_text(file: &Text, view: &str) -> bool {
+    let first = file.content.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+    let is_header =
+        first.split([',', ';']).any(|cell| normalized(cell.trim().trim_matches('"')) == normalized(view));
+    let is_table = file.is_workbook || file.separator.is_some() || first.trim().contains('\t') || is_header;
+    file.format == Some(Format::Text) || (MarkupCheck::format_in(file).is_none() && !is_table)
+}
+
+/// Each has the number of its line as its id.
+fn sentences_in(file: &Text, view: &str) -> Vec<Example> {
+    let example = |(line, number): (&str, usize)| {
+        let mut example =
+            Example { id: Some(number.to_string()), ..Example::new(Place::new(file.name.clone(), number)) };
+        example.add(view, [Item::Text(line.into())]);
+        example
+    };
+    file.content.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).map(example).collect()
 }
 
 fn unlabelled(PlacedTree { tree, place, .. }: PlacedTree) -> Example {

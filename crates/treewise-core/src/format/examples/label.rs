@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::example::{Example, Item, listed, parse_number};
+use crate::example::{Example, Item, are_sentences, listed, parse_number};
 use crate::format::malformed::Parsed;
 use crate::format::table::{LABEL_NAMES, Row, is_missing, normalized};
 use crate::tree::Label;
@@ -104,15 +104,6 @@ fn text_in(example: &Example, name: Label) -> Option<&str> {
         [Item::Text(text)] => Some(text),
         _ => None,
     }
-}
-
-/// Whether most have several words, and most are unlike the others.
-fn are_sentences<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let cells: Vec<&str> = cells.collect();
-    let is_long = |cell: &&&str| {
-        cell.matches(' ').count() > 1 || (cell.contains(' ') && cell.ends_with(['.', '!', '?']))
-    };
-    2 * cells.iter().filter(is_long).collect::<FxHashSet<_>>().len() > cells.len()
 }
 
 fn undecided(place: &Place, reason: &str, candidates: &[Label]) -> Fault {

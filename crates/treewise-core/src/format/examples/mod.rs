@@ -3,6 +3,7 @@
 mod cells;
 mod columns;
 mod conllu;
+mod corpus;
 mod dataset;
 mod decimals;
 mod dependencies;
@@ -17,9 +18,10 @@ mod spaced_leaves;
 mod svm_light;
 mod table;
 
-pub use columns::Columns;
+pub use columns::{Columns, LabelFrom, Parsing};
 pub(super) use conllu::read_trees as read_conllu_trees;
 pub use conllu::{Unparsed, UnparsedRow};
+pub use corpus::{folder_names, label_by_file};
 pub use dataset::Dataset;
 pub(super) use recognize::Recognized;
 pub(super) use rewrite::Rewriter;

@@ -5,7 +5,7 @@ use super::columns::Columns;
 use super::decimals::{commas, plain_numbers};
 use super::header::is_data;
 use super::label::unnamed_label;
-use crate::example::{Example, TREES};
+use crate::example::{Example, TREES, are_sentences};
 use crate::format::input::{Text, too_large};
 use crate::format::malformed::Parsed;
 use crate::format::table::{Layout, Row, Table, is_null, looks_like_tree, normalized};
@@ -13,6 +13,7 @@ use crate::tree::Label;
 use crate::{Error, Fault, Result};
 
 const BYTES_PER_CELL: usize = 160;
+const TEXT: &str = "text";
 
 /// The examples, and why their label is in doubt if it is.
 pub(super) fn read(
@@ -25,9 +26,13 @@ pub(super) fn read(
     let separators = text.bytes().filter(|&byte| byte == separator).count();
     crate::memory::check(BYTES_PER_CELL * separators)
         .map_err(|shortage| Error::file(name.as_ref(), too_large(shortage)))?;
-    let table = layout.read(text, name);
+    let mut table = layout.read(text, name);
+    let has_trees = table.rows.iter().any(|row| row.cells.iter().any(looks_like_tree));
+    if let Some(first) = table.header.take_if(|header| !has_trees && is_data(header, &table.rows)) {
+        table.rows.insert(0, first);
+    }
     let (names, doubt) = match &table.header {
-        Some(header) => (named_columns(header, &table, notes)?, None),
+        Some(header) => (named_columns(header, &table, has_trees, notes)?, None),
         None => unnamed_columns(&table.rows, columns, notes)?,
     };
     let needed = table.header.as_ref().map_or(names.len(), Row::used_width);
@@ -58,11 +63,12 @@ pub(super) fn read(
     Ok((examples_of(records.collect(), columns), doubt))
 }
 
-fn named_columns(header: &Row<'_>, table: &Table<'_>, notes: &mut Vec<String>) -> Parsed<Vec<Label>> {
-    let has_trees = table.rows.iter().any(|row| row.cells.iter().any(looks_like_tree));
-    if !has_trees && is_data(header, &table.rows) {
-        return Err(without_header_or_trees(header));
-    }
+fn named_columns(
+    header: &Row<'_>,
+    table: &Table<'_>,
+    has_trees: bool,
+    notes: &mut Vec<String>,
+) -> Parsed<Vec<Label>> {
     if table.rows.is_empty() {
         return Err(Fault::at(header.place.clone(), "this table has a header, but no rows"));
     }
@@ -77,30 +83,40 @@ fn named_columns(header: &Row<'_>, table: &Table<'_>, notes: &mut Vec<String>) -
 }
 
 fn without_header_or_trees(first: &Row<'_>) -> Fault {
-    let cause = "this table has no header and no trees; parse its text first with `treewise parse`, or add a \
-                 header to use its text or numbers as they are";
+    let cause = "this table has no header, and neither trees nor one column of sentences; add a header";
     Fault::at(first.place.clone(), cause)
 }
 
-/// All trees of a row make one view. Also says why the label is in doubt, if it is.
+/// All trees of a row make one view, and without any the only column of sentences does. Also says why the label is in
+/// doubt, if it is.
 fn unnamed_columns(
     rows: &[Row<'_>],
     columns: &Columns,
     notes: &mut Vec<String>,
 ) -> Parsed<(Vec<Label>, Option<Fault>)> {
-    let Some(first) = rows.iter().find(|row| row.cells.iter().any(looks_like_tree)) else {
-        return rows.first().map_or(Ok(Default::default()), |first| Err(without_header_or_trees(first)));
-    };
+    let with_tree = rows.iter().find(|row| row.cells.iter().any(looks_like_tree));
+    let Some(first) = with_tree.or(rows.first()) else { return Ok(Default::default()) };
     let name = |(cell, number): (&str, usize)| {
         if looks_like_tree(cell) { Label::new(TREES) } else { Label::new(&format!("column{number}")) }
     };
     let mut names: Vec<Label> = first.cells.iter().zip(1..).map(name).collect();
-    if columns.label_among(&names).is_some() {
+    if with_tree.is_none() {
+        let has_sentences = |&column: &usize| {
+            are_sentences(rows.iter().map(|row| row.cell(column)))
+                && first.cell(column).contains(char::is_alphabetic)
+        };
+        let [column] = Vec::from_iter((0..names.len()).filter(has_sentences))[..] else {
+            return Err(without_header_or_trees(first));
+        };
+        names[column] = Label::new(columns.sentences.as_deref().unwrap_or(TEXT));
+    }
+    let own = Vec::from_iter(names.iter().map(|name| !name.as_str().starts_with("column")));
+    if columns.label_among(&names).is_some() || columns.label_from.is_some() {
         return Ok((names, None));
     }
-    let given = [&columns.query, &columns.id, &columns.base_score];
-    let is_free = |name: &str| name != TREES && !given.iter().any(|given| given.as_deref() == Some(name));
-    let free = (0..names.len()).filter(|&column| is_free(names[column].as_str()));
+    let given = [&columns.query, &columns.id, &columns.base_score, &columns.group, &columns.weight];
+    let is_free = |name: &str| !given.iter().any(|given| given.as_deref() == Some(name));
+    let free = (0..names.len()).filter(|&column| !own[column] && is_free(names[column].as_str()));
     let label = unnamed_label(rows, free.collect());
     if let Ok(Some(column)) = label {
         notes.push(format!(

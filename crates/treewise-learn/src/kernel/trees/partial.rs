@@ -13,7 +13,7 @@ use treewise_core::{Error, Result};
 use super::buckets::{BucketSums, Buckets, Edges};
 use super::dag::{SubtreeDag, pair};
 use super::schedule::{Recurrence, run};
-use super::similarity::{Similarities, Smoothing, Vocabulary, vector_of};
+use super::similarity::{Similarities, Smoothing, Vocabulary};
 use crate::kernel::arguments::Arguments;
 use crate::kernel::tree_kernel::{Indexed, IndexedRows, Kernel};
 
@@ -81,7 +81,7 @@ impl PartialIndex {
             let is_leaf = dag.children(subtree).is_empty();
             let is_word = smoothing
                 .as_ref()
-                .is_some_and(|smoothing| vector_of(&smoothing.vectors, subtree.label, is_leaf).is_some());
+                .is_some_and(|smoothing| smoothing.vector_of(subtree.label, is_leaf).is_some());
             words.extend(is_word.then_some(subtree.label));
             let next = labels.len() as u32 + 1;
             bucket_of.push(if is_word { WORDS } else { *labels.entry(subtree.label).or_insert(next) });

@@ -3,6 +3,7 @@
 //! A tree kernel is positive semi-definite only if its nodes' similarity is. The cosine is, and so are its
 //! powers and its product with the equality of tags, by Schur's theorem. A cosine that is cut to 0 is not.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use faer::linalg::matmul::matmul;
@@ -15,6 +16,7 @@ use treewise_core::tree::{Label, Node, Tree};
 use treewise_core::{Error, Result};
 
 use crate::kernel::arguments::{Arguments, NUMBER};
+use crate::kernel::encoded::vector_in;
 
 /// Query words whose cosines are computed together.
 const BATCH: usize = 32;
@@ -34,7 +36,8 @@ enum Cutoff {
 /// The similarity of two words.
 #[derive(Clone)]
 pub(super) struct Smoothing {
-    pub(super) vectors: Arc<WordVectors>,
+    /// Without them, each word has its vector in its label.
+    vectors: Option<Arc<WordVectors>>,
     cutoff: Cutoff,
     /// Whether it is 0 unless their tags are equal.
     same_tag: bool,
@@ -49,11 +52,17 @@ impl Smoothing {
         // A higher power would raise the rounding of a cosine of 1.
         let power = (1..999).step_by(2).find(|&power| threshold.powi(power) <= AT_THRESHOLD).unwrap_or(999);
         let cutoff = if kind == "hard" { Cutoff::Hard(threshold) } else { Cutoff::Soft(power) };
-        Ok(Self {
-            vectors,
-            cutoff,
-            same_tag: arguments.optional("same_tag", "true or false")?.unwrap_or(false),
-        })
+        let same_tag = vectors.is_some() && arguments.optional("same_tag", "true or false")?.unwrap_or(false);
+        Ok(Self { vectors, cutoff, same_tag })
+    }
+
+    /// The vector of a node that is a word: a leaf, or a `LEX##` node anywhere.
+    pub(super) fn vector_of(&self, label: Label, is_leaf: bool) -> Option<Cow<'_, [f32]>> {
+        let label = Some(label.as_str()).filter(|label| is_leaf || label.starts_with(WORD_PREFIX))?;
+        match &self.vectors {
+            Some(vectors) => vectors.of(label).map(Cow::Borrowed),
+            None => vector_in(label).map(Cow::Owned),
+        }
     }
 }
 
@@ -77,23 +86,18 @@ pub(super) struct Vocabulary {
 impl Vocabulary {
     /// `members` are the labels of the bucket's members, each of which has a vector.
     pub(super) fn new(smoothing: Smoothing, members: &[Label]) -> Self {
-        let (mut words, vectors) = (IndexSet::default(), &smoothing.vectors);
+        let mut words = IndexSet::default();
         let members = members.iter().map(|&label| words.insert_full(label).0).collect();
-        let columns: Vec<_> = words.iter().filter_map(|word: &Label| vectors.of(word.as_str())).collect();
+        let columns: Vec<_> = words.iter().filter_map(|&word| smoothing.vector_of(word, true)).collect();
         let tags = words.iter().filter(|_| smoothing.same_tag).map(|&word| tag_of(word)).collect();
-        Self { matrix: column_matrix(&columns, vectors), smoothing, words, tags, members }
+        let matrix = column_matrix(&columns, columns.first().map_or(0, |first| first.len()));
+        Self { matrix, smoothing, words, tags, members }
     }
 }
 
-/// The vector of a node that is a word: a leaf, or a `LEX##` node anywhere.
-pub(super) fn vector_of(vectors: &WordVectors, label: Label, is_leaf: bool) -> Option<&[f32]> {
-    let label = label.as_str();
-    if is_leaf || label.starts_with(WORD_PREFIX) { vectors.of(label) } else { None }
-}
-
 /// In faer's own storage, whose alignment is fixed; rounding depends on it.
-fn column_matrix(columns: &[&[f32]], vectors: &WordVectors) -> Mat<f32> {
-    Mat::from_fn(vectors.dimensions(), columns.len(), |row, column| columns[column][row])
+fn column_matrix(columns: &[Cow<'_, [f32]>], dimensions: usize) -> Mat<f32> {
+    Mat::from_fn(dimensions, columns.len(), |row, column| columns[column].get(row).copied().unwrap_or(0.0))
 }
 
 /// The cosines of one query, computed a batch of words at a time as they are asked for.
@@ -101,7 +105,7 @@ pub(super) struct Similarities<'a> {
     vocabulary: &'a Vocabulary,
     /// For each node with a vector, its position in `vectors`.
     positions: Vec<Option<usize>>,
-    vectors: Vec<&'a [f32]>,
+    vectors: Vec<Cow<'a, [f32]>>,
     /// The latest node's similarity to each word.
     by_word: Vec<f64>,
     /// The latest batches, by number. Two, since a node may wait for children in another batch.
@@ -112,7 +116,7 @@ impl<'a> Similarities<'a> {
     pub(super) fn new(vocabulary: &'a Vocabulary, query: &Tree) -> Self {
         let mut vectors = Vec::new();
         let position = |node: Node<'_>| {
-            vectors.push(vector_of(&vocabulary.smoothing.vectors, node.label(), node.is_leaf())?);
+            vectors.push(vocabulary.smoothing.vector_of(node.label(), node.is_leaf())?);
             Some(vectors.len() - 1)
         };
         let positions = query.nodes().map(position).collect();
@@ -171,9 +175,9 @@ impl<'a> Similarities<'a> {
     fn compute_batch(&mut self, number: usize) {
         let (held, cosines) = &mut self.batches[number % 2];
         if std::mem::replace(held, number) != number {
-            let Vocabulary { smoothing, matrix, .. } = self.vocabulary;
+            let matrix = &self.vocabulary.matrix;
             let queries =
-                column_matrix(self.vectors.chunks(BATCH).nth(number).unwrap_or_default(), &smoothing.vectors);
+                column_matrix(self.vectors.chunks(BATCH).nth(number).unwrap_or_default(), matrix.nrows());
             *cosines = Mat::zeros(matrix.ncols(), queries.ncols());
             matmul(cosines.as_mut(), Accum::Replace, matrix.transpose(), &queries, 1.0, Par::Seq);
         }

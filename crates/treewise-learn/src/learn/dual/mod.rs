@@ -1,15 +1,17 @@
-//! Learners that see the examples only through a Gram matrix, and weigh each of them.
+//! Learners that weigh each example. All but the linear one see them only through a Gram matrix.
 
 mod active_set;
 mod cholesky;
 mod coordinate;
 mod decision;
+pub(crate) mod linear;
 mod machine;
 mod precision;
 mod ridge;
 mod rows;
 mod smo;
 mod svm;
+mod weighted;
 
 pub(crate) use decision::{Constraint, Decision};
 pub(crate) use machine::KernelMachine;

@@ -94,12 +94,6 @@ impl<'a> Linear<'a> {
     ) -> Result<Explanation> {
         parts.iter().try_for_each(|&part| finite(part).map(drop))?;
         let kernel = &self.machine.index.kernel;
-        let total = parts.iter().map(|part| part.abs()).sum::<f64>().max(f64::MIN_POSITIVE);
-        let part = |(summand, contribution): (&Formula, f64)| Part {
-            kernel: kernel.text_of(summand),
-            contribution,
-            share: 100.0 * (contribution.abs() / total),
-        };
         let mut heaviest: Vec<usize> = (0..support.len()).filter(|&item| support[item] != 0.0).collect();
         heaviest.sort_by(|&first, &second| support[second].abs().total_cmp(&support[first].abs()));
         let describe = |item: usize| {
@@ -116,7 +110,7 @@ impl<'a> Linear<'a> {
             class: self.class.clone(),
             score: None,
             bias: self.bias,
-            parts: kernel.formula.summands().iter().zip(parts).map(part).collect(),
+            parts: Part::all(kernel.formula.summands().iter().map(|summand| kernel.text_of(summand)), &parts),
             fragments,
             without_fragments: names.into_iter().cloned().collect(),
             complete,

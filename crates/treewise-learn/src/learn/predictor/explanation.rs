@@ -45,6 +45,18 @@ pub struct Part {
     pub share: f64,
 }
 
+impl Part {
+    pub(super) fn all(kernels: impl Iterator<Item = String>, contributions: &[f64]) -> Vec<Self> {
+        let total = contributions.iter().map(|part| part.abs()).sum::<f64>().max(f64::MIN_POSITIVE);
+        let part = |(kernel, &contribution): (String, &f64)| Self {
+            kernel,
+            contribution,
+            share: 100.0 * (contribution.abs() / total),
+        };
+        kernels.zip(contributions).map(part).collect()
+    }
+}
+
 /// A training example that a model weighs.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]

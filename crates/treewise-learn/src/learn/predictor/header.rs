@@ -3,14 +3,16 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use treewise_core::Result;
 use treewise_core::example::Example;
 use treewise_core::format::Columns;
 use treewise_core::score::mean;
+use treewise_core::{Progress, Result};
 
+use super::calibration::Calibration;
+use super::encoding::Encoding;
 use super::leak::Leak;
 use super::targets::groups_of;
-use super::{Learner, PredictorSettings, Targets, Task};
+use super::{Cell, Learner, PredictorSettings, Targets, Task};
 use crate::kernel::CompositeKernel;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -23,6 +25,12 @@ pub(super) struct Header {
     base_score: Option<Scale>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) leak: Option<Leak>,
+    #[serde(default)]
+    pub(super) cell: Cell,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) encoding: Option<Encoding>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) calibration: Option<Calibration>,
     /// The perceptron's, over all its training.
     pub(super) epochs: usize,
     /// The Python package's types and spellings of the classes. Only it reads them.
@@ -83,7 +91,9 @@ fn base_scores(task: Task, examples: &[Example]) -> Result<Vec<f64>> {
 }
 
 impl Header {
-    pub(super) fn new(settings: &PredictorSettings, targets: &Targets, examples: &[Example]) -> Result<Self> {
+    /// For any of the settings of a `grid`, which differ only in their kernels.
+    pub(super) fn new(grid: &[PredictorSettings], targets: &Targets, examples: &[Example]) -> Result<Self> {
+        let settings = &grid[0];
         let has_scores = examples.iter().any(|example| example.base_score.is_some());
         let scores = has_scores.then(|| base_scores(settings.task, examples)).transpose()?;
         Ok(Self {
@@ -92,7 +102,10 @@ impl Header {
             classes: targets.classes.clone(),
             columns: settings.columns.clone(),
             base_score: scores.map(|scores| Scale::of(scores.into_iter())),
-            leak: Leak::in_examples(examples),
+            leak: Leak::in_examples(examples, settings.columns.label_from),
+            cell: if settings.is_gated() { Cell::Gated } else { Cell::Tanh },
+            encoding: Encoding::new(grid, examples)?,
+            calibration: None,
             epochs: settings.epochs,
             typed_classes: None,
         })
@@ -103,10 +116,28 @@ impl Header {
         (self.task == Task::Classify) != self.classes.is_empty()
             && self.base_score.is_none_or(Scale::is_sound)
             && self.epochs <= usize::MAX / 2
+            && self.calibration.as_ref().is_none_or(|calibration| calibration.is_sound(self.classes.len()))
     }
 
-    /// The examples with their base scores on the scale of a normalised kernel, and no labels in their trees.
-    pub(super) fn standardized<'a>(&self, examples: &'a [Example]) -> Result<Cow<'a, [Example]>> {
+    /// The earliest that has all of it.
+    pub(super) fn format_version(&self) -> u32 {
+        let Columns { label_from, ignore_label, clean, parsing, .. } = &self.columns;
+        let reads_otherwise = label_from.is_some() || ignore_label.is_some() || *clean || parsing.is_some();
+        let is_new_learner = self.learner == Learner::Linear || self.cell == Cell::Gated;
+        if reads_otherwise || is_new_learner || self.encoding.is_some() || self.calibration.is_some() {
+            3
+        } else {
+            1 + u32::from(self.leak.is_some())
+        }
+    }
+
+    /// The examples with their base scores on the scale of a normalised kernel, no labels in their trees, and the
+    /// encoder's vectors.
+    pub(super) fn standardized<'a>(
+        &self,
+        examples: &'a [Example],
+        progress: &Progress,
+    ) -> Result<Cow<'a, [Example]>> {
         let mut examples = Cow::Borrowed(examples);
         if let Some(scale) = self.base_score {
             let scores = base_scores(self.task, &examples)?;
@@ -115,6 +146,9 @@ impl Header {
         }
         if let Some(leak) = &self.leak {
             leak.hide(examples.to_mut());
+        }
+        if let Some(encoding) = &self.encoding {
+            encoding.add_views(examples.to_mut(), progress)?;
         }
         Ok(examples)
     }
@@ -125,7 +159,11 @@ impl Header {
         settings: &PredictorSettings,
         examples: &[Example],
     ) -> Result<(CompositeKernel, Option<String>)> {
-        let (kernel, note) = settings.kernel.build_for_training(examples)?;
+        // Small fragments never make the matrix nearly the identity.
+        let (kernel, note) = match settings.learner {
+            Learner::Linear => (settings.kernel.build(examples)?, None),
+            _ => settings.kernel.build_for_training(examples)?,
+        };
         let kernel = if self.base_score.is_some() { kernel.with_base_score() } else { kernel };
         let compared = match self.task {
             Task::Rank => groups_of(self.task, examples)?,

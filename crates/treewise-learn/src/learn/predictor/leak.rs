@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use treewise_core::example::{Example, Item, parse_number, view_names};
-use treewise_core::tree::{Label, is_wrapper};
+use treewise_core::example::{Example, Item, parse_number, top_phrase, view_names};
+use treewise_core::format::LabelFrom;
+use treewise_core::tree::Label;
+
+use super::phrases::labelled_tree;
 
 /// What a hidden label becomes.
 const MASK: &str = "X";
@@ -18,10 +21,13 @@ pub(super) struct Leak {
     views: Vec<String>,
     /// Those of the roots. If one is a number, all numbers are hidden.
     labels: BTreeSet<String>,
+    /// The view from which the user has taken the labels, and whether all its phrases have one or only its roots.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    source: Option<(String, bool)>,
 }
 
 impl Leak {
-    pub(super) fn in_examples(examples: &[Example]) -> Option<Self> {
+    pub(super) fn in_examples(examples: &[Example], label_from: Option<LabelFrom>) -> Option<Self> {
         let (mut views, mut labels) = (Vec::new(), BTreeSet::new());
         for view in view_names(examples, |item| root_of(item).is_some()) {
             let items = |example| Example::view(example, view.as_str()).unwrap_or_default();
@@ -35,22 +41,53 @@ impl Leak {
                 }
             }
         }
-        (!views.is_empty()).then(|| Self { views: views.iter().map(Label::to_string).collect(), labels })
+        let mut leak = Self { views: views.iter().map(Label::to_string).collect(), labels, source: None };
+        if let Some((view, _)) = labelled_tree(&examples[0])
+            .filter(|_| matches!(label_from, Some(LabelFrom::Root | LabelFrom::Nodes)))
+        {
+            let phrases = examples
+                .iter()
+                .filter_map(labelled_tree)
+                .flat_map(|(_, tree)| tree.nodes())
+                .filter(|node| !node.is_leaf());
+            let labels = FxHashSet::from_iter(phrases.map(|node| node.label()));
+            let is_whole = label_from == Some(LabelFrom::Nodes) || labels.into_iter().all(leak.teller());
+            leak.source = Some((examples[0].views[view].name.to_string(), is_whole));
+        }
+        (!leak.views.is_empty() || leak.source.is_some()).then_some(leak)
     }
 
-    pub(super) fn note(&self) -> String {
+    /// Unless its user has said where the labels are.
+    pub(super) fn note(&self) -> Option<String> {
         let views = self.views.join(", ");
-        format!("the labels also stand in the trees of {views}, so the model sees {MASK} in their place")
+        self.source.is_none().then(|| {
+            format!("the labels also stand in the trees of {views}, so the model sees {MASK} in their place")
+        })
+    }
+
+    fn teller(&self) -> impl Fn(Label) -> bool {
+        let has_numbers = self.labels.iter().any(|label| parse_number(label).is_some());
+        move |label| {
+            self.labels.contains(label.as_str()) || (has_numbers && parse_number(label.as_str()).is_some())
+        }
     }
 
     pub(super) fn hide(&self, examples: &mut [Example]) {
-        let has_numbers = self.labels.iter().any(|label| parse_number(label).is_some());
-        let mask = Label::new(MASK);
-        let masked = |label: Label, is_word: bool| {
-            let tells = self.labels.contains(label.as_str())
-                || (has_numbers && parse_number(label.as_str()).is_some());
-            if tells && !is_word { mask } else { label }
-        };
+        let (mask, tells) = (Label::new(MASK), self.teller());
+        let masked = |label: Label, is_word: bool| if !is_word && tells(label) { mask } else { label };
+        if let Some((name, is_whole)) = &self.source {
+            let views = examples
+                .iter_mut()
+                .filter_map(|example| example.position_of(name).map(|view| &mut example.views[view]));
+            for item in views.flat_map(|view| &mut view.items) {
+                let Item::Tree(tree) = item else { continue };
+                let root = top_phrase(tree).index();
+                let labels = tree.nodes().map(|node| {
+                    if node.index() == root || (*is_whole && !node.is_leaf()) { mask } else { node.label() }
+                });
+                *tree = tree.relabelled(&Vec::from_iter(labels));
+            }
+        }
         let views = examples.iter_mut().flat_map(|example| &mut example.views);
         let views =
             views.filter(|view| self.views.iter().any(|name| name.eq_ignore_ascii_case(view.name.as_str())));
@@ -73,12 +110,7 @@ impl Leak {
 /// The label of the root, or of the only phrase in a wrapper.
 fn root_of(item: &Item) -> Option<&'static str> {
     match item {
-        Item::Tree(tree) => {
-            let root = tree.root();
-            let wraps = is_wrapper(root.label().as_str()) && root.children().count() == 1;
-            let phrase = root.children().next().filter(|child| wraps && !child.is_leaf());
-            Some(phrase.unwrap_or(root).label().as_str())
-        }
+        Item::Tree(tree) => Some(top_phrase(tree).label().as_str()),
         Item::Graph(nodes) => Some(nodes.last()?.label.as_str()),
         _ => None,
     }

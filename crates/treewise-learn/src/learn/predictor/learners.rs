@@ -1,5 +1,8 @@
 //! The list of the learners of a [`Predictor`](super::Predictor).
 
+use super::Cell;
+use super::gated::GatedNetwork;
+use super::linear::LinearModel;
 use super::network::ExampleNetwork;
 use super::scorer::Entry;
 use crate::learn::dual::KernelMachine;
@@ -13,8 +16,11 @@ macro_rules! learners {
         }
 
         impl Learner {
-            pub(super) fn entry(self) -> Entry {
-                match self {$(Self::$variant => $entry,)*}
+            pub(super) fn entry(self, cell: Cell) -> Entry {
+                match self {
+                    Self::Recursive if cell == Cell::Gated => Entry::of::<GatedNetwork>(),
+                    $(Self::$variant => $entry,)*
+                }
             }
         }
     };
@@ -27,6 +33,8 @@ learners! {
     Perceptron = "perceptron" => on_gram(),
     /// Kernel ridge regression.
     Ridge = "ridge" => Entry { has_cost: true, ..on_gram() },
+    /// A linear model on the kernel's smaller fragments, whose time grows only as the data do.
+    Linear = "linear" => Entry { has_kernel: true, has_cost: true, ..Entry::of::<LinearModel>() },
     /// The recursive neural network, which uses no kernel.
     Recursive = "recursive" => Entry::of::<ExampleNetwork>(),
 }

@@ -25,19 +25,23 @@ pub(super) struct Errors {
     mistakes: f64,
 }
 
+impl Errors {
+    /// The mean of `all`, and the score that early stopping maximises.
+    pub(super) fn mean_of(all: &[Self]) -> (Self, f64) {
+        let loss = mean(all.iter().map(|group| group.loss));
+        let mistakes = mean(all.iter().map(|group| group.mistakes));
+        // The loss only breaks ties, since it rises with overconfidence while the mistakes still fall.
+        (Self { loss, mistakes }, -(mistakes + 1e-4 * loss))
+    }
+}
+
 impl Loss<'_> {
     /// Replaces the outputs for a group with the loss's gradient in them.
-    fn differentiate(&self, group: usize, outputs: &mut [f32]) -> Errors {
+    pub(super) fn differentiate(&self, group: usize, outputs: &mut [f32]) -> Errors {
         let (targets, group) = (self.targets, &self.targets.groups[group]);
         match (targets.task, self.order) {
-            (Task::Classify, _) => {
-                let class = targets.class(group[0]);
-                softmax_loss(outputs, |output| output == class, self.weights[class])
-            }
-            (Task::Regress, _) => {
-                outputs[0] -= self.scale.standardize(targets.values[group[0]]) as f32;
-                let loss = 0.5 * f64::from(outputs[0]).powi(2);
-                Errors { loss, mistakes: loss }
+            (Task::Classify | Task::Regress, _) => {
+                self.of_value(targets.values[group[0]], targets.example_weights[group[0]], outputs)
             }
             (Task::Rank, Order::Best) => {
                 let grades = targets.grades(group, Order::Best);
@@ -45,6 +49,21 @@ impl Loss<'_> {
             }
             (Task::Rank, Order::Full) => pairwise_loss(outputs, &targets.grades(group, Order::Full)),
         }
+    }
+
+    /// The same for a label, or the position of a class.
+    pub(super) fn of_value(&self, value: f64, weight: f64, outputs: &mut [f32]) -> Errors {
+        if self.targets.task == Task::Classify {
+            return softmax_loss(
+                outputs,
+                |output| output == value as usize,
+                weight * self.weights[value as usize],
+            );
+        }
+        let error = outputs[0] - self.scale.standardize(value) as f32;
+        outputs[0] = weight as f32 * error;
+        let loss = 0.5 * weight * f64::from(error).powi(2);
+        Errors { loss, mistakes: loss }
     }
 }
 
@@ -105,9 +124,6 @@ impl Objective for Supervised<'_> {
             let mut outputs: Vec<f32> = network.scores(forest)?.iter().map(|&score| score as f32).collect();
             progress.advance(1).map(|()| loss.differentiate(group, &mut outputs))
         })?;
-        let loss = mean(all.iter().map(|group| group.loss));
-        let mistakes = mean(all.iter().map(|group| group.mistakes));
-        // The loss only breaks ties, since it rises with overconfidence while the mistakes still fall.
-        Ok((Errors { loss, mistakes }, -(mistakes + 1e-4 * loss)))
+        Ok(Errors::mean_of(&all))
     }
 }

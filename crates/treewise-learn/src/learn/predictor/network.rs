@@ -9,22 +9,18 @@ use treewise_core::format::container::Container;
 use treewise_core::score::Regression;
 use treewise_core::tree::{Forest, KnownNodes, Label, NodeId};
 use treewise_core::{Error, Fault, Progress, Result, parallel};
+use treewise_nn::softmax::softmax_f64;
 
 use super::explanation::{Request, unexplainable};
-use super::folds::Folds;
 use super::header::Scale;
 use super::losses::{Loss, Supervised};
 use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
 use super::{Explanation, PredictorSettings, Targets, Task};
 use crate::learn::{Fitted, Learn, Loaded, RecursiveNetwork, RecursiveSettings, Shape, Utility};
 
-/// With fewer examples or queries, a tenth of them says too little to stop early on.
-const MIN_GROUPS_FOR_DEV: usize = 200;
-const DEV_FOLDS: usize = 10;
-
 /// The base score has a single weight, which must keep up with the whole network: this makes it learn
 /// as many times as fast. Saved models depend on the value.
-const BASE_GAIN: f32 = 10.0;
+pub(super) const BASE_GAIN: f32 = 10.0;
 
 /// The margin that a standard deviation of a faultless base score gives before training.
 const BASE_MARGIN: f32 = 4.0;
@@ -50,16 +46,8 @@ impl Learn<PredictorSettings> for ExampleNetwork {
         data: TrainingSet<'_>,
         progress: &Progress,
     ) -> Fitted<PredictorSettings> {
-        let TrainingSet { header, examples, targets, dev } = data;
-        let dev_examples = dev.map(|dev| header.standardized(dev)).transpose()?;
-        let dev_targets =
-            dev.map(|dev| Targets::new(header.task, header.classes.clone(), dev)).transpose()?;
-        let dev = dev_examples.as_deref().zip(dev_targets.as_ref());
-        let folds = Folds::new(targets, examples, settings.seed);
-        let has_enough = targets.groups.len() >= MIN_GROUPS_FOR_DEV && folds.unit_count() >= DEV_FOLDS;
-        let held_out = (dev.is_none() && has_enough).then(|| folds.split(0, DEV_FOLDS));
-        let (targets, dev) =
-            held_out.as_ref().map_or((targets, dev), |(train, dev)| (train, Some((examples, dev))));
+        let split = data.split(settings.seed, progress)?;
+        let (examples, targets, dev) = (data.examples, &*split.train, split.dev());
         let encoding = settings.encoding(examples, targets)?;
         let weights = targets.weights(&settings.class_weights)?;
         let loss_on =
@@ -94,7 +82,7 @@ impl Learn<PredictorSettings> for ExampleNetwork {
 }
 
 impl PredictorSettings {
-    fn encoding(&self, examples: &[Example], targets: &Targets) -> Result<Encoding> {
+    pub(super) fn network_views(&self, examples: &[Example]) -> Result<Vec<String>> {
         let mut views = self.kernel.views.clone();
         if views.is_empty() {
             let is_structure = |item: &Item| matches!(item, Item::Tree(_) | Item::Graph(_));
@@ -105,6 +93,11 @@ impl PredictorSettings {
             let cause = format!("the network needs a view with a tree or a graph; the views are: {all}");
             return Err(Error::Data(cause));
         }
+        Ok(views)
+    }
+
+    fn encoding(&self, examples: &[Example], targets: &Targets) -> Result<Encoding> {
+        let views = self.network_views(examples)?;
         let of_example = |item: usize| views.iter().flat_map(move |view| examples[item].view(view));
         let items = targets.items().flat_map(of_example).flatten();
         let nodes = items.flat_map(|item| if let Item::Graph(graph) = item { &graph[..] } else { &[] });
@@ -124,7 +117,7 @@ impl PredictorSettings {
 
 /// A ranker starts from the base score, as far as that agrees with the labels. From nothing, it would
 /// overfit a small set before the base score's weight had grown.
-fn initial_base_weight(examples: &[Example], targets: &Targets) -> f32 {
+pub(super) fn initial_base_weight(examples: &[Example], targets: &Targets) -> f32 {
     let items = targets.items().filter(|_| targets.task == Task::Rank);
     let pairs = items.filter_map(|item| Some((examples[item].base_score?, targets.values[item])));
     Regression::new(pairs).pearson.unwrap_or(0.0) as f32 * BASE_MARGIN / BASE_GAIN
@@ -196,6 +189,10 @@ impl Encoding {
 impl Scorer for ExampleNetwork {
     fn views(&self) -> Vec<&str> {
         self.encoding.views.iter().map(String::as_str).collect()
+    }
+
+    fn link(&self) -> Option<fn(&mut [f64])> {
+        Some(softmax_f64)
     }
 
     fn explain(&self, _: Request<'_>) -> Result<Vec<Explanation>> {

@@ -1,6 +1,7 @@
 //! The kernel learners: the SVM, the perceptron and ridge regression, each on every task.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use treewise_core::example::Example;
 use treewise_core::format::container::Container;
@@ -12,13 +13,16 @@ use super::header::Scale;
 use super::scorer::{MISFIT, Scorer, Training, TrainingSet};
 use super::targets::{decided_classes, ordered_pairs};
 use super::{ClassWeights, Explanation, Learner, PredictorSettings, Targets, Task, Vote};
-use crate::kernel::{CompositeKernel, GramMatrix, Term};
+use crate::kernel::{CompositeKernel, GramMatrix, ROWS_AT_ONCE, Term};
 use crate::learn::dual::{self, Centering, Constraint, Decision, KernelMachine, Rows, SvmProblem};
 use crate::learn::perceptron::train_on_rows;
 use crate::learn::{Fitted, Learn, Loaded};
 
 /// The default half-width of SVM regression's tube, in standard deviations of the labels.
 const TUBE: f64 = 0.1;
+/// Fewer examples are not worth a forecast.
+const MIN_FORECAST: usize = 5000;
+const PATIENCE_MINUTES: f64 = 10.0;
 
 impl Learn<PredictorSettings> for KernelMachine {
     fn fit(
@@ -31,6 +35,7 @@ impl Learn<PredictorSettings> for KernelMachine {
         let warnings = note.into_iter().chain(gram.warnings()).collect();
         let training = Training { warnings, ..Training::default() };
         let rows = Rows::new(&gram, settings.memory, progress)?;
+        settings.forecast(&rows, data.targets.classes.len())?;
         let decisions = settings.decide_in_any_unit(data.targets, &rows)?;
         if settings.cost_in_use().is_some() && kernel.terms.iter().any(Term::may_be_indefinite) {
             decisions.iter().try_for_each(|decision| dual::check_curvature(decision, &rows))?;
@@ -83,20 +88,47 @@ impl PredictorSettings {
     /// As [`decide`](Self::decide), but regression is solved on the z-scores of its labels. So neither their unit
     /// nor their origin changes the fit, whatever C and the tolerance are.
     pub(super) fn decide_in_any_unit(&self, targets: &Targets, rows: &Rows<'_>) -> Result<Vec<Decision>> {
-        if targets.task != Task::Regress {
+        let Some((settings, targets, scale)) = self.in_z_scores(targets) else {
             return self.decide(targets, rows);
-        }
-        let labels = targets.items().map(|item| targets.values[item]);
-        let scale = if self.bias { Scale::of(labels) } else { Scale::about_zero(labels) };
-        let (mut settings, mut targets) = (self.clone(), targets.clone());
-        settings.epsilon = self.epsilon.map(|width| (width / scale.deviation()).min(1e30));
-        targets.values.iter_mut().for_each(|value| *value = scale.standardize(*value));
+        };
         let mut decisions = settings.decide(&targets, rows)?;
         for decision in &mut decisions {
             decision.weights.iter_mut().for_each(|weight| *weight *= scale.deviation());
             decision.bias = scale.restore(decision.bias);
         }
         Ok(decisions)
+    }
+
+    /// `None` outside regression.
+    pub(super) fn in_z_scores(&self, targets: &Targets) -> Option<(Self, Targets, Scale)> {
+        let labels =
+            (targets.task == Task::Regress).then(|| targets.items().map(|item| targets.values[item]))?;
+        let scale = if self.bias { Scale::of(labels) } else { Scale::about_zero(labels) };
+        let (mut settings, mut targets) = (self.clone(), targets.clone());
+        settings.epsilon = self.epsilon.map(|width| (width / scale.deviation()).min(1e30));
+        targets.values.iter_mut().for_each(|value| *value = scale.standardize(*value));
+        Some((settings, targets, scale))
+    }
+
+    /// Names the linear learner if the SVM is likely to take long. It needs most rows, and more than once if they do not fit.
+    pub(super) fn forecast(&self, rows: &Rows<'_>, classes: usize) -> Result<()> {
+        if self.learner != Learner::Svm || rows.size() < MIN_FORECAST {
+            return Ok(());
+        }
+        let (start, sample) =
+            (Instant::now(), Vec::from_iter((0..rows.size()).step_by(rows.size() / ROWS_AT_ONCE)));
+        sample.iter().try_for_each(|&item| rows.transient_row(item).map(drop))?;
+        let passes = if rows.can_hold_all() { 1 } else { decided_classes(classes).len() };
+        let minutes =
+            start.elapsed().as_secs_f64() / 60.0 * (passes * rows.size()) as f64 / sample.len() as f64;
+        if minutes > PATIENCE_MINUTES {
+            rows.progress.announce(format!(
+                "the SVM may take {minutes:.0} minutes on these {} examples; --learner linear (in Python, TreeLinearClassifier and \
+                 its like) takes time in proportion to their number",
+                rows.size()
+            ));
+        }
+        Ok(())
     }
 
     /// A decision function for each class against the rest, or a single one, for the labels as they stand.
@@ -123,14 +155,15 @@ impl PredictorSettings {
     ) -> Result<Vec<Decision>> {
         let each = decisions.into_iter().zip(decided_classes(targets.classes.len()));
         parallel::try_map(each, |(decision, class)| {
-            let groups = self.constraints_by_group(targets, class, 1.0, rows)?;
+            let groups = self.constraints_by_group(targets, class, 1.0, rows.budget)?;
             let epochs = epochs_done..epochs_done + self.epochs;
             train_on_rows(decision, &groups, epochs, self.update, self.seed, rows)
         })
     }
 
     fn svm(&self, targets: &Targets, class: usize, rows: &Rows<'_>) -> Result<Decision> {
-        let constraints = self.constraints_by_group(targets, class, self.cost, rows)?.concat();
+        let mut constraints = self.constraints_by_group(targets, class, self.cost, rows.budget)?.concat();
+        constraints.retain(|constraint| constraint.cost > 0.0);
         let has_bias = self.bias && targets.task != Task::Rank;
         SvmProblem { constraints: &constraints, has_bias, tolerance: self.tolerance, rows }.solve()
     }
@@ -151,22 +184,27 @@ impl PredictorSettings {
         })
     }
 
-    fn constraints_by_group(
+    pub(super) fn constraints_by_group(
         &self,
         targets: &Targets,
         class: usize,
         cost: f64,
-        rows: &Rows<'_>,
+        budget: usize,
     ) -> Result<Vec<Vec<Constraint>>> {
         let (class_weight, rest_weight) = self.side_weights(targets, class)?;
-        let mut spare_pairs = rows.budget / (4 * size_of::<Constraint>());
+        let mut spare_pairs = budget / (4 * size_of::<Constraint>());
         let of_group = |group: &Vec<usize>| match targets.task {
             Task::Classify => {
                 let positive = targets.class(group[0]) == class;
                 let weight = if positive { class_weight } else { rest_weight };
-                Ok(vec![Constraint::side(group[0], positive, cost * weight)])
+                Ok(vec![Constraint::side(
+                    group[0],
+                    positive,
+                    cost * weight * targets.example_weights[group[0]],
+                )])
             }
             Task::Regress => {
+                let cost = cost * targets.example_weights[group[0]];
                 Ok(Constraint::tube(group[0], targets.values[group[0]], self.epsilon.unwrap_or(TUBE), cost)
                     .into())
             }
@@ -188,7 +226,10 @@ impl PredictorSettings {
         let weights = targets.weights(&self.class_weights)?;
         let weight =
             |&item: &usize| if targets.task == Task::Classify { weights[targets.class(item)] } else { 1.0 };
-        let penalties: Vec<_> = items.iter().map(|item| (self.cost * weight(item)).recip()).collect();
+        let penalties: Vec<_> = items
+            .iter()
+            .map(|item| (self.cost * weight(item) * targets.example_weights[*item].max(1e-12)).recip())
+            .collect();
         let values = |class: usize| match targets.task {
             Task::Classify => {
                 items.iter().map(|&item| if targets.class(item) == class { 1.0 } else { -1.0 }).collect()

@@ -9,7 +9,7 @@ use treewise_core::{Error, Fault, Result};
 
 use super::Task;
 use super::header::Header;
-use super::targets::{class_of, class_position, groups_of, number_of, per_class};
+use super::targets::{canonical, class_of, class_position, groups_of, number_of, per_class};
 use crate::learn::first_highest;
 
 /// What a model says of each of some examples.
@@ -18,8 +18,10 @@ pub struct Predictions<'a> {
     task: Task,
     classes: Vec<String>,
     examples: &'a [Example],
-    scores: Vec<Vec<f64>>,
+    pub(super) scores: Vec<Vec<f64>>,
     groups: Vec<Vec<usize>>,
+    /// Whether an example without a label is left out of the measures.
+    ignores: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -46,7 +48,14 @@ impl<'a> Predictions<'a> {
     pub(super) fn new(header: &Header, examples: &'a [Example], scores: Vec<Vec<f64>>) -> Result<Self> {
         let (task, classes) = (header.task, header.classes.clone());
         let scores = scores.into_iter().map(|scores| per_class(scores, &classes)).collect();
-        Ok(Self { task, classes, examples, scores, groups: groups_of(task, examples)? })
+        Ok(Self {
+            task,
+            classes,
+            examples,
+            scores,
+            groups: groups_of(task, examples)?,
+            ignores: header.columns.ignore_label.is_some(),
+        })
     }
 
     /// For each example, a score for each class; outside classification, a single one.
@@ -67,6 +76,12 @@ impl<'a> Predictions<'a> {
             ranking.sort_by(|&first, &second| self.scores[second][0].total_cmp(&self.scores[first][0]));
         }
         rankings
+    }
+
+    /// The first example that lacks a label, if nothing can be measured for that.
+    pub fn unlabelled(&self) -> Option<&Example> {
+        let has_labels = self.ignores && self.examples.iter().any(|example| example.label.is_some());
+        self.examples.iter().find(|example| example.label.is_none()).filter(|_| !has_labels)
     }
 
     /// The examples whose class the model lacks.
@@ -126,9 +141,12 @@ impl<'a> Predictions<'a> {
                 self.foreign_labels().map_or(Ok(()), Err)?;
                 let as_trained =
                     |label| class_position(&self.classes, label).map_or(label, |class| &self.classes[class]);
-                let gold = self.examples.iter().map(|example| class_of(example).map(as_trained));
-                let gold = gold.collect::<Result<Vec<_>, _>>()?;
-                Measures::Classification(Classification::new(gold.into_iter().zip(self.classes())))
+                self.unlabelled().map(class_of).transpose()?;
+                let pairs = self.examples.iter().zip(self.classes());
+                let pairs = pairs.filter_map(|(example, found)| {
+                    Some((as_trained(canonical(example.label.as_deref()?)), found))
+                });
+                Measures::Classification(Classification::new(pairs))
             }
             Task::Regress => Measures::Regression(Regression::new(pairs(&self.groups.concat())?)),
             Task::Rank => Measures::Ranking(Ranking::new(self.queries()?, relevance.into())),

@@ -31,7 +31,8 @@ pub struct TrainingSet<'a> {
     /// With their base scores standardised. Only those in `targets` are for training.
     pub(super) examples: &'a [Example],
     pub(super) targets: &'a Targets,
-    /// As they were given.
+    /// As they were given, like the dev examples, and so with the labels of their phrases.
+    pub(super) given: &'a [Example],
     pub(super) dev: Option<&'a [Example]>,
 }
 
@@ -62,6 +63,11 @@ pub trait Scorer: Learn<PredictorSettings> {
     fn views(&self) -> Vec<&str>;
 
     fn explain(&self, request: Request<'_>) -> Result<Vec<Explanation>>;
+
+    /// Turns the scores of all classes into probabilities, if it has learnt those.
+    fn link(&self) -> Option<fn(&mut [f64])> {
+        None
+    }
 
     fn kernel(&self) -> Option<&CompositeKernel> {
         self.machine().map(|machine| &machine.index.kernel)

@@ -15,7 +15,7 @@ use crate::learn::dual::Rows;
 /// A grid of settings. An empty list stands for the value in the settings that it starts from.
 #[derive(Clone, Debug)]
 pub struct Search {
-    /// They are stratified by class, and a query stays in one.
+    /// They are stratified by class, and a group or a query stays in one.
     pub folds: usize,
     pub kernels: Vec<String>,
     /// These and `mus` are for the kernels that do not state their own.
@@ -38,6 +38,9 @@ pub struct Trial {
     pub measures: Measures,
     #[serde(skip)]
     pub settings: PredictorSettings,
+    /// The held-out scores of each example.
+    #[serde(skip)]
+    pub(super) scores: Vec<Vec<f64>>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -50,6 +53,8 @@ pub struct Selection {
 
 /// Above this C, weights are large enough to magnify the rounding of cached rows.
 const LARGE_COST: f64 = 1e3;
+/// From so many on, each fold needs all the memory for itself.
+const MANY_EXAMPLES: usize = 200_000;
 
 /// The scores of the examples that a fold held out.
 type HeldOut = Vec<(usize, Vec<f64>)>;
@@ -78,24 +83,32 @@ impl Search {
         progress: &Progress,
     ) -> Result<Selection> {
         self.check(settings)?;
-        let targets = Targets::for_training(settings.task, examples)?;
-        let dealt = Folds::new(&targets, examples, settings.seed);
+        let (measured, given) = (examples, &*settings.with_phrases(examples)?);
+        let targets = Targets::for_training(settings.task, given)?;
+        let dealt = Folds::new(&targets, given, settings.seed);
         if self.folds > dealt.unit_count() {
             let (folds, units) = (self.folds, dealt.unit_count());
-            let cause = format!("{folds} folds need as many examples or queries, and there are {units}");
+            let kind = if measured[0].group.is_some() {
+                "groups (with --group none, examples)"
+            } else {
+                "examples or queries"
+            };
+            let cause = format!("{folds} folds need as many {kind}, and there are {units}");
             return Err(Error::Data(cause));
         }
-        let header = Header::new(settings, &targets, examples)?;
-        let examples = header.standardized(examples)?;
+        let entry = settings.entry();
+        let grid = if entry.has_kernel { self.with_kernels(settings) } else { vec![settings.clone()] };
+        let header = Header::new(&grid, &targets, given)?;
+        let examples = header.standardized(given, progress)?;
         let trial = |settings: PredictorSettings, kernel: Option<String>, folds: Vec<HeldOut>| {
             let mut scores = vec![Vec::new(); examples.len()];
             folds.into_iter().flatten().for_each(|(item, values)| scores[item] = values);
-            let measures = Predictions::new(&header, &examples, scores)?.measure(Relevance::default())?;
-            Ok::<_, Error>(Trial { kernel, cost: settings.cost_in_use(), measures, settings })
+            scores.truncate(measured.len());
+            let predictions = Predictions::new(&header, measured, scores)?;
+            let (measures, scores) = (predictions.measure(Relevance::default())?, predictions.scores);
+            Ok::<_, Error>(Trial { kernel, cost: settings.cost_in_use(), measures, settings, scores })
         };
         let mut trials: Vec<Trial> = Vec::new();
-        let entry = settings.learner.entry();
-        let grid = if entry.has_kernel { self.with_kernels(settings) } else { vec![settings.clone()] };
         for (settings, number) in grid.iter().zip(1..) {
             // One kernel serves every C, so it is scaled down no further than the lowest allows.
             let cost = self.costs.iter().copied().reduce(f64::min).unwrap_or(settings.cost);
@@ -110,15 +123,24 @@ impl Search {
             let Some(kernel) = kernel.filter(|_| entry.on_gram) else {
                 for settings in self.with_costs(settings) {
                     // A whole model is trained for each fold.
-                    let folds = parallel::try_map(0..self.folds, |fold| -> Result<HeldOut> {
+                    let of_fold = |fold: usize| -> Result<HeldOut> {
                         let (train, test) = dealt.split(fold, self.folds);
-                        let data =
-                            TrainingSet { header: &header, examples: &examples, targets: &train, dev: None };
+                        let data = TrainingSet {
+                            header: &header,
+                            examples: &examples,
+                            targets: &train,
+                            given,
+                            dev: None,
+                        };
                         let (model, _) = (entry.algorithm.fit)(&settings, data, progress)?;
                         let held_out: Vec<Example> =
                             test.items().map(|item| examples[item].clone()).collect();
                         Ok(test.items().zip(model.scores(&held_out, progress)?).collect())
-                    })?;
+                    };
+                    let folds = match examples.len() < MANY_EXAMPLES {
+                        true => parallel::try_map(0..self.folds, of_fold)?,
+                        false => (0..self.folds).map(of_fold).collect::<Result<_>>()?,
+                    };
                     trials.push(trial(settings, text.clone(), folds)?);
                 }
                 continue;
@@ -126,6 +148,7 @@ impl Search {
             let gram = GramMatrix::square(&kernel, &examples)?;
             progress.begin(format!("kernel {number}/{}", grid.len()));
             let mut rows = Rows::new(&gram, settings.memory, progress)?;
+            settings.forecast(&rows, targets.classes.len())?;
             // A fold counts as much as computing every row.
             progress.plan(self.with_costs(settings).len() * self.folds * rows.size());
             if settings.learner == Learner::Ridge {
@@ -142,7 +165,7 @@ impl Search {
         Ok(Selection { folds: self.folds, best: (0..trials.len()).fold(0, better), trials })
     }
 
-    fn with_kernels(&self, settings: &PredictorSettings) -> Vec<PredictorSettings> {
+    pub(super) fn with_kernels(&self, settings: &PredictorSettings) -> Vec<PredictorSettings> {
         let (mut grid, mut point) = (Vec::new(), settings.clone());
         point.kernel.keeps_decays |= !self.lambdas.is_empty() || !self.mus.is_empty();
         for expression in or_default(&self.kernels, &settings.kernel.expression) {

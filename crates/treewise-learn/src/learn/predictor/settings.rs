@@ -1,14 +1,19 @@
 //! What to learn, and how.
 
-use treewise_core::format::Columns;
+use std::sync::Arc;
+
+use treewise_core::format::{Columns, LabelFrom};
 use treewise_core::settings::{DEFAULT_SEED, Declared, POSITIVE};
 use treewise_core::{Error, Result, choices, settings};
+use treewise_encoder::Encoder;
 
 use super::Learner;
-use crate::kernel::KernelSettings;
-use crate::learn::{RecursiveSettings, Update};
+use super::scorer::Entry;
+use crate::kernel::{FeatureMap, KernelSettings};
+use crate::learn::{Loss, Recipe, RecursiveSettings, Update};
 
-const SVM: &str = "SVM and ridge";
+const SVM: &str = "SVM, ridge and linear learner";
+const NETWORK: &str = "Recursive network";
 const PERCEPTRON: &str = "Perceptron";
 
 choices! {
@@ -43,6 +48,17 @@ choices! {
     }
 }
 
+choices! {
+    /// How the recursive network computes a node's state.
+    #[derive(Default)]
+    pub enum Cell {
+        /// One layer of tanh.
+        Tanh = "tanh" default,
+        /// The Tree-LSTM.
+        Gated = "gated",
+    }
+}
+
 /// How much an error on each class costs.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ClassWeights {
@@ -69,6 +85,9 @@ settings! {
         /// Which pairs a ranker learns from.
         #[setting(explain_choices())]
         pub order: Order = Order::Best,
+        /// Calibrate the classes' probabilities on held-out scores, which takes five more trainings.
+        #[setting(keyword("probability"))]
+        pub probabilities: bool = false,
         /// Decides the folds, the order of the examples and the first weights.
         #[setting(keyword("random_state"))]
         pub seed: u64 = DEFAULT_SEED,
@@ -87,6 +106,12 @@ settings! {
         /// Whether the SVM and ridge have a bias. In ranking there is none.
         #[setting(off_by("no_bias", "Train without a bias"), keyword("fit_intercept"), under(SVM))]
         pub bias: bool = true,
+        /// What an error costs the linear learner.
+        #[setting(explain_choices(), under(SVM))]
+        pub loss: Loss = Loss::Hinge,
+        /// The most productions in a fragment of the linear learner.
+        #[setting(within(1, FeatureMap::MAX_SIZE as u32), under(SVM))]
+        pub fragment_size: usize = FeatureMap::DEFAULT_SIZE,
         /// Passes over the examples.
         #[setting(within(1, 1_000_000), under(PERCEPTRON))]
         pub epochs: usize = 1,
@@ -96,7 +121,14 @@ settings! {
         /// Which pairs a mistake in ranking corrects.
         #[setting(explain_choices(), under(PERCEPTRON))]
         pub update: Update = Update::BestRival,
-        /// For [`Learner::Recursive`], but for its seed.
+        /// How the network computes a node's state.
+        #[setting(explain_choices(), under(NETWORK))]
+        pub cell: Cell = Cell::Tanh,
+        /// The share of the gated network's inputs and states that each step leaves out.
+        #[setting(must_be("from 0 to 0.9", |share| (0.0..=0.9).contains(&share)), under(NETWORK))]
+        pub dropout: f64 = 0.3,
+        pub(super) encoder: Option<Arc<dyn Encoder>> = None,
+        /// For [`Learner::Recursive`], but for its seed. [`Cell::defaults`] has those that suit each cell.
         pub recursive: RecursiveSettings = RecursiveSettings::default(),
         /// The bytes that the whole process should stay within, under a kernel learner. By default only the
         /// process's own budget limits it.
@@ -106,7 +138,38 @@ settings! {
     }
 }
 
+impl Cell {
+    /// The settings that suit it. The gated cell has no recipes.
+    pub fn defaults(self, recipe: Recipe) -> RecursiveSettings {
+        let mut settings = RecursiveSettings::new(recipe);
+        if self == Self::Gated {
+            (settings.units, settings.positions, settings.learning_rate, settings.batch_size) =
+                (128, 2, 0.002, 32);
+        }
+        settings
+    }
+}
+
 impl PredictorSettings {
+    /// Gives the kernel, or the gated cell, the vectors of an encoder.
+    pub fn set_encoder(&mut self, encoder: Option<Arc<dyn Encoder>>) {
+        (self.kernel.has_encoder, self.encoder) = (encoder.is_some(), encoder);
+    }
+
+    /// The kernel for an encoder, where the user gives none.
+    pub fn kernel_for_encoder(&self) -> &'static str {
+        if self.learner == Learner::Linear { "sst + linear" } else { "sst + rbf" }
+    }
+
+    pub(super) fn entry(&self) -> Entry {
+        self.learner.entry(self.cell)
+    }
+
+    #[doc(hidden)]
+    pub fn is_gated(&self) -> bool {
+        (self.learner, self.cell) == (Learner::Recursive, Cell::Gated)
+    }
+
     /// The defaults, for this task and learner.
     pub fn new(task: Task, learner: Learner) -> Self {
         Self { task, learner, ..Self::default() }
@@ -115,7 +178,7 @@ impl PredictorSettings {
     /// C, if the learner has one.
     #[doc(hidden)]
     pub fn cost_in_use(&self) -> Option<f64> {
-        self.learner.entry().has_cost.then_some(self.cost)
+        self.entry().has_cost.then_some(self.cost)
     }
 
     /// An error if a setting is out of range, or does not go with the task. The kernel is checked apart.
@@ -127,13 +190,28 @@ impl PredictorSettings {
         let refuse = |name, cause: &str| Err(Error::setting(name, cause));
         match (self.task, self.learner, self.vote) {
             (Task::Regress, Learner::Perceptron, _) => {
-                refuse("the perceptron", "does not regress; use svm, ridge or recursive")
+                refuse("the perceptron", "does not regress; use svm, ridge, linear or recursive")
             }
             (Task::Rank, Learner::Perceptron, Vote::Sign) => {
                 refuse("vote", "must be the identity for ranking, where signs would tie")
             }
             (Task::Regress | Task::Rank, ..) if self.class_weights != ClassWeights::Given(Vec::new()) => {
                 refuse("class_weight", "is for classification only")
+            }
+            (Task::Regress, Learner::Linear, _) if self.loss == Loss::Logistic => {
+                refuse("loss", "must be hinge or squared for regression")
+            }
+            (Task::Regress | Task::Rank, ..) if self.probabilities => {
+                refuse("probabilities", "are for classification only")
+            }
+            (Task::Regress | Task::Rank, ..) if self.columns.ignore_label.is_some() => {
+                refuse("ignore_label", "is for classification only")
+            }
+            (Task::Rank, ..) if self.columns.label_from == Some(LabelFrom::Nodes) => {
+                refuse("label_from", "cannot be nodes in ranking")
+            }
+            _ if self.is_gated() && self.recursive.recipe != Recipe::Tuned => {
+                refuse("recipe", "must be tuned for the gated cell")
             }
             _ => self.recursive.check(),
         }

@@ -13,6 +13,8 @@ pub(crate) struct Targets {
     pub(super) classes: Vec<String>,
     /// For each example, its label; or the position of its class.
     pub(super) values: Vec<f64>,
+    /// For each example.
+    pub(super) example_weights: Vec<f64>,
     /// The examples of each query; outside ranking, each example alone.
     pub(super) groups: Vec<Vec<usize>>,
 }
@@ -70,7 +72,17 @@ impl Targets {
             Ok(position.ok_or_else(|| example.fault(format!("the model has no class {class}")))? as f64)
         };
         let values = examples.iter().map(value).collect::<Result<_, _>>()?;
-        Ok(Self { task, classes, values, groups: groups_of(task, examples)? })
+        let rule =
+            if task == Task::Rank { (1.0..=1.0, "1 in ranking") } else { (0.0..=1e100, "a number from 0") };
+        if let Some(odd) = examples.iter().find(|example| !rule.0.contains(&example.weight)) {
+            return Err(odd
+                .fault(format!("an example's weight must be {}, not {}", rule.1, odd.weight))
+                .into());
+        } else if examples.iter().all(|example| example.weight == 0.0) {
+            return Err(Error::Data("the weights of all examples are zero".into()));
+        }
+        let example_weights = examples.iter().map(|example| example.weight).collect();
+        Ok(Self { task, classes, values, example_weights, groups: groups_of(task, examples)? })
     }
 
     /// Two classes that may be one. Its user has asked for classes, so they stay apart.
@@ -82,6 +94,7 @@ impl Targets {
     /// With `count` examples in front that belong to no group.
     pub(super) fn after(mut self, count: usize) -> Self {
         self.values.splice(..0, vec![0.0; count]);
+        self.example_weights.splice(..0, vec![0.0; count]);
         self.groups.iter_mut().flatten().for_each(|item| *item += count);
         self
     }

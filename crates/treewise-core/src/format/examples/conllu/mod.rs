@@ -8,7 +8,7 @@ pub use unparsed::{Unparsed, UnparsedRow};
 
 use super::Columns;
 use super::dependencies::Dependencies;
-use crate::example::{Example, Item};
+use crate::example::{Example, Item, TREES};
 use crate::format::malformed::Parsed;
 use crate::format::table::{LABEL_NAMES, QUERY_NAMES, looks_like_tree, normalized};
 use crate::format::{PlacedTree, is_blank};
@@ -40,8 +40,18 @@ fn is_first_word(line: &str) -> bool {
 /// A comment such as `# label = x` becomes a view, where a column is looked for.
 pub(super) fn read(text: &str, start: &Place, columns: &Columns) -> Vec<Parsed<Example>> {
     let sentences = sentences(text, start);
-    let mut examples = parallel::map(&sentences, |sentence| Ok(sentence.example(&sentence.dependencies()?)));
-    for (given, standard) in [(&columns.label, LABEL_NAMES), (&columns.query, QUERY_NAMES)] {
+    let mut examples = parallel::map(&sentences, |sentence| {
+        let dependencies = sentence.dependencies()?;
+        let mut example = sentence.example(&dependencies);
+        if columns.clean {
+            example.views.retain(|view| !view.items.iter().any(Item::is_structure));
+            example.add(TREES, [Item::Tree(dependencies.phrases())]);
+        }
+        Ok(example)
+    });
+    for (given, standard) in
+        [(&columns.label, LABEL_NAMES), (&columns.query, QUERY_NAMES), (&columns.group, &[])]
+    {
         for name in given.as_deref().map_or(standard.to_vec(), |name| vec![name]) {
             share_in_documents(&normalized(name), &sentences, &mut examples);
         }
