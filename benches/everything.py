@@ -32,6 +32,7 @@ FOLDERS = {
     "blimp": "BLiMP's .jsonl files",
     "sentiment": "the Stanford Sentiment Treebank's train.txt and dev.txt",
     "trecqa": "TrecQA's train.csv, dev.csv and test.csv",
+    "rna": "the alignments tRNA1415G.sto and 5S_rRNA.sto",
     "parsed": "parsed English text, in the folders first and second",
 }
 PENN = "--train @penn/train --dev @penn/dev --test @penn/test"
@@ -57,6 +58,7 @@ BENCHMARKS = [
     Benchmark("attach-accuracy", f"attach_accuracy.py {PENN} --variants"),
     Benchmark("attach-splits", f"treewise attach compare {PENN} --splits 5 --pooled --paths-from subset"),
     Benchmark("attach-craft", f"treewise attach compare {CRAFT} --sizes 100,500,2000,10000,all"),
+    Benchmark("decays", "decays.py --penn @penn --trec @data/trec"),
     Benchmark("attach-scale", "attach_scale.py --train @data/craft/train --dev @data/craft/dev"),
     Benchmark("perceptron", CARGO.format("bench") + " --bench perceptron -- @penn/train"),
     Benchmark("network", "attach_torch.py --train @penn/train", package="torch"),
@@ -111,6 +113,9 @@ BENCHMARKS = [
     Benchmark("python", "python_gram.py --train @data/craft/train", package="treewise"),
     Benchmark("chart", f"parse_speed.py {PENN} --lncky @cky/lncky"),
     Benchmark("kde-paper", "kde_table.py --variants"),
+    Benchmark("kde-crossing", "kde_crossing.py"),
+    Benchmark("clauses", "clauses_peer.py", package="problog"),
+    Benchmark("rna", "rna.py @rna/tRNA1415G.sto @rna/5S_rRNA.sto"),
     Benchmark("kde-penn", f"treewise kde compare {PENN}"),
     Benchmark("kde-craft", f"treewise kde compare {CRAFT}"),
     Benchmark(

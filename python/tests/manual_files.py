@@ -97,6 +97,17 @@ def study_regions(trees):
     return table("item condition text", rows)
 
 
+def hairpins(stems, with_structures=True):
+    def record(stem):
+        loop = "A" * (3 + len(stem) % 2)
+        bases = stem + loop + stem[::-1].translate(str.maketrans("GC", "CG"))
+        return treewise.rna.Strand(
+            bases, "(" * len(stem) + "." * len(loop) + ")" * len(stem) if with_structures else None, stem
+        )
+
+    return lines(map(record, stems))
+
+
 def write_files(folder):
     parser, grammar = treewise.Parser(), treewise.Grammar.induce(TREES)
     tokens = [tree.leaves() for tree in TEST]
@@ -133,6 +144,11 @@ def write_files(folder):
         "questions.tsv": table("label question", [(class_of(tree), text_of(tree)) for tree in TEST], "\t"),
         **{f"{genre}/{part}.mrg": lines(own[part::5]) for genre, own in GENRES.items() for part in range(5)},
         "src/loops.py": "def total(xs):\n    return sum(x for x in xs if x)\n" * 2,
+        "rna.pcfg": (REPOSITORY / "docs/rna.pcfg").read_text(encoding="utf-8"),
+        "known.dbn": hairpins(["GGC", "GCG", "CGGC", "GGGC", "CCG", "GCCG"]),
+        "gold.dbn": hairpins(["GGG", "CGCG"]),
+        "predicted.dbn": hairpins(["GGG", "CGCG"]),
+        "sequences.fasta": hairpins(["GGG", "CGCG"], with_structures=False),
         "stop.txt": lines(["a", "the"]),
         "pairs.csv": table("input output", [(word, f"{word}s") for word in words]),
         "inputs.txt": lines(words[:5]),

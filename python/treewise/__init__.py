@@ -9,7 +9,7 @@ import importlib
 import os
 from typing import TYPE_CHECKING
 
-from . import _native, _pickling, attach, memory
+from . import _native, _pickling, attach, kde, memory, rna
 from ._complexity import complexity
 from ._encoders import Encoder, LanguageModel
 from ._evalb import evalb
@@ -17,7 +17,7 @@ from ._foreign_trees import from_spacy, from_tree_sitter
 from ._grammar import Grammar
 from ._inputs import Parse, TreeLike
 from ._kernels import gram
-from ._native import Tree
+from ._native import Graph, Tree
 from ._parser import Analysis, Parser
 from ._reading import Dataset, read_examples, read_trees, sample_trees
 from ._reranker import Reranker
@@ -48,9 +48,11 @@ __all__ = [
     "FileError",
     "Fragment",
     "Grammar",
+    "Graph",
     "InputError",
     "InputTypeError",
     "KDEParser",
+    "KDEStringPredictor",
     "LanguageModel",
     "MissingFileError",
     "NumericError",
@@ -81,10 +83,12 @@ __all__ = [
     "from_spacy",
     "from_tree_sitter",
     "gram",
+    "kde",
     "memory",
     "neighbour_graph",
     "read_examples",
     "read_trees",
+    "rna",
     "sample_trees",
     "search",
     "similar",
@@ -95,6 +99,7 @@ if TYPE_CHECKING:
         Explanation,
         Fragment,
         KDEParser,
+        KDEStringPredictor,
         RecursiveClassifier,
         TreeKernelRidge,
         TreeLinearClassifier,

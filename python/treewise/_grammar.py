@@ -1,7 +1,7 @@
-"""Stochastic context-free grammars."""
+"""Stochastic grammars, context-free or of definite clauses."""
 
 from collections.abc import Iterable
-from typing import Literal, Self, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias, Unpack
 
 from . import _native
 from ._defaults import ARGUMENTS, INDUCTION, KDE, REESTIMATION
@@ -22,6 +22,9 @@ from ._keywords import parameters
 from ._native import Tree
 from .errors import InputTypeError, SettingError
 
+if TYPE_CHECKING:
+    from .rna import Strand
+
 Decoding: TypeAlias = Literal["viterbi", "brackets"]
 
 
@@ -37,9 +40,10 @@ class InductionParameters:
 
 
 class Grammar:
-    """A stochastic context-free grammar, with an exhaustive chart parser.
+    """A stochastic grammar, with an exhaustive parser.
 
-    It is made from, and prints as, NLTK's notation, though NLTK cannot read the symbols of a treebank back.
+    It is made from, and prints as, NLTK's notation or definite clauses in Prolog's. NLTK cannot read the
+    symbols of a treebank back.
     A sentence is a string of tokens between spaces, a list of words or of (word, tag) pairs, or a tree whose
     words and tags are taken.
 
@@ -146,22 +150,35 @@ class Grammar:
         return [Parse(*parse) for parse in parses]
 
     def log_probabilities(
-        self, sentences: Iterable[Sentence], *, n_jobs: int | None = None, progress: Progress = False
+        self,
+        sentences: "Iterable[Sentence | Strand]",
+        *,
+        n_jobs: int | None = None,
+        progress: Progress = False,
     ) -> list[float]:
         """The natural log of each sentence's probability, summed over its parses."""
         return self._model.log_probabilities(named_items(sentences, "sentences"), (n_jobs, progress))
 
+    def expected_counts(self, sentence: "Sentence | Strand") -> list[float]:
+        """The mean uses of each rule in the parses of one sentence that ``reestimate`` would count."""
+        return self._model.expected_counts(one_sentence(sentence), (1, False))
+
     def reestimate(
         self,
-        sentences: Iterable[Sentence],
+        sentences: "Iterable[Sentence | Strand]",
         *,
         iterations: int = REESTIMATION.iterations,
         tolerance: float = REESTIMATION.tolerance,
+        prior: float = REESTIMATION.prior,
         n_jobs: int | None = None,
         progress: Progress = False,
     ) -> tuple[Self, list[float]]:
-        """A grammar fitted to sentences by inside-outside, and the log likelihood at first and by update."""
-        settings = {"iterations": iterations, "tolerance": tolerance}
+        """A grammar fitted to sentences by inside-outside, and the log likelihood at first and by update.
+
+        Only the parses count that respect the brackets of a tree, or the base pairs of a strand. The
+        grammar's own probabilities count as ``prior`` uses of each nonterminal.
+        """
+        settings = {"iterations": iterations, "tolerance": tolerance, "prior": prior}
         model, curve = self._model.reestimate(
             named_items(sentences, "sentences"), settings, (n_jobs, progress)
         )

@@ -102,7 +102,7 @@ def tree_source(trees: StrPath | Iterable[Any], name: str, reading: Reading) -> 
     return (name, [(path, reading) for path in items], []) if are_paths else (name, [], items)
 
 
-def optional_source(trees: Treebank | None, name: str, reading: Reading) -> Source | None:
+def optional_source(trees: StrPath | Iterable[Any] | None, name: str, reading: Reading) -> Source | None:
     return None if trees is None else tree_source(trees, name, reading)
 
 

@@ -43,6 +43,7 @@ class LabelParameters:
 
 @parameters
 class KernelLearnerParameters(KernelParameters, TextParameters):
+    learn_decays: bool = PREDICTOR.learn_decays
     memory_mb: float | None = None
 
 
@@ -55,6 +56,7 @@ class SvmParameters(KernelLearnerParameters):
 
 @parameters
 class LinearParameters(KernelParameters, TextParameters):
+    learn_decays: bool = PREDICTOR.learn_decays
     loss: str = PREDICTOR.loss
     fragment_size: int = PREDICTOR.fragment_size
     C: float = PREDICTOR.C
@@ -86,6 +88,7 @@ class Settings(Reading, Training, total=False):
     """The tags of each class of words, by its name."""
     decay: float
     """The perceptron's λ."""
+    learn_decays: bool
     max_height: int
     normalize: bool
     epochs: int

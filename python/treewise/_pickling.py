@@ -7,12 +7,14 @@ from typing import Any
 
 from . import _native
 
+_WITHOUT_ENCODER = (_native.Reranker, _native.StringModel)
+
 
 def _reduce(model: Any) -> tuple[Any, ...]:
     with TemporaryDirectory() as folder:
         path = Path(folder, "pickled.model")
         model.save(path)
-        function = None if isinstance(model, _native.Reranker) else model.own_encoder()
+        function = None if type(model) in _WITHOUT_ENCODER else model.own_encoder()
         return restore, (type(model), path.read_bytes(), function)
 
 
@@ -21,9 +23,9 @@ def restore(kind: Any, content: bytes, encoder: object = None) -> Any:
     with TemporaryDirectory() as folder:
         path = Path(folder, "pickled.model")
         path.write_bytes(content)
-        return kind.load(path) if kind is _native.Reranker else kind.load(path, {"encoder": encoder})
+        return kind.load(path) if kind in _WITHOUT_ENCODER else kind.load(path, {"encoder": encoder})
 
 
 def register() -> None:
-    for kind in (_native.Predictor, _native.KdeModel, _native.AttachModel, _native.Parser, _native.Reranker):
+    for kind in (_native.Predictor, _native.KdeModel, _native.AttachModel, _native.Parser, *_WITHOUT_ENCODER):
         copyreg.pickle(kind, _reduce)

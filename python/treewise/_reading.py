@@ -21,7 +21,7 @@ class Dataset(NamedTuple):
     ids: list[Any] | None
 
 
-def _files(path: StrPath | Iterable[StrPath], reading: Reading) -> list[TextFile]:
+def text_files(path: StrPath | Iterable[StrPath], reading: Reading) -> list[TextFile]:
     paths = list(path) if isinstance(path, Iterable) and not isinstance(path, str) else [path]
     if not paths or not all(isinstance(item, str | os.PathLike) for item in paths):
         raise InputTypeError("expected a path, or a list of one or more", "path")
@@ -68,7 +68,7 @@ def read_trees(
     reading = Reading(
         encoding=encoding, format=format, separator=separator, quoting=quoting, comma=comma, sheet=sheet
     )
-    return _native.read_trees(("path", _files(path, reading), []), view, clean, skip_bad, (n_jobs, False))
+    return _native.read_trees(("path", text_files(path, reading), []), view, clean, skip_bad, (n_jobs, False))
 
 
 def sample_trees(*, clean: bool = False) -> list[Tree]:
@@ -106,7 +106,7 @@ def read_examples(
     )
     columns = {"label": label, "query": query, "id": id, "label_from": label_from, "clean": clean}
     columns["ignore_label"] = None if ignore_label is None else str(ignore_label)
-    rows = _native.read_examples(_files(path, reading), columns, skip_bad, (n_jobs, False))
+    rows = _native.read_examples(text_files(path, reading), columns, skip_bad, (n_jobs, False))
 
     def column(position: int) -> list[Any] | None:
         values = [row[position] for row in rows]

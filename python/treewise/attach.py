@@ -5,10 +5,10 @@ A treebank is a path, a list of ``Path`` objects, or trees. Results have the key
 
 The settings are the flags of ``treewise attach train``, with its defaults: ``seed``, ``pooled``, ``reduce``
 and ``classes`` (the tags of each class of words, by its name); for the perceptron ``decay``, ``max_height``,
-``normalize``, ``epochs`` and ``update``; for the network ``units``, ``positions``, ``recipe``,
-``learning_rate``, ``batch_size``, ``max_epochs``, ``patience`` and ``pretrain``; for the contextual model
-``tags_only``, ``contextual_epochs``, and ``encoder`` with its settings, as for ``Parser.train``. ``compare``
-adds ``models``, ``sizes``, ``splits`` and ``paths_from``.
+``learn_decays``, ``normalize``, ``epochs`` and ``update``; for the network ``units``, ``positions``,
+``recipe``, ``learning_rate``, ``batch_size``, ``max_epochs``, ``patience`` and ``pretrain``; for the
+contextual model ``tags_only``, ``contextual_epochs``, and ``encoder`` with its settings, as for
+``Parser.train``. ``compare`` adds ``models``, ``sizes``, ``splits`` and ``paths_from``.
 The command's ``--help`` lists the choices of each.
 """
 
@@ -114,6 +114,11 @@ class Model:
     ) -> dict[str, Any]:
         """Attaches each word to its gold left context: ``accuracy``, ``by_class``, ``coverage`` and more."""
         return self._model.evaluate(tree_source(trees, "trees", reading), skip_bad, (n_jobs, progress))
+
+    @property
+    def kernels(self) -> dict[str, str]:
+        """With ``learn_decays``: the kernel that was learnt for each class of words, as ``gram`` takes it."""
+        return dict(self._model.kernels())
 
     def __repr__(self) -> str:
         return f"<attach.Model: {self._model.learner()}>"

@@ -25,8 +25,7 @@ impl Grammar {
 
 impl<'a> ParseBuilder<'a> {
     pub(super) fn new(grammar: &'a Grammar, sentence: Option<&'a Sentence>) -> Self {
-        let root = grammar.conventions.shown(grammar.start).unwrap_or(grammar.start);
-        Self { grammar, sentence, builder: TreeBuilder::new(root), waiting: Vec::new(), words: 0 }
+        Self { grammar, sentence, builder: TreeBuilder::new(grammar.root()), waiting: Vec::new(), words: 0 }
     }
 
     /// The tree of a leftmost derivation from the start symbol.

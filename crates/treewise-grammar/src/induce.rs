@@ -79,7 +79,8 @@ impl Induction {
     }
 
     /// One tree of [`prepare`](Self::prepare), which as written may still lack its `TOP`.
-    fn prepare_one(&self, placed: &PlacedTree) -> std::result::Result<Option<Tree>, Fault> {
+    #[doc(hidden)]
+    pub fn prepare_one(&self, placed: &PlacedTree) -> std::result::Result<Option<Tree>, Fault> {
         let tree = match self.cleaning {
             Cleaning::None => Some(placed.as_written().clone()).filter(|tree| !tree.root().is_leaf()),
             cleaning => placed.syntax(cleaning == Cleaning::Full)?.as_ref().map(under_top),
@@ -144,6 +145,7 @@ impl Induction {
             reads_tags: self.terminals == Terminals::Tags,
             hide: unused("@", self.horizontal_markov.is_some()),
             cut: unused("^", self.parent_annotation),
+            ..Conventions::default()
         }
     }
 

@@ -1,7 +1,11 @@
-//! Stochastic context-free grammars, with rules of any length, unary cycles and empty rules.
+//! Stochastic context-free grammars, with rules of any length, unary cycles and empty rules; and definite clause grammars.
 
+mod bracketing;
 mod chart;
+mod clauses;
+mod deduced;
 mod derivation;
+mod derivations;
 mod induce;
 mod notation;
 mod parser;

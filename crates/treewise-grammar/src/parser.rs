@@ -1,15 +1,19 @@
 //! Parsing a sentence with a grammar, in each of the ways that the chart allows.
 
 use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
-use treewise_core::format::Sentence;
+use treewise_core::format::{Known, Sentence};
 use treewise_core::memory;
 use treewise_core::numeric::Wide;
 use treewise_core::settings::Range;
 use treewise_core::tree::Tree;
 
+use super::bracketing::Bracketing;
 use super::chart::{BinarizedGrammar, Chart, Halt, Posteriors, Semiring, SumProduct, Viterbi, Weights};
+use super::clauses::Program;
 use super::derivation::ParseBuilder;
+use super::derivations::Derivation;
 use super::scores::RuleWeights;
 use super::vocabulary::Vocabulary;
 use super::{Grammar, RuleScores, Unparsed};
@@ -19,7 +23,8 @@ const SAFE_TOTALS: std::ops::Range<f64> = 1e-250..1e250;
 /// While no value passes this, none that underflows can matter.
 const MAX_SAFE_VALUE: f64 = 1e90;
 
-/// An exhaustive CKY parser for one grammar.
+/// An exhaustive parser for one grammar: CKY or, for clauses with arguments, Earley deduction. It counts only the
+/// parses that agree with what is [known](Sentence::knowing) of a sentence.
 ///
 /// Its charts and lists keep to the process's budget of memory, which all threads share.
 #[derive(Clone)]
@@ -29,6 +34,8 @@ pub struct Parser {
     pub(super) binarized: BinarizedGrammar,
     best: Weights<Viterbi>,
     sums: Weights<f64>,
+    /// The rules as clauses, once they are needed as such.
+    pub(super) program: OnceLock<Result<Arc<Program>, &'static str>>,
 }
 
 treewise_core::opaque_debug!(Parser);
@@ -54,11 +61,11 @@ pub struct Expectations {
     pub rule_counts: Vec<f64>,
 }
 
-type Parsed<T> = Result<T, Unparsed>;
+pub(super) type Parsed<T> = Result<T, Unparsed>;
 
 /// What a sum over all derivations is for.
 #[derive(Clone, Copy, PartialEq)]
-enum Wanted {
+pub(super) enum Wanted {
     Total,
     RuleCounts,
     Nodes,
@@ -77,7 +84,14 @@ impl Parser {
         let binarized = BinarizedGrammar::new(&grammar);
         let best = Weights::of(&binarized, &grammar, &RuleWeights::Probabilities);
         let sums = Weights::of(&binarized, &grammar, &RuleWeights::Probabilities);
-        Self { vocabulary: Vocabulary::new(&grammar), grammar, binarized, best, sums }
+        Self {
+            vocabulary: Vocabulary::new(&grammar),
+            grammar,
+            binarized,
+            best,
+            sums,
+            program: OnceLock::new(),
+        }
     }
 
     /// The grammar that it was made from.
@@ -92,21 +106,63 @@ impl Parser {
 
     /// The `count` most probable derivations, from the best: at least one, and fewer if there are no more.
     pub fn k_best(&self, sentence: &Sentence, count: usize, scores: &RuleScores) -> Parsed<Vec<Parse>> {
-        let tokens = self.tokens(sentence, scores)?;
+        match self.for_chart(sentence, scores)? {
+            Some(scores) => self.best_in_chart(sentence, count, &scores),
+            None => memory::share(|| self.best_proofs(sentence, count, scores)),
+        }
+    }
+
+    /// The scores with which the chart gives the right parses, if it can. A phrase that crosses a known bracket scores 0.
+    fn for_chart<'a>(
+        &self,
+        sentence: &Sentence,
+        scores: &'a RuleScores,
+    ) -> Parsed<Option<Cow<'a, RuleScores>>> {
+        let words = sentence.words().len();
+        if let Some(cause) = scores.mismatch(self.grammar.rules.len(), words) {
+            return Err(self.refuse(sentence, cause.into()));
+        }
+        Ok(match sentence.known() {
+            _ if !self.grammar.is_context_free() => None,
+            None => Some(Cow::Borrowed(scores)),
+            Some(Known::Brackets(spans)) if scores.spans.is_none() => {
+                memory::check_block(words.saturating_mul(4 * words))
+                    .map_err(|shortage| self.halted(sentence, shortage.into(), 1))?;
+                let (brackets, groups) =
+                    (Bracketing::new(spans, words), self.grammar.shown.iter().map(|label| label.map(|_| 0)));
+                let forbid = |span, logs: &mut [f64]| {
+                    logs.fill(if brackets.crosses(span) { f64::NEG_INFINITY } else { 0.0 })
+                };
+                Some(Cow::Owned(scores.clone().with_spans(groups.collect(), words, forbid)))
+            }
+            Some(_) => None,
+        })
+    }
+
+    /// Adds a derivation to the `parses`, and gives its bytes.
+    pub(super) fn keep(
+        &self,
+        sentence: &Sentence,
+        (mut rules, log_probability): Derivation,
+        parses: &mut Vec<Parse>,
+    ) -> usize {
+        rules.shrink_to_fit();
+        let tree = self.builder(sentence).whole(&rules);
+        // A rule's number and a node take 8 bytes each, which the allocator rounds up.
+        let bytes = 9 * (rules.len() + tree.node_count());
+        parses.push(Parse { tree, log_probability, rules });
+        bytes
+    }
+
+    fn best_in_chart(&self, sentence: &Sentence, count: usize, scores: &RuleScores) -> Parsed<Vec<Parse>> {
+        let tokens = self.tokens(sentence);
         let weights = self.weights(Some(&self.best), scores);
         let halted = |halt| self.halted(sentence, halt, 1);
         memory::share(|| {
             let chart = Chart::fill(&self.binarized, &weights, scores.spans.as_ref(), &tokens, false)
                 .map_err(halted)?;
             let mut parses = Vec::new();
-            let mut keep = |(mut rules, log_probability): (Vec<usize>, f64)| {
-                rules.shrink_to_fit();
-                let tree = self.builder(sentence).whole(&rules);
-                // A rule's number and a node take 8 bytes each, which the allocator rounds up.
-                let bytes = 9 * (rules.len() + tree.node_count());
-                parses.push(Parse { tree, log_probability, rules });
-                bytes
-            };
+            let mut keep = |derivation| self.keep(sentence, derivation, &mut parses);
             chart.best(None, count.max(1), &mut keep).map_err(|halt| self.halted(sentence, halt, count))?;
             if parses.is_empty() {
                 return Err(self.without_parse(sentence, chart.fragments().map_err(halted)?));
@@ -149,7 +205,10 @@ impl Parser {
     /// The sentence's log probability, and the posteriors if they are `wanted`. It tries `f64` first, then
     /// `f64` with every word scaled, and last a wider exponent.
     fn sum(&self, sentence: &Sentence, scores: &RuleScores, wanted: Wanted) -> Parsed<(f64, Posteriors)> {
-        let tokens = self.tokens(sentence, scores)?;
+        let Some(scores) = self.for_chart(sentence, scores)? else {
+            return self.sum_of_proofs(sentence, scores, wanted);
+        };
+        let (scores, tokens) = (&*scores, self.tokens(sentence));
         let halted = |halt| self.halted(sentence, halt, 1);
         let narrow = (!scores.underflows()).then(|| self.weights(Some(&self.sums), scores));
         if let Some(weights) = &narrow {
@@ -158,7 +217,7 @@ impl Parser {
                 return Ok(found);
             }
         }
-        let best = self.viterbi(sentence, scores)?.log_probability;
+        let best = self.best_in_chart(sentence, 1, scores)?[0].log_probability;
         if let Some(mut weights) = narrow.filter(|_| wanted != Wanted::Total).map(Cow::into_owned) {
             // Scaling the best parse to 1 mostly serves, in half the memory of wide numbers.
             weights.word = (-best / tokens.len().max(1) as f64).exp();
@@ -204,12 +263,9 @@ impl Parser {
         }
     }
 
-    fn tokens(&self, sentence: &Sentence, scores: &RuleScores) -> Parsed<Vec<Option<u32>>> {
-        if let Some(cause) = scores.mismatch(self.grammar.rules.len(), sentence.words().len()) {
-            return Err(self.refuse(sentence, cause.into()));
-        }
+    fn tokens(&self, sentence: &Sentence) -> Vec<Option<u32>> {
         let symbol = |terminal| self.binarized.terminals.get(&terminal?).copied();
-        Ok(self.terminals_of(sentence).into_iter().map(symbol).collect())
+        self.terminals_of(sentence).into_iter().map(symbol).collect()
     }
 
     pub(super) fn builder<'a>(&'a self, sentence: &'a Sentence) -> ParseBuilder<'a> {

@@ -1,12 +1,16 @@
 //! A grammar and what makes it sound.
 
+use std::sync::Arc;
+
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use treewise_core::tree::Label;
 use treewise_core::{Error, choices};
 
+use crate::clauses::Program;
+
 /// How far from 1 a symbol's probabilities may sum, as in NLTK.
-const SUM_TOLERANCE: f64 = 0.01 + 1e-9;
+pub(super) const SUM_TOLERANCE: f64 = 0.01 + 1e-9;
 
 /// A symbol on the right of a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,11 +61,16 @@ pub(super) struct Conventions {
     pub(super) hide: Option<String>,
     /// What follows this in a nonterminal is an annotation, such as its parent, and is left out of trees.
     pub(super) cut: Option<String>,
+    /// What each predicate of a program shows as.
+    pub(super) labels: FxHashMap<Label, Option<Label>>,
 }
 
 impl Conventions {
     /// The nonterminal's label in a tree, unless it is hidden.
     pub(super) fn shown(&self, nonterminal: Label) -> Option<Label> {
+        if let Some(&label) = self.labels.get(&nonterminal) {
+            return label;
+        }
         let name = nonterminal.as_str();
         if self.hide.as_ref().is_some_and(|hide| name.starts_with(hide)) {
             return None;
@@ -71,7 +80,8 @@ impl Conventions {
     }
 }
 
-/// A stochastic context-free grammar. It parses from, and prints as, NLTK's notation.
+/// A stochastic grammar: a context-free one in NLTK's notation, or one of definite clauses in Prolog's. It parses from its
+/// text, and prints as that.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grammar {
     pub(super) start: Label,
@@ -79,6 +89,8 @@ pub struct Grammar {
     pub(super) conventions: Conventions,
     /// For each rule, the label of its node in a tree, unless it is hidden.
     pub(super) shown: Vec<Option<Label>>,
+    /// If it was written as clauses. The rules are then their skeletons, without the arguments.
+    pub(super) program: Option<Arc<Program>>,
 }
 
 /// Two terminals that Unicode holds to be the same, such as Ω and the ohm sign, stay two if a rule has each.
@@ -117,8 +129,51 @@ impl Grammar {
     ) -> Result<Self, Flaw> {
         keep_spellings_apart(&mut rules);
         let shown = rules.iter().map(|rule| conventions.shown(rule.left)).collect();
-        let grammar = Self { start, rules, conventions, shown };
+        let grammar = Self { start, rules, conventions, shown, program: None };
         grammar.flaw().map_or(Ok(grammar), Err)
+    }
+
+    pub(super) fn of_program(
+        start: Label,
+        rules: Vec<Rule>,
+        conventions: Conventions,
+        program: Program,
+    ) -> Self {
+        let shown = rules.iter().map(|rule| conventions.shown(rule.left)).collect();
+        Self { start, rules, conventions, shown, program: Some(program.into()) }
+    }
+
+    /// Its program, if that says more than the rules do.
+    pub(super) fn unifying(&self) -> Option<&Program> {
+        self.program.as_deref().filter(|program| !program.is_context_free)
+    }
+
+    /// Whether it has no arguments and no tests, so that the chart parser takes it.
+    pub fn is_context_free(&self) -> bool {
+        self.unifying().is_none()
+    }
+
+    /// A rule, for a message.
+    pub(super) fn describe(&self, rule: usize) -> String {
+        self.program.as_ref().map_or_else(|| self.rules[rule].to_string(), |program| program.describe(rule))
+    }
+
+    pub(super) fn fault_in(&self, (rule, cause): (usize, &str)) -> Error {
+        Error::Data(format!("{cause}, in the rule {}", self.describe(rule)))
+    }
+
+    /// The first nonterminal whose probabilities do not sum to 1, and their sum.
+    pub(super) fn unnormalized(&self) -> Option<(usize, f64)> {
+        let sum =
+            |numbers: &Vec<usize>| numbers.iter().map(|&number| self.rules[number].probability).sum::<f64>();
+        let mut sums = self.alternatives().into_values().map(|numbers| (numbers[0], sum(&numbers)));
+        sums.find(|(_, sum)| (sum - 1.0).abs() > SUM_TOLERANCE)
+            .map(|(rule, sum)| (rule, (sum * 1e9).round() / 1e9))
+    }
+
+    /// The label at the root of its trees.
+    pub fn root(&self) -> Label {
+        self.conventions.shown(self.start).unwrap_or(self.start)
     }
 
     fn flaw(&self) -> Option<Flaw> {
@@ -142,12 +197,8 @@ impl Grammar {
                 return at(number, "an earlier rule is repeated".into());
             }
         }
-        for (left, numbers) in &alternatives {
-            let sum: f64 = numbers.iter().map(|&number| self.rules[number].probability).sum();
-            if (sum - 1.0).abs() > SUM_TOLERANCE {
-                let sum = (sum * 1e9).round() / 1e9;
-                return at(numbers[0], format!("the probabilities for {left} sum to {sum}, not 1"));
-            }
+        if let Some((rule, sum)) = self.unnormalized() {
+            return at(rule, format!("the probabilities for {} sum to {sum}, not 1", self.rules[rule].left));
         }
         (!alternatives.contains_key(&self.start))
             .then(|| (None, format!("the start symbol {} has no rule", self.start)))
@@ -162,6 +213,12 @@ impl Grammar {
     /// What its user should know about it.
     #[doc(hidden)]
     pub fn note(&self) -> Option<String> {
+        if let Some((rule, sum)) = self.unnormalized() {
+            return Some(format!(
+                "the numbers for {} sum to {sum}, not 1, and are used as written",
+                self.rules[rule].left
+            ));
+        }
         let undefined = self.undefined();
         let names = Vec::from_iter(undefined.iter().take(5).map(|name| name.as_str())).join(", ");
         let more =
@@ -188,7 +245,11 @@ impl Grammar {
     /// A test of whether a token is one of the terminals.
     #[doc(hidden)]
     pub fn has_terminal(&self) -> Box<dyn Fn(Label) -> bool + Sync> {
-        let symbols: FxHashSet<Symbol> = self.rules.iter().flat_map(|rule| &rule.right).copied().collect();
+        let mut symbols: FxHashSet<Symbol> =
+            self.rules.iter().flat_map(|rule| &rule.right).copied().collect();
+        symbols.extend(
+            self.program.iter().flat_map(|program| &program.possible_words).copied().map(Symbol::Terminal),
+        );
         Box::new(move |token| symbols.contains(&Symbol::Terminal(token)))
     }
 
@@ -198,17 +259,21 @@ impl Grammar {
         self.shown.get(rule).copied().flatten()
     }
 
-    /// Whether a rule rewrites a tag to a word.
+    /// Whether a rule rewrites a tag to a word, or is a plain clause, as those of a lexicon are.
     #[doc(hidden)]
     pub fn is_lexical(&self, rule: usize) -> bool {
-        !self.conventions.reads_tags && matches!(self.rules[rule].right[..], [Symbol::Terminal(_)])
+        let is_plain = self.program.as_ref().is_some_and(|program| program.is_plain(rule));
+        is_plain
+            || (!self.conventions.reads_tags && matches!(self.rules[rule].right[..], [Symbol::Terminal(_)]))
     }
 
-    /// The numbers of each nonterminal's rules.
+    /// The numbers of each nonterminal's rules. Plain clauses that always count 1 are not among them.
     #[doc(hidden)]
     pub fn alternatives(&self) -> IndexMap<Label, Vec<usize>> {
         let mut alternatives = IndexMap::<_, Vec<_>>::new();
-        for (number, rule) in self.rules.iter().enumerate() {
+        let is_certain =
+            |number: usize| self.program.as_ref().is_some_and(|program| program.is_certain(number));
+        for (number, rule) in self.rules.iter().enumerate().filter(|(number, _)| !is_certain(*number)) {
             alternatives.entry(rule.left).or_default().push(number);
         }
         alternatives

@@ -3,13 +3,15 @@
 use indexmap::IndexMap;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
+use treewise_core::format::Sentence;
 use treewise_core::memory::{self, Claim};
 use treewise_core::numeric::seeded;
 use treewise_core::tree::{Label, Tree};
 use treewise_core::{Error, Progress, Result};
 
+use super::clauses::{Drawn, Resolution};
 use super::derivation::ParseBuilder;
-use super::{Grammar, Rule, Symbol};
+use super::{Grammar, Symbol};
 
 /// The most rules in one tree, and in all the attempts at one tree.
 const MAX_RULES: usize = 2_000_000;
@@ -28,7 +30,7 @@ enum Attempt {
         words: usize,
     },
     TooLong,
-    /// At a nonterminal without rules.
+    /// At a nonterminal without rules, or at a goal that fails.
     Stuck,
 }
 
@@ -40,6 +42,8 @@ pub struct Sampler<'a> {
     choices: IndexMap<Label, Vec<(usize, f64)>>,
     max_words: Option<usize>,
     random: ChaCha8Rng,
+    /// Whether derivations need resolution, since they may fail.
+    resolves: bool,
 }
 
 impl<'a> Sampler<'a> {
@@ -51,12 +55,17 @@ impl<'a> Sampler<'a> {
             let earlier = choices.entry(rule.left).or_default();
             earlier.push((number, earlier.last().map_or(0.0, |&(_, sum)| sum) + rule.probability));
         }
-        let sampler = Self { grammar, choices, max_words, random: seeded(seed) };
+        let resolves = !grammar.is_context_free() || grammar.unnormalized().is_some();
+        let sampler = Self { grammar, choices, max_words, random: seeded(seed), resolves };
+        if resolves {
+            return Ok(sampler);
+        }
         let chances = sampler.termination_probabilities();
         let chance = chances[&grammar.start];
         if chance == 0.0 || (chance < MIN_TERMINATION && max_words.is_none()) {
             let advice = if chance > 0.0 { "; lower its probability, or limit the length" } else { "" };
-            let (rule, endless) = (sampler.most_explosive(&chances), 100.0 * (1.0 - chance));
+            let (rule, endless) =
+                (grammar.describe(sampler.most_explosive(&chances)), 100.0 * (1.0 - chance));
             return Err(Error::Data(format!(
                 "sampling would never end in {endless:.1}% of the draws, because of the rule {rule}{advice}"
             )));
@@ -66,25 +75,44 @@ impl<'a> Sampler<'a> {
 
     /// The next tree. It is an error, which names the rule used most, if none comes in reasonable time.
     pub fn draw(&mut self) -> Result<Tree> {
-        let (mut rules, mut work) = (Vec::new(), 0);
+        let (mut rules, mut work, mut resolution) = (Vec::new(), 0, Resolution::default());
+        let (grammar, mut sentence) = (self.grammar, None);
         let words = loop {
-            let attempt = self.attempt(&mut rules);
+            let attempt = match grammar.program.as_deref().filter(|_| self.resolves) {
+                None => self.attempt(&mut rules),
+                Some(program) => {
+                    let limits = (MAX_RULES, self.max_words.unwrap_or(usize::MAX));
+                    let drawn = resolution.draw((program, grammar), limits, false, &mut self.random);
+                    std::mem::swap(&mut rules, &mut resolution.rules);
+                    match drawn.map_err(|stopped| grammar.fault_in(stopped))? {
+                        Drawn::Whole => {
+                            let words = resolution.words().map_err(|stopped| grammar.fault_in(stopped))?;
+                            Attempt::Whole { words: sentence.insert(Sentence::new(words)).words().len() }
+                        }
+                        Drawn::Failed => Attempt::Stuck,
+                        Drawn::TooLong => Attempt::TooLong,
+                    }
+                }
+            };
             if let Attempt::Whole { words } = attempt {
                 break words;
             }
-            work += rules.len();
+            work += rules.len().max(1) + std::mem::take(&mut resolution.effort);
             if work > MAX_WORK || (self.max_words.is_none() && attempt == Attempt::TooLong) {
                 let mut uses = vec![0; self.grammar.rules.len()];
                 rules.iter().for_each(|&rule| uses[rule] += 1);
                 let most_used = (0..uses.len()).rev().max_by_key(|&rule| uses[rule]).unwrap_or_default();
                 let limit = match self.max_words {
+                    _ if attempt == Attempt::Stuck && self.resolves => {
+                        format!("no derivation succeeded in {MAX_WORK} steps")
+                    }
                     _ if attempt == Attempt::Stuck => "derivations reach a symbol without rules".into(),
                     None => format!("a tree passed {MAX_RULES} rules, so limit the length"),
                     Some(max_words) => {
                         format!("no sentence of at most {max_words} words came in {MAX_WORK} steps")
                     }
                 };
-                let rule = &self.grammar.rules[most_used];
+                let rule = grammar.describe(most_used);
                 return Err(Error::Data(format!(
                     "sampling does not end: {limit}; it dwells on the rule {rule}"
                 )));
@@ -93,7 +121,7 @@ impl<'a> Sampler<'a> {
         memory::check(BYTES_TO_BUILD_A_NODE * (rules.len() + words)).map_err(|shortage| {
             shortage.refusal(format_args!("a tree of {words} words"), "limit the length")
         })?;
-        Ok(ParseBuilder::new(self.grammar, None).whole(&rules))
+        Ok(ParseBuilder::new(grammar, sentence.as_ref()).whole(&rules))
     }
 
     /// The next `count` trees, if they fit in memory together.
@@ -157,7 +185,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// Of the rules within the start's reach, the one that adds most to what may never end.
-    fn most_explosive(&self, chances: &IndexMap<Label, f64>) -> &Rule {
+    fn most_explosive(&self, chances: &IndexMap<Label, f64>) -> usize {
         let mut reached = indexmap::IndexSet::from([self.grammar.start]);
         let (mut worst, mut next) = ((0, 0.0), 0);
         while let Some(&left) = reached.get_index(next) {
@@ -172,6 +200,6 @@ impl<'a> Sampler<'a> {
             }
             next += 1;
         }
-        &self.grammar.rules[worst.0]
+        worst.0
     }
 }

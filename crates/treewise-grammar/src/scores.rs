@@ -3,6 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::Grammar;
+use crate::chart::Semiring;
+
 /// What the rules count for in one sentence. By default, their probabilities in the grammar.
 ///
 /// The scores around a cycle of unary rules must multiply to less than 1.
@@ -19,6 +22,16 @@ pub(crate) enum RuleWeights {
     Probabilities,
     Plain(Vec<f64>),
     Logs(Vec<f64>),
+}
+
+impl RuleWeights {
+    pub(crate) fn of_rules<S: Semiring>(&self, grammar: &Grammar) -> impl Iterator<Item = S> {
+        grammar.rules.iter().enumerate().map(move |(number, rule)| match self {
+            Self::Probabilities => S::from_weight(rule.probability),
+            Self::Plain(weights) => S::from_weight(weights[number]),
+            Self::Logs(logs) => S::from_log(logs[number]),
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +113,12 @@ impl SpanScores {
     pub(super) fn logs(&self, start: usize, end: usize) -> &[f64] {
         let earlier = span_position(start..end, self.words);
         &self.logs[earlier * self.groups..][..self.groups]
+    }
+
+    /// That of one rule, unless it is in no group or covers no word.
+    #[inline]
+    pub(super) fn log_of(&self, rule: u32, start: usize, end: usize) -> Option<f64> {
+        self.group(rule).filter(|_| start < end).map(|group| self.logs(start, end)[group as usize])
     }
 
     /// The number past the last rule stands for no rule.

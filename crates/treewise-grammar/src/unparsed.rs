@@ -3,7 +3,7 @@
 use std::fmt;
 
 use treewise_core::Error;
-use treewise_core::format::Sentence;
+use treewise_core::format::{Known, Sentence};
 use treewise_core::tree::{Label, Tree, TreeBuilder};
 
 use super::Parser;
@@ -73,6 +73,7 @@ impl Parser {
             Halt::Cycle => {
                 "a derivation is endless or huge, as with a cycle of unary rules of probability near 1".into()
             }
+            Halt::Clause(rule, cause) => self.grammar().fault_in((rule, cause)).to_string(),
         };
         self.refuse(sentence, cause)
     }
@@ -81,13 +82,23 @@ impl Parser {
     pub(super) fn without_parse(&self, sentence: &Sentence, fragments: Vec<Option<Vec<usize>>>) -> Unparsed {
         let grammar = self.grammar();
         let kind = if grammar.conventions.reads_tags { "tag" } else { "word" };
-        let cause = match self.terminals_of(sentence).iter().position(Option::is_none) {
-            Some(index) => {
-                let token = grammar.tags_read(sentence).unwrap_or(sentence.words())[index];
-                format!("the {kind} {token:?}, at position {}, is not in the grammar", index + 1)
+        let tokens = grammar.tags_read(sentence).unwrap_or(sentence.words());
+        let is_unknown = |(terminal, token): (Option<Label>, &Label)| {
+            terminal.is_none()
+                && grammar.unifying().is_none_or(|program| !program.possible_words.contains(token))
+        };
+        let cause = match (
+            self.terminals_of(sentence).into_iter().zip(tokens).position(is_unknown),
+            sentence.known(),
+        ) {
+            (Some(index), _) => {
+                format!("the {kind} {:?}, at position {}, is not in the grammar", tokens[index], index + 1)
             }
-            None if sentence.words().is_empty() => EMPTY.into(),
-            None => format!("the rules do not lead from {} to these {kind}s", grammar.start),
+            _ if tokens.is_empty() => EMPTY.into(),
+            (_, None) => format!("the rules do not lead from {} to these {kind}s", grammar.start),
+            (_, Some(Known::Tree(_))) => "the rules do not derive this tree".into(),
+            (_, Some(Known::Pairs(_))) => "the rules do not derive these base pairs".into(),
+            (_, Some(_)) => format!("the rules do not lead to these {kind}s without crossing their brackets"),
         };
         Unparsed { cause, tree: self.joined(sentence, fragments), is_refusal: false }
     }

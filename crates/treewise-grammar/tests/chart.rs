@@ -9,10 +9,10 @@ use treewise_core::tree::Label;
 use treewise_grammar::{Grammar, Parser, Reestimation, Rule, RuleScores, Sampler, Symbol};
 
 /// A rule's number and the words that it covers.
-type Use = (usize, usize, usize);
+pub(crate) type Use = (usize, usize, usize);
 
 /// Every way for `symbols` to cover `words[start..end]`.
-fn derivations(
+pub(crate) fn derivations(
     grammar: &Grammar,
     symbols: &[Symbol],
     words: &[Label],
@@ -51,7 +51,7 @@ fn derivations(
 }
 
 /// Without cycles: a rule that has no terminal uses only later nonterminals.
-fn grammars() -> impl Strategy<Value = Grammar> {
+pub(crate) fn grammars() -> impl Strategy<Value = Grammar> {
     let rule = (0..3usize, prop::collection::vec(0..5usize, 0..4), 1..9u32);
     prop::collection::vec(rule, 3..9).prop_map(|drawn| {
         let name = |number: usize| Label::new(["S", "A", "B", "a", "b"][number]);
@@ -90,16 +90,16 @@ fn log_factor(rule: usize, start: usize, end: usize) -> f64 {
     }
 }
 
-fn parser(text: &str) -> Parser {
+pub(crate) fn parser(text: &str) -> Parser {
     Parser::new(text.parse().unwrap())
 }
 
-fn sentence(text: &str) -> Sentence {
+pub(crate) fn sentence(text: &str) -> Sentence {
     Sentence::new(text.split_whitespace())
 }
 
 #[track_caller]
-fn assert_near(found: f64, expected: f64) {
+pub(crate) fn assert_near(found: f64, expected: f64) {
     assert!((found - expected).abs() < 1e-8 * (1.0 + expected.abs()), "{found} is not {expected}");
 }
 

@@ -42,7 +42,7 @@ settings! {
             ..Settings::default()
         },
         /// The models to compare.
-        #[setting(flag("models"))]
+        #[setting(flag("models"), keyword("models"))]
         pub systems: Vec<System> = System::ALL.into(),
         /// Whether to keep what a report shows. For its learning curves, each system is also trained on an
         /// eighth, a quarter and half of the trees.
@@ -98,6 +98,9 @@ pub struct Comparison {
 }
 
 impl Experiment {
+    /// The longest sentence that is measured on by default. RNA has no such limit.
+    pub const TEST_WORDS: usize = 40;
+
     /// For generated data: the plain grammar of the trees as they are.
     pub fn of_paper() -> Self {
         let mut experiment = Self::default();
@@ -108,14 +111,19 @@ impl Experiment {
     }
 
     /// As in the paper: settings are chosen by cross-validation on one half of the trees, and the
-    /// figures come from cross-validation on the other.
+    /// figures come from cross-validation on the other. No treebank shows the arguments of clauses, so the models are
+    /// given those, with the renamed labels merged. Without `filters`, it takes all that suit the generator.
     pub fn run_generated(
         &self,
         generator: &Generator,
         filters: &[Filter],
         progress: &Progress,
     ) -> Result<Comparison> {
-        let estimation = &self.settings.estimation;
+        let (mut given, estimation) = (self.clone(), &self.settings.estimation);
+        if !generator.grammar.is_context_free() {
+            given.settings.set_grammar(generator.grammar.renamed(&generator.renamed)?);
+        }
+        let filters = if filters.is_empty() { generator.filters() } else { filters };
         let min = 2 * estimation.folds;
         Error::check(generator.count >= min, "count", &format!("at least {min}"), generator.count)?;
         let compare = |&filter: &Filter| {
@@ -123,7 +131,7 @@ impl Experiment {
             let (first, second) = trees.split_at(trees.len() / 2);
             let folds = estimation.splits(second, usize::MAX);
             let folds: Vec<_> = folds.iter().map(|(train, test)| (&train[..], &test[..])).collect();
-            self.compare(Some(filter), &folds, progress, |system, settings| {
+            given.compare(Some(filter), &folds, progress, |system, settings| {
                 let start = Instant::now();
                 let selection = match system {
                     System::Scfg => Selection::default(),
@@ -147,6 +155,33 @@ impl Experiment {
             whole.contrasts.extend(part.contrasts);
         }
         Ok(whole)
+    }
+
+    /// Without a `test` set, takes every tenth tree out of `train`. Gives the trees of up to `max_words` words, and notes.
+    pub fn test_set(
+        &self,
+        train: &mut Vec<Tree>,
+        test: Option<Vec<Tree>>,
+        max_words: Option<usize>,
+    ) -> Result<(Vec<Tree>, Vec<String>)> {
+        if test.is_none() && train.len() < 10 {
+            return Err(Error::setting("test", "is needed with fewer than 10 training trees"));
+        }
+        let mut notes = Vec::new();
+        let mut test = test.unwrap_or_else(|| {
+            notes.push("there is no test set, so every tenth training tree is held out for it".into());
+            let mut is_tenth = (1..=10).cycle().map(|number| number == 10);
+            train.extract_if(.., |_| is_tenth.next() == Some(true)).collect()
+        });
+        if let Some(max_words) = max_words.or((!self.settings.predicts_pairs).then_some(Self::TEST_WORDS)) {
+            let all = test.len();
+            test.retain(|tree| tree.leaf_count() <= max_words);
+            notes.push(format!(
+                "measuring on the {} of {all} test sentences that have up to {max_words} words",
+                test.len()
+            ));
+        }
+        Ok((test, notes))
     }
 
     /// On prepared trees. Settings are chosen on `dev`, or else by cross-validation on `train`.

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use treewise_core::Result;
 use treewise_core::tree::Tree;
-use treewise_grammar::{Grammar, Induction, Parser, Production};
+use treewise_core::{Result, parallel};
+use treewise_grammar::{Grammar, Parser, Production, RuleScores};
 
+use super::Settings;
 use super::regression::{Multinomials, Targets};
 
 /// Which rules are predicted. An output is a common rule, or all the other rules of its nonterminal.
@@ -16,29 +17,26 @@ pub(super) struct Outputs {
     pub(super) rules: Vec<Vec<usize>>,
     /// The outputs of each nonterminal that has any.
     pub(super) runs: Vec<Range<usize>>,
-    output_of: FxHashMap<Production, usize>,
+    output_of: FxHashMap<usize, usize>,
+    rule_of: FxHashMap<Production, usize>,
 }
 
 impl Outputs {
     /// The `max_rules` rules that `trees` use most often. The words of a tag are not among them, as the
     /// sentence itself shows them.
-    pub(super) fn of_commonest(
-        parser: &Parser,
-        induction: &Induction,
-        trees: &[Tree],
-        max_rules: usize,
-    ) -> Result<Self> {
-        let (grammar, mut uses) = (parser.grammar(), FxHashMap::<Production, usize>::default());
-        for tree in trees {
-            for production in induction.productions(parser, tree)? {
-                *uses.entry(production).or_default() += 1;
-            }
+    pub(super) fn of_commonest(parser: &Parser, settings: &Settings, trees: &[Tree]) -> Result<Self> {
+        let (grammar, mut uses) = (parser.grammar(), vec![0.0; parser.grammar().rules().len()]);
+        let counter = Self::new(grammar, Vec::new());
+        for chunk in trees.chunks(4096) {
+            let each = parallel::try_map(chunk, |tree| counter.uses(parser, settings, tree))?;
+            each.into_iter().flatten().for_each(|(rule, count)| uses[rule] += count);
         }
         let mut phrases = grammar.alternatives();
+        phrases.values_mut().for_each(|rules| rules.retain(|&rule| grammar.rules()[rule].probability > 0.0));
         phrases.retain(|_, rules| !rules.iter().all(|&rule| grammar.is_lexical(rule)));
         let mut common: Vec<usize> = phrases.values().flatten().copied().collect();
-        common.sort_by_cached_key(|&rule| std::cmp::Reverse(uses.get(&production(grammar, rule)).copied()));
-        common.truncate(max_rules);
+        common.sort_by(|&first, &second| uses[second].total_cmp(&uses[first]));
+        common.truncate(settings.max_rules);
         common.sort_unstable();
         let mut rules = Vec::new();
         for all in phrases.into_values() {
@@ -60,28 +58,46 @@ impl Outputs {
         }
         let mut output_of = FxHashMap::default();
         for (output, members) in rules.iter().enumerate() {
-            output_of.extend(members.iter().map(|&rule| (production(grammar, rule), output)));
+            output_of.extend(members.iter().map(|&rule| (rule, output)));
         }
-        Self { rules, runs, output_of }
+        let productions = grammar.rules().iter().map(|rule| (rule.left, rule.right.clone()));
+        Self { rules, runs, output_of, rule_of: productions.zip(0..).collect() }
+    }
+
+    /// The rules that derive `tree`, with their counts. The user's grammar may do that in several ways, and
+    /// the counts are then expected ones.
+    fn uses(&self, parser: &Parser, settings: &Settings, tree: &Tree) -> Result<Vec<(usize, f64)>> {
+        if settings.grammar.is_some() {
+            let expected = parser.expectations(&settings.known(tree), &RuleScores::default())?;
+            return Ok(expected
+                .rule_counts
+                .into_iter()
+                .enumerate()
+                .filter(|(_, count)| *count > 0.0)
+                .collect());
+        }
+        let productions = settings.induction.productions(parser, tree)?;
+        Ok(productions.iter().filter_map(|production| Some((*self.rule_of.get(production)?, 1.0))).collect())
     }
 
     /// The count of each output that `tree` has, in order.
     pub(super) fn counts(
         &self,
         parser: &Parser,
-        induction: &Induction,
+        settings: &Settings,
         tree: &Tree,
     ) -> Result<Vec<(usize, f64)>> {
         let mut counts = BTreeMap::<usize, f64>::new();
-        for &output in induction.productions(parser, tree)?.iter().filter_map(|rule| self.output_of.get(rule))
-        {
-            *counts.entry(output).or_default() += 1.0;
+        for (rule, count) in self.uses(parser, settings, tree)? {
+            if let Some(&output) = self.output_of.get(&rule) {
+                *counts.entry(output).or_default() += count;
+            }
         }
         Ok(counts.into_iter().collect())
     }
 
-    pub(super) fn targets(&self, parser: &Parser, induction: &Induction, trees: &[Tree]) -> Result<Targets> {
-        let rows = trees.iter().map(|tree| self.counts(parser, induction, tree)).collect::<Result<_>>()?;
+    pub(super) fn targets(&self, parser: &Parser, settings: &Settings, trees: &[Tree]) -> Result<Targets> {
+        let rows = parallel::try_map(trees, |tree| self.counts(parser, settings, tree))?;
         Ok(Targets { rows, width: self.rules.len() })
     }
 
@@ -103,10 +119,6 @@ impl Outputs {
         }
         probabilities
     }
-}
-
-fn production(grammar: &Grammar, rule: usize) -> Production {
-    (grammar.rules()[rule].left, grammar.rules()[rule].right.clone())
 }
 
 fn share(grammar: &Grammar, rules: &[usize]) -> f64 {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use treewise_core::format::Sentence;
 use treewise_core::tree::Tree;
-use treewise_core::{Progress, Result};
-use treewise_grammar::{Parser, Terminals};
+use treewise_core::{Error, Progress, Result, parallel};
+use treewise_grammar::{Parser, RuleScores, Terminals};
 
 use super::anchored::{Anchored, Tempered};
 use super::counts::Outputs;
@@ -30,7 +30,7 @@ enum Shared {
 impl<'a> Trainer<'a> {
     /// For the grammar alone.
     pub(super) fn plain(settings: &'a Settings, trees: &[Tree]) -> Result<Self> {
-        let parser = Arc::new(Parser::new(settings.induction.fit(trees)?));
+        let parser = Arc::new(Parser::new(settings.fit_grammar(trees)?));
         Ok(Self { settings, parser, shared: Shared::Plain })
     }
 
@@ -52,17 +52,23 @@ impl<'a> Trainer<'a> {
         let (Settings { induction, estimation, .. }, plain) = (settings, Self::plain(settings, trees)?);
         let parser = &*plain.parser;
         if estimation.estimator == Estimator::Anchored {
-            let spans = Anchored::fit(parser, trees, estimation.seed, progress)?;
+            // Base pairs have no labels, so the spans are those of their most probable derivations.
+            let derive = |tree: &Tree| {
+                Ok::<_, Error>(parser.viterbi(&settings.known(tree), &RuleScores::default())?.tree)
+            };
+            let derived = settings.predicts_pairs.then(|| parallel::try_map(trees, derive)).transpose()?;
+            let spans =
+                Anchored::fit(parser, derived.as_deref().unwrap_or(trees), estimation.seed, progress)?;
             return Ok(Self { shared: Shared::Anchored(Arc::new(spans)), ..plain });
         }
-        let outputs = Arc::new(Outputs::of_commonest(parser, induction, trees, settings.max_rules)?);
+        let outputs = Arc::new(Outputs::of_commonest(parser, settings, trees)?);
         let inputs = trees.iter().map(|tree| input(&Sentence::of_tree(tree), induction.terminals));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         let output_kernel = settings.output_kernel.as_ref().map(|kernel| estimation.kernel_settings(kernel));
         let width = outputs.rules.len() + if output_kernel.is_some() { trees.len() } else { 0 };
         let kernel = default_kernel(induction.terminals);
         let inputs = Box::new(Embedding::new(&inputs, &kernel, width, estimation, progress)?);
-        let targets = outputs.targets(parser, induction, trees)?;
+        let targets = outputs.targets(parser, settings, trees)?;
         let trees = output_kernel.map(|kernel| OutputSpace::basis(&kernel, trees)).transpose()?.map(Arc::new);
         Ok(Self { shared: Shared::Counts { outputs, targets, inputs, trees }, ..plain })
     }

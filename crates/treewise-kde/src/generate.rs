@@ -1,4 +1,4 @@
-//! The paper's artificial data, from its grammar or any other.
+//! Artificial data in the paper's manner, from its grammar or any other.
 
 use indexmap::IndexSet;
 use rand::seq::SliceRandom;
@@ -21,7 +21,39 @@ const PAPERS_GRAMMAR: &str = "
     p -> '1'
     c -> '0'
 ";
+/// The same choice under crossing dependencies: the n-th verb agrees in number with the n-th subject, as in Dutch.
+/// No context-free grammar has this language.
+const CROSSING_PROGRAM: &str = "
+    1.0 :: s --> subjects(Numbers), predicates(Numbers).
+    0.5 :: subjects([N]) --> subject(N).
+    0.5 :: subjects([N|Rest]) --> subject(N), subjects(Rest).
+    0.5 :: predicates([N]) --> vp(N).
+    0.5 :: predicates([N|Rest]) --> vp(N), predicates(Rest).
+    0.8 :: subject(N) --> m(N).
+    0.2 :: subject(N) --> m(N), c, vp(N).
+    vp(N) --> w(N), object, pp.
+    vp(N) --> v(N), np.
+    object --> n.
+    np --> n, pp.
+    pp --> p, n.
+    m(one) --> [6].  m(many) --> [7].
+    w(one) --> [5].  w(many) --> [9].
+    v(one) --> [4].  v(many) --> [8].
+    n --> [2].  n --> [3].
+    p --> [1].
+    c --> [0].
+";
 const MAX_DRAWS_PER_TREE: usize = 500;
+
+choices! {
+    /// A built-in source of trees, in which a verb decides where a phrase attaches.
+    pub enum Task {
+        /// The paper's context-free grammar.
+        Paper = "paper",
+        /// A definite clause grammar whose subjects and verbs agree crosswise.
+        Crossing = "crossing",
+    }
+}
 
 choices! {
     /// Which of the drawn trees are kept.
@@ -54,10 +86,16 @@ impl Generator {
         Self { grammar, renamed: Vec::new(), count: Self::DEFAULT_COUNT, max_words: Self::DEFAULT_MAX_WORDS }
     }
 
-    /// The paper's grammar, in which both kinds of verb are renamed to `x`.
-    pub fn of_paper() -> Result<Self> {
+    /// The grammar of a `task`, in which both kinds of verb are renamed to `x`.
+    pub fn of_task(task: Task) -> Result<Self> {
         let renamed = ["v", "w"].map(|verb| (Label::new(verb), Label::new("x"))).into();
-        Ok(Self { renamed, ..Self::new(PAPERS_GRAMMAR.parse()?) })
+        let text = if task == Task::Paper { PAPERS_GRAMMAR } else { CROSSING_PROGRAM };
+        Ok(Self { renamed, ..Self::new(text.parse()?) })
+    }
+
+    /// The filters that suit it. The labels of a tree do not show the arguments that tell clauses apart.
+    pub fn filters(&self) -> &'static [Filter] {
+        if self.grammar.is_context_free() { Filter::ALL } else { &[Filter::Natural] }
     }
 
     /// The trees, in a random order.

@@ -13,6 +13,7 @@ mod fit;
 mod generate;
 mod model;
 mod output_space;
+mod own_grammar;
 mod regression;
 mod search;
 mod select;
@@ -22,7 +23,7 @@ mod strings;
 
 pub use compare::{Comparison, Contrast, Experiment, Run, System};
 pub use details::{Details, Mistake};
-pub use generate::{Filter, Generator};
+pub use generate::{Filter, Generator, Task};
 pub use model::{Model, Prediction};
 pub use search::{Choice, Trial};
 pub use select::Selection;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use treewise_core::example::{Example, Item};
-use treewise_core::format::Sentence;
+use treewise_core::format::{Sentence, tree_of_pairs};
 use treewise_core::tree::{Label, Tree};
 use treewise_core::{Error, Result, memory};
-use treewise_grammar::{Parser, RuleScores, Terminals, Unparsed};
+use treewise_grammar::{Parse, Parser, RuleScores, Terminals, Unparsed};
 
 use super::anchored::{Anchored, Cycles, Tempered};
 use super::counts::Outputs;
@@ -46,7 +46,7 @@ treewise_core::opaque_debug!(Model);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Prediction {
-    /// The tree.
+    /// The tree or, for RNA, [that of its base pairs](treewise_core::format::tree_of_pairs).
     pub tree: Tree,
     /// The natural log of its score under the predicted rule scores. For [`PreImage::Brackets`], that
     /// of all parses together.
@@ -85,13 +85,22 @@ impl Model {
                 RuleScores::new(outputs.probabilities(self.parser.grammar(), &amounts))
             }
             FirstStage::Anchored { spans, rules } => memory::share(|| {
-                Ok::<_, Error>(spans.scores(&self.parser, sentence, rules, Cycles::Broken)?.0)
+                Ok::<_, Error>(spans.scores(&self.parser, sentence, rules, rules.first_attempt)?.0)
             })?,
         })
     }
 
     /// Both stages. A sentence that the first cannot take is a [refusal](Unparsed::is_refusal).
     pub fn parse(&self, sentence: &Sentence) -> Result<Prediction, Unparsed> {
+        self.both_stages(sentence).map_err(|mut unparsed| {
+            if self.settings.predicts_pairs {
+                unparsed.tree = tree_of_pairs(sentence.words(), &[]);
+            }
+            unparsed
+        })
+    }
+
+    fn both_stages(&self, sentence: &Sentence) -> Result<Prediction, Unparsed> {
         let refused = |error: Error| self.parser.refuse(sentence, error.to_string());
         let FirstStage::Anchored { spans, rules } = &self.first_stage else {
             return self.parse_with(sentence, &self.rule_scores(sentence).map_err(refused)?);
@@ -104,9 +113,9 @@ impl Model {
                 self.parse_with(sentence, &scores)
             })
         };
-        match attempt(Cycles::Broken) {
+        match attempt(rules.first_attempt) {
             // The only parses may need a rule that was dropped from a cycle.
-            Err(unparsed) if rules.has_cycles() && !unparsed.is_refusal => {
+            Err(unparsed) if rules.drops_rules() && !unparsed.is_refusal => {
                 let second = match self.format_version {
                     1 => self.parse_with(sentence, &RuleScores::default()),
                     _ => attempt(Cycles::WithoutOdds),
@@ -125,11 +134,14 @@ impl Model {
             return Ok(Prediction { tree, log_score });
         }
         let count = if self.settings.pre_image == PreImage::Nearest { self.settings.k_best } else { 1 };
-        let mut parses = self.parser.k_best(sentence, count, scores)?;
-        let trees: Vec<Tree> = parses.iter().map(|parse| parse.tree.clone()).collect();
+        let parses = self.parser.k_best(sentence, count, scores)?;
+        let output = |parse: &Parse| match self.settings.predicts_pairs {
+            true => self.parser.pairs(&parse.rules).map(|pairs| tree_of_pairs(sentence.words(), &pairs)),
+            false => Ok(parse.tree.clone()),
+        };
+        let mut trees = parses.iter().map(output).collect::<Result<Vec<_>>>().map_err(refused)?;
         let nearest = if trees.len() > 1 { self.nearest(sentence, &trees).map_err(refused)?.0 } else { 0 };
-        let parse = parses.swap_remove(nearest);
-        Ok(Prediction { tree: parse.tree, log_score: parse.log_probability })
+        Ok(Prediction { tree: trees.swap_remove(nearest), log_score: parses[nearest].log_probability })
     }
 
     /// The position of the candidate that is nearest to what is predicted for `sentence`, and the
@@ -157,7 +169,7 @@ impl Model {
     /// The squared distance between a tree's counts and the `estimate` (eq. 3).
     fn distance(&self, outputs: &Outputs, estimate: &[f64], tree: &Tree) -> Result<f64> {
         let mut counts = vec![0.0; estimate.len()];
-        for (output, count) in outputs.counts(&self.parser, &self.settings.induction, tree)? {
+        for (output, count) in outputs.counts(&self.parser, &self.settings, tree)? {
             counts[output] = count;
         }
         let within = |run: std::ops::Range<usize>| {

@@ -119,7 +119,7 @@ impl<'a> Judge for HeldOutTrees<'a, '_> {
 }
 
 impl Settings {
-    /// Learns from `trees`, as [`Induction::prepare`](treewise_grammar::Induction::prepare) gives them.
+    /// Learns from `trees`, as [`prepare_training`](Self::prepare_training) gives them.
     /// Settings are chosen on `dev`, or else by cross-validation.
     pub fn fit(
         &self,
@@ -180,7 +180,7 @@ impl Settings {
 
 impl Model {
     /// The bracket F1, in percent, of its predictions from the sentences of `gold`, as settings are
-    /// chosen by. The trees are as [`Induction::prepare`](treewise_grammar::Induction::prepare) gives them.
+    /// chosen by. The trees are as [`Settings::prepare`] gives them.
     #[doc(hidden)]
     pub fn f1(&self, gold: &[Tree], progress: &Progress) -> Result<f64> {
         progress.plan(gold.len());

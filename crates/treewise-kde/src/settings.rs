@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use treewise_core::format::Encoding;
 use treewise_core::settings::{DEFAULT_SEED, Declared, Range};
 use treewise_core::{Error, Result, choices, settings};
-use treewise_grammar::Induction;
+use treewise_grammar::{Grammar, Induction};
 use treewise_learn::kernel::KernelSettings;
 
 const ABOVE_ZERO: Range = Range::Rule("above 0", |value| value > 0.0 && value.is_finite());
@@ -93,6 +93,11 @@ settings! {
             (induction.parent_annotation, induction.horizontal_markov) = (true, Some(2));
             induction
         },
+        /// The user's grammar in place of an induced one, from [`set_grammar`](Self::set_grammar).
+        #[serde(skip)]
+        pub grammar: Option<Grammar> = None,
+        /// Whether the trees are [those of base pairs](treewise_core::format::tree_of_pairs).
+        pub predicts_pairs: bool = false,
         /// The first stage. A kernel sees the views `words` and, if the grammar's terminals are tags, `tags`.
         pub estimation: Estimation = Estimation::default(),
         /// Raise each predicted count of a rule to at least this.
@@ -130,6 +135,14 @@ impl Settings {
     pub(super) fn check_values(&self) -> Result<()> {
         self.estimation.check_ranges()?;
         self.check_ranges()?;
+        if self.predicts_pairs && self.grammar.is_none() {
+            return Err(Error::setting("grammar", "is needed for RNA, since base pairs name no rules"));
+        } else if self.predicts_pairs && self.pre_image == PreImage::Brackets {
+            return Err(Error::setting(
+                "pre_image",
+                "is viterbi or nearest for RNA, since only a derivation pairs bases",
+            ));
+        }
         let needs_kernel = [
             ("kernel", self.estimation.kernel.is_some()),
             ("output_kernel", self.output_kernel.is_some()),

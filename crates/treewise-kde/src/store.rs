@@ -56,6 +56,16 @@ pub(super) fn container(predicts: &str, format_version: u32) -> Container {
     container
 }
 
+impl StringModel {
+    /// Reads what [`save`](Self::save) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        match Container::load(path.as_ref(), KIND, FORMAT_VERSION, Saved::restore)? {
+            Saved::Strings(model) => Ok(*model),
+            _ => Err(Error::file(path.as_ref(), "this model predicts trees, not strings")),
+        }
+    }
+}
+
 impl Model {
     /// Reads what [`save`](Self::save) wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
@@ -74,6 +84,7 @@ impl Model {
         }
         container.put_field("settings", &settings);
         container.put_field("choice", &self.choice);
+        container.put_field("has_own_grammar", &settings.grammar.is_some());
         container.put_json("grammar", &self.parser.grammar().to_string());
         match &self.first_stage {
             FirstStage::Plain => {}
@@ -91,14 +102,15 @@ impl Model {
     }
 
     fn restore(container: &Container) -> Result<Self, Damage> {
-        let (settings, choice): (Settings, Choice) =
+        let (mut settings, choice): (Settings, Choice) =
             (container.field("settings")?, container.field("choice")?);
+        let grammar =
+            container.json::<String>("grammar")?.parse::<Grammar>().map_err(|cause| cause.to_string())?;
+        settings.grammar = container.field("has_own_grammar").unwrap_or(false).then(|| grammar.clone());
         settings.check_values().map_err(|cause| cause.to_string())?;
         if choice.grammar_weight.is_some_and(|weight| weight <= 0.0) {
             return Err("the weight of its grammar is not above 0".into());
         }
-        let grammar =
-            container.json::<String>("grammar")?.parse::<Grammar>().map_err(|cause| cause.to_string())?;
         let first_stage = if choice == Choice::GRAMMAR_ALONE {
             FirstStage::Plain
         } else if settings.estimation.estimator == Estimator::Anchored {

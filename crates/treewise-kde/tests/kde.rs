@@ -12,7 +12,7 @@ use treewise_kde::{
 };
 
 fn papers_trees(count: usize) -> Vec<Tree> {
-    let mut generator = Generator::of_paper().unwrap();
+    let mut generator = Generator::of_task(treewise_kde::Task::Paper).unwrap();
     (generator.count, generator.max_words) = (count, 30);
     generator.generate(Filter::Natural, 0).unwrap()
 }
@@ -147,7 +147,7 @@ fn the_anchored_model_helps_on_english_with_tags_and_without() {
 
 #[test]
 fn the_filters_keep_one_tree_of_each_kind() {
-    let mut generator = Generator::of_paper().unwrap();
+    let mut generator = Generator::of_task(treewise_kde::Task::Paper).unwrap();
     generator.count = 80;
     let pairs = |trees: Vec<Tree>, are_alike: &dyn Fn(&Tree, &Tree) -> bool| {
         assert!(trees.iter().all(|tree| !tree.to_string().contains(['v', 'w'])));

@@ -92,7 +92,7 @@ fn a_heavier_class_is_predicted_more_often() {
     for learner in LEARNERS {
         let recall = |weights: ClassWeights| {
             let mut settings = PredictorSettings::new(Task::Classify, learner);
-            (settings.class_weights, settings.cost, settings.recursive.max_epochs) = (weights, 0.1, 3);
+            (settings.class_weights, settings.cost, settings.recursive.max_epochs) = (weights, 0.1, Some(3));
             let Measures::Classification(found) = measure(&settings, &examples) else { unreachable!() };
             found.by_class["rare"].recall
         };

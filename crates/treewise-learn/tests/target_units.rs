@@ -41,7 +41,7 @@ fn every_learner_follows_the_unit_and_the_origin() {
         .chain([(Learner::Recursive, true)])
     {
         let mut settings = PredictorSettings::new(Task::Regress, learner);
-        (settings.bias, settings.recursive.max_epochs) = (bias, 2);
+        (settings.bias, settings.recursive.max_epochs) = (bias, Some(2));
         let in_nouns = |(unit, origin): (f64, f64)| {
             let all = nouns(unit, origin);
             let found = scores(&fit(&settings, &all[..50]), &all[50..]);

@@ -27,7 +27,7 @@ pub use best_first::BestFirst;
 pub use clipping::Clipping;
 pub use dense::{Allocator, Dense};
 pub use dropout::Dropout;
-pub use early_stopping::EarlyStopping;
+pub use early_stopping::{Duration, EarlyStopping};
 pub use linear::Linear;
 pub use lstm::{Lstm, LstmPass};
 pub use tree_lstm::{Parent, TreeLstm, TreeLstmPass};

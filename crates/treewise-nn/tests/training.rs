@@ -3,7 +3,7 @@
 use treewise_nn::log_linear::{Averaged, LogLinear, Trainer};
 use treewise_nn::optimizer::{AdaGrad, Adam, Floor, Momentum, Optimizer};
 use treewise_nn::simd::{TILE, Tile, floats};
-use treewise_nn::{AdamW, EarlyStopping};
+use treewise_nn::{AdamW, Duration, EarlyStopping};
 
 const ADAM: Adam =
     Adam { beta1: 0.9, beta2: 0.99, epsilon: 0.0, negligible: 1e-12, floor: Floor::Added(1e-12) };
@@ -60,7 +60,8 @@ fn a_log_linear_update_is_sparse_and_averaging_gives_the_mean_over_time() {
 #[test]
 fn early_stopping_waits_for_a_strictly_higher_score() {
     let kept = |baseline, scores: [Option<f64>; 6]| {
-        let mut stopping = EarlyStopping::new(5, 2, baseline);
+        let mut stopping =
+            EarlyStopping::new(Duration { at_least: 0, planned: 5, is_capped: true, patience: 2 }, baseline);
         Vec::from_iter(
             scores.iter().map_while(|&score| (!stopping.is_finished()).then(|| stopping.record(score))),
         )
@@ -69,4 +70,24 @@ fn early_stopping_waits_for_a_strictly_higher_score() {
     assert_eq!(kept(None, scores), [true, true, false, false]);
     assert_eq!(kept(Some(2.0), scores), [false, false]);
     assert_eq!(kept(None, [None; 6]), [true; 5]);
+}
+
+#[test]
+fn training_outlasts_its_first_plateau_and_its_plan_while_it_gains() {
+    let epochs = |at_least, is_held_out: bool, score: &dyn Fn(usize) -> f64| {
+        let mut stopping =
+            EarlyStopping::new(Duration { at_least, planned: 10, is_capped: false, patience: 2 }, None);
+        while !stopping.is_finished() {
+            let score = score(stopping.epochs + 1);
+            if !is_held_out && stopping.is_near_the_end() {
+                stopping.note(score);
+            }
+            stopping.record(is_held_out.then_some(score));
+        }
+        stopping.epochs
+    };
+    let late = |epoch: usize| epoch.clamp(4, 20) as f64 / 100.0;
+    assert_eq!([epochs(0, true, &late), epochs(5, true, &late), epochs(0, false, &late)], [3, 22, 22]);
+    let creeping = |epoch: usize| epoch as f64 * 1e-9;
+    assert_eq!([epochs(0, true, &creeping), epochs(0, false, &creeping)], [10, 10]);
 }

@@ -35,7 +35,7 @@ fn early_stopping_keeps_the_best_epoch() {
     let (inventory, train, dev) = (Inventory::new(&corpus), corpus.window(0, 100), corpus.window(100, 30));
     let (train, dev) = (WordForests::new(&train, &inventory, true), WordForests::new(&dev, &inventory, true));
     let mut settings = RecursiveSettings::default();
-    (settings.max_epochs, settings.patience) = (200, 2);
+    (settings.max_epochs, settings.patience) = (Some(200), Some(2));
     let progress = Progress::new();
     let trained = settings.fit(&train, Some(&dev), &progress).unwrap();
     assert_eq!(progress.done(), progress.planned());
@@ -49,7 +49,7 @@ fn early_stopping_keeps_the_best_epoch() {
     assert!(accuracy(&specialized.model, &dev, &progress).unwrap().correct >= best);
 
     // A network that has seen little gains from fine-tuning, and is left as it is by a harmful epoch.
-    settings.max_epochs = 1;
+    settings.max_epochs = Some(1);
     let few = corpus.window(0, 5);
     let weak = settings.fit(&WordForests::new(&few, &inventory, true), None, &progress).unwrap().model;
     let correct = |network: &RecursiveNetwork| accuracy(network, &dev, &progress).unwrap().correct;

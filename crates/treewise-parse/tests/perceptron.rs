@@ -52,6 +52,24 @@ fn the_tuned_form_gives_the_dual_forms_scores_on_attachment() {
     }
 }
 
+#[test]
+fn so_it_does_under_learnt_decays() {
+    let (corpus, progress) = (sample().shuffled(0), Progress::new());
+    let (inventory, train, dev) = (Inventory::new(&corpus), corpus.window(0, 15), corpus.window(15, 5));
+    for (reduce, normalize) in [(true, true), (false, false)] {
+        let [train, dev] = [&train, &dev].map(|corpus| WordForests::new(corpus, &inventory, reduce));
+        let settings = settings(|settings| settings.normalize = normalize);
+        let tuned = settings.fit_with_decays(&train, &dev, &progress).unwrap().model;
+        assert!(tuned.kernel_expression().contains("NP="));
+        let dual = settings.fit_dual(tuned.kernel.clone(), &train, None, &progress).unwrap().model;
+        for index in 0..dev.count() {
+            let forest = dev.forest(index, &mut Forest::new()).clone();
+            let scores = tuned.scores(&forest).unwrap().into_iter().zip(dual.scores(&forest).unwrap());
+            scores.for_each(|(found, expected)| assert_close(found, expected));
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(cases(200))]
 

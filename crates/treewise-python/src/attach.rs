@@ -164,7 +164,7 @@ impl AttachModel {
             let mut train = corpus(&train, skip_bad, context)?;
             let dev = match dev {
                 Some(dev) => Some(corpus(&dev, skip_bad, context)?),
-                None if learner == Learner::Recursive => {
+                None if settings.needs_dev(learner) => {
                     Some(train.hold_out(train.sentence_count().div_ceil(10), 0)?)
                 }
                 None => None,
@@ -191,6 +191,10 @@ impl AttachModel {
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         let model = self.0.clone();
         Job::quiet(py).run("", move |_| model.save(&path))
+    }
+
+    fn kernels(&self) -> Vec<(String, String)> {
+        self.0.kernels().into_iter().collect()
     }
 
     fn learner(&self) -> &'static str {

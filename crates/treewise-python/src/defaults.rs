@@ -12,7 +12,7 @@ use treewise_learn::learn::{PredictorSettings, RecursiveSettings};
 use treewise_parse::incremental::{SurprisalSettings, TextSettings};
 use treewise_parse::rerank;
 
-use crate::kde::kde_keywords;
+use crate::kde::{kde_keywords, string_keywords};
 use crate::options::{figures, keywords_of};
 
 /// For each group of settings, a dict from its keywords to their defaults.
@@ -26,6 +26,7 @@ pub(crate) fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         "predictor": keywords_of(PredictorSettings::default()),
         "reestimation": keywords_of(Reestimation::default()),
         "reranker": keywords_of(rerank::Settings::default()),
+        "strings": string_keywords(&treewise_kde::StringSettings::default()),
         "surprisal": keywords_of(SurprisalSettings::default()),
         "text": keywords_of(TextSettings::default()),
         "arguments": {

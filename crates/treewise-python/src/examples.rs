@@ -13,6 +13,7 @@ use treewise_core::{Error, Place, Result, parallel};
 use treewise_learn::kernel::may_read_text;
 
 use crate::errors::{bad_input, exception, wrong_type};
+use crate::graph::PyGraph;
 use crate::job::Job;
 use crate::tree::PyTree;
 use crate::tree_input::{A_TREE, Given};
@@ -50,7 +51,7 @@ fn finite(value: &Bound<'_, PyAny>, source: &str) -> PyResult<f64> {
     number.ok_or_else(|| wrong_type(value, source, "a finite number"))
 }
 
-/// A tree, a text, a dict of features or `None`.
+/// A tree, a graph, a text, a dict of features or `None`.
 fn single(value: &Bound<'_, PyAny>, source: &str) -> PyResult<Option<Part>> {
     if let Ok(features) = value.cast::<PyDict>() {
         let feature = |(name, value): (Bound<'_, PyAny>, Bound<'_, PyAny>)| {
@@ -61,6 +62,8 @@ fn single(value: &Bound<'_, PyAny>, source: &str) -> PyResult<Option<Part>> {
     }
     if value.is_none() {
         return Ok(Some(Part::Item(Item::Empty)));
+    } else if let Ok(graph) = value.cast::<PyGraph>() {
+        return Ok(Some(Part::Item(graph.get().item.clone())));
     }
     Ok(Given::of(value, source)?.map(Part::Given))
 }
@@ -232,7 +235,7 @@ impl Examples {
     }
 
     fn tree_views(&self) -> Vec<&'static str> {
-        view_names(&*self.0, |item| matches!(item, Item::Tree(_))).into_iter().map(Label::as_str).collect()
+        view_names(&*self.0, Item::is_structure).into_iter().map(Label::as_str).collect()
     }
 
     /// With their only trees under the name `view`, if they lack it; and the name that those had.

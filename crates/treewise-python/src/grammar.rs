@@ -5,18 +5,19 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use treewise_core::format::{Written, write_atomically};
+use treewise_core::format::{Strand, Written, write_atomically};
 use treewise_core::settings::{DEFAULT_DRAWS, DEFAULT_SEED, MAX_PARSES};
 use treewise_grammar::{Induction, Parser, Reestimation, RuleScores, Sampler, Unparsed};
 
 use crate::job::Job;
 use crate::options::Options;
+use crate::rna::Fields;
 use crate::sentences::{Parses, Sentences};
 use crate::tree::PyTree;
 use crate::tree_input::{TextFile, TreeSource};
 
 #[pyclass(module = "treewise._native", frozen)]
-pub(crate) struct Grammar(Arc<Parser>);
+pub(crate) struct Grammar(pub(crate) Arc<Parser>);
 
 impl From<treewise_grammar::Grammar> for Grammar {
     fn from(grammar: treewise_grammar::Grammar) -> Self {
@@ -99,7 +100,7 @@ impl Grammar {
     /// With a threshold, the tree of the most expected brackets; without, the `k` most probable.
     fn parse(
         &self,
-        sentences: Sentences,
+        sentences: &Bound<'_, PyAny>,
         settings: &Bound<'_, PyDict>,
         job: Job<'_>,
     ) -> PyResult<Vec<Parses>> {
@@ -107,6 +108,7 @@ impl Grammar {
             Ok((count_of_parses(options)?, options.take::<f64>("threshold")?))
         })?;
         let (parser, scores) = (self.0.clone(), RuleScores::default());
+        let sentences = Sentences::for_grammar(sentences, parser.grammar(), false)?;
         job.run("parsing", move |context| {
             threshold.map_or(Ok(()), |threshold| Parser::THRESHOLDS.check("threshold", threshold))?;
             sentences.parse_each(context, |sentence| match threshold {
@@ -119,8 +121,19 @@ impl Grammar {
         })
     }
 
-    fn log_probabilities(&self, sentences: Sentences, job: Job<'_>) -> PyResult<Vec<f64>> {
+    fn fold(&self, strands: &Bound<'_, PyAny>, job: Job<'_>) -> PyResult<Vec<Fields>> {
+        let (parser, strands) = (self.0.clone(), Sentences::for_grammar(strands, self.0.grammar(), false)?);
+        job.run("folding", move |context| {
+            strands.fold_each(context, |sentence| {
+                let pairs = parser.pairs(&parser.viterbi(sentence, &RuleScores::default())?.rules);
+                pairs.map_err(|error| parser.refuse(sentence, error.to_string()))
+            })
+        })
+    }
+
+    fn log_probabilities(&self, sentences: &Bound<'_, PyAny>, job: Job<'_>) -> PyResult<Vec<f64>> {
         let (parser, scores) = (self.0.clone(), RuleScores::default());
+        let sentences = Sentences::for_grammar(sentences, parser.grammar(), false)?;
         job.run("parsing", move |context| {
             let logs =
                 context.progress.map(&sentences.all, |sentence| parser.log_probability(sentence, &scores))?;
@@ -133,20 +146,33 @@ impl Grammar {
         })
     }
 
+    fn expected_counts(&self, sentences: &Bound<'_, PyAny>, job: Job<'_>) -> PyResult<Vec<f64>> {
+        let (parser, sentence) =
+            (self.0.clone(), Sentences::for_grammar(sentences, self.0.grammar(), true)?.all.pop());
+        job.run("", move |_| {
+            Ok(parser.expectations(&sentence.unwrap_or_default(), &RuleScores::default())?.rule_counts)
+        })
+    }
+
     fn reestimate(
         &self,
-        sentences: Sentences,
+        sentences: &Bound<'_, PyAny>,
         settings: &Bound<'_, PyDict>,
         job: Job<'_>,
     ) -> PyResult<(Self, Vec<f64>)> {
         let reestimation = Options::only::<Reestimation>(settings)?;
         let grammar = self.0.grammar().clone();
+        let sentences = Sentences::for_grammar(sentences, &grammar, true)?;
         job.run("re-estimating", move |context| {
             let outcome = reestimation.fit(grammar, &sentences.all, &context.progress)?;
             let left_out = |&(number, ref cause): &(usize, _)| {
                 format!("{}: left out, with {cause}", sentences.source(number))
             };
             context.warn(outcome.unparsed.iter().map(left_out));
+            let strands =
+                Vec::from_iter(sentences.all.iter().filter_map(|sentence| sentence.strand().cloned()));
+            context.warn(Strand::note_on_knots(&strands));
+            context.warn(outcome.note);
             Ok((outcome.grammar.into(), outcome.log_likelihoods))
         })
     }

@@ -1,6 +1,6 @@
 //! `treewise._native`, the extension module under the Python package in `python/treewise`.
 //!
-//! Only `Tree` reaches users as it is. The package gives the rest its signatures and documentation.
+//! Only `Tree` and `Graph` reach users as they are. The package gives the rest its signatures and documentation.
 
 mod attach;
 mod defaults;
@@ -10,6 +10,7 @@ mod evalb;
 mod examples;
 mod fork;
 mod grammar;
+mod graph;
 mod job;
 mod kde;
 mod kernel;
@@ -20,6 +21,7 @@ mod pictures;
 mod predictor;
 mod reading;
 mod rerank;
+mod rna;
 mod search;
 mod sentences;
 mod sparse;
@@ -47,7 +49,8 @@ mod _native {
         examples::Examples,
         fork::{after_fork_in_child, after_fork_in_parent, before_fork},
         grammar::Grammar,
-        kde::KdeModel,
+        graph::PyGraph,
+        kde::{KdeModel, StringModel, compare_generated, compare_on_data},
         kernel::{gram, nystroem_fit, nystroem_transform, settle_kernel},
         memory::{budget, set_budget},
         parser::{Parser, tokens_of},
@@ -55,6 +58,7 @@ mod _native {
         predictor::Predictor,
         reading::{read_examples, read_trees},
         rerank::Reranker,
+        rna::{read_strands, score_pairs},
         search::{count_matches, search},
         sparse::{features, neighbours},
         surprisal::{complexity, surprisal},

@@ -5,9 +5,9 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 use treewise_core::example::{Example, Item, dense_numbers};
 use treewise_core::format::{Columns, Dataset, Treebank};
-use treewise_core::{Fault, parallel};
+use treewise_core::parallel;
 
-use crate::errors::exception;
+use crate::graph::PyGraph;
 use crate::job::Job;
 use crate::options::Options;
 use crate::tree::PyTree;
@@ -66,16 +66,13 @@ pub(crate) fn read_examples<'py>(
 
 fn views<'py>(py: Python<'py>, example: &Example) -> PyResult<Bound<'py, PyDict>> {
     let value = |item: &Item| match item {
-        Item::Empty => py.None().into_bound_py_any(py),
         Item::Tree(tree) => PyTree(tree.clone()).into_bound_py_any(py),
         Item::Text(text) => text.into_bound_py_any(py),
         Item::Vector(vector) => {
             Ok(vector.iter().map(|(name, value)| (name.as_str(), value)).into_py_dict(py)?.into_any())
         }
-        _ => {
-            let cause = "this example holds a graph or real-valued labels, which only the command line takes";
-            Err(exception(py, Fault::at(example.place.clone(), cause).into()))
-        }
+        Item::Graph(nodes) => PyGraph::of_nodes(nodes).into_bound_py_any(py),
+        Item::Empty | Item::Encoded(_) => py.None().into_bound_py_any(py),
     };
     let views = PyDict::new(py);
     for view in &example.views {

@@ -28,6 +28,8 @@ fn settings_of(options: &Options<'_>) -> PyResult<Settings> {
     }
     settings.perceptron = options.over(settings.perceptron)?;
     settings.recursive = options.over(settings.recursive)?;
+    settings.recursive.max_epochs =
+        settings.recursive.max_epochs.or(Settings::default().recursive.max_epochs);
     let seed = options.take("seed")?.unwrap_or(DEFAULT_SEED);
     (settings.perceptron.seed, settings.recursive.seed) = (seed, seed);
     Ok(settings)

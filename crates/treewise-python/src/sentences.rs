@@ -2,13 +2,14 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFrozenSet, PySet, PyString};
-use treewise_core::Place;
 use treewise_core::format::{PlacedTree, ScoredTree, Sentence};
 use treewise_core::tree::Tree;
-use treewise_grammar::Unparsed;
+use treewise_core::{Fault, Place};
+use treewise_grammar::{Grammar, Unparsed};
 
 use crate::errors::{bad_input, exception, wrong_type};
 use crate::job::Context;
+use crate::rna::{Fields, fields_of, strand_of};
 use crate::tree::PyTree;
 use crate::tree_input::{Given, text_of};
 
@@ -25,13 +26,7 @@ impl<'py> FromPyObject<'_, 'py> for Sentences {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let (name, first, values): (String, Option<usize>, Vec<Bound<'py, PyAny>>) = value.extract()?;
-        let mut sentences = Self { name, first, all: Vec::new() };
-        for (number, item) in values.iter().enumerate() {
-            value.py().check_signals()?;
-            sentences.all.push(sentence(item, &sentences.source(number))?);
-        }
-        Ok(sentences)
+        Self::read(&value, sentence)
     }
 }
 
@@ -122,6 +117,58 @@ pub(crate) fn parses_of(list: Vec<ScoredTree>) -> Parses {
 }
 
 impl Sentences {
+    fn read(
+        value: &Bound<'_, PyAny>,
+        read: impl Fn(&Bound<'_, PyAny>, &str) -> PyResult<Sentence>,
+    ) -> PyResult<Self> {
+        let (name, first, values): (String, Option<usize>, Vec<Bound<'_, PyAny>>) = value.extract()?;
+        let mut sentences = Self { name, first, all: Vec::new() };
+        for (number, item) in values.iter().enumerate() {
+            value.py().check_signals()?;
+            sentences.all.push(read(item, &sentences.source(number))?);
+        }
+        Ok(sentences)
+    }
+
+    /// Strands of RNA are sentences too. With `keeps_structure`, each knows its brackets or its base pairs.
+    pub(crate) fn for_grammar(
+        value: &Bound<'_, PyAny>,
+        grammar: &Grammar,
+        keeps_structure: bool,
+    ) -> PyResult<Self> {
+        let is_terminal = grammar.has_terminal();
+        Self::read(value, |item, source| {
+            if let Some(strand) = strand_of(item, source)? {
+                let sentence = Sentence::of_strand(strand, &is_terminal);
+                return Ok(if keeps_structure { sentence.knowing_its_pairs() } else { sentence });
+            }
+            let tree = match Given::of(item, source).map(|given| given.filter(|_| keeps_structure))? {
+                Some(Given::Tree(tree)) => Some(tree),
+                Some(Given::Text(text)) => tree_in(&text),
+                None => None,
+            };
+            let Some(tree) = tree else { return sentence(item, source) };
+            Sentence::bracketed(&PlacedTree::new(tree, Place::new(source, 1)), &is_terminal)
+                .map_err(|fault| exception(item.py(), fault.into()))
+        })
+    }
+
+    /// Each strand with the base pairs that `fold` finds, or else with a warning and none.
+    pub(crate) fn fold_each(
+        &self,
+        context: &Context,
+        fold: impl Fn(&Sentence) -> Result<Vec<(usize, usize)>, Unparsed> + Sync,
+    ) -> treewise_core::Result<Vec<Fields>> {
+        let folded = |(number, pairs): (usize, Result<_, Unparsed>)| {
+            let lack = || Fault::at(Place::new(self.source(number), 1), "expected a treewise.rna.Strand");
+            let strand = self.all[number].strand().ok_or_else(lack)?;
+            let pairs =
+                pairs.or_else(|unparsed| self.warn_of(number, unparsed, context).map(|_| Vec::new()))?;
+            Ok(fields_of(strand.folded(pairs)))
+        };
+        context.progress.map(&self.all, fold)?.into_iter().enumerate().map(folded).collect()
+    }
+
     pub(crate) fn source(&self, number: usize) -> String {
         place_of(&self.name, self.first, number)
     }

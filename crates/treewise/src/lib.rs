@@ -146,8 +146,9 @@ pub mod example {
 /// ```
 pub mod format {
     pub use treewise_core::format::{
-        Columns, Comma, Dataset, Encoding, Format, Input, KBestLists, LabelFrom, OnMalformed, Parsing,
-        PlacedTree, Quoting, ScoredTree, Sentence, Separator, Stimuli, TextStream, ToInput, Treebank,
+        Columns, Comma, Dataset, Encoding, Format, Input, KBestLists, Known, LabelFrom, OnMalformed, Parsing,
+        PlacedTree, Quoting, ScoredTree, Sentence, Separator, Stimuli, Strand, Structures, TextStream,
+        ToInput, Treebank, pairs_in_tree, tree_of_pairs,
     };
 }
 
@@ -164,9 +165,23 @@ pub mod format {
 /// assert!((parse.log_probability.exp() - 0.03).abs() < 1e-12);
 /// # Ok::<(), treewise::Error>(())
 /// ```
+///
+/// Definite clause grammars are the same type, in Prolog's notation:
+///
+/// ```
+/// use treewise::format::Sentence;
+/// use treewise::grammar::{Parser, RuleScores};
+///
+/// let parser = Parser::new("1 :: s --> w(X), w(X).  0.25 :: w(a) --> [a].  0.75 :: w(b) --> [b].".parse()?);
+/// let log = parser.log_probability(&Sentence::new(["a", "a"]), &RuleScores::default())?;
+/// assert!((log.exp() - 0.0625).abs() < 1e-12);
+/// assert!(parser.viterbi(&Sentence::new(["a", "b"]), &RuleScores::default()).is_err());
+/// # Ok::<(), treewise::Error>(())
+/// ```
 pub mod grammar {
     pub use treewise_grammar::{
-        Cleaning, Grammar, Induction, Parse, Parser, Rule, RuleScores, Symbol, Terminals, Unparsed,
+        Cleaning, Grammar, Induction, Parse, Parser, Reestimated, Reestimation, Rule, RuleScores, Sampler,
+        Symbol, Terminals, Unparsed,
     };
 }
 
@@ -234,7 +249,10 @@ pub mod incremental {
 /// # Ok::<(), treewise::Error>(())
 /// ```
 pub mod kde {
-    pub use treewise_kde::{Comparison, Estimator, Experiment, Model, PreImage, Settings, System};
+    pub use treewise_kde::{
+        Comparison, Estimator, Experiment, Generator, Model, PreImage, Settings, StringModel, StringSettings,
+        System, Task,
+    };
     pub use treewise_spans::SpanParser;
 }
 
@@ -348,7 +366,7 @@ pub mod rerank {
 /// ```
 pub mod score {
     pub use treewise_core::score::{
-        BracketRules, BracketTotals, LabelTotals, PairedBootstrap, SentenceScore, SentenceStatus,
+        BracketRules, BracketTotals, LabelTotals, PairTotals, PairedBootstrap, SentenceScore, SentenceStatus,
         paired_bootstrap,
     };
 }

@@ -68,7 +68,7 @@ fn a_model_comes_back_whole() {
     (unusual.recursive.units, unusual.recursive.positions) = (40, 2);
     let file = tempfile::NamedTempFile::new().unwrap();
     for mut settings in [Settings::default(), unusual] {
-        settings.recursive.max_epochs = 1;
+        settings.recursive.max_epochs = Some(1);
         for &learner in Learner::ALL {
             let (model, _) = settings.fit(learner, &Inventory::new(&train), &train, None, &progress).unwrap();
             model.save(file.path()).unwrap();

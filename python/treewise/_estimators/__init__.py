@@ -6,12 +6,14 @@ from .kde import KDEParser
 from .nystroem import TreeNystroem
 from .ranker import TreeRanker
 from .regressors import TreeKernelRidge, TreeLinearRegressor, TreeSVR
+from .strings import KDEStringPredictor
 from .vectorizer import TreeVectorizer
 
 __all__ = [
     "Explanation",
     "Fragment",
     "KDEParser",
+    "KDEStringPredictor",
     "RecursiveClassifier",
     "TreeKernelRidge",
     "TreeLinearClassifier",

@@ -1,14 +1,14 @@
 """Predicting trees by kernel dependency estimation."""
 
 from collections.abc import Iterable
-from typing import Any, Self, Unpack
+from typing import Any, Self, Unpack, overload
 
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _native
 from .._defaults import KDE
 from .._encoders import EncoderLike
-from .._grammar import InductionParameters
+from .._grammar import Grammar, InductionParameters
 from .._inputs import (
     Items,
     Progress,
@@ -26,6 +26,7 @@ from .._inputs import (
 from .._keywords import parameters
 from .._native import Tree
 from .._tables import Columns
+from ..rna import Strand, fold
 from .base import NO_SAMPLE_WEIGHT, Seed, TreeEstimator
 
 
@@ -54,6 +55,9 @@ class KDEParser(TreeEstimator, InductionParameters):
         How the tree is found from the prediction: by ``"viterbi"``, ``"brackets"`` or ``"nearest"``.
     parent_annotation, horizontal_markov, terminals, rare, cleaning
         The grammar, as in ``Grammar.induce``.
+    grammar
+        A ``Grammar`` to learn over in place of an induced one. ``fit`` and ``score`` then also take strands
+        of RNA with their structures, and ``predict`` gives such strands.
     cv
         The folds in which it chooses among the penalties or grammar weights, if ``fit`` gets no ``dev``.
     encoder, layers, precision, encoder_epochs, encoder_hidden, encoder_dropout, encoder_ensemble
@@ -78,6 +82,7 @@ class KDEParser(TreeEstimator, InductionParameters):
     pre_image: str = KDE.pre_image
     k_best: int | None = None
     output_kernel: str | None = None
+    grammar: Grammar | None = None
     cv: int = KDE.cv
     encoder: "EncoderLike | None" = None
     layers: Iterable[int] | None = None
@@ -93,10 +98,10 @@ class KDEParser(TreeEstimator, InductionParameters):
 
     def fit(
         self,
-        X: Treebank | Iterable[Sentence],
+        X: Treebank | Iterable[Sentence] | Iterable[Strand],
         y: Treebank | None = None,
         *,
-        dev: Treebank | None = None,
+        dev: Treebank | Iterable[Strand] | None = None,
         **reading: Unpack[Reading],
     ) -> Self:
         """Learns from trees, and chooses its settings on the trees ``dev`` if there are any."""
@@ -109,8 +114,15 @@ class KDEParser(TreeEstimator, InductionParameters):
         self._note_features(Columns.of(X, "X") if is_data_frame(X) else None)
         return self
 
-    def predict(self, X: Iterable[Sentence]) -> list[Tree | None]:
+    @overload
+    def predict(self, X: Iterable[Sentence]) -> list[Tree | None]: ...
+    @overload
+    def predict(self, X: Iterable[Strand]) -> list[Strand]: ...
+    def predict(self, X: Iterable[Any]) -> list[Tree | None] | list[Strand]:
         """A tree for each sentence. Without a parse, a warning and its fragments; if empty, ``None``."""
+        check_is_fitted(self)
+        if self._model.predicts_pairs():
+            return fold(self, X, n_jobs=self.n_jobs, progress=self.progress)
         return self._parse_shard(named_items(X, "X"), *self._job)
 
     def _parse_shard(
@@ -120,7 +132,10 @@ class KDEParser(TreeEstimator, InductionParameters):
         return best_trees(self._model.parse(sentences, (n_jobs, progress)))
 
     def score(
-        self, X: Treebank | Iterable[Sentence], y: Treebank | None = None, **reading: Unpack[Reading]
+        self,
+        X: Treebank | Iterable[Sentence] | Iterable[Strand],
+        y: Treebank | None = None,
+        **reading: Unpack[Reading],
     ) -> float:
         """Labelled bracket F1 from 0 to 1, by Collins's rules and gold punctuation, over every sentence."""
         check_is_fitted(self)
@@ -141,5 +156,6 @@ class KDEParser(TreeEstimator, InductionParameters):
         """
         model = _native.KdeModel.load(path, {"encoder": encoder, "precision": precision})
         parser = cls(**{"encoder": model.own_encoder(), **model.settings()})
+        parser.grammar = None if (grammar := model.grammar()) is None else Grammar._of(grammar)
         parser._model = model
         return parser

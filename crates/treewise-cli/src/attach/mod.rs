@@ -7,6 +7,8 @@ mod options;
 mod tables;
 mod train;
 
+pub(crate) use train::write_kernels;
+
 commands! {
     Compare(compare::Compare),
     Train(train::Train),

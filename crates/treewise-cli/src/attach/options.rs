@@ -21,7 +21,7 @@ pub(super) struct Data {
     /// Trees to learn from [default: the built-in sample]
     #[arg(long, num_args = 1.., value_name = "PATH")]
     pub(super) train: Vec<PathBuf>,
-    /// Trees to stop early on [default: a tenth of the training trees]
+    /// Trees to stop early on, or to learn decays on [default: a tenth of the training trees]
     #[arg(long, num_args = 1.., value_name = "PATH", requires = "train")]
     pub(super) dev: Vec<PathBuf>,
     #[command(flatten)]
@@ -99,7 +99,11 @@ impl Learning {
     fn warn_of_idle_flags(&self, learners: &[Learner]) {
         let network_is_set = self.network.changes_defaults() || self.general.has("no_pretraining");
         for (learner, heading, is_set) in [
-            (Learner::Perceptron, PERCEPTRON, self.perceptron.changes_defaults()),
+            (
+                Learner::Perceptron,
+                PERCEPTRON,
+                self.perceptron.changes_defaults() || self.general.has("learn_decays"),
+            ),
             (Learner::Recursive, NETWORK, network_is_set),
             (Learner::Contextual, CONTEXTUAL, self.contextual.changes_defaults()),
         ] {

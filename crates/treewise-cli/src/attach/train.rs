@@ -1,11 +1,12 @@
 //! `treewise attach train`
 
+use std::io::{self, Write};
 use std::time::Instant;
 
 use clap::Args;
 use clap::builder::ArgPredicate;
 use serde::Serialize;
-use treewise_parse::attach::{History, Inventory, Learner};
+use treewise_parse::attach::{History, Inventory, Learner, PerClass};
 
 use super::options::{Data, Learning};
 use crate::failure::Outcome;
@@ -39,6 +40,7 @@ struct Figures {
     forests: usize,
     paths: usize,
     train_seconds: f64,
+    kernels: PerClass<String>,
     #[serde(flatten)]
     history: History,
 }
@@ -47,9 +49,8 @@ impl Train {
     pub(super) fn run(self) -> Outcome {
         let settings = self.learning.settings(&[self.model], &self.data.reading.files)?;
         let mut train = self.data.training_corpus()?;
-        // Only the network has to give up training sentences for a dev set.
         let tenth = train.sentence_count().div_ceil(10);
-        let wants_dev = self.model == Learner::Recursive || !self.data.dev.is_empty();
+        let wants_dev = settings.needs_dev(self.model) || !self.data.dev.is_empty();
         let dev = wants_dev
             .then(|| self.data.read_or_hold_out("dev", &self.data.dev, &mut train, tenth))
             .transpose()?;
@@ -65,11 +66,12 @@ impl Train {
             forests: train.attachment_count(),
             paths: inventory.paths().len(),
             train_seconds: start.elapsed().as_secs_f64(),
+            kernels: model.kernels(),
             history,
         };
         model.save(self.output.path())?;
         self.json.print(&figures, |out| {
-            let Figures { model, sentences, forests, paths, train_seconds, history } = &figures;
+            let Figures { model, sentences, forests, paths, train_seconds, kernels, history } = &figures;
             writeln!(
                 out,
                 "Trained {model} on {sentences} sentences ({forests} forests, {paths} paths) in {train_seconds:.1} s"
@@ -78,7 +80,14 @@ impl Train {
                 let curve: Vec<_> = history.dev_accuracy.iter().copied().map(figure).collect();
                 writeln!(out, "Dev accuracy (%) by epoch: {}", curve.join(" "))?;
             }
+            if settings.learn_decays {
+                write_kernels(kernels, out)?;
+            }
             writeln!(out, "Saved {}", self.output.path().display())
         })
     }
+}
+
+pub(crate) fn write_kernels(kernels: &PerClass<String>, out: &mut dyn Write) -> io::Result<()> {
+    kernels.iter().try_for_each(|(class, kernel)| writeln!(out, "Kernel for {class}: {kernel}"))
 }

@@ -13,12 +13,12 @@ use options::Options;
 use serde::Serialize;
 use treewise_core::Error;
 use treewise_core::evalb::{Comparison, Evaluation, SentenceFile};
-use treewise_core::format::Format;
+use treewise_core::format::{Format, names_rna};
 use treewise_core::score::{BracketTotals, LabelTotals, SentenceScore};
 use treewise_core::settings::{DEFAULT_SAMPLES, DEFAULT_SEED, MAX_SAMPLES};
 use treewise_core::tree::Label;
 
-use crate::failure::{Outcome, caution, note, warn};
+use crate::failure::{Outcome, caution, note, refuse_if, warn};
 use crate::input::FixedFormat;
 use crate::output::Destination;
 use crate::output_flags::Json;
@@ -83,6 +83,10 @@ struct Figures<'a> {
 impl Evalb {
     pub(crate) fn run(self) -> Outcome {
         self.files.check(Format::Brackets)?;
+        refuse_if(
+            names_rna(&self.gold),
+            "this command scores trees; `treewise grammar score` scores the structures of RNA",
+        )?;
         let mut parameters = self.options.parameters(&self.files)?;
         parameters.rules.gold_punctuation = self.gold_punctuation;
         parameters.rules.nontrivial_spans = self.nontrivial_spans;

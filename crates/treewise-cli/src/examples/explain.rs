@@ -10,8 +10,10 @@ use treewise_core::Error;
 use treewise_core::draw::Format;
 use treewise_core::settings::DEFAULT_TOP;
 use treewise_learn::learn::{Explanation, Predictor};
+use treewise_parse::attach;
 
 use super::predict::load_model;
+use crate::attach::write_kernels;
 use crate::encoder::OpeningFlags;
 use crate::failure::{Failure, Outcome, caution, note};
 use crate::input::Reading;
@@ -25,7 +27,7 @@ use crate::values::{choice, count_in};
 #[command(after_help = "Example:
   treewise explain my.model test.tsv --example 7")]
 pub(crate) struct Explain {
-    /// A kernel model or a linear one from `train`
+    /// A kernel model or a linear one from `train`, or a perceptron from `attach train`
     model: PathBuf,
     /// Examples whose predictions to explain [default: explain the model]
     #[arg(value_name = "DATA")]
@@ -59,6 +61,12 @@ struct Explained {
 
 impl Explain {
     pub(crate) fn run(self) -> Outcome {
+        if self.data.is_empty()
+            && self.draw.is_none()
+            && let Some(kernels) = attach::Model::kernels_in(&self.model)
+        {
+            return self.json.print(&json!({ "kernels": kernels }), |out| write_kernels(&kernels, out));
+        }
         let model = load_model(&self.model, &self.opening.opening())?;
         let explanations = if self.data.is_empty() {
             let explanations = watch("explaining", |progress| model.explain(self.top, progress))?;

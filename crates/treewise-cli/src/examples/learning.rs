@@ -109,6 +109,7 @@ impl Learning {
                 (svm || (linear && settings.loss == Loss::Hinge)) && task == Task::Regress,
             ),
             ("--tolerance", has("tolerance"), svm || linear),
+            ("--learn-decays", has("learn_decays"), !network),
             ("--loss", has("loss"), linear),
             ("--fragment-size", has("fragment_size"), linear),
             ("--cell", has("cell"), network),

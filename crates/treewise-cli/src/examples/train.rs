@@ -46,10 +46,10 @@ pub(crate) struct Train {
     /// Go on training this perceptron, with its kernel and its way of reading the data
     #[arg(long, value_name = "MODEL", help_heading = PERCEPTRON)]
     #[arg(conflicts_with_all = ["task", "vote", "label", "query", "id", "base_score", "mark"])]
-    #[arg(conflicts_with_all = ["label_from", "ignore_label", "clean", "accurate", "encoder", "probabilities"])]
+    #[arg(conflicts_with_all = ["label_from", "ignore_label", "clean", "accurate", "encoder", "probabilities", "learn_decays"])]
     #[arg(conflicts_with_all = Flags::<KernelSettings>::ids())]
     resume: Option<PathBuf>,
-    /// Examples to stop early on [default: a tenth of the data, from 200 examples or queries]
+    /// Examples to stop early on, or to learn decays on [default: a tenth of the data, from 200 examples or queries]
     #[arg(long, num_args = 1.., value_name = "DATA", help_heading = NETWORK)]
     dev: Vec<PathBuf>,
     #[command(flatten)]
@@ -146,7 +146,10 @@ impl Train {
         let (task, learner) = (settings.task, settings.learner);
         refuse_if(earlier.is_some() && learner != Learner::Perceptron, "only a perceptron can resume")?;
         let mut idle = self.learning.idle_flags(&settings);
-        idle.extend((!self.dev.is_empty() && learner != Learner::Recursive).then_some("--dev"));
+        idle.extend(
+            (!self.dev.is_empty() && learner != Learner::Recursive && !settings.learn_decays)
+                .then_some("--dev"),
+        );
         if !idle.is_empty() {
             caution(format_args!("without effect when {learner} learns to {task}: {}", idle.join(", ")));
         }

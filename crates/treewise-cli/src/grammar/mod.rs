@@ -5,6 +5,7 @@ mod parse;
 mod parses;
 mod reestimate;
 mod sample;
+mod score;
 mod sentences;
 
 pub(crate) use induce::InductionFlags;
@@ -20,6 +21,7 @@ commands! {
     Sample(sample::Sample),
     Parse(parse::Parse),
     Reestimate(reestimate::Reestimate),
+    Score(score::Score),
 }
 
 pub(crate) fn read_grammar(input: Input) -> Outcome<Grammar> {

@@ -11,11 +11,13 @@ use crate::failure::{Outcome, refuse_if};
 use crate::settings::with_default;
 use crate::values::count_in;
 
-/// Parse sentences with a grammar
+/// Parse sentences with a grammar, or fold RNA
 #[derive(Args)]
-#[command(after_help = "Example:\n  treewise grammar parse my.pcfg sentences.txt -o parsed.mrg")]
+#[command(after_help = "Examples:
+  treewise grammar parse my.pcfg sentences.txt -o parsed.mrg
+  treewise grammar parse rna.pcfg sequences.fasta -o structures.dbn")]
 pub(crate) struct Parse {
-    /// A grammar file, such as `grammar induce` writes
+    /// A grammar file, such as `grammar induce` writes, or clauses in Prolog's notation
     grammar: PathBuf,
     #[command(flatten)]
     input: SentenceInput,
@@ -43,6 +45,8 @@ enum Decoding {
     Brackets,
     /// The natural log of the sentence's probability, and no tree
     Probability,
+    /// The same with the expected count of each rule; it needs --json
+    Counts,
 }
 
 impl Parse {
@@ -51,21 +55,33 @@ impl Parse {
             |value| self.decode == Decoding::Brackets && Parser::THRESHOLDS.check("threshold", value).is_ok();
         let cause = format!("--threshold is for --decode brackets, {}", Parser::THRESHOLDS);
         refuse_if(!self.threshold.is_none_or(is_valid), &cause)?;
+        refuse_if(self.decode == Decoding::Counts && !self.output.json, "--decode counts needs --json")?;
         let parser = Parser::new(read_grammar(self.input.reading.files.input(&self.grammar))?);
         let sentences = self.input.read(parser.grammar())?;
         let (scores, count) = (RuleScores::default(), self.k_best.unwrap_or(1));
         let threshold = self.threshold.unwrap_or(Parser::DEFAULT_THRESHOLD);
-        let layout = (self.k_best, self.decode != Decoding::Probability);
+        let layout = (self.k_best, matches!(self.decode, Decoding::Viterbi | Decoding::Brackets));
+        let is_rna = sentences.iter().any(|(sentence, _)| sentence.strand().is_some());
+        refuse_if(
+            is_rna && self.decode == Decoding::Brackets,
+            "only a derivation pairs bases, so RNA takes no --decode brackets",
+        )?;
         self.output.write(&sentences, layout, |sentence| match self.decode {
             Decoding::Viterbi => {
-                Ok(parser.k_best(sentence, count, &scores)?.into_iter().map(Into::into).collect())
+                let analysis = |parse: treewise_grammar::Parse| {
+                    let pairs = if is_rna { parser.pairs(&parse.rules) } else { Ok(Vec::new()) };
+                    let pairs = pairs.map_err(|error| parser.refuse(sentence, error.to_string()))?;
+                    Ok(Analysis::new(Some(parse.tree), parse.log_probability).folding(sentence, pairs))
+                };
+                parser.k_best(sentence, count, &scores)?.into_iter().map(analysis).collect()
             }
             Decoding::Brackets => {
                 let (tree, log_probability) = parser.expected_brackets(sentence, threshold, &scores)?;
-                Ok(vec![Analysis { tree: Some(tree), log_probability }])
+                Ok(vec![Analysis::new(Some(tree), log_probability)])
             }
+            Decoding::Counts => Ok(vec![parser.expectations(sentence, &scores)?.into()]),
             Decoding::Probability => {
-                Ok(vec![Analysis { tree: None, log_probability: parser.log_probability(sentence, &scores)? }])
+                Ok(vec![Analysis::new(None, parser.log_probability(sentence, &scores)?)])
             }
         })
     }

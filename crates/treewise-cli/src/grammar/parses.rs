@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use clap::Args;
 use serde::Serialize;
-use treewise_core::format::{KBestLists, Sentence, Written};
+use treewise_core::format::{KBestLists, Sentence, Strand, Written};
 use treewise_core::tree::Tree;
 use treewise_core::{Fault, Place, memory, parallel};
-use treewise_grammar::{Parse, Unparsed};
+use treewise_grammar::{Expectations, Unparsed};
 
 use crate::failure::{Outcome, note, warn};
 use crate::output_flags::Output;
@@ -33,13 +33,30 @@ pub(crate) struct ParseOutput {
 #[derive(Serialize)]
 pub(crate) struct Analysis {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) tree: Option<Tree>,
-    pub(crate) log_probability: f64,
+    tree: Option<Tree>,
+    /// Of RNA, in dot-bracket notation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    structure: Option<String>,
+    /// The expected uses of each rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule_counts: Option<Vec<f64>>,
+    log_probability: f64,
 }
 
-impl From<Parse> for Analysis {
-    fn from(parse: Parse) -> Self {
-        Self { tree: Some(parse.tree), log_probability: parse.log_probability }
+impl From<Expectations> for Analysis {
+    fn from(Expectations { log_probability, rule_counts }: Expectations) -> Self {
+        Self { rule_counts: Some(rule_counts), ..Self::new(None, log_probability) }
+    }
+}
+
+impl Analysis {
+    pub(crate) fn new(tree: Option<Tree>, log_probability: f64) -> Self {
+        Self { tree, structure: None, rule_counts: None, log_probability }
+    }
+
+    /// With these base pairs, if the `sentence` is RNA.
+    pub(crate) fn folding(self, sentence: &Sentence, pairs: Vec<(usize, usize)>) -> Self {
+        Self { structure: sentence.strand().and_then(|strand| strand.folded(pairs).structure()), ..self }
     }
 }
 
@@ -64,19 +81,21 @@ impl ParseOutput {
     }
 
     /// With `k_best`, each analysis is a row that names its sentence and rank. A sentence without
-    /// a parse gets the tree of its fragments if the others get trees.
+    /// a parse gets the tree of its fragments if the others get trees. RNA gets a record for each analysis.
     pub(crate) fn write(
         &self,
         sentences: &[(Sentence, Place)],
         (k_best, has_trees): (Option<usize>, bool),
         analyze: impl Fn(&Sentence) -> Result<Vec<Analysis>, Unparsed> + Sync,
     ) -> Outcome {
-        let (mut figures, as_table) = (Figures::default(), k_best.is_some());
+        let folds = has_trees && sentences.iter().any(|(sentence, _)| sentence.strand().is_some());
+        let (mut figures, as_table) = (Figures::default(), k_best.is_some() && !folds);
         let longest = sentences.iter().map(|(sentence, _)| sentence.words().len()).max().unwrap_or(0);
         let bytes_of_list = BYTES_PER_WORD * (longest + 1) * k_best.unwrap_or(1);
         let ahead = (memory::budget() / PARTS_OF_BUDGET / bytes_of_list)
             .clamp(1, AHEAD_PER_THREAD * rayon::current_num_threads());
         self.check_ending(match (as_table || (self.scores && has_trees), has_trees) {
+            _ if folds => Written::STRUCTURES,
             (true, _) => Written::TSV,
             (_, true) => Written::TREES,
             _ => Written::NUMBERS,
@@ -94,6 +113,8 @@ impl ParseOutput {
                 if self.json {
                     write!(out, "{}\n    ", if number > 0 { "," } else { "" })?;
                     serde_json::to_writer(&mut *out, &entry).map_err(io::Error::from)?;
+                } else if let Some(strand) = sentences[number].0.strand().filter(|_| folds) {
+                    write_records(strand, &entry.parses, self.scores || k_best.is_some(), out)?;
                 } else if as_table {
                     let parses = entry
                         .parses
@@ -127,12 +148,27 @@ impl ParseOutput {
         if analyses.is_empty() {
             return writeln!(out);
         }
-        analyses.iter().try_for_each(|Analysis { tree, log_probability }| match tree {
+        analyses.iter().try_for_each(|Analysis { tree, log_probability, .. }| match tree {
             None => writeln!(out, "{log_probability}"),
             Some(tree) if self.scores => writeln!(out, "{log_probability}\t{tree}"),
             Some(tree) => writeln!(out, "{tree}"),
         })
     }
+}
+
+/// A score stands after its structure, as RNAfold writes an energy.
+fn write_records(
+    strand: &Strand,
+    analyses: &[Analysis],
+    with_scores: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut sequence = strand.clone();
+    sequence.pairs = None;
+    analyses.iter().try_for_each(|Analysis { structure, log_probability, .. }| {
+        let score = if with_scores { format!(" ({log_probability})") } else { String::new() };
+        writeln!(out, "{sequence}\n{}{score}", structure.as_deref().unwrap_or_default())
+    })
 }
 
 impl Figures {
@@ -156,8 +192,11 @@ impl Figures {
                 let unparsed = unparsed.unless_refused(place)?;
                 self.unparsed += 1;
                 warn(&Fault::at(place.clone(), unparsed.to_string()));
-                let fallback =
-                    Analysis { tree: has_trees.then_some(unparsed.tree), log_probability: f64::NEG_INFINITY };
+                let tree = Some(unparsed.tree).filter(|_| has_trees && sentence.strand().is_none());
+                let mut fallback = Analysis::new(tree, f64::NEG_INFINITY);
+                if has_trees {
+                    fallback = fallback.folding(sentence, Vec::new());
+                }
                 Entry { parses: vec![fallback], cause: Some(unparsed.cause) }
             }
         })

@@ -15,6 +15,8 @@ use crate::progress::watch;
 use crate::settings::Flags;
 
 /// Fit a grammar's probabilities to sentences, by the inside-outside algorithm
+///
+/// Only the parses count that respect the brackets of trees, or the base pairs of RNA.
 #[derive(Args)]
 #[command(after_help = "Example:\n  treewise grammar reestimate first.pcfg sentences.txt -o better.pcfg")]
 #[command(mut_arg("iterations", |flag| flag.value_parser(value_parser!(u64).range(0..=1_000_000))))]
@@ -36,7 +38,7 @@ impl Reestimate {
         self.output.check_ending(Written::GRAMMAR)?;
         self.json.check_apart_from(&self.output)?;
         let grammar = read_grammar(self.input.reading.files.input(&self.grammar))?;
-        let read = self.input.read(&grammar)?.into_iter();
+        let read = self.input.read_with_structure(&grammar)?.into_iter();
         let (sentences, places): (Vec<_>, Vec<_>) = read.unzip();
         let settings = self.flags.settings()?;
         let outcome = watch("re-estimating", |progress| settings.fit(grammar, &sentences, progress))?;
@@ -46,6 +48,7 @@ impl Reestimate {
             .map(|(number, cause)| Fault::at(places[*number].clone(), format!("left out, with {cause}")))
             .collect();
         faults.iter().for_each(warn);
+        outcome.note.iter().for_each(note);
         self.output.write(|out| write!(out, "{}", outcome.grammar))?;
         let curve = outcome.log_likelihoods;
         let figures = json!({ "parsed": parsed, "unparsed": faults.len(), "log_likelihoods": curve });

@@ -18,7 +18,7 @@ use crate::values::count_in;
 #[derive(Args)]
 #[command(after_help = "Example:\n  treewise grammar sample my.pcfg -n 1000 --max-words 40 -o sample.mrg")]
 pub(crate) struct Sample {
-    /// A grammar file, such as `grammar induce` writes
+    /// A grammar file, such as `grammar induce` writes, or clauses in Prolog's notation
     grammar: PathBuf,
     /// How many trees or sentences to draw
     #[arg(short = 'n', long, default_value_t = DEFAULT_DRAWS, value_name = "N")]

@@ -2,72 +2,77 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
-use treewise_core::Place;
-use treewise_core::format::{Sentence, read_sentences, read_words_or_yields, read_yields};
-use treewise_core::tree::Label;
+use clap::Args;
+use treewise_core::format::{IsTerminal, Sentence, SentenceKind, SentenceReader};
+use treewise_core::{Error, Fault, Place};
 use treewise_grammar::{Grammar, Terminals};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Outcome, refuse_if};
 use crate::input::{Reading, explain, report_reading};
+use crate::values::choice;
 
 #[derive(Args)]
 pub(crate) struct SentenceInput {
     /// Files or folders of sentences, or - for standard input
     #[arg(value_name = "PATH", default_value = "-")]
     pub(crate) paths: Vec<PathBuf>,
-    /// What the files hold [default: trees for a file named as a treebank, otherwise words]
-    #[arg(long, value_name = "KIND", value_enum)]
-    input: Option<Kind>,
+    /// What the files hold [default: trees for a file named as a treebank, rna for RNA, otherwise words]
+    #[arg(long, value_name = "KIND", value_parser = choice::<SentenceKind>(true))]
+    input: Option<SentenceKind>,
     #[command(flatten)]
     pub(crate) reading: Reading,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Kind {
-    /// A sentence on each line, with spaces between its tokens
-    Words,
-    /// The same, with each token as word/TAG
-    Tagged,
-    /// Trees, whose words and tags are taken after clean-up
-    Trees,
-}
+type Sentences = Outcome<Vec<(Sentence, Place)>>;
 
 impl SentenceInput {
     pub(crate) fn has_kind(&self) -> bool {
         self.input.is_some()
     }
 
-    pub(crate) fn read(&self, grammar: &Grammar) -> Outcome<Vec<(Sentence, Place)>> {
-        self.read_for(grammar.terminals(), &grammar.has_terminal())
+    pub(crate) fn read(&self, grammar: &Grammar) -> Sentences {
+        self.read_for(self.input, grammar.terminals(), &grammar.has_terminal(), false)
+    }
+
+    /// Each sentence knows its brackets or its base pairs.
+    pub(crate) fn read_with_structure(&self, grammar: &Grammar) -> Sentences {
+        self.read_for(self.input, grammar.terminals(), &grammar.has_terminal(), true)
+    }
+
+    /// For a model of base pairs.
+    pub(crate) fn read_rna(&self, grammar: &Grammar) -> Sentences {
+        let is_other = self.input.is_some_and(|kind| kind != SentenceKind::Rna);
+        refuse_if(is_other, "this model predicts base pairs, and reads only --input rna")?;
+        self.read_for(Some(SentenceKind::Rna), Terminals::Words, &grammar.has_terminal(), false)
     }
 
     /// For a parser without a vocabulary.
-    pub(crate) fn read_words(&self) -> Outcome<Vec<(Sentence, Place)>> {
-        self.read_for(Terminals::Words, &|_| false)
+    pub(crate) fn read_words(&self) -> Sentences {
+        self.read_for(self.input, Terminals::Words, &|_| false, false)
     }
 
     fn read_for(
         &self,
+        kind: Option<SentenceKind>,
         terminals: Terminals,
-        is_known: &(dyn Fn(Label) -> bool + Sync),
-    ) -> Outcome<Vec<(Sentence, Place)>> {
-        let (reading, is_tagged) = (&self.reading, self.input == Some(Kind::Tagged));
-        if is_tagged && terminals != Terminals::Tags {
-            return Err(Failure::Usage(
-                "this grammar reads words, and would ignore the tags; one that reads tags is made with \
-                 --terminals tags, or has the line %terminals tags"
-                    .into(),
-            ));
-        }
-        let inputs = reading.files.inputs(&self.paths);
-        let read = match self.input {
-            Some(Kind::Trees) => read_yields(&inputs, reading.on_malformed()),
-            Some(_) => read_sentences(&inputs, is_tagged, reading.on_malformed()),
-            None => read_words_or_yields(&inputs, is_known, reading.on_malformed()),
-        };
-        let read = read.map_err(explain)?;
+        is_terminal: IsTerminal<'_>,
+        keeps_structure: bool,
+    ) -> Sentences {
+        refuse_if(
+            kind == Some(SentenceKind::Tagged) && terminals != Terminals::Tags,
+            "this grammar reads words, and would ignore the tags; one that reads tags is made with \
+             --terminals tags, or has the line %terminals tags",
+        )?;
+        let reader =
+            SentenceReader { kind, is_terminal, keeps_structure, on_malformed: self.reading.on_malformed() };
+        let read = reader.read(&self.reading.files.inputs(&self.paths)).map_err(explain)?;
         report_reading(&read.notes, &read.skipped);
-        Ok(read.items)
+        let is_rna = |(sentence, _): &(Sentence, Place)| sentence.strand().is_some();
+        match read.items.iter().find(|item| is_rna(item) != is_rna(&read.items[0])) {
+            Some((_, place)) => {
+                Err(Error::from(Fault::at(place.clone(), "sentences and RNA cannot be mixed")).into())
+            }
+            None => Ok(read.items),
+        }
     }
 }

@@ -7,8 +7,9 @@ use clap::Args;
 use treewise_core::score::PairedBootstrap;
 use treewise_core::tree::Label;
 use treewise_grammar::{Cleaning, Terminals};
-use treewise_kde::{Comparison, Estimator, Experiment, Filter, Generator};
+use treewise_kde::{Comparison, Estimator, Experiment, Filter, Generator, Task};
 
+use super::data::{other_trees, training_trees};
 use super::flags::{StageFlags, default_grammar, describe};
 use crate::failure::{Outcome, note, refuse_if};
 use crate::grammar::read_grammar;
@@ -19,7 +20,6 @@ use crate::settings::Flags;
 use crate::table::{Table, figure, p_value};
 use crate::values::{choice, count_in, if_given};
 
-const TEST_WORDS: usize = 40;
 const ABOUT: &str =
     "Compare a plain grammar with kernel dependency estimation, on generated trees or on a treebank";
 
@@ -30,11 +30,11 @@ const ABOUT: &str =
     default_grammar()
 ))]
 #[command(
-    after_help = "Examples:\n  treewise kde compare\n  treewise kde compare --train train/ --dev dev/ --test test/"
+    after_help = "Examples:\n  treewise kde compare\n  treewise kde compare --task crossing\n  treewise kde compare --train train/ --dev dev/ --test test/"
 )]
 pub(crate) struct Compare {
     /// Trees to learn from [default: generate the paper's data]
-    #[arg(long, num_args = 1.., value_name = "PATH", conflicts_with_all = ["filter", "grammar", "rename", "count"])]
+    #[arg(long, num_args = 1.., value_name = "PATH", conflicts_with_all = ["filter", "task", "rename", "count"])]
     train: Vec<PathBuf>,
     /// Trees to choose settings on [default: cross-validation]
     #[arg(long, num_args = 1.., value_name = "PATH", requires = "train")]
@@ -44,17 +44,21 @@ pub(crate) struct Compare {
     test: Vec<PathBuf>,
     #[arg(long, value_name = "N")]
     #[arg(help = format!(
-        "The longest sentence to measure on [default: {TEST_WORDS}], or to generate [default: {}]",
+        "The longest sentence to measure on [default: {}, or all of RNA], or to generate [default: {}]",
+        Experiment::TEST_WORDS,
         Generator::DEFAULT_MAX_WORDS
     ))]
     #[arg(value_parser = count_in(1..=1_000_000_000))]
     max_words: Option<usize>,
     #[command(flatten)]
     experiment: Flags<Experiment>,
-    /// Keep one generated tree for each sentence (natural), or for each set of rule counts (unique) [default: both]
+    /// Keep one generated tree for each sentence (natural), or for each set of rule counts (unique) [default: both, or natural for clauses]
     #[arg(long, value_delimiter = ',', value_name = "NAME,...", value_parser = choice::<Filter>(false))]
     filter: Vec<Filter>,
-    /// Generate from this grammar, not the paper's
+    /// What to generate
+    #[arg(long, value_name = "NAME", default_value = "paper", conflicts_with = "grammar", value_parser = choice::<Task>(true))]
+    task: Task,
+    /// Generate from this grammar or, with --train, learn over it
     #[arg(long, value_name = "FILE")]
     grammar: Option<PathBuf>,
     /// Rename labels of the generated trees, which hides a difference from the grammar, as in v=x,w=x
@@ -91,45 +95,45 @@ impl Compare {
             experiment.settings.induction.terminals = Terminals::Tags;
         }
         experiment.details = self.report.is_wanted();
-        experiment.settings = self.stages.over(experiment.settings)?;
+        let grammar =
+            self.grammar.as_ref().map(|path| read_grammar(self.reading.files.input(path))).transpose()?;
+        let generator = generates
+            .then(|| {
+                grammar
+                    .clone()
+                    .map_or_else(|| Generator::of_task(self.task), |grammar| Ok(Generator::new(grammar)))
+            })
+            .transpose()?;
+        let given = generator.as_ref().map_or(grammar, |generator| {
+            Some(generator.grammar.clone()).filter(|grammar| !grammar.is_context_free())
+        });
+        experiment.settings = self.stages.over(experiment.settings, given)?;
         experiment.settings.estimation.encoding = self.reading.files.encoding();
         let is_cleaned = experiment.settings.induction.cleaning != Cleaning::None;
         refuse_if(generates && is_cleaned, "generated trees are not cleaned; --cleaning needs --train")?;
         experiment.settings.check()?;
-        let comparison =
-            if generates { self.on_generated(&experiment)? } else { self.on_treebank(&experiment)? };
+        let comparison = match generator {
+            Some(generator) => self.on_generated(&experiment, generator)?,
+            None => self.on_treebank(experiment)?,
+        };
         comparison.runs.iter().filter_map(|run| run.selection.approximation.as_ref()).take(1).for_each(note);
         let printed = self.json.print(&comparison, |out| write_tables(&comparison, out));
         self.report.write_after(printed, || treewise_report::kde(&comparison))
     }
 
-    fn on_generated(&self, experiment: &Experiment) -> Outcome<Comparison> {
-        let mut generator = match &self.grammar {
-            Some(path) => Generator::new(read_grammar(self.reading.files.input(path))?),
-            None => Generator::of_paper()?,
-        };
+    fn on_generated(&self, experiment: &Experiment, mut generator: Generator) -> Outcome<Comparison> {
         generator.renamed.splice(..0, self.rename.iter().copied());
         generator.count = self.count;
         generator.max_words = self.max_words.unwrap_or(generator.max_words);
-        let filters = if self.filter.is_empty() { Filter::ALL } else { &self.filter };
-        Ok(watch("comparing", |progress| experiment.run_generated(&generator, filters, progress))?)
+        Ok(watch("comparing", |progress| experiment.run_generated(&generator, &self.filter, progress))?)
     }
 
-    fn on_treebank(&self, experiment: &Experiment) -> Outcome<Comparison> {
-        let read = |paths: &[PathBuf]| self.reading.prepared_trees(paths, &experiment.settings.induction);
-        let (mut train, dev) = (read(&self.train)?, if_given(&self.dev, read)?);
-        refuse_if(self.test.is_empty() && train.len() < 10, "fewer than 10 training trees need a --test")?;
-        let mut test = if_given(&self.test, read)?.unwrap_or_else(|| {
-            note("there is no --test, so every tenth training tree is held out for it");
-            let mut is_tenth = (1..=10).cycle().map(|number| number == 10);
-            train.extract_if(.., |_| is_tenth.next() == Some(true)).collect()
-        });
-        let (all, max_words) = (test.len(), self.max_words.unwrap_or(TEST_WORDS));
-        test.retain(|tree| tree.leaf_count() <= max_words);
-        let kept = test.len();
-        note(format_args!(
-            "measuring on the {kept} of {all} test sentences that have up to {max_words} words"
-        ));
+    fn on_treebank(&self, mut experiment: Experiment) -> Outcome<Comparison> {
+        let mut train = training_trees(&self.reading, &self.train, &mut experiment.settings)?;
+        let read = |paths: &[PathBuf]| other_trees(&self.reading, paths, &experiment.settings);
+        let (dev, test) = (if_given(&self.dev, read)?, if_given(&self.test, read)?);
+        let (test, notes) = experiment.test_set(&mut train, test, self.max_words)?;
+        notes.iter().for_each(note);
         Ok(watch("comparing", |progress| experiment.run(&train, dev.as_deref(), &test, progress))?)
     }
 }

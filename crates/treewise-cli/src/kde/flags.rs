@@ -2,7 +2,7 @@
 
 use clap::{Arg, Args, Id};
 use treewise_core::settings::Declared;
-use treewise_grammar::Induction;
+use treewise_grammar::{Grammar, Induction};
 use treewise_kde::{Choice, Estimation, Estimator, PreImage, Settings};
 
 use crate::failure::{Outcome, refuse_if};
@@ -46,7 +46,21 @@ impl StageFlags {
         [Flags::<Settings>::ids(), Flags::<Induction>::ids(), opposites.into()].concat()
     }
 
-    pub(super) fn over(&self, mut settings: Settings) -> Outcome<Settings> {
+    /// With the user's `grammar`, if there is one.
+    pub(super) fn over(&self, mut settings: Settings, grammar: Option<Grammar>) -> Outcome<Settings> {
+        if let Some(grammar) = grammar {
+            let ids = [
+                "terminals",
+                "rare",
+                "parent_annotation",
+                "no_parent_annotation",
+                "horizontal_markov",
+                "whole_rules",
+            ];
+            let idle = ids.into_iter().find(|id| self.trees.has(id)).unwrap_or_default().replace('_', "-");
+            refuse_if(!idle.is_empty(), &format!("--{idle} is for an induced grammar, not for your own"))?;
+            settings.set_grammar(grammar);
+        }
         settings.estimation = self.estimation.over(settings.estimation)?;
         settings.induction = self.induction.over(settings.induction)?;
         let has_output_kernel = self.trees.has("output_kernel");

@@ -1,6 +1,7 @@
 //! `treewise kde`
 
 mod compare;
+mod data;
 mod flags;
 mod parse;
 mod train;

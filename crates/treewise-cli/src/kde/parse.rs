@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::{Arg, Args};
-use treewise_core::format::{Sentence, Written, read_plain_lines};
+use treewise_core::format::{Sentence, Written, pairs_in_tree, read_plain_lines};
 use treewise_core::tree::{Label, Tree};
 use treewise_core::{Fault, Place, parallel};
 use treewise_grammar::Unparsed;
 use treewise_kde::{Model, Saved, Settings, StringModel};
 use treewise_spans::SpanParser;
 
+use super::data::other_trees;
 use super::flags::{or_as_trained, with_pre_image};
 use crate::encoder::OpeningFlags;
 use crate::failure::{Outcome, note, refuse_if, warn};
@@ -45,6 +46,12 @@ fn pre_image_flags() -> impl Iterator<Item = Arg> {
     Flags::<Settings>::all().into_iter().filter(is_free)
 }
 
+fn without_rna(sentences: Vec<(Sentence, Place)>) -> Outcome<Vec<(Sentence, Place)>> {
+    let is_rna = sentences.iter().any(|(sentence, _)| sentence.strand().is_some());
+    refuse_if(is_rna, "this model predicts trees; to fold RNA, train one on structures, with --grammar")
+        .map(|()| sentences)
+}
+
 impl Parse {
     pub(super) fn run(self) -> Outcome {
         match self.opening.load(|opening, progress| Saved::load(&self.model, opening, progress))? {
@@ -61,31 +68,44 @@ impl Parse {
     fn predict_spans(&self, parser: &SpanParser) -> Outcome {
         let cause = "this model has an encoder, and takes no --pre-image, --k-best or --candidates; `treewise parse --model` lists its k best";
         refuse_if(self.chooses_pre_image(), cause)?;
-        self.output.write(&self.input.read_words()?, (None, true), |sentence| {
+        self.output.write(&without_rna(self.input.read_words()?)?, (None, true), |sentence| {
             let words = Vec::from_iter(sentence.words().iter().map(|word| word.as_str()));
             let best = parser.k_best(&words, 1).map_err(Some).and_then(|mut list| list.pop().ok_or(None));
             let best = best.map_err(Unparsed::without_grammar)?;
-            Ok(vec![Analysis { tree: Some(best.tree), log_probability: best.score }])
+            Ok(vec![Analysis::new(Some(best.tree), best.score)])
         })
     }
 
     fn predict_trees(&self, mut model: Model) -> Outcome {
         let Settings { pre_image, k_best, .. } = with_pre_image(&self.pre_image, model.settings().clone())?;
         model.set_pre_image(pre_image, k_best)?;
-        let sentences = self.input.read(model.parser().grammar())?;
+        if model.settings().predicts_pairs {
+            return self.predict_pairs(&model);
+        }
+        let sentences = without_rna(self.input.read(model.parser().grammar())?)?;
         if !self.candidates.is_empty() {
             return self.choose_candidates(&model, &sentences);
         }
         self.output.write(&sentences, (None, true), |sentence| {
             let prediction = model.parse(sentence)?;
-            Ok(vec![Analysis { tree: Some(prediction.tree), log_probability: prediction.log_score }])
+            Ok(vec![Analysis::new(Some(prediction.tree), prediction.log_score)])
+        })
+    }
+
+    fn predict_pairs(&self, model: &Model) -> Outcome {
+        refuse_if(!self.candidates.is_empty(), "this model predicts base pairs, and takes no --candidates")?;
+        self.output.write(&self.input.read_rna(model.parser().grammar())?, (None, true), |sentence| {
+            let prediction = model.parse(sentence)?;
+            Ok(vec![
+                Analysis::new(None, prediction.log_score).folding(sentence, pairs_in_tree(&prediction.tree)),
+            ])
         })
     }
 
     fn choose_candidates(&self, model: &Model, sentences: &[(Sentence, Place)]) -> Outcome {
         self.output.check_ending(Written::TREES)?;
         let mut by_words = HashMap::<Vec<Label>, Vec<Tree>>::new();
-        for tree in self.input.reading.prepared_trees(&self.candidates, &model.settings().induction)? {
+        for tree in other_trees(&self.input.reading, &self.candidates, model.settings())? {
             by_words.entry(tree.leaves().collect()).or_default().push(tree);
         }
         let choose = |(sentence, place): &(Sentence, Place)| match by_words.get(sentence.words()) {

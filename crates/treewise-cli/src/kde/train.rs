@@ -10,9 +10,11 @@ use treewise_kde::{Estimation, Estimator, PreImage, Selection, Settings, StringS
 use treewise_parse::AnyParser;
 use treewise_spans::SpanParser;
 
+use super::data::{other_trees, training_trees};
 use super::flags::{StageFlags, default_grammar, describe};
 use crate::encoder::EncoderFlags;
 use crate::failure::{Outcome, note, refuse_if};
+use crate::grammar::read_grammar;
 use crate::input::Reading;
 use crate::output_flags::{Json, ModelOutput};
 use crate::parser::Trained;
@@ -29,6 +31,7 @@ const ABOUT: &str = "Learn to predict trees from a treebank, or strings from a t
 #[command(after_help = "Examples:
   treewise kde train train/ --dev dev/ -o kde.model
   treewise kde train train/ --encoder FacebookAI/roberta-base -o chart.model
+  treewise kde train known.dbn --grammar rna.pcfg -o rna.model
   treewise kde train pairs.csv --strings -o strings.model")]
 #[command(mut_args(Flags::<StringSettings>::requiring("strings")), mut_arg("encoder", without_a_grammar))]
 pub(crate) struct Train {
@@ -43,6 +46,9 @@ pub(crate) struct Train {
     dev: Vec<PathBuf>,
     #[command(flatten)]
     output: ModelOutput,
+    /// Learn over this grammar, of rules or of clauses, instead of inducing one; the data may then be RNA
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["strings", "encoder"])]
+    grammar: Option<PathBuf>,
     /// The data is CSV, TSV or JSON Lines with two columns: an input, and the string to predict
     #[arg(long, conflicts_with_all = StageFlags::for_trees())]
     strings: bool,
@@ -128,7 +134,8 @@ impl Train {
     }
 
     fn train_on_trees(&self) -> Outcome<(Estimator, usize, Selection)> {
-        let mut settings = self.stages.over(Settings::default())?;
+        let grammar = self.grammar.as_ref().map(|path| read_grammar(self.reading.files.input(path)));
+        let mut settings = self.stages.over(Settings::default(), grammar.transpose()?)?;
         settings.estimation.encoding = self.reading.files.encoding();
         let needs_kernel = self.stages.need_kernel() || settings.pre_image == PreImage::Nearest;
         if needs_kernel && !self.stages.estimation.has("estimator") {
@@ -142,8 +149,8 @@ impl Train {
         let is_unused = self.stages.trees.has("grammar_weight") && !is_anchored;
         refuse_if(is_unused, "--grammar-weight is for the anchored estimator")?;
         settings.check()?;
-        let read = |paths: &[PathBuf]| self.reading.prepared_trees(paths, &settings.induction);
-        let (train, dev) = (read(&self.paths)?, if_given(&self.dev, read)?);
+        let train = training_trees(&self.reading, &self.paths, &mut settings)?;
+        let dev = if_given(&self.dev, |paths| other_trees(&self.reading, paths, &settings))?;
         let (model, selection) =
             watch("training", |progress| settings.fit(&train, dev.as_deref(), progress))?;
         model.save(self.output.path())?;

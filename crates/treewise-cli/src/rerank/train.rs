@@ -144,8 +144,10 @@ impl Learning {
         (perceptron.seed, recursive.seed) = (seed, seed);
         perceptron.lambda = self.lambda.unwrap_or(perceptron.lambda);
         recursive.units = self.units.unwrap_or(recursive.units);
-        let passes = if is_network { &mut recursive.max_epochs } else { &mut perceptron.epochs };
-        *passes = self.reranker_epochs.unwrap_or(*passes);
+        match self.reranker_epochs {
+            Some(epochs) if is_network => recursive.max_epochs = Some(epochs),
+            epochs => perceptron.epochs = epochs.unwrap_or(perceptron.epochs),
+        }
         settings.check()?;
         Ok(settings)
     }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use crate::common::{Folder, SAMPLE};
 
 /// `@name` is an output that may go to standard output, and `^name` one that may not.
-const RUNS: [&str; 30] = [
+const RUNS: [&str; 34] = [
     "trees stats trees.mrg",
     "trees convert trees.mrg -o @out",
     "trees search NP trees.mrg --count -o @out",
@@ -22,6 +22,10 @@ const RUNS: [&str; 30] = [
     "grammar sample g.pcfg -o @out",
     "grammar parse g.pcfg words.txt -o @out",
     "grammar reestimate g.pcfg words.txt --iterations 1 -o @out",
+    "grammar sample g.pl -o @out",
+    "grammar parse rna.pcfg known.dbn -o @out",
+    "grammar score known.dbn known.dbn",
+    "kde train known.dbn --grammar rna.pcfg --cv 2 -o ^saved",
     "kde compare --train trees.mrg --models scfg,kde --cv 2 --report ^page",
     "kde train trees.mrg --estimator ridge --cv 2 -o ^saved",
     "kde parse kde.model words.txt -o @out",
@@ -62,11 +66,14 @@ static INPUTS: LazyLock<Files> = LazyLock::new(|| {
         ("parser.model", "../treewise/tests/models/parser-1.model"),
         ("kde.model", "../treewise/tests/models/kde-1-ridge.model"),
         ("rerank.model", "../treewise/tests/models/rerank-1-perceptron.model"),
+        ("rna.pcfg", "../../docs/rna.pcfg"),
         ("train.dat", "tests/reference/svmlight-tk/class.train"),
         ("light.model", "tests/reference/svmlight-tk/sst.model"),
     ] {
         folder.write(name, fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(source)).unwrap());
     }
+    folder.write("g.pl", "1 :: s --> w(X), w(X).\nw(a) --> [a].\nw(b) --> [b].\n");
+    folder.write("known.dbn", ">a\nGGAAACC\n((...))\n>b\nGCAAAGC\n((...))\n");
     folder.succeeds("trees convert trees.mrg --to words -o words.txt");
     folder.succeeds("grammar induce trees.mrg -o g.pcfg");
     folder.succeeds("grammar parse g.pcfg words.txt --k-best 4 -o lists.tsv");

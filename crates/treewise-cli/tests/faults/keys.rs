@@ -8,7 +8,7 @@ use super::commands::{folder_with_all_inputs, runs};
 use crate::common::Folder;
 
 /// Flags that bring keys of their own.
-const FURTHER: [(&str, &str); 13] = [
+const FURTHER: [(&str, &str); 14] = [
     ("attach compare", "--models frequency --splits 2"),
     ("parser train", "--dev trees.mrg"),
     ("rerank apply", "--gold trees.mrg"),
@@ -18,14 +18,15 @@ const FURTHER: [(&str, &str); 13] = [
     ("evalb", "--by-label --against trees.mrg --samples 10"),
     ("grammar parse", "--k-best 2"),
     ("grammar parse", "--decode probability"),
-    ("grammar parse", "--decode brackets"),
+    ("grammar parse g.pcfg", "--decode brackets"),
+    ("grammar parse", "--decode counts"),
     ("parse ", "--k-best 2"),
     ("parse ", "--steps"),
     ("attach train", "--dev trees.mrg"),
 ];
 
 /// The keys of these objects are labels and classes.
-const OPEN: [&str; 4] = ["by_class", "by_label", "class_shares", "dev_accuracy_by_class"];
+const OPEN: [&str; 5] = ["kernels", "by_class", "by_label", "class_shares", "dev_accuracy_by_class"];
 
 fn add_keys(value: &Value, path: &str, keys: &mut BTreeSet<String>) {
     match value {

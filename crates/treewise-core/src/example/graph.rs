@@ -1,9 +1,11 @@
 //! Ordered acyclic graphs, whose nodes may carry numbers.
 
+use serde::{Deserialize, Serialize};
+
 use super::Item;
 use crate::tree::{Label, Tree};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GraphNode {
     pub label: Label,
     /// Its real-valued label: empty, or as long as every other node's that is not.

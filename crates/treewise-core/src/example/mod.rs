@@ -41,7 +41,6 @@ pub enum Item {
     /// Words between spaces, or numbers that a vector kernel reads.
     Text(String),
     /// A directed acyclic graph, for the recursive network. Each node follows its children, so the root is last.
-    #[serde(skip)]
     Graph(Vec<GraphNode>),
     /// An encoder's vectors, end to end and in eight bits. A model makes these for itself.
     #[doc(hidden)]

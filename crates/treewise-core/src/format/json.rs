@@ -37,7 +37,7 @@ pub fn tree_to_json(tree: &Tree) -> String {
 }
 
 /// Reads `{"label": …, "features": […], "children": […]}`, `["label", child, …]`, or `{"nodes": […]}`.
-pub(super) fn read_json_structure(text: &str, start: Place) -> Result<Item, Fault> {
+pub fn read_json_structure(text: &str, start: Place) -> Result<Item, Fault> {
     // Checked beforehand, since serde_json locates an error anew at each level that it leaves.
     let mut depth = 0_usize;
     let is_too_deep = |(_, byte): &(usize, u8)| {

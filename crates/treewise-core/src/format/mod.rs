@@ -16,6 +16,8 @@ mod matrix;
 mod pairs;
 mod placed;
 mod raw;
+mod rna;
+mod sentence;
 mod sentences;
 mod stimuli;
 mod study;
@@ -34,17 +36,16 @@ pub use input::{
     Comma, Encoding, Format, Input, Lines, Quoting, Separator, Text, ToInput, ending, is_blank,
     is_read_through, read_text, read_text_bytewise,
 };
-pub use json::tree_to_json;
+pub use json::{read_json_structure, tree_to_json};
 pub use k_best::{KBestLists, ScoredTree};
 pub use malformed::{Loaded, OnMalformed};
 pub use matrix::MatrixFormat;
 pub use pairs::read_pairs;
 pub use placed::PlacedTree;
 pub use raw::{Boundaries, Tokenizer, plain_spelling};
-pub use sentences::{
-    Sentence, read_lines, read_plain_lines, read_sentences, read_word_list, read_words_or_yields,
-    read_yields, tokens_in,
-};
+pub use rna::{Strand, Structures, names_rna, pairs_in_tree, tree_of_pairs};
+pub use sentence::{IsTerminal, Known, Sentence};
+pub use sentences::{SentenceKind, SentenceReader, read_lines, read_plain_lines, read_word_list, tokens_in};
 pub use stimuli::{Stimuli, Stimulus};
 pub use table::{ID_NAMES, escape_formula};
 pub use text_stream::TextStream;

@@ -1,115 +1,73 @@
-//! Sentences, from lines of tokens or the words of trees, and lists of words.
+//! Reading sentences, from lines of tokens, the words of trees or RNA; and lists of words.
 
 use std::collections::BTreeSet;
 
 use super::input::{Format, Text, ToInput, read_each, read_each_text};
 use super::locate::Locator;
 use super::markup::MarkupCheck;
+use super::sentence::{IsTerminal, character};
 use super::treebank::trees_of_file;
-use super::{Loaded, OnMalformed, is_blank, read_text};
-use crate::tree::{Label, Tree};
-use crate::{Fault, Place, Result};
+use super::{Loaded, OnMalformed, Sentence, is_blank, read_text, rna};
+use crate::{Fault, Place, Result, choices};
 
 /// The tokens at the start of a file that tell what it holds.
 const SAMPLE_TOKENS: usize = 100;
 
-/// The tokens of one sentence.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sentence {
-    words: Vec<Label>,
-    tags: Option<Vec<Label>>,
-}
-
-impl Sentence {
-    /// A sentence without tags.
-    pub fn new(words: impl IntoIterator<Item = impl Into<Label>>) -> Self {
-        Self { words: words.into_iter().map(Into::into).collect(), tags: None }
-    }
-
-    /// From pairs of a word and its tag.
-    pub fn tagged<T: Into<Label>>(tokens: impl IntoIterator<Item = (T, T)>) -> Self {
-        let (words, tags) = tokens.into_iter().map(|(word, tag)| (word.into(), tag.into())).unzip();
-        Self { words, tags: Some(tags) }
-    }
-
-    /// The leaves of a tree, with their tags if each has one of its own.
-    pub fn of_tree(tree: &Tree) -> Self {
-        let words: Vec<Label> = tree.leaves().collect();
-        let tags: Vec<Label> =
-            tree.nodes().filter(|node| node.is_preterminal()).map(|node| node.label()).collect();
-        Self { tags: (tags.len() == words.len()).then_some(tags), words }
-    }
-
-    /// The words, in order.
-    pub fn words(&self) -> &[Label] {
-        &self.words
-    }
-
-    /// A tag for each word, if the sentence has tags.
-    pub fn tags(&self) -> Option<&[Label]> {
-        self.tags.as_deref()
+choices! {
+    /// What a file of sentences holds.
+    pub enum SentenceKind {
+        /// A sentence on each line, with spaces between its tokens.
+        Words = "words",
+        /// The same, with each token as word/TAG.
+        Tagged = "tagged",
+        /// Trees, whose words and tags are taken after clean-up.
+        Trees = "trees",
+        /// A sentence on each line, with a token for each character but the blanks.
+        Characters = "characters",
+        /// FASTA, dot-bracket or Stockholm, with a token for each base.
+        Rna = "rna",
     }
 }
 
-/// A sentence for each line, of tokens between spaces or tabs; if `tagged`, each is `word/TAG`. A blank or
-/// malformed line gives an empty sentence, so that later ones keep their numbers.
-pub fn read_sentences(
-    paths: &[impl ToInput],
-    tagged: bool,
-    on_malformed: OnMalformed,
-) -> Result<Loaded<(Sentence, Place)>> {
-    read_each_text(paths, |file| sentences_of(file, tagged, on_malformed))
+/// How sentences are read for a grammar.
+pub struct SentenceReader<'a> {
+    /// Without one, a file that is declared a treebank gives its trees' words, and RNA is recognised. Any other is read as
+    /// words, but refused if it looks like something else and its first tokens are not all terminals.
+    pub kind: Option<SentenceKind>,
+    pub is_terminal: IsTerminal<'a>,
+    /// Whether a sentence [knows](Sentence::known) the brackets of its tree, or the pairs of its strand.
+    pub keeps_structure: bool,
+    pub on_malformed: OnMalformed,
 }
 
-fn sentences_of(
-    Text { content: text, name, .. }: &Text,
-    tagged: bool,
-    on_malformed: OnMalformed,
-) -> Result<Loaded<(Sentence, Place)>> {
-    let (mut locator, mut file) = (Locator::new(text, Place::new(name.clone(), 1)), Loaded::new([]));
-    for line in text.lines() {
-        let place = locator.place_of(line);
-        let sentence = sentence_in(line, tagged).map_err(|token| {
-            locator.fault_at(token, format!("the token {token:?} is not of the form word/TAG"))
-        });
-        let sentence = on_malformed.sift([sentence], &mut file.skipped)?.pop();
-        file.items.push((sentence.unwrap_or_default(), place));
+type Sentences = Result<Loaded<(Sentence, Place)>>;
+
+impl SentenceReader<'_> {
+    /// A blank or malformed line gives an empty sentence, so that later ones keep their numbers.
+    pub fn read(&self, paths: &[impl ToInput]) -> Sentences {
+        let read = |file: &Text| match self.kind.map_or_else(|| self.kind_of(file), Ok)? {
+            SentenceKind::Trees => self.yields_of(file),
+            SentenceKind::Rna => self.strands_of(file),
+            kind => self.lines_of(file, kind),
+        };
+        if matches!(self.kind, None | Some(SentenceKind::Trees)) {
+            read_each(paths, read)
+        } else {
+            read_each_text(paths, read)
+        }
     }
-    Ok(file)
-}
 
-/// The same for each tree: its yield after clean-up, with the tags.
-pub fn read_yields(paths: &[impl ToInput], on_malformed: OnMalformed) -> Result<Loaded<(Sentence, Place)>> {
-    read_each(paths, |file| yields_of(file, on_malformed))
-}
-
-fn yields_of(file: &Text, on_malformed: OnMalformed) -> Result<Loaded<(Sentence, Place)>> {
-    let Loaded { items: trees, skipped, notes } = trees_of_file(file, None, on_malformed)?;
-    let mut items: Vec<_> = skipped.iter().map(|bad| (Sentence::default(), bad.place.clone())).collect();
-    for placed in trees {
-        let sentence = placed.syntax(true)?.as_ref().map(Sentence::of_tree);
-        items.push((sentence.unwrap_or_default(), placed.place));
-    }
-    items.sort_by_key(|(_, place)| (place.line, place.column));
-    Ok(Loaded { items, skipped, notes })
-}
-
-/// The yields of each file that is declared a treebank, and the lines of words of any other. One that looks like
-/// anything else is refused, unless each of its first tokens `is_known` as it stands.
-pub fn read_words_or_yields(
-    paths: &[impl ToInput],
-    is_known: &(dyn Fn(Label) -> bool + Sync),
-    on_malformed: OnMalformed,
-) -> Result<Loaded<(Sentence, Place)>> {
-    read_each(paths, |file| {
+    fn kind_of(&self, file: &Text) -> Result<SentenceKind> {
         let sample = Vec::from_iter(tokens_in(&file.content).take(SAMPLE_TOKENS));
-        let is_tagged = sample.len() > 1 && sample.iter().all(|token| sentence_in(token, true).is_ok());
+        let is_tagged =
+            sample.len() > 1 && sample.iter().all(|token| sentence_in(token, SentenceKind::Tagged).is_ok());
         let (place, kind, remedy) = match (file.format, MarkupCheck::format_in(file)) {
-            (Some(Format::Brackets | Format::Conllu), _) => return yields_of(file, on_malformed),
-            (Some(Format::Text), _) => return sentences_of(file, false, on_malformed),
-            _ if sample.iter().all(|&token| is_known(token.into())) => {
-                return sentences_of(file, false, on_malformed);
+            (Some(Format::Brackets | Format::Conllu), _) => return Ok(SentenceKind::Trees),
+            (Some(Format::Text), _) => return Ok(SentenceKind::Words),
+            _ if sample.iter().all(|&token| (self.is_terminal)(token.into())) => {
+                return Ok(SentenceKind::Words);
             }
+            _ if rna::is_rna(file) => return Ok(SentenceKind::Rna),
             (_, Some((place, _))) => {
                 (place, "trees or a table", "--input trees reads the words of its trees")
             }
@@ -118,12 +76,49 @@ pub fn read_words_or_yields(
                 "word/TAG",
                 "--input tagged reads that, for a grammar of tags",
             ),
-            _ => return sentences_of(file, false, on_malformed),
+            _ => return Ok(SentenceKind::Words),
         };
         let cause =
             format!("this looks like {kind}; {remedy}, and --input words takes each token as it stands");
         Err(Fault::at(place, cause).into())
-    })
+    }
+
+    fn lines_of(&self, Text { content: text, name, .. }: &Text, kind: SentenceKind) -> Sentences {
+        let (mut locator, mut file) = (Locator::new(text, Place::new(name.clone(), 1)), Loaded::new([]));
+        for line in text.lines() {
+            let place = locator.place_of(line);
+            let sentence = sentence_in(line, kind).map_err(|token| {
+                locator.fault_at(token, format!("the token {token:?} is not of the form word/TAG"))
+            });
+            let sentence = self.on_malformed.sift([sentence], &mut file.skipped)?.pop();
+            file.items.push((sentence.unwrap_or_default(), place));
+        }
+        Ok(file)
+    }
+
+    fn yields_of(&self, file: &Text) -> Sentences {
+        let Loaded { items: trees, skipped, notes } = trees_of_file(file, None, self.on_malformed)?;
+        let mut items: Vec<_> = skipped.iter().map(|bad| (Sentence::default(), bad.place.clone())).collect();
+        for placed in trees {
+            let sentence = match self.keeps_structure {
+                true => Sentence::bracketed(&placed, self.is_terminal)?,
+                false => placed.syntax(true)?.as_ref().map(Sentence::of_tree).unwrap_or_default(),
+            };
+            items.push((sentence, placed.place));
+        }
+        items.sort_by_key(|(_, place)| (place.line, place.column));
+        Ok(Loaded { items, skipped, notes })
+    }
+
+    fn strands_of(&self, file: &Text) -> Sentences {
+        let Loaded { items, skipped, mut notes } = rna::strands_in(file, self.on_malformed)?;
+        notes.extend(rna::Strand::note_on_knots(&items).filter(|_| self.keeps_structure));
+        let with_place = |strand: rna::Strand| {
+            let (place, sentence) = (strand.place.clone(), Sentence::of_strand(strand, self.is_terminal));
+            (if self.keeps_structure { sentence.knowing_its_pairs() } else { sentence }, place)
+        };
+        Ok(Loaded { items: items.into_iter().map(with_place).collect(), skipped, notes })
+    }
 }
 
 /// The lines of files or folders without the blanks around them, and notes on what was passed over.
@@ -156,8 +151,12 @@ pub fn tokens_in(line: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The error is a token that lacks its tag.
-fn sentence_in(line: &str, tagged: bool) -> std::result::Result<Sentence, &str> {
-    if !tagged {
+fn sentence_in(line: &str, kind: SentenceKind) -> std::result::Result<Sentence, &str> {
+    if kind == SentenceKind::Characters {
+        return Ok(Sentence::new(
+            crate::tree::composed(line).chars().filter(|&next| !is_blank(next)).map(character),
+        ));
+    } else if kind != SentenceKind::Tagged {
         return Ok(Sentence::new(tokens_in(line)));
     }
     let pairs = tokens_in(line).map(|token| {

@@ -8,11 +8,11 @@ use super::{Format, ending};
 use crate::{Error, Result};
 
 /// Endings that promise a format, besides those of the formats that are read.
-const PROMISING: [&str; 41] = [
+const PROMISING: [&str; 42] = [
     "7z", "arrow", "bz2", "conll", "doc", "docx", "dta", "eps", "feather", "gif", "h5", "hdf5", "htm",
     "html", "jpeg", "jpg", "mat", "npy", "npz", "odt", "onnx", "parquet", "pdf", "pickle", "pkl", "png",
-    "rda", "rdata", "rds", "rtf", "sav", "svg", "tar", "tex", "tgz", "tikz", "xls", "xml", "xz", "yaml",
-    "zip",
+    "rda", "rdata", "rds", "rtf", "sav", "sto", "svg", "tar", "tex", "tgz", "tikz", "xls", "xml", "xz",
+    "yaml", "zip",
 ];
 
 /// A kind of output, and which of the endings that promise a format are true of it.
@@ -40,6 +40,7 @@ impl Written {
     pub const SVM_LIGHT: Self = Self::new("in SVM-Light-TK's format", &["dat"], Some(Format::SvmLight));
     pub const TREC_RUN: Self = Self::new("a run for trec_eval", &["run"], None);
     pub const GRAMMAR: Self = Self::new("a grammar", &["pcfg"], None);
+    pub const STRUCTURES: Self = Self::new("in dot-bracket notation", &["dbn"], None);
     pub const PAGE: Self = Self::new("a web page", &["html", "htm"], None);
     pub const SVG: Self = Self::new("SVG", &["svg", "xml"], None);
     pub const TIKZ: Self = Self::new("TikZ", &["tex", "tikz"], None);

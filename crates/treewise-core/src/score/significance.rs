@@ -38,3 +38,9 @@ pub fn sign_test(wins: usize, losses: usize) -> f64 {
 pub fn relative_error_reduction(first: f64, second: f64) -> Option<f64> {
     (first < 100.0).then(|| 100.0 * (second - first) / (100.0 - first))
 }
+
+/// Whether the mean of the `differences` within pairs is below zero beyond reasonable doubt.
+pub fn is_clearly_negative(differences: &[f64]) -> bool {
+    let is_unanimous = || differences.len() > 10 && differences.iter().all(|&difference| difference < 0.0);
+    paired_t_test(differences).map_or_else(is_unanimous, |test| test.t < 0.0 && test.p_value < 1e-3)
+}

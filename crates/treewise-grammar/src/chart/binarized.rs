@@ -17,7 +17,7 @@ use crate::{Grammar, Symbol};
 
 /// A rule of the binarised grammar.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Step {
+pub(crate) struct Step {
     pub(super) parent: u32,
     pub(super) left: u32,
     /// [`NONE`] in a unary rule. An ε-rule has that for both children.
@@ -143,6 +143,15 @@ impl BinarizedGrammar {
             empty_steps,
             has_unary_child,
         }
+    }
+
+    /// The item on the left of each of so many `rules`.
+    pub(crate) fn left_sides(&self, rules: usize) -> Vec<u32> {
+        let mut items = vec![0; rules + 1];
+        (0..self.word)
+            .flat_map(|item| self.by_parent.get(item))
+            .for_each(|step| items[step.rule as usize] = step.parent);
+        items
     }
 
     #[inline(always)]

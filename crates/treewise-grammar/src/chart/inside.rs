@@ -18,6 +18,8 @@ pub(crate) enum Halt {
     TooLarge(Box<Shortage>),
     /// A cycle of unary or ε-rules did not converge.
     Cycle,
+    /// A clause of a program cannot go on, for this cause.
+    Clause(usize, &'static str),
 }
 
 impl From<Shortage> for Halt {

@@ -25,9 +25,9 @@ pub(crate) struct Posteriors {
     /// The largest inside or outside value; infinite if one is undefined.
     pub(crate) peak: f64,
     /// A span, a shown item, and its expected count there. A word's tag is not among them.
-    pub(super) nodes: Vec<(Range<usize>, u32, f64)>,
+    pub(crate) nodes: Vec<(Range<usize>, u32, f64)>,
     /// For each word, the labels that it may be the only child of, with their probabilities.
-    pub(super) tags: Vec<Vec<(Label, f64)>>,
+    pub(crate) tags: Vec<Vec<(Label, f64)>>,
     claim: Claim,
 }
 

@@ -21,12 +21,7 @@ pub(crate) struct Weights<S> {
 impl<S: Semiring> Weights<S> {
     /// The `given` weights, or else the probabilities of the `original` rules.
     pub(crate) fn of(grammar: &BinarizedGrammar, original: &Grammar, given: &RuleWeights) -> Self {
-        let weight = |number: usize| match given {
-            RuleWeights::Probabilities => S::from_weight(original.rules[number].probability),
-            RuleWeights::Plain(weights) => S::from_weight(weights[number]),
-            RuleWeights::Logs(logs) => S::from_log(logs[number]),
-        };
-        let rules = (0..original.rules.len()).map(weight).chain([S::ONE]).collect();
+        let rules = given.of_rules(original).chain([S::ONE]).collect();
         let mut weights = Self { rules, empty: vec![S::ZERO; grammar.word as usize], word: S::ONE };
         // The values of empty spans depend on one another, so iterate to a fixed point.
         for _ in 0..MAX_PASSES {

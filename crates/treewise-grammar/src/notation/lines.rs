@@ -7,7 +7,7 @@ use super::spelling::{self, Escapes};
 use crate::Symbol;
 
 /// A slice of the text, and what is wrong there.
-pub(super) type Mistake<'a> = (&'a str, String);
+pub(crate) type Mistake<'a> = (&'a str, String);
 
 pub(super) enum Line<'a> {
     /// `%name value`

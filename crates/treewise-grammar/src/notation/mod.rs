@@ -1,4 +1,4 @@
-//! Grammars as text: NLTK's notation, and the weighted form `12 VP --> V NP`.
+//! Grammars as text: NLTK's notation, the weighted form `12 VP --> V NP`, and which of those or Prolog's a text is in.
 
 mod lines;
 mod read;
@@ -8,8 +8,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use indexmap::IndexSet;
+pub(crate) use lines::Mistake;
 use spelling::{written_name, written_terminal, written_undefined_name};
-use treewise_core::format::{ToInput, read_text};
+use treewise_core::format::{ToInput, ending, read_text};
 use treewise_core::tree::Label;
 use treewise_core::{Error, Result};
 
@@ -18,10 +19,20 @@ use super::{Grammar, Rule, Symbol};
 impl Grammar {
     /// Reads a file, or standard input for `-`. The notes are for its user.
     pub fn read(path: impl ToInput) -> Result<(Self, Vec<String>)> {
-        let text = read_text(path)?;
-        let grammar = read::grammar(&text.content, &text.name)?;
+        let input = path.to_input();
+        let text = read_text(&input)?;
+        // This crate's own NLTK notation stays that under any name.
+        let is_prolog =
+            ending(&input.path).is_some_and(|ending| ending == "pl") && !text.content.starts_with("%start ");
+        let grammar = read::grammar(&text.content, &text.name, is_prolog)?;
         let note = grammar.note().map(|note| format!("{}: {note}", text.name));
         Ok((grammar, Vec::from_iter(note)))
+    }
+
+    /// A grammar of clauses with some nonterminals `renamed`, and so perhaps merged. It prints with the old names.
+    #[doc(hidden)]
+    pub fn renamed(&self, renamed: &[(Label, Label)]) -> Result<Self> {
+        crate::clauses::program(&self.to_string(), renamed).map_err(|(_, cause)| Error::Data(cause))
     }
 }
 
@@ -29,13 +40,16 @@ impl FromStr for Grammar {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        read::grammar(text, "<text>")
+        read::grammar(text, "<text>", false)
     }
 }
 
 /// Text that reads back to the same grammar.
 impl fmt::Display for Grammar {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(program) = &self.program {
+            return program.write(self, out);
+        }
         writeln!(out, "%start {}", written_name(self.start.as_str()))?;
         if self.conventions.reads_tags {
             writeln!(out, "%terminals tags")?;

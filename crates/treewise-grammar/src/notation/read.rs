@@ -8,6 +8,7 @@ use treewise_core::{Place, Result};
 
 use super::lines::{Line, Mistake, Token, escapes, lines, tokens, words};
 use super::spelling::{self, Escapes};
+use crate::clauses::{is_clause_notation, program};
 use crate::rules::{Conventions, normalize};
 use crate::{Grammar, Rule, Symbol};
 
@@ -16,8 +17,9 @@ type Placed<'a> = (Vec<Rule>, Vec<&'a str>);
 /// A rule, the probability that was given for it, and the text from it on.
 type Draft<'a> = (Rule, Option<f64>, &'a str);
 
-pub(super) fn grammar(text: &str, name: &str) -> Result<Grammar> {
-    assemble(text)
+pub(super) fn grammar(text: &str, name: &str, is_prolog: bool) -> Result<Grammar> {
+    let has_clauses = is_prolog || (is_clause_notation(text) && !text.starts_with("%start "));
+    (if has_clauses { program(text, &[]) } else { assemble(text) })
         .map_err(|(part, cause)| Locator::new(text, Place::new(name, 1)).fault_at(part, cause).into())
 }
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use treewise_core::tree::Label;
 use treewise_grammar::{Grammar, Symbol};
 
 /// Odds above 1 would make it pay to go round a cycle of unary rules for ever. These are two ways to stop that.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Cycles {
     /// Each cycle loses its least probable rule.
     Broken,
@@ -23,6 +23,8 @@ pub(crate) struct Tempered {
     on_cycles: Vec<usize>,
     /// The least probable rule of each cycle.
     weakest: Vec<usize>,
+    /// A rule with arguments or with empty parts may be on no cycle where it is used, so it is never dropped.
+    pub(crate) first_attempt: Cycles,
 }
 
 /// The children of each nonterminal's unary rules.
@@ -33,11 +35,18 @@ impl Tempered {
     pub(crate) fn new(grammar: &Grammar, power: Option<f64>) -> Self {
         let rules = grammar.rules();
         let logs = rules.iter().map(|rule| rule.probability.ln() * power.unwrap_or(1.0)).collect();
-        let child_of = |rule: usize| match rules[rule].right[..] {
-            [Symbol::Nonterminal(child)] => Some((rule, child)),
-            _ => None,
-        };
-        let mut unary: Vec<(usize, Label)> = (0..rules.len()).filter_map(child_of).collect();
+        let nullable = nullable(grammar);
+        let mut unary: Vec<(usize, Label)> = Vec::new();
+        for (number, rule) in rules.iter().enumerate() {
+            let is_needed =
+                |symbol: &&Symbol| !matches!(symbol, Symbol::Nonterminal(label) if nullable.contains(label));
+            let needed = rule.right.iter().filter(is_needed).count();
+            for symbol in rule.right.iter().filter(|symbol| needed == usize::from(is_needed(symbol))) {
+                if let Symbol::Nonterminal(child) = *symbol {
+                    unary.push((number, child));
+                }
+            }
+        }
         unary.sort_by(|first, second| rules[second.0].probability.total_cmp(&rules[first.0].probability));
         let (mut all, mut kept, mut weakest) = (UnaryRules::default(), UnaryRules::default(), Vec::new());
         for &(rule, child) in &unary {
@@ -49,11 +58,13 @@ impl Tempered {
             }
         }
         unary.retain(|&(rule, child)| leads(&all, child, rules[rule].left));
-        Self { logs, on_cycles: unary.into_iter().map(|(rule, _)| rule).collect(), weakest }
+        let is_plain = nullable.is_empty() && grammar.is_context_free();
+        let first_attempt = if is_plain { Cycles::Broken } else { Cycles::WithoutOdds };
+        Self { logs, on_cycles: unary.into_iter().map(|(rule, _)| rule).collect(), weakest, first_attempt }
     }
 
-    pub(crate) fn has_cycles(&self) -> bool {
-        !self.weakest.is_empty()
+    pub(crate) fn drops_rules(&self) -> bool {
+        !self.weakest.is_empty() && self.first_attempt == Cycles::Broken
     }
 
     /// Each rule's log weight, and the group whose odds it gets.
@@ -67,6 +78,23 @@ impl Tempered {
         }
         (logs, groups)
     }
+}
+
+/// The nonterminals that may cover no word, by fixed-point iteration.
+fn nullable(grammar: &Grammar) -> FxHashSet<Label> {
+    let (mut found, mut has_grown) = (FxHashSet::default(), true);
+    while std::mem::take(&mut has_grown) {
+        for rule in grammar.rules() {
+            if rule
+                .right
+                .iter()
+                .all(|symbol| matches!(symbol, Symbol::Nonterminal(label) if found.contains(label)))
+            {
+                has_grown |= found.insert(rule.left);
+            }
+        }
+    }
+    found
 }
 
 /// Whether unary rules lead from `top` down to `bottom`, by breadth-first search.

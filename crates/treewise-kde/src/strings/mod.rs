@@ -128,6 +128,11 @@ impl StringSettings {
 }
 
 impl StringModel {
+    /// What it was trained with.
+    pub fn settings(&self) -> &StringSettings {
+        &self.settings
+    }
+
     /// The string whose k-grams are those predicted for `input`, after rounding.
     pub fn predict(&self, input: &str) -> Result<String> {
         let input = if self.format_version == 1 { input.into() } else { composed(input) };

@@ -8,6 +8,8 @@ use treewise_core::format::{Encoding, WordVectors};
 use treewise_core::settings::DECAY;
 use treewise_core::{Error, Result};
 
+use super::Decays;
+
 pub(super) const NUMBER: &str = "a number";
 pub(super) const COUNT: &str = "a whole number";
 
@@ -36,6 +38,8 @@ pub(crate) struct Resolved {
     pub(super) left_out: Vec<&'static str>,
     /// With their path.
     pub(super) word_vectors: Option<(String, Arc<WordVectors>)>,
+    /// Of a kernel that can have one for each symbol.
+    pub(crate) decays: Option<Decays>,
 }
 
 impl<'a> Arguments<'a> {
@@ -64,6 +68,14 @@ impl<'a> Arguments<'a> {
     pub fn decay(&mut self, name: &'static str) -> Result<f64> {
         let decay = self.value(name, NUMBER, 1.0)?;
         DECAY.check(name, decay).map(|()| decay)
+    }
+
+    /// `lambda`, and the symbols that `decays` gives their own.
+    pub(super) fn decays(&mut self) -> Result<Decays> {
+        let common = self.decay("lambda")?;
+        let rule = "different symbols with values above 0 and at most 1, as in \"NP=0.7 VP=0.3\"";
+        let own = self.optional("decays", rule)?.unwrap_or_default();
+        Ok(self.resolved.decays.insert(Decays { common, own }).clone())
     }
 
     /// A whole number that may be left out, such as `height`.

@@ -104,7 +104,9 @@ impl CompositeKernel {
             container.require_version(2);
             container.put_json(&format!("{prefix}frames"), &frames);
         }
-        if self.terms.iter().any(|term| matches!(term.base, Base::Spectrum { unit: Unit::Character, .. })) {
+        if self.has_argument("decays")
+            || self.terms.iter().any(|term| matches!(term.base, Base::Spectrum { unit: Unit::Character, .. }))
+        {
             container.require_version(2);
         }
         for (number, vectors) in self.word_vectors().values().enumerate() {

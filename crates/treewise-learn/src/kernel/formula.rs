@@ -65,6 +65,17 @@ impl Formula {
         }
     }
 
+    /// The parts of a sum, each apart from its weight. A sum within `norm(…)` stays one part.
+    pub(crate) fn weighted_summands(&self) -> Vec<(f64, Self)> {
+        match (self, self.weighted()) {
+            (Self::Sum(parts), _) => parts.iter().flat_map(Self::weighted_summands).collect(),
+            (_, Some((outer, factor))) => {
+                factor.weighted_summands().into_iter().map(|(inner, part)| (outer * inner, part)).collect()
+            }
+            _ => vec![(1.0, self.clone())],
+        }
+    }
+
     /// The weight and the term, if this is a multiple of one term.
     pub(crate) fn as_multiple(&self) -> Option<(f64, usize)> {
         if let Self::Term(term) = self {

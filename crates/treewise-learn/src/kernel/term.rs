@@ -3,11 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
+use treewise_core::Result;
 use treewise_core::example::Item;
 
-use super::arguments::Resolved;
+use super::Decays;
+use super::arguments::{Arguments, Resolved};
 use super::features::{Unit, VectorKernel};
 use super::frame::Frame;
+use super::table::construct;
 use super::tree_kernel::AnyKernel;
 
 /// A base kernel, which compares two items.
@@ -116,6 +119,23 @@ impl Term {
         }
     }
 
+    /// Those of its fragments, if it has any.
+    pub(crate) fn decays(&self) -> Option<Decays> {
+        let Base::Tree(kernel) = &self.base else { return None };
+        self.arguments.decays.clone().or_else(|| Some(Decays::uniform(kernel.fragment_space()?.lambda)))
+    }
+
+    /// The same term with other `decays`, which it must be able to have.
+    pub(crate) fn with_decays(&self, decays: &Decays) -> Result<Self> {
+        let mut given = vec![("lambda".to_owned(), decays.common.to_string())];
+        given.extend((!decays.is_uniform()).then(|| ("decays".into(), decays.own.to_string())));
+        given.extend(self.argument("height").map(|height| ("height".into(), height.into())));
+        let mut arguments =
+            Arguments::new(&self.name, given, Vec::new(), &|_, _| unreachable!("no such kernel has vectors"));
+        let base = construct(&self.name, &mut arguments, &Default::default())?;
+        Ok(Self { base, arguments: arguments.finish()?, ..self.clone() })
+    }
+
     /// Whether its words have an encoder's vectors.
     pub(crate) fn is_contextual(&self) -> bool {
         self.argument("contextual") == Some("true")
@@ -149,7 +169,7 @@ impl Term {
     }
 }
 
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     let is_plain = |character: char| character.is_alphanumeric() || "_-./".contains(character);
     if !text.is_empty() && text.chars().all(is_plain) {
         text.into()

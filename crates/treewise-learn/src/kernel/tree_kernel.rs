@@ -6,6 +6,8 @@ use treewise_core::numeric::{Real, Wide};
 use treewise_core::tree::Tree;
 use treewise_core::{Error, Result};
 
+use super::DecayGradient;
+
 pub(crate) const OVERFLOW: Error = Error::overflow(
     "a kernel's value overflows; normalise it, lower its decay (lambda) or limit the height of fragments",
 );
@@ -55,6 +57,9 @@ pub struct FragmentSpace {
 pub trait IndexedRows<T> {
     /// Adds to `row` the raw kernel between `query` and each tree. An overflow may be left in it as infinity.
     fn add_row(&self, query: &Tree, row: &mut [T]) -> Result<()>;
+
+    /// Adds the gradient of that row's inner product with `weights`, if the kernel has a decay for each symbol.
+    fn add_gradient(&self, _query: &Tree, _weights: &[f64], _gradient: &mut DecayGradient) {}
 }
 
 /// An index computes in `f64`, and in [`Wide`] for a row that overflows.

@@ -5,6 +5,7 @@
 
 mod algorithm;
 mod candidates;
+mod decay_descent;
 pub(crate) mod dual;
 mod perceptron;
 mod predictor;

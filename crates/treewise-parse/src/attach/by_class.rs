@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use treewise_core::format::container::{Container, Damage};
 use treewise_core::score::Tally;
-use treewise_core::{Progress, Result, parallel};
+use treewise_core::{Error, Progress, Result, parallel};
 use treewise_learn::learn::{
     Fitted, Forests, Learn, Loaded, Perceptron, RecursiveNetwork, Shape, Trained, Utility,
 };
@@ -14,12 +14,19 @@ use treewise_learn::learn::{
 use super::scorer::{Header, ScoreForest, Scorer, Task, accuracies};
 use super::{History, Settings, WordForests};
 
+/// For showing progress, until a network has planned its own.
+const USUAL_EPOCHS: usize = 30;
+
 /// A model for each class, or a single one if the classes are pooled.
 pub(super) struct ByClass<M>(Vec<M>);
 
 impl Learn<Settings> for ByClass<Perceptron> {
     fn fit(settings: &Settings, all: &Task<'_>, progress: &Progress) -> Fitted<Settings> {
-        let fit = |task: &Task<'_>| settings.perceptron.fit(&task.train, task.dev(), progress);
+        let fit = |task: &Task<'_>| match task.dev() {
+            _ if !settings.learn_decays => settings.perceptron.fit(&task.train, task.dev(), progress),
+            Some(dev) => settings.perceptron.fit_with_decays(&task.train, dev, progress),
+            None => Err(Error::setting("learn_decays", "needs dev sentences")),
+        };
         fit_each(settings, all, settings.perceptron.epochs, fit, History::default(), progress)
     }
 
@@ -35,7 +42,7 @@ impl Learn<Settings> for ByClass<Perceptron> {
 impl Learn<Settings> for ByClass<RecursiveNetwork> {
     /// Pre-trains one network on all words, and fine-tunes a copy for each class.
     fn fit(settings: &Settings, all: &Task<'_>, progress: &Progress) -> Fitted<Settings> {
-        let (network, epochs) = (&settings.recursive, settings.recursive.max_epochs);
+        let (network, epochs) = (&settings.recursive, settings.recursive.max_epochs.unwrap_or(USUAL_EPOCHS));
         let afresh = |task: &Task<'_>| network.fit(&task.train, task.dev(), progress);
         if settings.pooled || !settings.pretrain {
             return fit_each(settings, all, epochs, afresh, History::default(), progress);
@@ -61,7 +68,22 @@ impl Learn<Settings> for ByClass<RecursiveNetwork> {
     }
 }
 
-impl<M: Utility> Scorer for ByClass<M>
+/// A utility that may have a kernel to show.
+pub(super) trait ClassModel: Utility {
+    fn kernel(&self) -> Option<String> {
+        None
+    }
+}
+
+impl ClassModel for RecursiveNetwork {}
+
+impl ClassModel for Perceptron {
+    fn kernel(&self) -> Option<String> {
+        Some(self.kernel_expression())
+    }
+}
+
+impl<M: ClassModel> Scorer for ByClass<M>
 where
     Self: Learn<Settings>,
 {
@@ -71,6 +93,10 @@ where
             let model = if let [pooled] = &self.0[..] { pooled } else { &self.0[class] };
             model.score_into(forests.forest(index, &mut buffer), &mut scratch, scores)
         })
+    }
+
+    fn kernels(&self) -> Vec<String> {
+        self.0.iter().filter_map(M::kernel).collect()
     }
 }
 

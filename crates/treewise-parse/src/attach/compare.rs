@@ -227,7 +227,7 @@ impl Experiment {
             *seed = seed.wrapping_add(split as u64);
         }
         let start = Instant::now();
-        let (model, history) = settings.fit(learner, inventory, train, Some(&data.dev), progress)?;
+        let (model, history) = settings.fit_any(learner, inventory, train, Some(&data.dev), progress)?;
         let train_seconds = start.elapsed().as_secs_f64();
         let evaluation = model.evaluate(&data.test, progress)?;
         Ok(Run { model: learner, sentences: size, split: split + 1, train_seconds, evaluation, history })

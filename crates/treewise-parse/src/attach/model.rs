@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use treewise_core::format::container::{Container, Damage};
-use treewise_core::{Progress, Result};
+use treewise_core::score::is_clearly_negative;
+use treewise_core::{Error, Progress, Result};
 use treewise_encoder::{Encoder, Opening};
 use treewise_learn::learn::{Algorithm, Perceptron, RecursiveNetwork};
 
@@ -12,10 +13,10 @@ use super::baseline::Baseline;
 use super::by_class::ByClass;
 use super::contextual::Contextual;
 use super::scorer::{Scorer, Task};
-use super::{Corpus, History, Inventory, Learner, Settings, WordForests};
+use super::{Corpus, History, Inventory, Learner, PerClass, Settings, WordForests};
 
 const KIND: &str = "attach";
-/// Only a model with an encoder needs version 2.
+/// Only a model with an encoder or with learnt decays needs version 2.
 const FORMAT_VERSION: u32 = 2;
 
 fn algorithm(learner: Learner) -> Algorithm<Settings> {
@@ -41,8 +42,32 @@ treewise_core::opaque_debug!(Model);
 impl Settings {
     /// Trains `learner` on the forests that `inventory` gives the words of `train`.
     ///
-    /// The network stops early on `dev`; the other learners are only measured on it.
+    /// The network stops early on `dev`, and decays are learnt on it; otherwise it is only measured. A network that
+    /// ends below [`Learner::Frequency`] is an error.
     pub fn fit(
+        &self,
+        learner: Learner,
+        inventory: &Inventory,
+        train: &Corpus,
+        dev: Option<&Corpus>,
+        progress: &Progress,
+    ) -> Result<(Model, History)> {
+        let (model, history) = self.fit_any(learner, inventory, train, dev, progress)?;
+        if learner == Learner::Recursive {
+            let baseline = self.fit_any(Learner::Frequency, inventory, train, None, progress)?.0;
+            model.check_against(&baseline, dev.unwrap_or(train), progress)?;
+        }
+        Ok((model, history))
+    }
+
+    /// Whether `learner` needs dev sentences.
+    #[doc(hidden)]
+    pub fn needs_dev(&self, learner: Learner) -> bool {
+        learner == Learner::Recursive || (learner == Learner::Perceptron && self.learn_decays)
+    }
+
+    /// However bad the model is, as a comparison needs.
+    pub(super) fn fit_any(
         &self,
         learner: Learner,
         inventory: &Inventory,
@@ -61,6 +86,37 @@ impl Settings {
 }
 
 impl Model {
+    fn check_against(&self, baseline: &Self, corpus: &Corpus, progress: &Progress) -> Result<()> {
+        let (ours, theirs) = (self.evaluate(corpus, progress)?, baseline.evaluate(corpus, progress)?);
+        let pairs = ours.correct_by_sentence.iter().zip(&theirs.correct_by_sentence);
+        if !is_clearly_negative(&Vec::from_iter(pairs.map(|(&ours, &theirs)| ours as f64 - theirs as f64))) {
+            return Ok(());
+        }
+        Err(Error::Data(format!(
+            "the network ends at {:.1}%, below the trivial baseline of the commonest path at {:.1}%, so there is no model; leave its \
+             epochs and learning rate at their defaults, or give it more sentences",
+            ours.accuracy, theirs.accuracy
+        )))
+    }
+
+    /// The perceptron's kernel for each class, or for `all` if they are pooled, as an expression. Other models have none.
+    pub fn kernels(&self) -> PerClass<String> {
+        match self.scorer.kernels() {
+            kernels if self.settings.pooled => {
+                kernels.into_iter().map(|kernel| ("all".into(), kernel)).collect()
+            }
+            kernels => self.settings.classes.name_each(kernels.into_iter().map(Some)),
+        }
+    }
+
+    /// Those of the model at `path`, if it is a perceptron of attachment.
+    #[doc(hidden)]
+    pub fn kernels_in(path: &Path) -> Option<PerClass<String>> {
+        let model =
+            Container::load(path, KIND, FORMAT_VERSION, |container| Self::assemble(container, None)).ok()?;
+        (model.learner == Learner::Perceptron).then(|| model.kernels())
+    }
+
     /// The kind of model.
     pub fn learner(&self) -> Learner {
         self.learner

@@ -25,14 +25,19 @@ pub(super) type ScoreForest<'a> = Box<dyn FnMut(usize, usize, &[Choice], &mut Ve
 pub trait Scorer: Learn<Settings> {
     /// Each thread asks for its own, which keeps its working memory from one forest to the next.
     fn on<'a>(&'a self, forests: &'a WordForests<'_>) -> ScoreForest<'a>;
+
+    /// The expression of each kernel that it has.
+    fn kernels(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// Accuracy on the dev sentences during training.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct History {
-    /// After each epoch, over all words. Pre-training comes first; a class whose training has
-    /// stopped counts with its last epoch.
+    /// After each epoch, or each round of the paper's recipe, over all words. Pre-training comes first; a class
+    /// whose training has stopped counts with its last epoch.
     pub dev_accuracy: Vec<f64>,
     /// How many of those epochs were pre-training.
     pub pretraining_epochs: usize,

@@ -29,6 +29,9 @@ settings! {
             "Start each class's network afresh, not from one trained on all words; implied by the paper's recipe"
         ))]
         pub pretrain: bool = true,
+        /// Learn a decay for each phrase label on the dev sentences, starting from --lambda.
+        #[setting(under("Perceptron"))]
+        pub learn_decays: bool = false,
         /// For [`Learner::Perceptron`](super::Learner::Perceptron).
         pub perceptron: PerceptronSettings = PerceptronSettings::default(),
         /// For [`Learner::Recursive`](super::Learner::Recursive).

@@ -37,7 +37,7 @@ settings! {
         /// The network's settings. It runs all of its `max_epochs`.
         pub recursive: RecursiveSettings = {
             let mut network = RecursiveSettings::default();
-            (network.units, network.positions, network.batch_size, network.max_epochs) = (32, 6, 4, 2);
+            (network.units, network.positions, network.batch_size, network.max_epochs) = (32, 6, 4, Some(2));
             network
         },
     }

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::sync::LazyLock;
 
 use treewise_core::format::{
-    Encoding, Format, Input, Stimuli, TextStream, Tokenizer, is_blank, read_lines, read_pairs, read_sentences,
+    Encoding, Format, Input, SentenceKind, SentenceReader, Stimuli, TextStream, Tokenizer, is_blank,
+    read_lines, read_pairs,
 };
 use treewise_parse::incremental::{Parser, TextSettings};
 use unicode_normalization::UnicodeNormalization;
@@ -25,7 +26,15 @@ pub(super) fn studies(text: &str) {
     read_both_ways(text, |mode| {
         read_pairs(&[&file], Some(false), mode).map(|read| (read.items, read.skipped))
     });
-    let tagged = |mode| read_sentences(&[&file], true, mode).map(|read| (read.items, read.skipped));
+    let tagged = |on_malformed| {
+        let reader = SentenceReader {
+            kind: Some(SentenceKind::Tagged),
+            is_terminal: &|_| false,
+            keeps_structure: false,
+            on_malformed,
+        };
+        reader.read(&[&file]).map(|read| (read.items, read.skipped))
+    };
     read_both_ways(text, tagged).inspect(|sentences| assert_eq!(sentences.len(), text.lines().count()));
     tokens_cover(text);
 }

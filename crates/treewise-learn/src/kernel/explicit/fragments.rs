@@ -4,7 +4,7 @@ use treewise_core::tree::{Label, Node, Tree};
 use treewise_core::{Error, Result};
 use treewise_nn::hashing::hash;
 
-use crate::kernel::FragmentSpace;
+use crate::kernel::{Decays, FragmentSpace};
 
 /// A wider production takes the productions of one child at a time, so that time stays linear.
 const MAX_BRANCHING: usize = 16;
@@ -15,7 +15,7 @@ const NONE: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub(super) struct Fragment {
     pub(super) key: u64,
-    pub(super) productions: u32,
+    productions: u32,
     height: u32,
     root: u32,
     parts: [u32; 2],
@@ -67,6 +67,28 @@ pub(super) fn list(tree: &Tree, space: FragmentSpace, size: usize) -> Result<Vec
         }
     }
     Ok(all)
+}
+
+/// The value of one occurrence of each fragment in a [`list`]: the root of the product of its decays.
+pub(super) fn units(tree: &Tree, space: FragmentSpace, decays: &Decays, all: &[Fragment]) -> Vec<f64> {
+    if decays.is_uniform() {
+        return all.iter().map(|fragment| decays.common.sqrt().powi(fragment.productions as i32)).collect();
+    }
+    let (mut units, mut of_subtrees) = (Vec::<f64>::with_capacity(all.len()), vec![1.0; tree.node_count()]);
+    for &Fragment { root, parts: [base, added], .. } in all {
+        let node = tree.node(root as usize);
+        let mut unit = if base == NONE {
+            decays.of(node.label()).sqrt()
+        } else {
+            units[base as usize] * units[added as usize]
+        };
+        if space.complete_only {
+            unit *= node.children().map(|child| of_subtrees[child.index()]).product::<f64>();
+            of_subtrees[node.index()] = unit;
+        }
+        units.push(unit);
+    }
+    units
 }
 
 /// The fragment at `place` in the [`list`] of `tree`.

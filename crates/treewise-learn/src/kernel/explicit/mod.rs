@@ -161,15 +161,13 @@ impl FeatureMap {
                 item,
                 place,
             };
-            match (content, space_of(term)) {
-                (Content::Tree(tree), Some(space)) => {
+            match (content, space_of(term).zip(term.decays())) {
+                (Content::Tree(tree), Some((space, decays))) => {
                     let all =
                         fragments::list(tree, space, self.size).map_err(|error| error.at(&example.place))?;
-                    let root = space.lambda.sqrt();
+                    let units = all.iter().zip(fragments::units(tree, space, &decays, &all));
                     features.extend(
-                        all.iter().zip(0..).map(|(own, place)| {
-                            feature(own.key, 1.0, root.powi(own.productions as i32), place)
-                        }),
+                        units.zip(0..).map(|((own, unit), place)| feature(own.key, 1.0, unit, place)),
                     );
                     merge(features, first);
                 }

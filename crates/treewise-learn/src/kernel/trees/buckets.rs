@@ -33,6 +33,15 @@ impl Buckets {
     pub(super) fn size(&self, bucket: u32) -> usize {
         self.sizes[bucket as usize] as usize
     }
+
+    /// For each member, the sum of the `weights` of the trees that hold it. It is the adjoint of adding a bucket to a row.
+    pub(super) fn gather(&self, bucket: u32, weights: &[f64]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.size(bucket)];
+        for posting in self.postings.get(bucket) {
+            sums[posting.subtree as usize] += weights[posting.tree as usize] * f64::from(posting.count);
+        }
+        sums
+    }
 }
 
 /// For each bucket, Δ summed over the query's nodes, so that its postings are gone through once.

@@ -8,6 +8,7 @@ use super::buckets::{BucketSums, Buckets, Edges};
 use super::dag::{NONE, SequenceTrie, Subtree, SubtreeDag, pair};
 use super::schedule::{Recurrence, run};
 use crate::kernel::tree_kernel::IndexedRows;
+use crate::kernel::{DecayGradient, Decays};
 
 /// The positions of a parent and of its child in their buckets.
 #[derive(Clone, Copy, Default)]
@@ -18,7 +19,7 @@ struct Edge {
 
 /// A bucket holds the subtrees of one production; a leaf's production is its label alone.
 pub(super) struct SubsetIndex {
-    lambda: f64,
+    decays: Decays,
     max_height: Option<usize>,
     with_leaves: bool,
     productions: SequenceTrie,
@@ -28,7 +29,7 @@ pub(super) struct SubsetIndex {
 }
 
 impl SubsetIndex {
-    pub(super) fn new(lambda: f64, max_height: Option<usize>, with_leaves: bool, trees: &[&Tree]) -> Self {
+    pub(super) fn new(decays: Decays, max_height: Option<usize>, with_leaves: bool, trees: &[&Tree]) -> Self {
         let dag = SubtreeDag::new(trees);
         let mut productions = SequenceTrie::with_capacity(dag.subtrees.len());
         let production = |subtree: &Subtree| match dag.children(subtree) {
@@ -49,7 +50,7 @@ impl SubsetIndex {
                 }
             }
         }
-        Self { lambda, max_height, with_leaves, productions, buckets, edges: Edges::new(edges) }
+        Self { decays, max_height, with_leaves, productions, buckets, edges: Edges::new(edges) }
     }
 
     /// For each node. Each kind of lookup has a loop of its own, in which the cache misses overlap.
@@ -83,10 +84,49 @@ impl<T: Real> IndexedRows<T> for SubsetIndex {
         let matches = self.matches(query);
         let max_deltas = self.buckets.places.len().min(matches.iter().map(|matched| matched.size).sum());
         let sums = BucketSums::new(query.node_count(), max_deltas);
-        let mut deltas = Deltas { lambda: self.lambda, matches: &matches, max_height, sums };
+        let mut deltas = Deltas { decays: &self.decays, matches: &matches, max_height, sums };
         run(query, &mut deltas);
         deltas.sums.add_to_row(&self.buckets, row);
         Ok(())
+    }
+
+    /// The recursion again with every Δ kept, and then in reverse. Under a height limit, each layer reads the one before.
+    fn add_gradient(&self, query: &Tree, weights: &[f64], gradient: &mut DecayGradient) {
+        let (matches, limit) = (self.matches(query), self.max_height.filter(|&limit| limit < query.height()));
+        let (nodes, layers) = (query.node_count(), limit.unwrap_or(1));
+        let below = |layer: usize, child: Node<'_>| {
+            Some(layer.checked_sub(limit.is_some().into())? * nodes + child.index())
+        };
+        let order = || (0..layers).flat_map(|layer| query.nodes().rev().map(move |node| (layer, node)));
+        let mut deltas = vec![Vec::new(); layers * nodes];
+        for (layer, node) in order() {
+            let mut values = vec![self.decays.of(node.label()); matches[node.index()].size];
+            for child in node.children() {
+                below(layer, child)
+                    .inspect(|&at| multiply(matches[child.index()].edges, &mut values, &deltas[at]));
+            }
+            deltas[layer * nodes + node.index()] = values;
+        }
+        let adjoint = |at: usize| match matches[at % nodes] {
+            Match { bucket, size: 1.., .. } if at / nodes == layers - 1 => {
+                self.buckets.gather(bucket, weights)
+            }
+            Match { size, .. } => vec![0.0; size],
+        };
+        let mut adjoints = Vec::from_iter((0..deltas.len()).map(adjoint));
+        for (layer, node) in order().rev().filter(|(_, node)| matches[node.index()].size > 0) {
+            let own = layer * nodes + node.index();
+            // Δ is a product, so its adjoint times itself is that of each factor's log.
+            let mut of_logs = std::mem::take(&mut adjoints[own]);
+            of_logs.iter_mut().zip(&deltas[own]).for_each(|(adjoint, delta)| *adjoint *= delta);
+            *gradient.entry(node.label()).or_default() += of_logs.iter().sum::<f64>();
+            for (child, at) in node.children().filter_map(|child| Some((child, below(layer, child)?))) {
+                for &Edge { parent, child } in matches[child.index()].edges {
+                    adjoints[at][child as usize] +=
+                        of_logs[parent as usize] / (1.0 + deltas[at][child as usize]);
+                }
+            }
+        }
     }
 }
 
@@ -99,7 +139,7 @@ struct Match<'a> {
 }
 
 struct Deltas<'a, T> {
-    lambda: f64,
+    decays: &'a Decays,
     matches: &'a [Match<'a>],
     max_height: Option<usize>,
     sums: BucketSums<T>,
@@ -124,7 +164,7 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
         let layers = self.max_height.unwrap_or(1).min(node.end() - node.index() - 1).max(1);
         state.node = node.index();
         state.values.clear();
-        state.values.resize(layers * self.matches[state.node].size, self.lambda.into());
+        state.values.resize(layers * self.matches[state.node].size, self.decays.of(node.label()).into());
     }
 
     fn absorb(&mut self, state: &mut State<T>, _: usize, child: &State<T>) {

@@ -12,15 +12,16 @@ use treewise_core::tree::{Label, Tree};
 use treewise_core::{Error, Result};
 
 use super::subset::SubsetIndex;
+use crate::kernel::Decays;
 use crate::kernel::arguments::Arguments;
 use crate::kernel::tree_kernel::{FragmentSpace, Indexed, Kernel, TreeIndex, finite};
 
 /// Counts the fragments that two trees share, each weighted by λ to the number of its productions.
 /// A fragment takes all of a node's children or none.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct SubsetTreeKernel {
-    pub(crate) lambda: f64,
-    max_height: Option<usize>,
+    pub(crate) decays: Decays,
+    pub(crate) max_height: Option<usize>,
 }
 
 impl SubsetTreeKernel {
@@ -28,7 +29,7 @@ impl SubsetTreeKernel {
     pub fn new(lambda: f64, max_height: Option<usize>) -> Result<Self> {
         DECAY.check("lambda", lambda)?;
         Error::check(max_height != Some(0), "max_height", "at least 1", 0)?;
-        Ok(Self { lambda, max_height })
+        Ok(Self { decays: Decays::uniform(lambda), max_height })
     }
 
     /// The height limit, if it excludes any fragment of a tree that is `height` productions high.
@@ -38,14 +39,17 @@ impl SubsetTreeKernel {
 }
 
 pub(in crate::kernel) fn kernel(arguments: &mut Arguments<'_>) -> Result<SubsetTreeKernel> {
-    SubsetTreeKernel::new(arguments.decay("lambda")?, arguments.count("height")?)
+    let decays = arguments.decays()?;
+    SubsetTreeKernel::new(decays.common, arguments.count("height")?)
+        .map(|kernel| SubsetTreeKernel { decays, ..kernel })
 }
 
 /// Also counts the leaves that two trees share, as a bag of words.
 pub(in crate::kernel) fn with_leaves(arguments: &mut Arguments<'_>) -> Result<impl Kernel + use<>> {
-    let SubsetTreeKernel { lambda, max_height } = kernel(arguments)?;
-    let fragments = FragmentSpace { lambda, max_height, complete_only: false, counts_leaves: true };
-    Ok(Indexed(Some(fragments), move |trees| SubsetIndex::new(lambda, max_height, true, trees)))
+    let SubsetTreeKernel { decays, max_height } = kernel(arguments)?;
+    let fragments =
+        FragmentSpace { lambda: decays.common, max_height, complete_only: false, counts_leaves: true };
+    Ok(Indexed(Some(fragments), move |trees| SubsetIndex::new(decays.clone(), max_height, true, trees)))
 }
 
 const LEAF: u32 = u32::MAX;
@@ -112,11 +116,11 @@ impl Kernel for SubsetTreeKernel {
         let sum: f64 = TABLE.with_borrow_mut(|table| {
             table.match_keys(first, second);
             match self.binding_height(first.height.min(second.height)) {
-                None => table.fill(self.lambda, first, second, false),
+                None => table.fill(&self.decays, first, second, false),
                 Some(limit) => {
                     for _ in 0..limit {
                         table.lower_values.clone_from(&table.values);
-                        table.fill(self.lambda, first, second, true);
+                        table.fill(&self.decays, first, second, true);
                     }
                 }
             }
@@ -128,12 +132,12 @@ impl Kernel for SubsetTreeKernel {
     }
 
     fn fragments(&self) -> Option<FragmentSpace> {
-        let Self { lambda, max_height } = *self;
+        let (lambda, max_height) = (self.decays.common, self.max_height);
         Some(FragmentSpace { lambda, max_height, complete_only: false, counts_leaves: false })
     }
 
     fn index(&self, trees: &[&Tree]) -> Option<Box<dyn TreeIndex>> {
-        Some(Box::new(SubsetIndex::new(self.lambda, self.max_height, false, trees)))
+        Some(Box::new(SubsetIndex::new(self.decays.clone(), self.max_height, false, trees)))
     }
 }
 
@@ -153,7 +157,13 @@ impl Table {
     }
 
     /// With `by_level`, children are read from `lower_values`, so fragments grow one level higher.
-    fn fill(&mut self, lambda: f64, first: &SortedProductions, second: &SortedProductions, by_level: bool) {
+    fn fill(
+        &mut self,
+        decays: &Decays,
+        first: &SortedProductions,
+        second: &SortedProductions,
+        by_level: bool,
+    ) {
         for (production, (row, ranks)) in first.productions.iter().zip(&self.rows) {
             for (column, &(_, matched)) in second.by_key[ranks.clone()].iter().enumerate() {
                 let matched = &second.productions[matched as usize];
@@ -166,7 +176,7 @@ impl Table {
                     continue;
                 }
                 let below = if by_level { &self.lower_values } else { &self.values };
-                let mut delta = lambda;
+                let mut delta = decays.of(production.label);
                 for (&(_, our), &(_, their)) in
                     ours.iter().zip(theirs).filter(|(our, their)| our.1 != LEAF && their.1 != LEAF)
                 {

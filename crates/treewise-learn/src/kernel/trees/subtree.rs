@@ -2,47 +2,64 @@
 
 use treewise_core::Result;
 use treewise_core::numeric::Real;
-use treewise_core::tree::Tree;
+use treewise_core::tree::{Node, Tree};
 
 use super::buckets::{BucketSums, Buckets};
 use super::dag::{NONE, SubtreeDag};
 use crate::kernel::arguments::Arguments;
 use crate::kernel::tree_kernel::{FragmentSpace, Indexed, IndexedRows, Kernel};
+use crate::kernel::{DecayGradient, Decays};
 
 pub(in crate::kernel) fn kernel(arguments: &mut Arguments<'_>) -> Result<impl Kernel + use<>> {
-    let lambda = arguments.decay("lambda")?;
-    let fragments = FragmentSpace { lambda, max_height: None, complete_only: true, counts_leaves: false };
-    Ok(Indexed(Some(fragments), move |trees| SubtreeIndex::new(lambda, trees)))
+    let decays = arguments.decays()?;
+    let fragments =
+        FragmentSpace { lambda: decays.common, max_height: None, complete_only: true, counts_leaves: false };
+    Ok(Indexed(Some(fragments), move |trees| SubtreeIndex::new(decays.clone(), trees)))
 }
 
 struct SubtreeIndex {
-    lambda: f64,
+    decays: Decays,
     dag: SubtreeDag,
     /// One for each subtree.
     buckets: Buckets,
 }
 
 impl SubtreeIndex {
-    fn new(lambda: f64, trees: &[&Tree]) -> Self {
+    fn new(decays: Decays, trees: &[&Tree]) -> Self {
         let mut dag = SubtreeDag::new(trees);
         let bucket_of: Vec<u32> = (0..dag.subtrees.len() as u32).collect();
         let buckets = Buckets::new(&dag, &bucket_of, bucket_of.len());
         dag.postings = Vec::new();
-        Self { lambda, dag, buckets }
+        Self { decays, dag, buckets }
+    }
+
+    /// Each node of `query` whose subtree is in the index, from the last, with that subtree and its weight.
+    fn matches<'a>(&'a self, query: &'a Tree) -> impl Iterator<Item = (Node<'a>, u32, f64)> {
+        let (equals, mut weights) = (self.dag.find(query), vec![1.0; query.node_count()]);
+        query.nodes().rev().filter_map(move |node| {
+            let equal = Some(equals[node.index()]).filter(|&equal| equal != NONE && !node.is_leaf())?;
+            weights[node.index()] = self.decays.of(node.label())
+                * node.children().map(|child| weights[child.index()]).product::<f64>();
+            Some((node, equal, weights[node.index()]))
+        })
     }
 }
 
 impl<T: Real> IndexedRows<T> for SubtreeIndex {
     fn add_row(&self, query: &Tree, row: &mut [T]) -> Result<()> {
-        let equals = self.dag.find(query);
-        let mut weights = vec![1.0; query.node_count()];
         let mut sums = BucketSums::new(query.node_count(), query.node_count());
-        for node in query.nodes().rev().filter(|node| !node.is_leaf() && equals[node.index()] != NONE) {
-            let weight = self.lambda * node.children().map(|child| weights[child.index()]).product::<f64>();
-            weights[node.index()] = weight;
-            sums.add(equals[node.index()], &[weight.into()]);
-        }
+        self.matches(query).for_each(|(_, subtree, weight)| sums.add(subtree, &[weight.into()]));
         sums.add_to_row(&self.buckets, row);
         Ok(())
+    }
+
+    /// A production is a factor of its own subtree's weight, and of those above it.
+    fn add_gradient(&self, query: &Tree, weights: &[f64], gradient: &mut DecayGradient) {
+        let mut above = vec![0.0; query.node_count()];
+        for (node, subtree, weight) in Vec::from_iter(self.matches(query)).into_iter().rev() {
+            let sum = above[node.index()] + weight * self.buckets.gather(subtree, weights)[0];
+            *gradient.entry(node.label()).or_default() += sum;
+            node.children().for_each(|child| above[child.index()] = sum);
+        }
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use treewise_core::tree::{Forest, Label, Tree};
 
 use super::hyperplane::Weight;
-use crate::kernel::SubsetTreeKernel;
+use crate::kernel::{Decays, SubsetTreeKernel};
 
 type GroupId = u32;
 /// In place of a group: before the first label of a production, and for a child that is a leaf.
@@ -92,22 +92,22 @@ impl MergedGraph {
         }
         self.lay_out(forest, deltas);
         match kernel.binding_height(deltas.rows.iter().map(|row| row.height).max().unwrap_or(0)) {
-            None => self.fill(kernel.lambda, forest, deltas, false),
+            None => self.fill(&kernel.decays, forest, deltas, false),
             Some(limit) => {
                 for _ in 1..limit {
                     deltas.lower_values.clone_from(&deltas.values);
-                    self.fill(kernel.lambda, forest, deltas, true);
+                    self.fill(&kernel.decays, forest, deltas, true);
                 }
             }
         }
-        for (row, total) in deltas.rows.iter().zip(rooted) {
+        for ((row, total), node) in deltas.rows.iter().zip(rooted).zip(forest.nodes()) {
             let Some(group) = row.group else { continue };
             let mut sum = Weight::default();
             let weights = &self.groups[group as usize].weights;
             for (&weight, &delta) in weights.iter().zip(&deltas.values[row.start..]) {
                 sum += weight * delta;
             }
-            *total += sum * kernel.lambda;
+            *total += sum * kernel.decays.of(node.label);
         }
     }
 
@@ -132,10 +132,11 @@ impl MergedGraph {
     }
 
     /// With `by_level`, children are read from `lower_values`, so fragments grow one level higher.
-    fn fill(&self, lambda: f64, forest: &Forest, deltas: &mut Deltas, by_level: bool) {
+    fn fill(&self, decays: &Decays, forest: &Forest, deltas: &mut Deltas, by_level: bool) {
         for (node, row) in forest.nodes().iter().zip(&deltas.rows) {
             let Some(group) = row.group else { continue };
             let (prefix, child) = (deltas.rows[node.prefix.index()], deltas.rows[node.child.index()]);
+            let lambda = decays.of(forest.label(node.child));
             let (earlier, values) = deltas.values.split_at_mut(row.start);
             let below = if by_level { &deltas.lower_values[..] } else { &*earlier };
             for (member, value) in self.groups[group as usize].members.iter().zip(values) {

@@ -4,6 +4,7 @@
 //! has the same scores, and `margin` gives it the update for k-best lists. `rows` is the perceptron on a
 //! Gram matrix, for classes and rankings under any kernel.
 
+mod decays;
 mod dual;
 mod graph;
 mod hyperplane;

@@ -1,10 +1,12 @@
 //! A perceptron in a model file: its stored trees, from which the fragments are listed again.
 
 use treewise_core::format::container::{Container, Damage};
+use treewise_core::settings::DECAY;
 use treewise_core::tree::{Forest, Label, NodeId};
 
 use super::hyperplane::{Hyperplane, Weight};
 use super::{Perceptron, PerceptronSettings};
+use crate::kernel::Decays;
 
 /// In place of a prefix, marks a leaf; the second number is then its label's position.
 const LEAF: u32 = u32::MAX;
@@ -29,6 +31,12 @@ impl Perceptron {
         let weights: Vec<f64> =
             self.weights.iter().flat_map(|weight| [weight.latest, weight.accumulator]).collect();
         container.put_field(&format!("{prefix}.labels"), &labels);
+        if let decays = &self.kernel.decays
+            && !decays.is_uniform()
+        {
+            container.require_version(2);
+            container.put_json(&format!("{prefix}.decays"), &(decays.common, decays.own.to_string()));
+        }
         container.put_field(&format!("{prefix}.steps"), &self.steps);
         container.put_tensor(&format!("{prefix}.nodes"), &[nodes.len() / 2, 2], &nodes);
         container.put_tensor(&format!("{prefix}.roots"), &[roots.len()], &roots);
@@ -70,8 +78,14 @@ impl Perceptron {
             return Err(malformed());
         }
 
-        let mut perceptron =
-            Self::untrained(settings.kernel().map_err(|cause| cause.to_string())?, settings.normalize);
+        let (mut kernel, name) =
+            (settings.kernel().map_err(|cause| cause.to_string())?, format!("{prefix}.decays"));
+        if container.has_tensor(&name) {
+            let (common, own): (f64, String) = container.json(&name)?;
+            let own = own.parse().ok().filter(|_| DECAY.check("lambda", common).is_ok());
+            kernel.decays = Decays { common, own: own.ok_or_else(|| format!("{name} are out of range"))? };
+        }
+        let mut perceptron = Self::untrained(kernel, settings.normalize);
         perceptron.steps = container.field(&format!("{prefix}.steps"))?;
         for (&(root, _), &[latest, accumulator]) in roots.iter().zip(weights.as_chunks().0) {
             let weight = Weight { latest, accumulator };

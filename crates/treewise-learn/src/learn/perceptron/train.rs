@@ -138,7 +138,7 @@ pub(super) struct UpdateRule<'a> {
 /// From a forest with its index and its scores: the trees to add, each with its factor.
 type Changes<'a> = &'a dyn Fn(Update, usize, &Forest, &[f64]) -> Vec<(usize, f64)>;
 
-const AGAINST_GOLD: UpdateRule<'_> = UpdateRule {
+pub(super) const AGAINST_GOLD: UpdateRule<'_> = UpdateRule {
     rate: 1.0,
     is_informative: |forest| contested_gold(forest).is_some(),
     changes: &against_gold,

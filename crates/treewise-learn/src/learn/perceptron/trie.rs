@@ -36,7 +36,7 @@ pub(super) struct FragmentTrie {
 struct Fragment {
     id: FragmentId,
     height: usize,
-    /// λ to the number of productions.
+    /// The product of its productions' decays.
     decay: f64,
 }
 
@@ -97,7 +97,7 @@ impl FragmentTrie {
             let next_id = self.next_id();
             let label = *self.labels.entry(node.label()).or_insert(next_id);
             prefixes.clear();
-            prefixes.push(Fragment { id: label, height: 1, decay: kernel.lambda });
+            prefixes.push(Fragment { id: label, height: 1, decay: kernel.decays.of(node.label()) });
             for child in node.children() {
                 longer.clear();
                 for prefix in &prefixes {

@@ -6,7 +6,7 @@ use treewise_core::tree::{Forest, KnownNodes, Tree};
 use super::graph::{Deltas, MergedGraph};
 use super::hyperplane::{Hyperplane, Weight, inverse_norm};
 use super::trie::{FragmentTrie, Matches};
-use crate::kernel::{Kernel, OVERFLOW, SubsetTreeKernel};
+use crate::kernel::{Kernel, OVERFLOW, SubsetTreeKernel, quoted};
 use crate::learn::Utility;
 
 /// An averaged perceptron on the subset tree kernel.
@@ -16,7 +16,8 @@ use crate::learn::Utility;
 /// in one merged graph. The scores are those of the dual form either way.
 #[derive(Clone)]
 pub struct Perceptron {
-    kernel: SubsetTreeKernel,
+    #[doc(hidden)]
+    pub kernel: SubsetTreeKernel,
     normalize: bool,
     pub(super) steps: u64,
     trie: FragmentTrie,
@@ -48,6 +49,20 @@ impl Perceptron {
     #[doc(hidden)]
     pub fn stored_trees(&self) -> usize {
         self.weights.len()
+    }
+
+    /// Its kernel, as [`KernelSettings`](crate::kernel::KernelSettings) takes it.
+    pub fn kernel_expression(&self) -> String {
+        let SubsetTreeKernel { decays, max_height } = &self.kernel;
+        let own = (!decays.is_uniform()).then(|| format!(", decays={}", quoted(&decays.own.to_string())));
+        let height = max_height.map(|height| format!(", height={height}"));
+        format!(
+            "sst(lambda={}{}{}, normalize={})",
+            decays.common,
+            own.unwrap_or_default(),
+            height.unwrap_or_default(),
+            self.normalize
+        )
     }
 
     fn inverse_norm(&self, tree: &Tree) -> Result<f64> {

@@ -124,7 +124,7 @@ impl<'a> Linear<'a> {
         for (weight, number) in index.kernel.formula.summands().iter().filter_map(Formula::as_multiple) {
             let term = &index.kernel.terms[number];
             let Base::Tree(kernel) = &term.base else { continue };
-            let Some(space) = kernel.fragment_space() else { continue };
+            let Some((space, decays)) = kernel.fragment_space().zip(term.decays()) else { continue };
             let items = prepared.iter().flat_map(|example| &example.items[number]);
             for position in 0..items.map(|item| item.position + 1).max().unwrap_or(0) {
                 let mut support = Vec::new();
@@ -138,7 +138,7 @@ impl<'a> Linear<'a> {
                 if example.is_some() && hosts.is_empty() {
                     continue;
                 }
-                let (found, whole) = FragmentSearch::new(space, &support, &hosts, top).run();
+                let (found, whole) = FragmentSearch::new((space, &decays), &support, &hosts, top).run();
                 let slot = if let Lists::Slot(slot) = term.lists { slot } else { position + 1 };
                 all.extend(found.into_iter().map(|(fragment, contribution)| Fragment {
                     hosts: hosts.iter().map(|&(tree, _)| tree.clone()).collect(),

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
 use treewise_core::tree::{Label, Tree, TreeBuilder};
 
-use crate::kernel::FragmentSpace;
+use crate::kernel::{Decays, FragmentSpace};
 
 /// The open nodes that a search may copy. Only λ near 1 or very wide trees reach it.
 const MAX_WORK: usize = 100_000_000;
@@ -42,7 +42,8 @@ struct Node {
     children: Vec<u32>,
     /// Equal for nodes that grow alike: by production, or under `st` by whole subtree.
     kind: u32,
-    productions: i32,
+    /// What a fragment's weight gains when it grows here.
+    decay: f64,
     depth: usize,
     /// Its tree's weight among the support, and in the example; one of them is 0.
     weights: [f64; 2],
@@ -61,6 +62,7 @@ struct Occurrences {
 
 pub(super) struct FragmentSearch {
     space: FragmentSpace,
+    largest_decay: f64,
     nodes: Vec<Node>,
     has_example: bool,
     top: usize,
@@ -73,7 +75,7 @@ pub(super) struct FragmentSearch {
 impl FragmentSearch {
     /// Without an `example`, fragments are weighed by `support` alone.
     pub(super) fn new(
-        space: FragmentSpace,
+        (space, decays): (FragmentSpace, &Decays),
         support: &[(&Tree, f64)],
         example: &[(&Tree, f64)],
         top: usize,
@@ -90,14 +92,14 @@ impl FragmentSearch {
             for node in tree.nodes().rev() {
                 let children: Vec<u32> = node.children().map(|child| (last - child.index()) as u32).collect();
                 let below = children.iter().map(|&child| &nodes[child as usize]);
-                let productions =
-                    below.clone().map(|child| child.productions).sum::<i32>() + i32::from(!node.is_leaf());
+                let inner = below.clone().filter(|child| space.complete_only && !child.children.is_empty());
+                let decay = decays.of(node.label()) * inner.map(|child| child.decay).product::<f64>();
                 let part = |child: &Node| {
                     if space.complete_only { child.kind } else { number((child.label, Vec::new())) }
                 };
                 let parts = below.map(part).collect();
                 let kind = number((node.label(), parts));
-                nodes.push(Node { label: node.label(), children, kind, productions, depth: 0, weights });
+                nodes.push(Node { label: node.label(), children, kind, decay, depth: 0, weights });
             }
         }
         for parent in (0..nodes.len()).rev() {
@@ -105,7 +107,15 @@ impl FragmentSearch {
                 nodes[child as usize].depth = nodes[parent].depth + 1;
             }
         }
-        Self { space, nodes, has_example: !example.is_empty(), top, found: BTreeMap::new(), admitted: 0 }
+        Self {
+            space,
+            largest_decay: decays.largest(),
+            nodes,
+            has_example: !example.is_empty(),
+            top,
+            found: BTreeMap::new(),
+            admitted: 0,
+        }
     }
 
     /// The heaviest fragments with their weights, and whether the search was complete.
@@ -141,7 +151,7 @@ impl FragmentSearch {
     }
 
     fn grow(&self, smaller: &Occurrences, position: usize) -> Vec<Occurrences> {
-        let FragmentSpace { lambda, max_height, complete_only, counts_leaves } = self.space;
+        let FragmentSpace { max_height, complete_only, counts_leaves, .. } = self.space;
         let counts_leaves = counts_leaves && smaller.growth.is_empty();
         let mut by_kind: IndexMap<u32, Occurrences, FxBuildHasher> = IndexMap::default();
         for occurrence in smaller.nodes.chunks(smaller.stride) {
@@ -151,13 +161,12 @@ impl FragmentSearch {
             if is_too_high || (node.children.is_empty() && !counts_leaves) {
                 continue;
             }
-            let (opened, productions) =
-                if complete_only { (&[][..], node.productions) } else { (&node.children[..], 1) };
+            let opened = if complete_only { &[][..] } else { &node.children[..] };
             let larger = by_kind.entry(node.kind).or_insert_with(|| Occurrences {
                 nodes: Vec::new(),
                 stride: opened.len() + smaller.stride - position,
                 growth: [&smaller.growth[..], &[position]].concat(),
-                decay: smaller.decay * lambda.powi(productions),
+                decay: smaller.decay * node.decay,
                 bound: 0.0,
             });
             larger.nodes.extend([occurrence[0]].iter().chain(opened).chain(&occurrence[position + 1..]));
@@ -167,7 +176,7 @@ impl FragmentSearch {
 
     /// Records the fragment if it is heavy enough, and bounds those that contain it.
     fn weigh(&mut self, fragment: &mut Occurrences) {
-        let (mut weight, mut bound) = (fragment.decay, fragment.decay * self.space.lambda);
+        let (mut weight, mut bound) = (fragment.decay, fragment.decay * self.largest_decay);
         for side in 0..=usize::from(self.has_example) {
             let roots = fragment.nodes.iter().step_by(fragment.stride);
             let weights = roots.map(|&root| self.nodes[root as usize].weights[side]);

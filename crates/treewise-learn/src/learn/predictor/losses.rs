@@ -9,7 +9,7 @@ use super::header::Scale;
 use super::targets::ordered_pairs;
 use super::{Order, Targets, Task};
 use crate::learn::recursive::Objective;
-use crate::learn::{RecursiveNetwork, Utility};
+use crate::learn::{Forests, RecursiveNetwork, Utility};
 
 pub(super) struct Loss<'a> {
     pub(super) targets: &'a Targets,
@@ -22,7 +22,7 @@ pub(super) struct Loss<'a> {
 pub(super) struct Errors {
     pub(super) loss: f64,
     /// Wrong classes, first places or pairs, as a share; for regression, the loss again.
-    mistakes: f64,
+    pub(super) mistakes: f64,
 }
 
 impl Errors {
@@ -51,7 +51,21 @@ impl Loss<'_> {
         }
     }
 
-    /// The same for a label, or the position of a class.
+    fn measure(
+        &self,
+        network: &RecursiveNetwork,
+        forests: &dyn Forests,
+        progress: &Progress,
+    ) -> Result<(Errors, f64)> {
+        let all = parallel::try_map(0..forests.count(), |group| {
+            let scores = network.scores(forests.forest(group, &mut Forest::new()))?;
+            let mut outputs = Vec::from_iter(scores.iter().map(|&score| score as f32));
+            progress.advance(1).map(|()| self.differentiate(group, &mut outputs))
+        })?;
+        Ok(Errors::mean_of(&all))
+    }
+
+    /// As [`differentiate`](Self::differentiate), for a label or the position of a class.
     pub(super) fn of_value(&self, value: f64, weight: f64, outputs: &mut [f32]) -> Errors {
         if self.targets.task == Task::Classify {
             return softmax_loss(
@@ -119,11 +133,12 @@ impl Objective for Supervised<'_> {
     }
 
     fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<(Errors, f64)> {
-        let Some((loss, forests)) = &self.dev else { return Ok(Default::default()) };
-        let all = parallel::try_map(forests.iter().enumerate(), |(group, forest)| {
-            let mut outputs: Vec<f32> = network.scores(forest)?.iter().map(|&score| score as f32).collect();
-            progress.advance(1).map(|()| loss.differentiate(group, &mut outputs))
-        })?;
-        Ok(Errors::mean_of(&all))
+        self.dev
+            .as_ref()
+            .map_or(Ok(Default::default()), |(loss, forests)| loss.measure(network, forests, progress))
+    }
+
+    fn training_score(&self, network: &RecursiveNetwork, train: &dyn Forests) -> Result<f64> {
+        Ok(self.train.measure(network, train, &Progress::new())?.1)
     }
 }

@@ -1,6 +1,8 @@
 //! Classifying, regressing and ranking examples, with any learner.
 
+mod baseline;
 mod calibration;
+mod decays;
 mod encoding;
 mod explain;
 mod explanation;

@@ -35,8 +35,8 @@ pub struct Predictor {
 treewise_core::opaque_debug!(Predictor);
 
 impl PredictorSettings {
-    /// Trains a model. Only the network uses `dev`, to stop early; without it, it holds out a tenth
-    /// of `examples` if there are 200 examples or queries.
+    /// Trains a model. The network stops early on `dev`; without it, it holds out a tenth of `examples` if there
+    /// are 200 examples or queries. Decays are learnt on `dev` too, or else on changing parts of `examples`.
     pub fn fit(
         &self,
         examples: &[Example],
@@ -56,6 +56,9 @@ impl PredictorSettings {
         let data =
             TrainingSet { header: &header, examples: &examples, targets: &targets, given: &given, dev };
         let (model, mut training) = (self.entry().algorithm.fit)(self, data, progress)?;
+        if self.learner == Learner::Recursive {
+            data.check_network(self, &*model, progress)?;
+        }
         training
             .warnings
             .extend(targets.warning().into_iter().chain(header.leak.as_ref().and_then(Leak::note)));

@@ -30,7 +30,7 @@ impl Learn<PredictorSettings> for KernelMachine {
         data: TrainingSet<'_>,
         progress: &Progress,
     ) -> Fitted<PredictorSettings> {
-        let (kernel, note) = data.header.kernel(settings, data.examples)?;
+        let (kernel, note) = data.kernel(settings, progress)?;
         let gram = GramMatrix::square(&kernel, data.examples)?;
         let warnings = note.into_iter().chain(gram.warnings()).collect();
         let training = Training { warnings, ..Training::default() };

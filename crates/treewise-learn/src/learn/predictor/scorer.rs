@@ -26,6 +26,7 @@ impl Entry {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct TrainingSet<'a> {
     pub(super) header: &'a Header,
     /// With their base scores standardised. Only those in `targets` are for training.

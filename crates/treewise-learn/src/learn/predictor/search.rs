@@ -120,7 +120,8 @@ impl Search {
             if trials.iter().any(|trial| trial.kernel == text) {
                 continue;
             }
-            let Some(kernel) = kernel.filter(|_| entry.on_gram) else {
+            // Decays that had seen a fold would flatter it.
+            let Some(kernel) = kernel.filter(|_| entry.on_gram && !settings.learn_decays) else {
                 for settings in self.with_costs(settings) {
                     // A whole model is trained for each fold.
                     let of_fold = |fold: usize| -> Result<HeldOut> {
@@ -137,7 +138,7 @@ impl Search {
                             test.items().map(|item| examples[item].clone()).collect();
                         Ok(test.items().zip(model.scores(&held_out, progress)?).collect())
                     };
-                    let folds = match examples.len() < MANY_EXAMPLES {
+                    let folds = match examples.len() < MANY_EXAMPLES && !settings.learn_decays {
                         true => parallel::try_map(0..self.folds, of_fold)?,
                         false => (0..self.folds).map(of_fold).collect::<Result<_>>()?,
                     };

@@ -80,6 +80,9 @@ settings! {
         pub learner: Learner = Learner::Svm,
         /// The kernel. The network takes only its `views`.
         pub kernel: KernelSettings = KernelSettings::default(),
+        /// Learn a decay for each symbol, and a weight for each summand of the kernel, on held-out examples.
+        #[setting(under("Kernel"))]
+        pub learn_decays: bool = false,
         /// For classification.
         pub class_weights: ClassWeights = ClassWeights::Given(Vec::new()),
         /// Which pairs a ranker learns from.

@@ -35,6 +35,11 @@ pub(crate) trait Objective: Sync {
     fn measure(&self, _: &RecursiveNetwork, _: &Progress) -> Result<(Self::Measure, f64)> {
         Ok(Default::default())
     }
+
+    /// The same score on the training forests, which tells whether a network without a dev set still improves.
+    fn training_score(&self, _: &RecursiveNetwork, _: &dyn Forests) -> Result<f64> {
+        Ok(0.0)
+    }
 }
 
 /// Cross-entropy: `−log P(gold)`, under the softmax over a forest.
@@ -60,6 +65,10 @@ impl Objective for BestOfForest<'_> {
 
     fn measure(&self, network: &RecursiveNetwork, progress: &Progress) -> Result<(Tally, f64)> {
         let tally = self.dev.map_or(Ok(Tally::default()), |dev| accuracy(network, dev, progress))?;
-        Ok((tally, tally.correct as f64))
+        Ok((tally, tally.correct as f64 / tally.total.max(1) as f64))
+    }
+
+    fn training_score(&self, network: &RecursiveNetwork, train: &dyn Forests) -> Result<f64> {
+        Ok(BestOfForest { dev: Some(train) }.measure(network, &Progress::new())?.1)
     }
 }

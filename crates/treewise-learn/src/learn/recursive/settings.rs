@@ -3,8 +3,16 @@
 use serde::{Deserialize, Serialize};
 use treewise_core::settings::{DEFAULT_SEED, Declared};
 use treewise_core::{Error, Result, choices, settings};
+use treewise_nn::Duration;
 
 const BY_RECIPE: &str = "the recipe's";
+/// The tuned recipe's planned epochs, and its patience.
+const TUNED: (usize, usize) = (30, 3);
+/// The paper's small weights need about so many updates, whatever the size of the data. Its epochs were in this range.
+const PAPER_UPDATES: usize = 400_000;
+const PAPER_EPOCHS: (usize, usize) = (5, 5000);
+/// How often the dev set is measured in that time.
+const PAPER_ROUNDS: usize = 50;
 
 choices! {
     /// How the weights start and move.
@@ -41,11 +49,11 @@ settings! {
         #[setting(within(1, 1_000_000), by_default(BY_RECIPE))]
         pub batch_size: usize = 16,
         /// The most passes over the training data.
-        #[setting(within(1, 1_000_000), by_default(BY_RECIPE))]
-        pub max_epochs: usize = 30,
+        #[setting(within(1, 1_000_000), by_default("until it stops improving"))]
+        pub max_epochs: Option<usize> = None,
         /// Stop after this many epochs without a better dev result.
         #[setting(within(1, 1_000_000), by_default(BY_RECIPE))]
-        pub patience: usize = 3,
+        pub patience: Option<usize> = None,
         /// Decides the first weights and the order of the forests.
         pub seed: u64 = DEFAULT_SEED,
     }
@@ -57,10 +65,24 @@ impl RecursiveSettings {
         let tuned = Self::default();
         match recipe {
             Recipe::Tuned => tuned,
-            Recipe::Paper => {
-                Self { recipe, learning_rate: 0.01, batch_size: 1, max_epochs: 50, patience: 15, ..tuned }
-            }
+            Recipe::Paper => Self { recipe, learning_rate: 0.01, batch_size: 1, ..tuned },
         }
+    }
+
+    /// For so many training `forests`: the epochs in a round, after which the dev set is measured, and the duration in rounds.
+    pub(crate) fn duration(&self, forests: usize) -> (usize, Duration) {
+        let is_capped = self.max_epochs.is_some();
+        if self.recipe == Recipe::Tuned {
+            let (planned, patience) = (self.max_epochs.unwrap_or(TUNED.0), self.patience.unwrap_or(TUNED.1));
+            return (1, Duration { at_least: 0, planned, is_capped, patience });
+        }
+        let by_size = (PAPER_UPDATES / forests.max(1)).clamp(PAPER_EPOCHS.0, PAPER_EPOCHS.1);
+        let round = if is_capped || self.patience.is_some() { 1 } else { by_size.div_ceil(PAPER_ROUNDS) };
+        let planned = self.max_epochs.unwrap_or(by_size).div_ceil(round);
+        // Such weights pass on almost nothing at first, so the score starts with a long plateau.
+        let (at_least, patience) =
+            self.patience.map_or((planned / 2, (planned / 5).max(2)), |given| (0, given));
+        (round, Duration { at_least, planned, is_capped, patience })
     }
 
     /// An error if any setting is out of range.

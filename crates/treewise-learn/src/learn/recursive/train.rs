@@ -25,7 +25,7 @@ const MAX_PARTS: usize = 16;
 
 impl RecursiveSettings {
     /// Trains a new network, and keeps the epoch that does best on `dev`. Without dev forests it
-    /// runs every epoch and keeps the last.
+    /// keeps the last.
     pub fn fit(
         &self,
         train: &dyn Forests,
@@ -71,26 +71,30 @@ impl RecursiveSettings {
         mut random: impl Rng,
         progress: &Progress,
     ) -> Result<Trained<RecursiveNetwork, O::Measure>> {
-        let (has_dev, epoch_work) = (objective.dev_size() > 0, train.count() + objective.dev_size());
+        let (round, duration) = self.duration(train.count());
+        let (has_dev, round_work) = (objective.dev_size() > 0, round * train.count() + objective.dev_size());
         let mut kept = Trained { model: descent.average.clone(), dev_curve: Vec::new(), kept_epoch: 0 };
         let mut baseline = None;
         if has_dev && descent.fine_tuning {
             progress.plan(objective.dev_size());
             baseline = Some(objective.measure(&kept.model, progress)?.1);
         }
-        let mut stopping = EarlyStopping::new(self.max_epochs, self.patience, baseline);
+        let mut stopping = EarlyStopping::new(duration, baseline);
         let part = |_| (Forest::new(), Gradient::new(&descent.latest));
         let mut parts = Vec::from_iter((0..(self.batch_size / MIN_PART_SIZE).clamp(1, MAX_PARTS)).map(part));
         let (mut order, mut transposed) = (Vec::from_iter(0..train.count()), Vec::new());
-        progress.plan(self.max_epochs * epoch_work);
+        progress.plan(duration.planned * round_work);
         while !stopping.is_finished() {
-            order.shuffle(&mut random);
-            for batch in order.chunks(self.batch_size) {
-                descent.latest.transpose(&mut transposed);
-                let total =
-                    batch_gradient(&mut parts, (&descent.latest, &transposed), objective, train, batch);
-                descend(&mut descent, total);
-                progress.advance(batch.len())?;
+            progress.plan(if stopping.remaining() == 0 { round_work } else { 0 });
+            for _ in 0..round {
+                order.shuffle(&mut random);
+                for batch in order.chunks(self.batch_size) {
+                    descent.latest.transpose(&mut transposed);
+                    let total =
+                        batch_gradient(&mut parts, (&descent.latest, &transposed), objective, train, batch);
+                    descend(&mut descent, total);
+                    progress.advance(batch.len())?;
+                }
             }
             if !floats(&descent.average.weights).iter().all(|weight| weight.is_finite()) {
                 return Err(DIVERGED);
@@ -98,15 +102,18 @@ impl RecursiveSettings {
             let (result, score) =
                 has_dev.then(|| objective.measure(&descent.average, progress)).transpose()?.unzip();
             kept.dev_curve.extend(result);
-            if stopping.record(score) {
-                (kept.model, kept.kept_epoch) = (descent.average.clone(), stopping.epochs);
+            if !has_dev && stopping.is_near_the_end() {
+                stopping.note(objective.training_score(&descent.average, train)?);
             }
-            // The paper's rate decays exponentially, to a hundredth in the last epoch.
-            if self.recipe == Recipe::Paper {
-                descent.learning_rate *= 0.01f32.powf(1.0 / (self.max_epochs.max(2) - 1) as f32);
+            if stopping.record(score) {
+                (kept.model, kept.kept_epoch) = (descent.average.clone(), round * stopping.epochs);
+            }
+            // The paper's rate decays exponentially, to a hundredth in the last planned epoch.
+            if self.recipe == Recipe::Paper && stopping.remaining() > 0 {
+                descent.learning_rate *= 0.01f32.powf(1.0 / (duration.planned - 1) as f32);
             }
         }
-        progress.unplan((self.max_epochs - stopping.epochs) * epoch_work);
+        progress.unplan(stopping.remaining() * round_work);
         Ok(kept)
     }
 }

@@ -116,13 +116,14 @@ impl GatedNetwork {
         let mut gradients = [(); 2].map(|()| vec![Tile::ZERO; latest.len()]);
         let (mut order, mut random) = (Vec::from_iter(0..split.train.groups.len()), seeded(settings.seed));
         let (mut stopping, mut training, mut step) =
-            (EarlyStopping::new(own.max_epochs, own.patience, None), Training::default(), 0);
+            (EarlyStopping::new(own.duration(order.len()).1, None), Training::default(), 0);
         let (batch_size, epoch_work) = (
             own.batch_size.min(order.len().div_ceil(MIN_BATCHES)),
             order.len() + split.dev().map_or(0, |(_, dev)| dev.items().count()),
         );
-        progress.plan(own.max_epochs * epoch_work);
+        progress.plan(stopping.remaining() * epoch_work);
         while !stopping.is_finished() {
+            progress.plan(if stopping.remaining() == 0 { epoch_work } else { 0 });
             order.shuffle(&mut random);
             for groups in order.chunks(batch_size) {
                 step += 1;
@@ -165,11 +166,14 @@ impl GatedNetwork {
                 .map(|(examples, dev)| network.measure(&average, examples, &loss_on(dev), progress))
                 .transpose()?;
             training.dev_loss.extend(measured.as_ref().map(|(errors, _)| errors.loss));
+            if measured.is_none() && stopping.is_near_the_end() {
+                stopping.note(network.measure(&average, data.examples, &loss, &Progress::new())?.1);
+            }
             if stopping.record(measured.map(|(_, score)| score)) {
                 network.weights.clone_from(&average);
             }
         }
-        progress.unplan((own.max_epochs - stopping.epochs) * epoch_work);
+        progress.unplan(stopping.remaining() * epoch_work);
         Ok((network, training))
     }
 

@@ -40,7 +40,7 @@ impl Learn<PredictorSettings> for LinearModel {
         progress: &Progress,
     ) -> Fitted<PredictorSettings> {
         let (examples, z_scores) = (data.examples, settings.in_z_scores(data.targets));
-        let map = FeatureMap::new(data.header.kernel(settings, examples)?.0, settings.fragment_size)?;
+        let map = FeatureMap::new(data.kernel(settings, progress)?.0, settings.fragment_size)?;
         map.kernel.check_lengths(examples.iter())?;
         let (mut settings, targets) = z_scores
             .as_ref()
@@ -49,6 +49,7 @@ impl Learn<PredictorSettings> for LinearModel {
         targets.items().for_each(|item| chosen[item] = Some(&examples[item]));
         let Table { columns, rows } =
             Table::new(&map, &chosen, settings.bias && targets.task != Task::Rank, progress)?;
+        drop(chosen);
         let classes = decided_classes(targets.classes.len());
         memory::check(8 * columns.len() * classes.len()).map_err(|shortage| {
             shortage.refusal("a weight for each feature and class", "lower the fragment size")

@@ -1,12 +1,20 @@
 //! The models of `treewise kde train`, under `KDEParser`.
 
+mod compare;
+mod data;
+mod strings;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use compare::{compare_generated, compare_on_data};
+pub(crate) use data::kde_keywords;
+use data::{Data, settings_over, take_grammar};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use serde_json::{Map, Value, json};
-use treewise_core::format::{Sentence, Treebank};
+use serde_json::json;
+pub(crate) use strings::{StringModel, string_keywords};
+use treewise_core::format::{Sentence, Treebank, pairs_in_tree};
 use treewise_core::{Error, Fault, Place, Result};
 use treewise_encoder::Direction;
 use treewise_kde::{Model, Saved, Settings};
@@ -15,10 +23,12 @@ use treewise_parse::incremental::{Beam, TrainingTrees};
 use treewise_spans::SpanParser;
 
 use crate::encoder::{Given, OwnFunction, Training, opening_of};
+use crate::errors::exception;
+use crate::grammar::Grammar;
 use crate::job::Job;
 use crate::options::{Options, figures, keywords_of};
+use crate::rna::Fields;
 use crate::sentences::{Parses, Sentences, parses_of, sentence_of};
-use crate::tree_input::TreeSource;
 
 #[pyclass(module = "treewise._native", frozen)]
 pub(crate) struct KdeModel(Kind, OwnFunction);
@@ -29,25 +39,13 @@ enum Kind {
     Spans(SpanParser),
 }
 
-fn settings_of(options: &Options<'_>) -> PyResult<Settings> {
-    let mut settings = options.over(Settings::default())?;
-    settings.induction = options.over(settings.induction)?;
-    settings.estimation = options.over(settings.estimation)?;
-    Ok(settings)
-}
-
-/// The parameters of `KDEParser` that give these settings.
-pub(crate) fn kde_keywords(settings: &Settings) -> Map<String, Value> {
-    let nested = [keywords_of(settings.induction.clone()), keywords_of(settings.estimation.clone())];
-    keywords_of(settings.clone()).into_iter().chain(nested.into_iter().flatten()).collect()
-}
-
 /// With an encoder there is no grammar and no kernel.
 fn check_without_grammar(mut settings: Settings) -> Result<()> {
     settings.estimation.seed = Settings::default().estimation.seed;
     let defaults = kde_keywords(&Settings::default());
     let changed = kde_keywords(&settings).into_iter().find(|(keyword, value)| defaults[keyword] != *value);
-    changed.map_or(Ok(()), |(keyword, _)| {
+    let changed = changed.map(|(keyword, _)| keyword).or(settings.grammar.map(|_| "grammar".into()));
+    changed.map_or(Ok(()), |keyword| {
         Err(Error::setting("encoder", format!("needs no grammar, and so takes no {keyword}")))
     })
 }
@@ -73,29 +71,32 @@ impl KdeModel {
     #[staticmethod]
     fn fit<'py>(
         sentences: Option<Sentences>,
-        train: TreeSource,
-        dev: Option<TreeSource>,
+        train: Data,
+        dev: Option<Data>,
         settings: &Bound<'py, PyDict>,
         job: Job<'py>,
     ) -> PyResult<(Self, Bound<'py, PyAny>)> {
-        let (settings, mut training) = Options::read(settings, |options| {
-            Ok((settings_of(options)?, Training::take(job.py(), options)?))
+        let (mut settings, mut training) = Options::read(settings, |options| {
+            Ok((
+                settings_over(options, Settings::default(), take_grammar(options)?)?,
+                Training::take(job.py(), options)?,
+            ))
         })?;
         training.network.seed = settings.estimation.seed;
         let function = training.given.function();
         let (model, figures_of_training) = job.run("training", move |context| {
             settings.check()?;
             if let Some(sentences) = &sentences {
-                check_words(sentences, &train.read(None, false, context)?)?;
+                check_words(sentences, &train.trees()?.read(None, false, context)?)?;
             }
             if let Given::Nothing = training.given {
-                let read = |trees: TreeSource| trees.prepared(&settings.induction, false, context);
-                let (model, selection) =
-                    settings.fit(&read(train)?, dev.map(read).transpose()?.as_deref(), &context.progress)?;
+                let train = train.to_train_on(&mut settings, false, context)?;
+                let dev = dev.map(|dev| dev.to_measure_on(&settings, false, context)).transpose()?;
+                let (model, selection) = settings.fit(&train, dev.as_deref(), &context.progress)?;
                 return Ok((Kind::Grammar(model.into()), json!(selection)));
             }
             check_without_grammar(settings)?;
-            let read = |trees: TreeSource| trees.converted(false, context, TrainingTrees::new);
+            let read = |data: Data| data.trees()?.converted(false, context, TrainingTrees::new);
             let (train, dev) = (read(train)?, dev.map(read).transpose()?);
             let encoder = training.open(Direction::BothWays, &context.progress)?.ok_or(Error::Cancelled)?;
             let (parser, train_loss) =
@@ -147,6 +148,27 @@ impl KdeModel {
         figures(py, &keywords)
     }
 
+    /// The user's grammar, with the probabilities of the training data.
+    fn grammar(&self) -> Option<Grammar> {
+        let Kind::Grammar(model) = &self.0 else { return None };
+        model.settings().grammar.is_some().then(|| model.parser().grammar().clone().into())
+    }
+
+    fn predicts_pairs(&self) -> bool {
+        matches!(&self.0, Kind::Grammar(model) if model.settings().predicts_pairs)
+    }
+
+    fn fold(&self, strands: &Bound<'_, PyAny>, job: Job<'_>) -> PyResult<Vec<Fields>> {
+        let (Kind::Grammar(model), true) = (self.0.clone(), self.predicts_pairs()) else {
+            let cause = "this model predicts trees; to fold RNA, train one on structures, with a grammar";
+            return Err(exception(job.py(), Error::Data(cause.into())));
+        };
+        let strands = Sentences::for_grammar(strands, model.parser().grammar(), false)?;
+        job.run("folding", move |context| {
+            strands.fold_each(context, |sentence| Ok(pairs_in_tree(&model.parse(sentence)?.tree)))
+        })
+    }
+
     fn parse(&self, sentences: Sentences, job: Job<'_>) -> PyResult<Vec<Parses>> {
         let model = self.0.clone();
         job.run("parsing", move |context| match model {
@@ -170,18 +192,18 @@ impl KdeModel {
     }
 
     /// Bracket F1 in percent, as in choosing the settings.
-    fn f1(&self, sentences: Option<Sentences>, gold: TreeSource, job: Job<'_>) -> PyResult<f64> {
+    fn f1(&self, sentences: Option<Sentences>, gold: Data, job: Job<'_>) -> PyResult<f64> {
         let model = self.0.clone();
         job.run("parsing", move |context| {
             if let Some(sentences) = &sentences {
-                check_words(sentences, &gold.read(None, false, context)?)?;
+                check_words(sentences, &gold.trees()?.read(None, false, context)?)?;
             }
             match model {
                 Kind::Grammar(model) => {
-                    model.f1(&gold.prepared(&model.settings().induction, false, context)?, &context.progress)
+                    model.f1(&gold.to_measure_on(model.settings(), false, context)?, &context.progress)
                 }
                 Kind::Spans(parser) => {
-                    let gold = gold.converted(false, context, TrainingTrees::new)?;
+                    let gold = gold.trees()?.converted(false, context, TrainingTrees::new)?;
                     Ok(AnyParser::Chart(parser).score(gold.trees(), &context.progress)?.f1)
                 }
             }
