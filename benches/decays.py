@@ -77,7 +77,7 @@ def questions(treewise: Treewise, train: list[str], test: list[str], folder: Pat
         treewise.measure("train", files["train"], "--kernel", "sst(grct)", "-C", 10, *flags, "-o", model)
         predicted = treewise.measure("predict", model, files[part]).figures["predictions"]
         pairs = zip(predicted, parts[part], strict=True)
-        return np.array([(own["prediction"] == line.split()[0], 1) for own, line in pairs], dtype=float)
+        return np.array([(own == line.split()[0], 1) for own, line in pairs], dtype=float)
 
     chosen = best_lambda(lambda decay: accuracy(tallies("dev", "--lambda", decay)))
     return chosen, np.array(

@@ -34,6 +34,22 @@ impl Buckets {
         self.sizes[bucket as usize] as usize
     }
 
+    /// Adds each member's value among the `sums` to the trees that hold it.
+    #[inline]
+    pub(super) fn add_to_row<T: Real>(&self, bucket: u32, sums: &[T], row: &mut [T]) {
+        let mut add = |posting: &Posting| {
+            row[posting.tree as usize] += sums[posting.subtree as usize] * f64::from(posting.count).into()
+        };
+        // Neighbours often add to the same tree, and would wait for each other. The halves do not.
+        let postings = self.postings.get(bucket);
+        let (first, second) = postings.split_at(postings.len() / 2);
+        first.iter().zip(second).for_each(|(first, second)| {
+            add(first);
+            add(second);
+        });
+        second[first.len()..].iter().for_each(add);
+    }
+
     /// For each member, the sum of the `weights` of the trees that hold it. It is the adjoint of adding a bucket to a row.
     pub(super) fn gather(&self, bucket: u32, weights: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; self.size(bucket)];
@@ -69,17 +85,10 @@ impl<T: Real> BucketSums<T> {
     }
 
     pub(super) fn add_to_row(&self, buckets: &Buckets, row: &mut [T]) {
-        // Found first, so that the cache misses overlap.
-        let visited: Vec<_> =
-            self.visited.iter().map(|&bucket| (buckets.size(bucket), buckets.postings.get(bucket))).collect();
         let mut rest = &self.values[..];
-        for (size, postings) in visited {
-            let sums;
-            (sums, rest) = rest.split_at(size);
-            for posting in postings {
-                row[posting.tree as usize] +=
-                    sums[posting.subtree as usize] * f64::from(posting.count).into();
-            }
+        for &bucket in &self.visited {
+            buckets.add_to_row(bucket, rest, row);
+            rest = &rest[buckets.size(bucket)..];
         }
     }
 }

@@ -46,15 +46,31 @@ const WORDS: u32 = 0;
 /// that the processor predicts the lengths of those loops.
 const NEAR: u32 = 6;
 
-/// A member's child. A bucket has a slot for each child of each member, in order.
+/// Below this, a decay that was put off is applied.
+const MIN_SCALE: f64 = 1e-30;
+
+/// A member's child. A bucket has a slot of zeros, and then one for each child but the first of each member.
 #[derive(Clone, Copy, Default)]
 struct Edge {
     parent: u32,
     /// The child's position in its own bucket.
     child: u32,
-    slot: u32,
+    /// Twice the slot after its own, and 1 more if it has one of its own.
+    place: u32,
     /// The parent's slots after this one.
     later: u32,
+}
+
+impl Edge {
+    #[inline(always)]
+    fn slot(&self) -> usize {
+        (self.next_slot() - 1) * (self.place & 1) as usize
+    }
+
+    #[inline(always)]
+    fn next_slot(&self) -> usize {
+        (self.place >> 1) as usize
+    }
 }
 
 struct PartialIndex {
@@ -88,14 +104,15 @@ impl PartialIndex {
         }
         let buckets = Buckets::new(&dag, &bucket_of, labels.len() + 1);
         let (mut slot_counts, mut edges) =
-            (vec![0; labels.len() + 1], Vec::with_capacity(2 * bucket_of.len()));
+            (vec![1; labels.len() + 1], Vec::with_capacity(2 * bucket_of.len()));
         for (subtree, &(bucket, parent)) in dag.subtrees.iter().zip(&buckets.places) {
             let children = dag.children(subtree);
-            for (&child, later) in children.iter().zip((0..children.len() as u32).rev()) {
-                let ((child_bucket, child), slot) =
-                    (buckets.places[child as usize], slot_counts[bucket as usize]);
-                edges.push((pair(bucket, child_bucket), Edge { parent, child, slot, later }));
-                slot_counts[bucket as usize] += 1;
+            for ((&child, later), earlier) in children.iter().zip((0..children.len() as u32).rev()).zip(0..) {
+                let ((child_bucket, child), has_slot) =
+                    (buckets.places[child as usize], u32::from(earlier > 0));
+                slot_counts[bucket as usize] += has_slot;
+                let place = 2 * slot_counts[bucket as usize] + has_slot;
+                edges.push((pair(bucket, child_bucket), Edge { parent, child, place, later }));
             }
         }
         // The complement sorts from the most later slots to the fewest; the sort is stable.
@@ -135,10 +152,12 @@ struct Deltas<'a, T> {
 #[derive(Default)]
 struct BucketMatch<T> {
     bucket: Option<u32>,
-    /// For each member, the sum over subsequence pairs; once the node is finished, Δ.
+    /// For each member, μ times λ² and the sum over subsequence pairs so far; once the node is finished, Δ.
     values: Vec<T>,
-    /// `open` for the slot before each slot; under a cap, one such layer for each length from 1.
+    /// μ times `open` for the slot before each slot; under a cap, one such layer for each length from 1.
     open: Vec<T>,
+    /// What those are still to be multiplied by, which spares a pass over them for each child.
+    scale: f64,
 }
 
 #[derive(Default)]
@@ -158,54 +177,74 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
             self.similarities.as_ref().map_or((true, false), |words| words.may_match(node));
         let buckets =
             [self.index.labels.get(&node.label()).copied().filter(|_| as_label), as_word.then_some(WORDS)];
+        let alone = T::from(self.index.weights.mu) * self.index.weights.lambda.powi(2).into();
         for (matched, bucket) in state.bucket_matches.iter_mut().zip(buckets) {
-            matched.bucket = bucket;
+            (matched.bucket, matched.scale) = (bucket, 1.0);
             matched.open.clear();
             matched.values.clear();
-            matched.values.resize(bucket.map_or(0, |bucket| self.index.buckets.size(bucket)), T::ZERO);
+            matched.values.resize(bucket.map_or(0, |bucket| self.index.buckets.size(bucket)), alone);
         }
     }
 
     fn absorb(&mut self, state: &mut State<T>, position: usize, child: &State<T>) {
         let index = self.index;
         let (cap, is_last) = (index.cap.filter(|&cap| cap < state.arity), position + 1 == state.arity);
-        for BucketMatch { bucket, values, open } in &mut state.bucket_matches {
+        for BucketMatch { bucket, values, open, scale } in &mut state.bucket_matches {
             let Some(bucket) = *bucket else { continue };
             let slots = index.slot_counts[bucket as usize] as usize;
             let matches = child.bucket_matches.each_ref().map(|below| {
                 let edges = below.bucket.map(|child_bucket| index.edges.get(&pair(bucket, child_bucket)));
                 (edges.unwrap_or_default(), &below.values[..])
             });
-            if slots == 0 || (open.is_empty() && matches.iter().all(|(edges, _)| edges.is_empty())) {
+            if open.is_empty() && matches.iter().all(|(edges, _)| edges.is_empty()) {
                 continue;
             }
-            let earlier_layers = open.len() / slots;
+            let (Weights { lambda, mu, .. }, earlier_layers) = (index.weights, open.len() / slots);
+            let decayed = if open.is_empty() { 1.0 } else { *scale * lambda };
+            let next_scale = if decayed < MIN_SCALE { 1.0 } else { decayed };
             // From the longest subsequences down, so that each layer reads the last one's old values.
             for length in (1..=cap.map_or(1, |cap| cap.min(earlier_layers + 1))).rev() {
                 let (fresh, extended) = match cap {
-                    None => (T::ONE, open.get(..slots)),
-                    Some(_) if length == 1 => (T::ONE, None),
-                    Some(_) => (T::ZERO, open.get((length - 2) * slots..(length - 1) * slots)),
+                    None => (mu, (earlier_layers > 0).then_some(0)),
+                    Some(_) if length == 1 => (mu, None),
+                    Some(_) => (0.0, Some((length - 2) * slots)),
                 };
-                self.end_subsequences(matches, fresh, extended, values);
-                if !is_last && Some(length) != cap {
-                    let lambda = T::from(index.weights.lambda);
-                    open.iter_mut().skip((length - 1) * slots).take(slots).for_each(|value| *value *= lambda);
-                    open.resize(open.len().max(length * slots), T::ZERO);
-                    let (first, second) = self.ending.split_at(matches[0].0.len());
-                    spread(matches[0].0, first, lambda, &mut open[(length - 1) * slots..]);
-                    spread(matches[1].0, second, lambda, &mut open[(length - 1) * slots..]);
+                let layer = (!is_last && Some(length) != cap).then_some((length - 1) * slots);
+                open.resize(open.len().max(layer.map_or(0, |start| start + slots)), T::ZERO);
+                let step = Step {
+                    fresh: fresh.into(),
+                    extended,
+                    scale: (*scale).into(),
+                    lambda: lambda.into(),
+                    gain: next_scale.recip().into(),
+                };
+                let mut rest = matches;
+                if let Some(start) = layer.filter(|_| matches[1].0.is_empty() && decayed == next_scale) {
+                    let near;
+                    (rest[0].0, near) =
+                        matches[0].0.split_at(matches[0].0.partition_point(|edge| edge.later > NEAR));
+                    step.end_and_spread((near, matches[0].1), values, open, start);
+                }
+                self.ending.clear();
+                rest.iter()
+                    .for_each(|&matched| step.end(matched, values, open, layer.and(Some(&mut self.ending))));
+                if let Some(layer) = layer.map(|start| &mut open[start..][..slots]) {
+                    if decayed != next_scale {
+                        layer.iter_mut().for_each(|value| *value *= decayed.into());
+                    }
+                    let (first, second) = self.ending.split_at(rest[0].0.len());
+                    spread(rest[0].0, first, step.lambda, layer);
+                    spread(rest[1].0, second, step.lambda, layer);
                 }
             }
+            *scale = next_scale;
         }
     }
 
     fn finish(&mut self, state: &mut State<T>) {
-        let Weights { lambda, mu, terminal_factor } = self.index.weights;
-        let (mu, alone, terminal_factor) = (T::from(mu), T::from(lambda.powi(2)), T::from(terminal_factor));
+        let terminal_factor = T::from(self.index.weights.terminal_factor);
         for BucketMatch { bucket, values, .. } in &mut state.bucket_matches {
             let Some(bucket) = *bucket else { continue };
-            values.iter_mut().for_each(|value| *value = mu * (alone + *value));
             match &self.index.leaves {
                 None => {}
                 Some(_) if state.arity == 0 => values.iter_mut().for_each(|value| *value *= terminal_factor),
@@ -225,38 +264,54 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
     }
 }
 
-impl<T: Real> Deltas<'_, T> {
-    /// Fills `ending` with `Δ · (fresh + extended)` for each edge, and adds it to the parent's sum.
-    fn end_subsequences(
-        &mut self,
-        matches: [(&[Edge], &[T]); 2],
-        fresh: T,
-        extended: Option<&[T]>,
-        sums: &mut [T],
-    ) {
-        let count = matches[0].0.len() + matches[1].0.len();
-        self.ending.resize(self.ending.len().max(count), T::ZERO);
-        let (first, second) = self.ending.split_at_mut(matches[0].0.len());
-        for ((edges, below), endings) in matches.into_iter().zip([first, second]) {
-            match extended {
-                None => end_at(edges, below, |_| fresh, endings, sums),
-                Some(open) => end_at(edges, below, |slot| fresh + open[slot], endings, sums),
-            }
-        }
-    }
+/// One child of a query's node, for subsequences of one length.
+struct Step<T> {
+    /// The weight of a subsequence that starts here, and where the layer of those that go on starts, with its scale.
+    fresh: T,
+    extended: Option<usize>,
+    scale: T,
+    lambda: T,
+    /// The inverse of the scale of the layer that is written.
+    gain: T,
 }
 
-#[inline(never)]
-fn end_at<T: Real>(
-    edges: &[Edge],
-    below: &[T],
-    before: impl Fn(usize) -> T,
-    endings: &mut [T],
-    sums: &mut [T],
-) {
-    for (edge, ending) in edges.iter().zip(endings) {
-        *ending = below[edge.child as usize] * before(edge.slot as usize);
-        sums[edge.parent as usize] += *ending;
+impl<T: Real> Step<T> {
+    /// Adds `Δ · (fresh + extended)` to the sum of each edge's parent, and lists it in `endings`.
+    #[inline(never)]
+    fn end(&self, (edges, below): (&[Edge], &[T]), sums: &mut [T], open: &[T], endings: Option<&mut Vec<T>>) {
+        let &Self { fresh, scale, gain, .. } = self;
+        let mut end = |edge: &Edge, before: T| {
+            let ending = below[edge.child as usize] * before;
+            sums[edge.parent as usize] += ending;
+            ending * gain
+        };
+        match (self.extended.map(|start| &open[start..]), endings) {
+            (None, None) => edges.iter().for_each(|edge| _ = end(edge, fresh)),
+            (Some(open), None) => {
+                edges.iter().for_each(|edge| _ = end(edge, fresh + scale * open[edge.slot()]))
+            }
+            (open, Some(endings)) => endings.extend(
+                edges
+                    .iter()
+                    .map(|edge| end(edge, open.map_or(fresh, |open| fresh + scale * open[edge.slot()]))),
+            ),
+        }
+    }
+
+    /// The same and [`spread`] in one pass, into the layer at `start`. It goes from the last children, which have then read their slots.
+    #[inline(never)]
+    fn end_and_spread(&self, (edges, below): (&[Edge], &[T]), sums: &mut [T], open: &mut [T], start: usize) {
+        let &Self { fresh, extended, scale, lambda, gain } = self;
+        for edge in edges.iter().rev() {
+            let before = extended.map_or(fresh, |earlier| fresh + scale * open[earlier + edge.slot()]);
+            let ending = below[edge.child as usize] * before;
+            sums[edge.parent as usize] += ending;
+            let (mut carried, first) = (ending * gain, start + edge.next_slot());
+            for slot in first..first + edge.later as usize {
+                open[slot] += carried;
+                carried *= lambda;
+            }
+        }
     }
 }
 
@@ -266,7 +321,7 @@ fn spread<T: Real>(edges: &[Edge], ending: &[T], lambda: T, open: &mut [T]) {
     spread_together(far, ending, lambda, open);
     for (edge, &ending) in near.iter().zip(&ending[far.len()..]).take_while(|(edge, _)| edge.later > 0) {
         let mut carried = ending;
-        for value in &mut open[edge.slot as usize + 1..][..edge.later as usize] {
+        for value in &mut open[edge.next_slot()..][..edge.later as usize] {
             *value += carried;
             carried *= lambda;
         }
@@ -278,9 +333,9 @@ fn spread_together<T: Real>(edges: &[Edge], ending: &[T], lambda: T, open: &mut 
     let mut carried = T::ZERO;
     for (number, (edge, &ending)) in edges.iter().zip(ending).enumerate() {
         let next = edges.get(number + 1).filter(|next| next.parent == edge.parent);
-        let until = next.map_or(edge.slot + edge.later, |next| next.slot);
+        let until = next.map_or(edge.next_slot() + edge.later as usize, Edge::next_slot);
         carried += ending;
-        for value in &mut open[edge.slot as usize + 1..until as usize + 1] {
+        for value in &mut open[edge.next_slot()..until] {
             *value += carried;
             carried *= lambda;
         }

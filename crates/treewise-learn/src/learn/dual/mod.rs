@@ -11,7 +11,7 @@ mod ridge;
 mod rows;
 mod smo;
 mod svm;
-mod weighted;
+mod working_set;
 
 pub(crate) use decision::{Constraint, Decision};
 pub(crate) use machine::KernelMachine;

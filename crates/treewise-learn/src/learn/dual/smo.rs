@@ -1,103 +1,94 @@
-//! The support vector machine with a bias, by LIBSVM's solver (SMO).
+//! The support vector machine with a bias: SMO with shrinking, and with the second-order choice of Fan, Chen and Lin (2005).
+//!
+//! It is LIBSVM's method, but reads the shared rows in place and has no branch in its loops, which makes it several times as fast.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use treewise_core::Result;
 
-use libsvm_rs::qmatrix::QMatrix;
-use libsvm_rs::solver::{Solver, SolverVariant};
-use treewise_core::{Error, Result};
-
+use super::SvmProblem;
 use super::svm::Solution;
-use super::{Rows, SvmProblem};
+use super::working_set::WorkingSet;
 
-/// The solver has no way to fail or stop, so this unwinds through it, without a message.
-enum Stop {
-    OutOfSteps,
-    Failed(Error),
+/// The steps between two attempts at shrinking.
+const ROUND: usize = 1000;
+
+struct Smo<'a> {
+    problem: &'a SvmProblem<'a>,
+    multipliers: Vec<f64>,
+    steps_left: usize,
 }
 
 pub(super) fn solve(problem: &SvmProblem<'_>) -> Result<Solution> {
-    libsvm_rs::set_quiet(true);
-    let &SvmProblem { constraints, tolerance, rows, .. } = problem;
-    let unmoved = |bias, is_optimal| Solution { multipliers: vec![0.0; constraints.len()], bias, is_optimal };
-    let cost =
-        |sign: f32| constraints.iter().find(|constraint| constraint.sign == sign).map(|first| first.cost);
-    let (Some(positive), Some(negative)) = (cost(1.0), cost(-1.0)) else {
-        // A fold may lack a rare class.
-        return Ok(unmoved(if cost(1.0).is_some() { 1.0 } else { -1.0 }, true));
+    let constraints = problem.constraints;
+    let mut smo = Smo {
+        problem,
+        multipliers: vec![0.0; constraints.len()],
+        steps_left: problem.max_steps(constraints.len()),
     };
-    let signs: Vec<i8> = constraints.iter().map(|constraint| constraint.sign as i8).collect();
-    let linear: Vec<f64> = constraints.iter().map(|constraint| -constraint.target).collect();
-    let matrix = SignedRows {
-        rows,
-        order: constraints.iter().map(|constraint| (constraint.item, constraint.sign)).collect(),
-        diagonal: constraints.iter().map(|constraint| rows.diagonal(constraint.item as usize)).collect(),
-        signed: Vec::new(),
-        held: None,
-        // Each step asks for three rows or more.
-        requests_left: 3 * problem.max_steps(constraints.len()),
-    };
-    let mut multipliers = vec![0.0; constraints.len()];
-    let solve = AssertUnwindSafe(|| {
-        let (size, matrix) = (constraints.len(), Box::new(matrix));
-        Solver::solve(
-            SolverVariant::Standard,
-            size,
-            matrix,
-            &linear,
-            &signs,
-            &mut multipliers,
-            positive,
-            negative,
-            tolerance,
-            true,
-        )
-    });
-    match catch_unwind(solve) {
-        Ok(solution) if solution.rho.is_finite() => {
-            Ok(Solution { multipliers, bias: -solution.rho, is_optimal: true })
+    let mut all = WorkingSet::new(problem);
+    loop {
+        let gap = smo.run(&mut all)?;
+        if gap <= problem.tolerance || smo.steps_left == 0 || !gap.is_finite() {
+            let (multipliers, bias) = (smo.multipliers, all.bias());
+            return Ok(Solution {
+                multipliers,
+                bias,
+                is_optimal: gap <= problem.tolerance && bias.is_finite(),
+            });
         }
-        Ok(_) => Ok(unmoved(0.0, false)),
-        Err(stop) => match *stop.downcast().unwrap_or_else(|panic| resume_unwind(panic)) {
-            Stop::OutOfSteps => Ok(unmoved(0.0, false)),
-            Stop::Failed(error) => Err(error),
-        },
+        let Some(mut active) = all.shrunk() else { continue };
+        let before = smo.multipliers.clone();
+        // What was left out may come back, so a part is not solved to the end while the whole is far from it.
+        let goal = problem.tolerance * if gap > 10.0 * problem.tolerance { 10.0 } else { 1.0 };
+        while smo.run(&mut active)? > goal && smo.steps_left > 0 {
+            active = active.shrunk().unwrap_or(active);
+        }
+        let mut row = Vec::new();
+        for (own, (now, before)) in
+            smo.multipliers.iter().zip(before).enumerate().filter(|(_, (now, before))| *now != before)
+        {
+            let whole = problem.rows.row(constraints[own].item as usize)?;
+            all.subtract(f64::from(constraints[own].sign) * (now - before), all.gathered(&whole, &mut row));
+            all.set_rooms(own, smo.rooms(own));
+        }
     }
 }
 
-struct SignedRows<'a> {
-    rows: &'a Rows<'a>,
-    /// Each constraint's item and sign, in the solver's present order.
-    order: Vec<(u32, f32)>,
-    diagonal: Vec<f64>,
-    signed: Vec<f32>,
-    /// The index and the length of `signed`, which each step asks for twice.
-    held: Option<(usize, usize)>,
-    requests_left: usize,
-}
+impl Smo<'_> {
+    /// How far a constraint's signed multiplier can move up, and down.
+    fn rooms(&self, own: usize) -> [f64; 2] {
+        let (constraint, multiplier) = (&self.problem.constraints[own], self.multipliers[own]);
+        let rest = constraint.cost - multiplier;
+        if constraint.sign > 0.0 { [rest, multiplier] } else { [multiplier, rest] }
+    }
 
-impl QMatrix for SignedRows<'_> {
-    fn get_q(&mut self, index: usize, length: usize) -> &[f32] {
-        let left = self.requests_left.checked_sub(1);
-        self.requests_left = left.unwrap_or_else(|| resume_unwind(Box::new(Stop::OutOfSteps)));
-        if self.held.replace((index, length)) == Some((index, length)) {
-            return &self.signed;
+    /// Takes up to a round of steps within the `set`, and returns the violation that is left there.
+    fn run(&mut self, set: &mut WorkingSet) -> Result<f64> {
+        let (&SvmProblem { constraints, tolerance, rows, .. }, mut buffers) =
+            (self.problem, [Vec::new(), Vec::new()]);
+        set.find_extremes();
+        for _ in 0..ROUND.min(self.steps_left) {
+            if set.gap() <= tolerance || !set.gap().is_finite() {
+                break;
+            }
+            let (up, [for_up, for_down]) = (set.highest(), &mut buffers);
+            let whole = rows.row(set.item(up))?;
+            let up_row = set.gathered(&whole, for_up);
+            let down = set.best_partner(up, up_row);
+            let whole = rows.row(set.item(down))?;
+            let down_row = set.gathered(&whole, for_down);
+            let moves = [(up, 0, 1.0), (down, 1, -1.0)]
+                .map(|(at, side, way)| (at, self.rooms(set.members[at])[side], way));
+            let step = set.newton_step([up, down], up_row[down]).min(moves[0].1).min(moves[1].1);
+            for (at, room, way) in moves {
+                let own = set.members[at];
+                let way = way * f64::from(constraints[own].sign);
+                let bound = if way > 0.0 { constraints[own].cost } else { 0.0 };
+                self.multipliers[own] = if step < room { self.multipliers[own] + way * step } else { bound };
+                set.set_rooms(at, self.rooms(own));
+            }
+            set.take_step(step, [up_row, down_row]);
+            self.steps_left -= 1;
         }
-        let (item, item_sign) = self.order[index];
-        let row = self.rows.row(item as usize);
-        let row = row.unwrap_or_else(|error| resume_unwind(Box::new(Stop::Failed(error))));
-        self.signed.clear();
-        let columns = self.order[..length].iter();
-        self.signed.extend(columns.map(|&(column, sign)| item_sign * sign * row[column as usize]));
-        &self.signed
-    }
-
-    fn get_qd(&self) -> &[f64] {
-        &self.diagonal
-    }
-
-    fn swap_index(&mut self, first: usize, second: usize) {
-        self.held = None;
-        self.order.swap(first, second);
-        self.diagonal.swap(first, second);
+        Ok(set.gap())
     }
 }

@@ -7,9 +7,8 @@ use treewise_core::Result;
 use treewise_core::score::mean;
 
 use super::precision::{Scores, may_show_in_single};
-use super::{Constraint, Decision, Rows, active_set, coordinate, smo, weighted};
+use super::{Constraint, Decision, Rows, active_set, coordinate, smo};
 
-/// LIBSVM's solver gives up in silence after ten million steps, so it is stopped before.
 const MAX_STEPS: usize = 9_000_000;
 
 pub(crate) struct SvmProblem<'a> {
@@ -32,11 +31,7 @@ pub(super) struct Solution {
 impl SvmProblem<'_> {
     /// A decision that meets the conditions of optimality, or an error.
     pub(crate) fn solve(&self) -> Result<Decision> {
-        let found = match self.has_bias {
-            true if self.has_two_costs() => smo::solve(self)?,
-            true => weighted::solve(self)?,
-            false => coordinate::solve(self)?,
-        };
+        let found = if self.has_bias { smo::solve(self)? } else { coordinate::solve(self)? };
         let decision = self.decision(&found.multipliers, found.bias);
         if found.is_optimal && !may_show_in_single(&decision, self.rows, self.unit()) {
             return Ok(decision);
@@ -49,14 +44,6 @@ impl SvmProblem<'_> {
             return Ok(decision);
         }
         active_set::solve(self, found.multipliers, found.bias)
-    }
-
-    /// Whether each sign has a single cost, as LIBSVM needs.
-    fn has_two_costs(&self) -> bool {
-        let mut costs = [None; 2];
-        self.constraints
-            .iter()
-            .all(|own| *costs[usize::from(own.sign > 0.0)].get_or_insert(own.cost) == own.cost)
     }
 
     pub(super) fn decision(&self, multipliers: &[f64], bias: f64) -> Decision {
