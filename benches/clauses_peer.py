@@ -15,7 +15,7 @@ from typing import Any
 from problog import get_evaluatable
 from problog.program import PrologString
 
-from harness import Treewise, binary_parser, print_table, write_lines
+from harness import Treewise, binary_parser, print_table, spread, write_lines
 
 Rule = tuple[float, str, list[str]]
 """Its number, its head and its body. A goal without arguments is a word."""
@@ -153,7 +153,7 @@ def compare(treewise: Treewise, name: str, folder: Path) -> list[object]:
         len(sentences),
         f"{largest_difference(treewise, rules, grammar, text, totals):.0e}",
         *(f"{median(column):.3f}" for column in zip(*times, strict=True)),
-        f"{median(ratios):.0f} ({min(ratios):.0f}-{max(ratios):.0f})",
+        spread(ratios, 0),
     ]
 
 

@@ -18,7 +18,7 @@ from time import perf_counter
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from harness import RELEASE_BINARY, binary_parser, print_table
+from harness import RELEASE_BINARY, binary_parser, print_table, spread
 
 Batches = list[list[list[str]]]
 
@@ -71,8 +71,8 @@ def rows(options: argparse.Namespace, batches: Batches) -> Iterator[list[object]
                 )
             cells: list[object] = [name, threads, round(words / median(times[0] for times in rounds))]
             for side in [1, 2]:
-                ratios = sorted(times[0] / times[side] for times in rounds)
-                cells.append(f"{median(ratios):.2f} ({ratios[0]:.2f}-{ratios[-1]:.2f})")
+                ratios = list(times[0] / times[side] for times in rounds)
+                cells.append(spread(ratios, 2))
             yield cells
 
 

@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 from typing import Any
 
@@ -63,6 +64,17 @@ def score(treewise: Treewise, gold: Path, parsed: Path, rules: object = "collins
     """F1 on every sentence, with the gold tags deciding what is punctuation."""
     run = treewise.measure("evalb", "-p", rules, "-e", 10**6, "--gold-punctuation", gold, parsed)
     return run.figures["f1_with_failures"]
+
+
+def spread(values: Iterable[float], digits: int = 1) -> str:
+    """The median, with the range."""
+    ordered = sorted(values)
+    return f"{median(ordered):.{digits}f} ({ordered[0]:.{digits}f}-{ordered[-1]:.{digits}f})"
+
+
+def ratios(numerators: Iterable[float], denominators: Iterable[float], digits: int = 1) -> str:
+    """Of the times of two programs that took turns, round by round."""
+    return spread((above / below for above, below in zip(numerators, denominators, strict=True)), digits)
 
 
 def write_lines(target: Path, lines: Iterable[str]) -> Path:

@@ -1,6 +1,6 @@
 """Exhaustive Viterbi parsing of tag sequences with a plain treebank grammar, beside Johnson's lncky.
 
-Both are timed as whole processes on one thread, by the clock, and both read the same file of rules.
+They take turns as whole processes, by the clock, and both read the same file of rules.
 """
 
 import os
@@ -11,10 +11,10 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from harness import argument_parser, print_table, write_lines
+from harness import argument_parser, print_table, ratios, write_lines
 
 LONGEST = 40
-ROUNDS = 3
+ROUNDS = 5
 # Without these, the peer spends half its time on some machines returning memory to the system.
 KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "4000000000", "MALLOC_TOP_PAD_": "100000000"}
 
@@ -49,20 +49,22 @@ def main() -> None:
             Path(folder, "rules"), (weighted_rule(line) for line in grammar if line[0] != "%")
         )
         sentences = write_lines(Path(folder, "tags"), tags)
-        theirs, ours = [], []
-        for _ in range(ROUNDS):
-            theirs.append(run_peer(options.lncky.resolve(), sentences, rules))
-            ours.append(treewise.measure("grammar", "parse", rules, sentences, "--threads", 1))
-    slow, fast = median(seconds for seconds, _ in theirs), median(run.seconds for run in ours)
+
+        def run(threads: int) -> tuple[float, float]:
+            parsed = treewise.measure("grammar", "parse", rules, sentences, "--threads", threads)
+            return parsed.seconds, parsed.figures["log_probability"]
+
+        rounds = [
+            [run_peer(options.lncky.resolve(), sentences, rules), run(1), run(2)] for _ in range(ROUNDS)
+        ]
+    times = [[seconds for seconds, _ in runs] for runs in zip(*rounds, strict=True)]
+    names = ["`lncky`", "treewise", "On two threads"]
     print_table(
-        ["Parser", "Seconds", "Sentences a second", "Times as fast", "Sum of log probabilities"],
-        [
-            [name, f"{seconds:.2f}", round(len(tags) / seconds), slow / seconds, f"{total:.3f}"]
-            for name, seconds, total in [
-                ("`lncky`", slow, theirs[0][1]),
-                ("treewise", fast, ours[0].figures["log_probability"]),
-            ]
-        ],
+        ["Parser", "Seconds", "Times as fast", "Sum of log probabilities"],
+        (
+            [name, f"{median(own):.3f}", ratios(times[0], own), f"{total:.3f}"]
+            for name, (_, total), own in zip(names, rounds[0], times, strict=True)
+        ),
     )
 
 

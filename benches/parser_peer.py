@@ -13,7 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from harness import Treewise, binary_parser, measure, print_table, write_lines
+from harness import Treewise, binary_parser, measure, print_table, ratios, write_lines
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Peer:
         """As its README says."""
         features = self.folder / "data" / "tree.functs.sfile"
         flags = ["-t0.05", "-p", "-s(SINV(S", "-F", self.model, "-m", features]
-        return measure(self.folder / "bin" / "tdptrain", *flags, trees).cpu_seconds
+        return measure(self.folder / "bin" / "tdptrain", *flags, trees).seconds
 
     def crashes(self, lines: list[str], scratch: Path) -> set[int]:
         """The sentences that kill it. Unbuffered, its output shows how far it came."""
@@ -79,15 +79,27 @@ def compare_scores(
     return list(zip(on_all, (f1(whole, output) for output in parsed), strict=True))
 
 
+def compare_training(treewise: Treewise, peer: Peer, trees: Path, model: Path, rounds: int) -> None:
+    def ours(threads: int) -> float:
+        return treewise.measure(
+            "parser", "train", "--train", trees, "-o", model, "--threads", threads
+        ).seconds
+
+    theirs, one, two = zip(*((peer.train(trees), ours(1), ours(2)) for _ in range(rounds)), strict=True)
+    print_table(
+        ["Roark's training (s)", "treewise's (s)", "Times as long", "Gain from two threads"],
+        [[median(theirs), median(one), ratios(one, theirs), ratios(one, two, 2)]],
+    )
+
+
 def main() -> None:
     parser = binary_parser(__doc__)
     parser.add_argument("--train", type=Path, nargs="+", required=True)
     parser.add_argument("--test", type=Path, nargs="+", required=True)
     parser.add_argument("--roark", type=Path, required=True, help="the peer's folder, with bin/ and data/")
-    parser.add_argument("--roark-model", type=Path, help="kept here, and used again if it exists")
-    parser.add_argument("--model", type=Path, help="ours, if it is trained on these trees already")
+    parser.add_argument("--training-rounds", type=int, default=3)
     parser.add_argument("--beams", type=int, nargs="*", default=[], help="more rows, beside the default")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     treewise = options.treewise
     with TemporaryDirectory() as name:
@@ -96,21 +108,17 @@ def main() -> None:
         gold = plain_trees(treewise, options.test)
         lines = treewise.trees(write_lines(folder / "gold.mrg", gold), "--to", "words")
 
-        peer = Peer(options.roark, options.roark_model or folder / "roark.model")
-        if not peer.model.exists():
-            print(f"Roark's parser trained in {peer.train(train):.0f} s of CPU time.")
+        peer, model = Peer(options.roark, folder / "roark.model"), folder / "parser.model"
+        compare_training(treewise, peer, train, model, options.training_rounds)
         crashes = peer.crashes(lines, folder / "words")
         print(f"It crashes on {len(crashes)} of {len(lines)} sentences, which are left out for both.")
         gold, lines = (
             [item for at, item in enumerate(whole) if at not in crashes] for whole in (gold, lines)
         )
         sentences, words = write_lines(folder / "words", lines), sum(len(line.split()) for line in lines)
-        model = options.model or folder / "parser.model"
-        if not options.model:
-            training = treewise.measure("parser", "train", "--train", train, "-o", model)
-            print(f"treewise trained in {training.cpu_seconds:.0f} s of CPU time.")
-        command = [treewise.binary, "parse", sentences, "--tokenized", "--threads", 1, "--model", model]
-        ours = {"treewise": [], **{f"`--beam {beam}`": ["--beam", beam] for beam in options.beams}}
+        command = [treewise.binary, "parse", sentences, "--tokenized", "--model", model]
+        ours = {"treewise": ["--threads", 1], "On two threads": ["--threads", 2]}
+        ours |= {f"`--beam {beam}`": ["--threads", 1, "--beam", beam] for beam in options.beams}
 
         def parse(flags: list[object]) -> tuple[list[str], float]:
             run = measure(*command, *flags)
@@ -120,14 +128,9 @@ def main() -> None:
         scores = compare_scores(treewise, folder, gold, [trees for trees, _ in rounds[0]])
 
     def row(place: int, name: str) -> list[object]:
-        ratios = sorted(runs[0][1] / runs[place][1] for runs in rounds)
-        speed = round(words / median(runs[place][1] for runs in rounds))
-        return [
-            name,
-            *(f"{score:.2f}" for score in scores[place]),
-            speed,
-            f"{median(ratios):.1f} ({ratios[0]:.1f}-{ratios[-1]:.1f})",
-        ]
+        theirs, own = ([runs[side][1] for runs in rounds] for side in (0, place))
+        f1 = (f"{score:.2f}" for score in scores[place])
+        return [name, *f1, round(words / median(own)), ratios(theirs, own)]
 
     names = ["Roark's", *ours]
     headings = ["Parser", "F1, all sentences", "F1, EVALB's sentences", "Words a second", "Times as fast"]

@@ -14,7 +14,7 @@ from time import perf_counter
 import numpy as np
 
 import treewise
-from harness import Treewise, argument_parser, print_table, write_lines
+from harness import Treewise, argument_parser, print_table, spread, write_lines
 
 
 def compare(command: Treewise, trees: Path, kernel: str, threads: int, rounds: int) -> list[object]:
@@ -34,9 +34,9 @@ def compare(command: Treewise, trees: Path, kernel: str, threads: int, rounds: i
     if not np.array_equal(from_python(), np.load(trees.with_suffix(".npy"))):
         raise SystemExit("the matrices differ")
     times = [one_round() for _ in range(rounds)]
-    ratios = sorted(ours / theirs for theirs, ours in times)
+    ratios = list(ours / theirs for theirs, ours in times)
     seconds = [f"{median(durations):.3f}" for durations in zip(*times, strict=True)]
-    return [f"`{kernel}`", threads, *seconds, f"{median(ratios):.2f} ({ratios[0]:.2f}-{ratios[-1]:.2f})"]
+    return [f"`{kernel}`", threads, *seconds, spread(ratios, 2)]
 
 
 def main() -> None:

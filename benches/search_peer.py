@@ -6,13 +6,12 @@ counted apart.
 
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from time import process_time
 
 from nltk import ParentedTree, tgrep
 
-from harness import binary_parser, measure, print_table, write_lines
+from harness import binary_parser, measure, print_table, spread, write_lines
 
 # Each means the same in both languages. None starts at a word, which in NLTK knows no parent.
 PATTERNS = [
@@ -87,7 +86,7 @@ def main() -> None:
     print(f"The nodes are the same. NLTK reads the {len(trees)} trees in {reading:.1f} s.")
     for name, added in [("With", reading), ("Without", 0)]:
         ratios = [(theirs + added) / ours for theirs, ours in times]
-        print(f"{name} that, times as fast: {median(ratios):.0f} ({min(ratios):.0f} to {max(ratios):.0f})")
+        print(f"{name} that, times as fast: {spread(ratios, 0)}")
 
 
 if __name__ == "__main__":

@@ -157,7 +157,8 @@ def test_the_code_runs_and_prints_what_is_shown(page, folder):
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with lme4")
 def test_the_study_in_r_finds_the_effect_that_it_simulates(folder):
-    code = "".join(block.code for block in blocks_of(REPOSITORY / "docs/reading-times.md"))
+    blocks = blocks_of(REPOSITORY / "docs/reading-times.md")
+    code = "".join(block.code for block in blocks if block.language == "r")
     check = "stopifnot(abs(fixef(full)[['surprisal']] - 0.01) < 0.003)"
     (folder / "study.R").write_text(code + check, encoding="utf-8")
     assert "Pr(>Chisq)" in run(["Rscript", "study.R"], folder)

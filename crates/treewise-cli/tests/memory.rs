@@ -75,3 +75,18 @@ fn the_default_budget_heeds_ulimit() {
         assert!(ended.err.contains(&format!("1844 MB (90% of ulimit {flag})")), "{}", ended.err);
     }
 }
+
+#[test]
+fn an_oversized_grammar_checkpoint_or_model_is_refused() {
+    let folder = folder();
+    folder.write("wide.pl", "s --> [a], s.\n".repeat(300_000));
+    folder.fails("grammar parse wide.pl ambiguous.txt --memory 200MB", 1, "wide.pl: this grammar needs");
+
+    std::fs::create_dir(folder.path("lm")).unwrap();
+    folder.write("lm/config.json", format!("[{}0]", "[0],".repeat(1_000_000)));
+    folder.fails("surprisal ambiguous.txt --lm ./lm --memory 300MB", 1, "config.json: it needs");
+
+    folder.write("long.model", "12345678{");
+    std::fs::File::options().write(true).open(folder.path("long.model")).unwrap().set_len(1 << 28).unwrap();
+    folder.fails("kde parse long.model ambiguous.txt --memory 200MB", 1, "long.model: this model needs");
+}

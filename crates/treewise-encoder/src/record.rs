@@ -1,4 +1,6 @@
 //! What a model file says of its encoder, and opening that encoder again.
+//!
+//! A relative folder is sought from the folders around the model, and then from the current one.
 
 use std::path::Path;
 use std::sync::Arc;

@@ -1,4 +1,8 @@
 //! Choosing settings on held-out trees.
+//!
+//! The search goes on outwards while an edge of the grid is best: by factors of 2 for the grammar's weight,
+//! from 1/32 to 256, and of about 30 for the penalty, from 0.001 to 10⁶ (for strings, from 10⁻⁵ to 10⁴). It
+//! also tries the grammar alone, except for the nearest pre-image. A given list replaces the search.
 
 use std::ops::Range;
 

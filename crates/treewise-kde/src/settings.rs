@@ -146,7 +146,7 @@ impl Settings {
         let needs_kernel = [
             ("kernel", self.estimation.kernel.is_some()),
             ("output_kernel", self.output_kernel.is_some()),
-            ("the nearest pre-image", self.pre_image == PreImage::Nearest),
+            ("the nearest pre-image, which k_best asks for,", self.pre_image == PreImage::Nearest),
         ];
         match needs_kernel.into_iter().find(|(_, is_set)| *is_set) {
             Some((name, _)) if self.estimation.estimator == Estimator::Anchored => {

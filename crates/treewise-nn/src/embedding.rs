@@ -47,8 +47,13 @@ crate::vectorized! {
         for (index, block) in blocks.iter_mut().enumerate() {
             gather_block(simd, block, &weights[index * B..], terms);
         }
-        for (index, tile) in rest.iter_mut().enumerate() {
-            gather_block(simd, std::array::from_mut(tile), &weights[done + index..], terms);
+        // Two tiles at once, since the sums of one alone wait for each other.
+        let (pairs, last) = rest.as_chunks_mut::<2>();
+        for (index, pair) in pairs.iter_mut().enumerate() {
+            gather_block(simd, pair, &weights[done + 2 * index..], terms);
+        }
+        if let [tile] = last {
+            gather_block(simd, std::array::from_mut(tile), &weights[done + 2 * pairs.len()..], terms);
         }
     }
 }
@@ -76,20 +81,51 @@ fn gather_block<S: Simd, const V: usize, const N: usize>(
     }
 }
 
+#[inline(always)]
+fn scatter_each<S: Simd, const V: usize>(
+    simd: TileOps<S, V>,
+    gradient: &mut [Tile],
+    terms: &[Term],
+    vector: &[Tile],
+) {
+    for term in terms {
+        for (sum, tile) in gradient[term.row as usize..][..vector.len()].iter_mut().zip(vector) {
+            simd.accumulate(sum, term.factor, tile);
+        }
+    }
+}
+
+#[inline(always)]
+fn dot_each<S: Simd, const V: usize>(
+    simd: TileOps<S, V>,
+    terms: &mut [Term],
+    weights: &[Tile],
+    vector: &[Tile],
+) {
+    for term in terms {
+        term.factor = simd.dot(&weights[term.row as usize..][..vector.len()], vector);
+    }
+}
+
 crate::vectorized! {
     /// Adds `vector`, times each term's factor, to its row: the sparse gradient of [`gather`] and [`dots`].
     pub fn scatter(gradient: &'a mut [Tile], terms: &'a [Term], vector: &'a [Tile]) with (simd = *ARCH) {
-        for term in terms {
-            for (sum, tile) in gradient[term.row as usize..][..vector.len()].iter_mut().zip(vector) {
-                simd.accumulate(sum, term.factor, tile);
-            }
+        // Here and in `dots`, the parser's default widths get unrolled loops, with the vector in registers.
+        match vector {
+            &[a, b] => scatter_each(simd, gradient, terms, &[a, b]),
+            &[a, b, c, d] => scatter_each(simd, gradient, terms, &[a, b, c, d]),
+            &[a, b, c, d, e, f, g, h] => scatter_each(simd, gradient, terms, &[a, b, c, d, e, f, g, h]),
+            _ => scatter_each(simd, gradient, terms, vector),
         }
     }
 
     /// Sets each term's factor to the dot product of its row and `vector`.
     pub fn dots(terms: &'a mut [Term], weights: &'a [Tile], vector: &'a [Tile]) with (simd = *ARCH) {
-        for term in terms {
-            term.factor = simd.dot(&weights[term.row as usize..][..vector.len()], vector);
+        match vector.len() {
+            2 => dot_each(simd, terms, weights, &vector[..2]),
+            4 => dot_each(simd, terms, weights, &vector[..4]),
+            8 => dot_each(simd, terms, weights, &vector[..8]),
+            _ => dot_each(simd, terms, weights, vector),
         }
     }
 

@@ -1,4 +1,6 @@
 //! Trees as labelled spans. A unary chain of phrases is one label, so a span has at most one.
+//!
+//! A sentence is one phrase under `TOP`, unless over 1% of the training trees are not.
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};

@@ -16,8 +16,9 @@ const CONFIG: &str = "config.json";
 const TOKENIZER: &str = "tokenizer.json";
 const WEIGHTS: &str = "model.safetensors";
 const SHARDS: &str = "model.safetensors.index.json";
-/// What a JSON file takes in memory once it is read, for each of its bytes.
-const JSON_EXPANSION: usize = 30;
+// What a JSON file takes in memory once it is read, for each byte and for each value.
+const PER_BYTE: usize = 8;
+const PER_VALUE: usize = 512;
 
 /// Which weights a transformer has, and where they came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -167,10 +168,12 @@ impl Checkpoint {
 
 /// The text of a JSON file, if there is room to parse it.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let ask = |bytes| memory::check(bytes).map_err(|shortage| Error::file(path, format!("it {shortage}")));
     let size = path.metadata().map_err(|cause| Error::io(path, cause))?.len() as usize;
-    memory::check(size.saturating_mul(JSON_EXPANSION))
-        .map_err(|shortage| Error::file(path, format!("it {shortage}")))?;
-    std::fs::read_to_string(path).map_err(|cause| Error::io(path, cause))
+    ask(size.saturating_mul(PER_BYTE))?;
+    let text = std::fs::read_to_string(path).map_err(|cause| Error::io(path, cause))?;
+    ask(PER_BYTE * size + PER_VALUE * text.matches([',', '[', '{']).count())?;
+    Ok(text)
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {

@@ -1,6 +1,9 @@
 //! From words to a model's pieces, by its own tokeniser.
 
+use std::cell::Cell;
+use std::panic::{self, UnwindSafe};
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use tokenizers::{Encoding, ModelWrapper, Tokenizer};
 use treewise_core::{Error, Result};
@@ -33,10 +36,8 @@ pub(crate) struct Pieces {
 impl Splitter {
     pub(crate) fn read(path: &Path, config: &Config) -> Result<Self> {
         let damaged = |cause| Error::file(path, format!("this tokeniser is damaged: {cause}"));
-        // The library panics at some faults in its file.
         let text = read_text(path)?;
-        let parsed =
-            std::panic::catch_unwind(|| text.parse()).unwrap_or_else(|_| Err("it cannot be built".into()));
+        let parsed = catch_quietly(|| text.parse()).unwrap_or_else(|| Err("it cannot be built".into()));
         let mut tokenizer: Tokenizer = parsed.map_err(damaged)?;
         // Dropout is for training, and would give other pieces each time.
         if let ModelWrapper::BPE(model) = tokenizer.get_model()
@@ -115,4 +116,22 @@ impl Splitter {
         };
         Ok(space.map(|space| (0..self.vocabulary as u32).map(|id| starts(space, id)).collect()))
     }
+}
+
+/// The library panics at some faults in its file. That becomes `None`, without the panic's own message.
+fn catch_quietly<T>(job: impl FnOnce() -> T + UnwindSafe) -> Option<T> {
+    thread_local!(static IS_QUIET: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_QUIET.get() {
+                report(panic);
+            }
+        }));
+    });
+    IS_QUIET.set(true);
+    let outcome = panic::catch_unwind(job);
+    IS_QUIET.set(false);
+    outcome.ok()
 }

@@ -1,4 +1,7 @@
 //! Text of any length, in overlapping windows that a model can take.
+//!
+//! For a model that reads in both directions they overlap by half, and each piece takes its vectors from a
+//! window in which it has a quarter on either side.
 
 use crate::config::Config;
 use crate::pieces::Splitter;

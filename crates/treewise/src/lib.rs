@@ -148,7 +148,7 @@ pub mod format {
     pub use treewise_core::format::{
         Columns, Comma, Dataset, Encoding, Format, Input, KBestLists, Known, LabelFrom, OnMalformed, Parsing,
         PlacedTree, Quoting, ScoredTree, Sentence, Separator, Stimuli, Strand, Structures, TextStream,
-        ToInput, Treebank, pairs_in_tree, tree_of_pairs,
+        ToInput, Tokenizer, Treebank, pairs_in_tree, tree_of_pairs,
     };
 }
 

@@ -63,7 +63,21 @@ macro_rules! from_seeds {
     )*};
 }
 
-from_seeds!(trees, k_best, datasets, grammars, kernels, studies, evalb, svm_light, decoding, workbooks);
+from_seeds!(
+    trees,
+    k_best,
+    datasets,
+    grammars,
+    kernels,
+    studies,
+    evalb,
+    svm_light,
+    decoding,
+    workbooks,
+    rna,
+    patterns,
+    checkpoints
+);
 
 #[test]
 fn models() {

@@ -99,7 +99,7 @@ impl DataFlags {
             "--accurate is for parsing sentences, and the learner needs none parsed",
         )?;
         if !views.is_empty() {
-            note(format_args!("the text of {} is parsed as English", views.join(" and ")));
+            note(format_args!("columns that are parsed as English: {}", views.join(", ")));
         }
         settings.columns.parsing = (!views.is_empty()).then_some(Parsing { views, accurate: self.accurate });
         Ok(())

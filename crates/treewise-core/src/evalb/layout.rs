@@ -2,6 +2,10 @@
 //!
 //! A line whose brackets balance is always one sentence. One that leaves a bracket open is either
 //! the start of a pretty-printed tree or a broken sentence, and the lines after it tell which.
+//!
+//! Blank lines between pretty-printed trees are spacing, unless reading them as failed parses gives a parse
+//! for each gold sentence. Unlike in EVALB, a line with too few `)` and a later one with too many may be read
+//! as one tree, if their roots differ.
 
 use std::ops::Range;
 

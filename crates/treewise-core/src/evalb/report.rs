@@ -1,4 +1,7 @@
 //! The report, in the columns that scripts written for EVALB expect.
+//!
+//! A sentence's status is 0 if it is valid, 1 if its words differ or its brackets do not balance, and 2 if
+//! the test tree has no words. The report stops with the shorter file, which counts as one error.
 
 use std::fmt::{self, Display, Formatter};
 

@@ -1,4 +1,7 @@
 //! The one file format of all models: safetensors, with a description in its metadata.
+//!
+//! Under the key `treewise` it has the model's `kind`, its `format_version`, a `crc32` of all contents, and
+//! the settings and vocabulary as `fields`.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
@@ -209,6 +212,8 @@ fn read_if_model(path: &Path) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     (&mut file).take(HEADER_START as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.get(HEADER_START) == Some(&b'{') {
+        crate::memory::check(file.metadata()?.len() as usize)
+            .map_err(|shortage| io::Error::other(format!("this model {shortage}")))?;
         file.read_to_end(&mut bytes)?;
     }
     Ok(bytes)

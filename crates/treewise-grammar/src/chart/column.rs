@@ -57,17 +57,23 @@ impl<S: Semiring> Column<S> {
     #[inline(always)]
     pub(super) fn row_of(&mut self, item: u32) -> u32 {
         if self.offsets[item as usize] == 0 {
-            self.add_row(item, std::iter::repeat_n(Chunk::ZERO, self.width));
+            self.open_row(item);
+            self.chunks.resize(self.chunks.len() + self.width, Chunk::ZERO);
         }
         self.offsets[item as usize]
     }
 
     #[inline(always)]
-    pub(super) fn add_row(&mut self, item: u32, row: impl Iterator<Item = Chunk<S>>) {
+    pub(super) fn add_row(&mut self, item: u32, row: &[Chunk<S>]) {
+        self.open_row(item);
+        row.iter().for_each(|&chunk| self.chunks.push(chunk));
+    }
+
+    #[inline(always)]
+    fn open_row(&mut self, item: u32) {
         let offset = self.chunks.len() as u32;
         self.offsets[item as usize] = offset;
         self.live.push((item, offset));
-        row.for_each(|chunk| self.chunks.push(chunk));
     }
 
     /// Gives back the spare capacity of a finished column, if that is worth a copy.

@@ -1,5 +1,7 @@
 //! The inside pass: CKY, a column at a time.
 
+use std::ops::Range;
+
 use pulp::{Arch, Simd, WithSimd};
 use treewise_core::memory::{Claim, Shortage};
 
@@ -52,6 +54,8 @@ struct Workspace<S> {
     agenda: Agenda<S>,
     /// The values of the passive items and of the word, over the current span.
     values: Vec<S>,
+    /// For each item of the last column, the chunks from its first value to its last.
+    extents: Vec<Range<u32>>,
 }
 
 /// The computation of one column, as a type that pulp compiles for each set of vector instructions.
@@ -75,11 +79,19 @@ impl<S: Semiring> WithSimd for NextColumn<'_, S> {
         column.live.reserve(rows.len());
         for (item, offset) in rows {
             let row = &workspace.scratch.chunks[offset as usize..][..column.width];
-            if row.iter().fold(false, |any, chunk| any | chunk.has_value()) {
-                column.add_row(item, row.iter().copied());
+            let (mut first, mut stop) = (u32::MAX, 0);
+            for (chunk, number) in row.iter().zip(0..) {
+                let has_value = chunk.has_value();
+                first = first.min(if has_value { number } else { u32::MAX });
+                stop = if has_value { number + 1 } else { stop };
+            }
+            if stop > 0 {
+                column.add_row(item, row);
+                workspace.extents[item as usize] = first..stop;
             }
         }
-        let plan = SplitPlan::new(simd, chart, filter.steps(end), &mut column, &mut workspace.scratch);
+        let Workspace { scratch, extents, .. } = workspace;
+        let plan = SplitPlan::new(simd, chart, filter.steps(end), (&mut column, extents), scratch);
         column.compact();
         Ok((column, plan))
     }
@@ -100,8 +112,8 @@ impl<'a, S: Semiring> Chart<'a, S> {
         let (columns, scratch, claim) = (Vec::new(), Column::new(0, 0, 0), Claim::default());
         let mut chart = Self { grammar, weights, spans, tokens, columns, scratch, claim };
         let scratch = Column::new(symbols, tokens.len(), 0);
-        let mut workspace =
-            Workspace { scratch, agenda: Agenda::new(symbols), values: vec![S::ZERO; symbols] };
+        let (values, extents) = (vec![S::ZERO; symbols], vec![0..0; symbols]);
+        let mut workspace = Workspace { scratch, agenda: Agenda::new(symbols), values, extents };
         let (arch, mut rows, mut taken, mut last) = (Arch::new(), 0, 0, 0);
         let chunk_bytes = size_of::<Chunk<S>>() * if needs_outside { 2 } else { 1 };
         for base in (0..tokens.len()).step_by(WINDOW) {
@@ -155,7 +167,7 @@ impl<'a, S: Semiring> Chart<'a, S> {
         rows: &[(u32, u32)],
         workspace: &mut Workspace<S>,
     ) -> Result<(), Halt> {
-        let (grammar, Workspace { scratch, agenda, values }) = (self.grammar, workspace);
+        let (grammar, Workspace { scratch, agenda, values, .. }) = (self.grammar, workspace);
         let Some(terminal) = self.tokens[end - 1] else { return Ok(()) };
         let (factors, values, chunks) =
             (Factors::new(self.spans, end), &mut values[..], &mut scratch.chunks[..]);

@@ -20,6 +20,7 @@ pub(super) struct Summand {
     pub(super) rule: u32,
     /// The parent, the right child and the group of span factors, which the summands of a sum share.
     key: [u32; 3],
+    item: u32,
 }
 
 /// One chunk of the summands' rows, each times its rule's weight.
@@ -57,38 +58,39 @@ impl SplitPlan {
         simd: impl Simd,
         chart: &Chart<'_, S>,
         steps: &[u32],
-        column: &mut Column<S>,
+        (column, extents): (&mut Column<S>, &[Range<u32>]),
         scratch: &mut Column<S>,
     ) -> Self {
         let (summands, weights) = (summands(chart, steps, &column.offsets), &chart.weights.rules[..]);
         let (mut sums, mut joins) = (Vec::with_capacity(steps.len()), Vec::with_capacity(2 * steps.len()));
         let (mut rights, mut first) = (Vec::<(u32, u32)>::with_capacity(64), 0);
         for group in summands.chunk_by(|first, second| first.key == second.key) {
-            let Summand { left, rule, key: [parent, right, _] } = group[0];
+            let Summand { left, rule, key: [parent, right, _], item } = group[0];
             if rights.last().is_none_or(|last| last.0 != right) {
                 rights.push((right, joins.len() as u32));
             }
             let (target, range) = (scratch.row_of(parent), first..first + group.len() as u32);
-            for chunk in 0..column.width as u32 {
-                let mut source = left + chunk;
-                // A step that only extends a prefix has no weight, and needs no sum.
-                if rule as usize + 1 < weights.len() {
+            let join = |source: u32, chunk: u32| {
+                let factors = factor_index(chart.spans, rule, chunk as usize) as u32;
+                Join { source, target: target + chunk, factors }
+            };
+            // A step that only extends a prefix has no weight, and needs no sum.
+            if rule as usize + 1 == weights.len() {
+                extents[item as usize].clone().for_each(|chunk| joins.push(join(left + chunk, chunk)));
+            } else {
+                let extent = group.iter().map(|summand| &extents[summand.item as usize]);
+                let (from, to) =
+                    extent.fold((u32::MAX, 0), |(from, to), own| (from.min(own.start), to.max(own.end)));
+                for chunk in from..to {
                     let mut sum = Chunk::ZERO;
                     for summand in group {
                         let left = &column.chunks[(summand.left + chunk) as usize];
                         S::add_scaled(simd, &mut sum.0, &left.0, weights[summand.rule as usize]);
                     }
-                    if !sum.has_value() {
-                        continue;
-                    }
-                    source = column.chunks.len() as u32;
+                    joins.push(join(column.chunks.len() as u32, chunk));
                     column.chunks.push(sum);
                     sums.push(Sum { summands: range.clone(), chunk });
-                } else if !column.chunks[source as usize].has_value() {
-                    continue;
                 }
-                let factors = factor_index(chart.spans, rule, chunk as usize) as u32;
-                joins.push(Join { source, target: target + chunk, factors });
             }
             first = range.end;
         }
@@ -119,9 +121,10 @@ fn summands<S: Semiring>(chart: &Chart<'_, S>, steps: &[u32], offsets: &[u32]) -
     let (mut summands, mut count) = (vec![Summand::default(); steps.len()], 0);
     for &number in steps {
         let step = &binary[number as usize];
-        let left = offsets[step.left.min(word) as usize];
+        let item = step.left.min(word);
+        let left = offsets[item as usize];
         let key = [step.parent, step.right.min(word), factor_index(spans, step.rule, 0) as u32];
-        summands[count] = Summand { left, rule: step.rule, key };
+        summands[count] = Summand { left, rule: step.rule, key, item };
         count += usize::from(left != 0);
     }
     summands.truncate(count);

@@ -84,7 +84,8 @@ impl Resolution {
             if !is_weighted && total > 1.0 + SUM_TOLERANCE {
                 return Err((
                     fitting[0].0,
-                    "the rules that fit one goal have numbers that sum to over 1, so nothing can be drawn",
+                    "the rules that fit one goal have numbers that sum to over 1, so nothing can be drawn; a \
+                     plain clause counts 1, so put a number such as 0.5 :: before each",
                 ));
             }
             *weight *= if is_weighted { total } else { 1.0 };

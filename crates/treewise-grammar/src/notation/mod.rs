@@ -1,4 +1,8 @@
 //! Grammars as text: NLTK's notation, the weighted form `12 VP --> V NP`, and which of those or Prolog's a text is in.
+//!
+//! Beyond what NLTK reads, a text may have what NLTK prints: exponents, nonterminals such as `PRP$`, and
+//! Python's escapes. `\t`, `\n` and `\r` are escapes only under NLTK's line `Grammar with … productions`. The
+//! weighted form has no bars, quotes or comments after a rule, and a missing weight is 1.
 
 mod lines;
 mod read;

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use treewise_core::format::locate::Locator;
 use treewise_core::tree::Label;
-use treewise_core::{Place, Result};
+use treewise_core::{Place, Result, memory};
 
 use super::lines::{Line, Mistake, Token, escapes, lines, tokens, words};
 use super::spelling::{self, Escapes};
@@ -12,12 +12,19 @@ use crate::clauses::{is_clause_notation, program};
 use crate::rules::{Conventions, normalize};
 use crate::{Grammar, Rule, Symbol};
 
+// The bytes that a grammar takes to read and to prepare for parsing, as measured on rules and on clauses.
+const PER_LINE: usize = 600;
+const PER_WORD: usize = 180;
+
 /// Rules, and the text from each one on.
 type Placed<'a> = (Vec<Rule>, Vec<&'a str>);
 /// A rule, the probability that was given for it, and the text from it on.
 type Draft<'a> = (Rule, Option<f64>, &'a str);
 
 pub(super) fn grammar(text: &str, name: &str, is_prolog: bool) -> Result<Grammar> {
+    let word_count = text.split(|own: char| !own.is_alphanumeric()).filter(|word| !word.is_empty()).count();
+    memory::check(PER_LINE * text.lines().count() + PER_WORD * word_count)
+        .map_err(|shortage| shortage.refusal(format!("{name}: this grammar"), "prune its rules"))?;
     let has_clauses = is_prolog || (is_clause_notation(text) && !text.starts_with("%start "));
     (if has_clauses { program(text, &[]) } else { assemble(text) })
         .map_err(|(part, cause)| Locator::new(text, Place::new(name, 1)).fault_at(part, cause).into())

@@ -3,6 +3,9 @@
 //! A logistic model gives the odds that a label covers a span, from the k-grams at known distances
 //! from its two ends. The odds multiply the rules of that label over that span. As there are millions
 //! of spans, the kernel is used through its explicit features, with the hashing trick.
+//!
+//! Odds may pass 1, so each cycle of unary rules loses its least probable rule. A sentence that then has no
+//! parse is parsed with all the rules, and without odds for those on a cycle.
 
 mod features;
 mod odds;

@@ -2,6 +2,8 @@
 //!
 //! Each k-gram is an edge from its first k − 1 units to its last k − 1. A string with those counts is
 //! a path that takes every edge once.
+//!
+//! It is the only such string if no k − 1 units repeat in it.
 
 use std::collections::BTreeMap;
 

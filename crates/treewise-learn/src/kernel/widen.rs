@@ -2,6 +2,8 @@
 //!
 //! On large trees, the largest fragments outweigh all that two trees can share, and so do distances in large
 //! units under `rbf`. The Gram matrix is then nearly the identity, and a model of it can only memorise.
+//!
+//! The sign of it is that three in four examples have no cosine of 0.02 with any other.
 
 use treewise_core::Result;
 use treewise_core::example::Example;

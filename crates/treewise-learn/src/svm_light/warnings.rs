@@ -1,4 +1,7 @@
 //! Where SVM-Light-TK's flags do what their user may not expect, or treewise departs from that program.
+//!
+//! As there, `-t 0` to `-t 3` drop the trees, `-t 11` takes only the first two, and `-W R` or `-V R` leaves
+//! out the last of an odd number. A normalised `-S 2` also multiplies by exp(−g(‖x‖² + ‖y‖²)).
 
 use treewise_core::example::{Example, Item, TREES, VECTORS};
 

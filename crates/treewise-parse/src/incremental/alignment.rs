@@ -1,6 +1,9 @@
 //! Finding the words of given trees in a text.
 //!
 //! Letters and digits must agree, but for their case. Punctuation may differ, since treebanks respell and drop it.
+//!
+//! Where another tree has just the text's punctuation, as in a pair that differs by a comma, the trees are
+//! taken to be in the wrong order.
 
 use std::ops::Range;
 

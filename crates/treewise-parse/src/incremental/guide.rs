@@ -2,6 +2,10 @@
 //!
 //! A phrase is judged when it closes, by a model of spans that has read all its words and the next. So a word can
 //! count against a choice that was made long before, which a classifier of single attachments could not do.
+//!
+//! The weights leave a word's probability as the generative model gave it. So `surprisal` averages over the
+//! analyses as they were weighed up to the word before, and `syntactic` and `lexical` split it before the new
+//! word is weighed. The measures of the beam are taken after that.
 
 use std::cell::RefCell;
 use std::sync::Arc;

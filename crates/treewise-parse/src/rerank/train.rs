@@ -1,4 +1,7 @@
 //! Learning a reranker from lists and their gold trees.
+//!
+//! A parse's loss is its number of wrong and missing brackets, beyond those of its list's best. The weight of
+//! the parser's score is the one that gives the best F1 on the lists that each voter left out.
 
 use serde::Serialize;
 use treewise_core::format::KBestLists;

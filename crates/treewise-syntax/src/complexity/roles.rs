@@ -1,4 +1,9 @@
 //! What dependency locality theory needs to know of each word, from dependencies or from Penn's phrases.
+//!
+//! A fronted wh-word has a gap, which is filled at its verb. Unless the gap is the subject it follows the
+//! verb, whose own referent is then crossed too. An adverbial's gap is at its own clause's verb, and a
+//! relative clause without a wh-word has none. Function tags are gone after clean-up, so a verb's complements
+//! are all its noun phrases, adjective phrases and clauses, except those with `because` and the like.
 
 use treewise_core::tree::{DependencyWord, Label, Tree};
 

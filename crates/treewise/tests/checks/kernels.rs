@@ -18,6 +18,8 @@ static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
 
 pub(super) fn kernels(text: &str) {
     let [expression, vectors, classes] = sections(text);
+    // In a file, a lone carriage return ends a line too.
+    let vectors = &vectors.replace('\r', "\n");
     accepted(WordVectors::read(file_of(vectors)), vectors);
     word_classes(classes);
     // The expression would name some file of this machine.

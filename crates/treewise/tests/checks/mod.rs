@@ -2,12 +2,15 @@
 //!
 //! `seeds/` holds inputs to start from, between lines of `=====`. Add each one that a fuzzer finds.
 
+mod checkpoints;
 mod examples;
 mod grammars;
 mod kernels;
 pub(crate) mod model_file;
 mod model_mutation;
 pub(crate) mod models;
+mod patterns;
+mod rna;
 mod text;
 mod tools;
 mod trees;
@@ -34,6 +37,9 @@ pub(crate) fn check(target: &str, input: &[u8]) {
         "evalb" => tools::evalb(&as_read(&text)),
         "svm_light" => tools::svm_light(&as_read(&text)),
         "decoding" => text::decoding(input),
+        "rna" => rna::rna(&as_read(&text)),
+        "patterns" => patterns::patterns(&text),
+        "checkpoints" => checkpoints::checkpoints(&text),
         "workbooks" => workbooks::workbooks(&text),
         "models" => model_mutation::models(input),
         _ => panic!("there is no target {target}"),

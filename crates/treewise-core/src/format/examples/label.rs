@@ -1,4 +1,7 @@
 //! Whether a file leaves any doubt about its labels.
+//!
+//! A column called `label` always wins. Another standard name counts only if no second column could as well
+//! be meant, such as `gold` beside `class`. Among numbers, `?`, `-`, `.` and `None` are missing labels.
 
 use rustc_hash::FxHashSet;
 

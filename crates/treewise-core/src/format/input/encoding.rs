@@ -1,4 +1,7 @@
 //! From bytes to text. An encoding is declared or else is UTF-8; it is never guessed.
+//!
+//! A byte-order mark goes before a declared encoding. A byte that does not belong to the encoding stops the
+//! run, even where malformed items are skipped.
 
 use std::path::Path;
 use std::str::FromStr;

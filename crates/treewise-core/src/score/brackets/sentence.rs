@@ -1,4 +1,7 @@
 //! The score of one sentence.
+//!
+//! A sentence's own F1 is 100 if neither tree has a bracket, as in the code of PRPN and ON-LSTM. One without
+//! a gold word, or with only one where trivial spans are dropped, is left out of the mean.
 
 use serde::Serialize;
 

@@ -40,9 +40,14 @@ impl Buckets {
         let mut add = |posting: &Posting| {
             row[posting.tree as usize] += sums[posting.subtree as usize] * f64::from(posting.count).into()
         };
-        // Neighbours often add to the same tree, and would wait for each other. The halves do not.
+        // Neighbours often add to the same tree, and would wait for each other. The halves do not, and as they part between
+        // trees, each tree's sum keeps its order.
         let postings = self.postings.get(bucket);
-        let (first, second) = postings.split_at(postings.len() / 2);
+        let mut middle = postings.len() / 2;
+        while middle > 0 && postings[middle - 1].tree == postings[middle].tree {
+            middle -= 1;
+        }
+        let (first, second) = postings.split_at(middle);
         first.iter().zip(second).for_each(|(first, second)| {
             add(first);
             add(second);

@@ -196,12 +196,14 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
                 let edges = below.bucket.map(|child_bucket| index.edges.get(&pair(bucket, child_bucket)));
                 (edges.unwrap_or_default(), &below.values[..])
             });
+            // The scale depends on the query alone, so that no bit depends on the other trees.
+            let (Weights { lambda, mu, .. }, earlier_layers) = (index.weights, open.len() / slots);
+            let decayed = *scale * lambda;
+            let next_scale = if decayed < MIN_SCALE { 1.0 } else { decayed };
+            let scale = std::mem::replace(scale, next_scale);
             if open.is_empty() && matches.iter().all(|(edges, _)| edges.is_empty()) {
                 continue;
             }
-            let (Weights { lambda, mu, .. }, earlier_layers) = (index.weights, open.len() / slots);
-            let decayed = if open.is_empty() { 1.0 } else { *scale * lambda };
-            let next_scale = if decayed < MIN_SCALE { 1.0 } else { decayed };
             // From the longest subsequences down, so that each layer reads the last one's old values.
             for length in (1..=cap.map_or(1, |cap| cap.min(earlier_layers + 1))).rev() {
                 let (fresh, extended) = match cap {
@@ -214,7 +216,7 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
                 let step = Step {
                     fresh: fresh.into(),
                     extended,
-                    scale: (*scale).into(),
+                    scale: scale.into(),
                     lambda: lambda.into(),
                     gain: next_scale.recip().into(),
                 };
@@ -237,7 +239,6 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
                     spread(rest[1].0, second, step.lambda, layer);
                 }
             }
-            *scale = next_scale;
         }
     }
 
@@ -307,8 +308,8 @@ impl<T: Real> Step<T> {
             let ending = below[edge.child as usize] * before;
             sums[edge.parent as usize] += ending;
             let (mut carried, first) = (ending * gain, start + edge.next_slot());
-            for slot in first..first + edge.later as usize {
-                open[slot] += carried;
+            for value in &mut open[first..first + edge.later as usize] {
+                *value += carried;
                 carried *= lambda;
             }
         }

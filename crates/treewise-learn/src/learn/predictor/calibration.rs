@@ -1,4 +1,6 @@
 //! From scores to probabilities: Platt's scaling, and for more classes its form with one temperature and a bias for each.
+//!
+//! A prediction still goes by the scores, so in a close case another class may be a little more probable.
 
 use serde::{Deserialize, Serialize};
 use treewise_core::score::mean;

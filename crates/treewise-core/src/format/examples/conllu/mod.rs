@@ -1,4 +1,7 @@
 //! Dependency parses in CoNLL-U, and in CoNLL-U Plus, which names its columns.
+//!
+//! In the views for kernels, a word is its lemma in lower case with its tag's first letter. The tag is the
+//! XPOS, or else the UPOS, and several roots go under a `ROOT`.
 
 mod sentence;
 mod unparsed;

@@ -1,4 +1,8 @@
 //! The linear learner: a weight for each of a kernel's smaller fragments, and for each of its other features.
+//!
+//! Each tree is normalised by its listed fragments alone. Where the examples have over ten million features
+//! in all, most of those that only one example has are left out. Unlike the SVM's, the bias has a penalty, as
+//! a feature whose value is 1.
 
 mod explain;
 mod table;
