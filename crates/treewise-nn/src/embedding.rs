@@ -111,10 +111,10 @@ crate::vectorized! {
     /// Adds `vector`, times each term's factor, to its row: the sparse gradient of [`gather`] and [`dots`].
     pub fn scatter(gradient: &'a mut [Tile], terms: &'a [Term], vector: &'a [Tile]) with (simd = *ARCH) {
         // Here and in `dots`, the parser's default widths get unrolled loops, with the vector in registers.
-        match vector {
-            &[a, b] => scatter_each(simd, gradient, terms, &[a, b]),
-            &[a, b, c, d] => scatter_each(simd, gradient, terms, &[a, b, c, d]),
-            &[a, b, c, d, e, f, g, h] => scatter_each(simd, gradient, terms, &[a, b, c, d, e, f, g, h]),
+        match *vector {
+            [a, b] => scatter_each(simd, gradient, terms, &[a, b]),
+            [a, b, c, d] => scatter_each(simd, gradient, terms, &[a, b, c, d]),
+            [a, b, c, d, e, f, g, h] => scatter_each(simd, gradient, terms, &[a, b, c, d, e, f, g, h]),
             _ => scatter_each(simd, gradient, terms, vector),
         }
     }
