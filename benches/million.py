@@ -64,15 +64,17 @@ def main() -> None:
             treewise.text("trees", "convert", trees, "--to", "words"),
             len(lines[: options.count // 10]),
         )
-        run = measure(treewise.binary, "similar", trees, "--top", 10, "-o", folder / "similar.tsv")
-        yield [count, len(words.split()) / count, run.seconds, round(run.peak_megabytes)]
+        for wanted in (["--top", "10"], ["--threshold", "0.9"]):
+            run = measure(treewise.binary, "similar", trees, *wanted, "-o", folder / "similar.tsv")
+            length = len(words.split()) / count
+            yield [count, length, run.seconds, round(run.peak_megabytes), " ".join(wanted)]
 
     with TemporaryDirectory() as name:
         header = ["Trees", "Mean words", "Seconds", "Peak, MB"]
         if options.only != "similar":
             print_table([*header, "Model, MB", "Accuracy"], linear(Path(name)))
         if options.only != "linear":
-            print_table(header, similar(Path(name)))
+            print_table([*header, "Neighbours"], similar(Path(name)))
 
 
 if __name__ == "__main__":

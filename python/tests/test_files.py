@@ -37,7 +37,7 @@ def test_a_format_and_a_separator_override_the_ending(write, trees):
 
 def test_decomposed_accents_are_the_same_words_and_come_back_as_they_came():
     decomposed = [unicodedata.normalize("NFD", tree) for tree in TREES]
-    assert (treewise.gram(decomposed, TREES) == treewise.gram(TREES)).all()
+    assert (treewise.gram(decomposed, TREES) == treewise.gram(TREES, list(TREES))).all()
     model = TreeSVC().fit(TREES, [0, 1])
     assert (model.decision_function(decomposed) == model.decision_function(TREES)).all()
     tree = Grammar("S -> 'café' [1]").parse(["cafe\u0301"])

@@ -215,6 +215,38 @@ fn a_matrix_of_many_blocks_is_the_same_held_and_streamed() {
     }
 }
 
+/// Among many, subtrees of one production share the lanes of a vector, and common productions have dense counts.
+#[test]
+fn no_bit_of_a_value_depends_on_the_other_columns() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "3 4\nw0 2 0 0 0\nw1 1 1 1 1\nw2 -1 1 1 1\n").unwrap();
+    let smoothed = format!("spt(vectors=\"{}\", threshold=0.1, cutoff=hard)", file.path().display());
+    let mut all = labelled_sample(120, |_, _| "1".into());
+    let flat = |children: usize, seed: usize| {
+        wide(children, |at| format!("(T{} w{})", at % 2, (seed >> (at % 5)) % 4))
+    };
+    all.extend(bare(&Vec::from_iter(
+        (0..30).flat_map(|seed| [flat(3, seed), flat(11, seed)]).chain([flat(90, 7)]),
+    )));
+    let rows = Vec::from_iter(all.iter().rev().step_by(13).cloned());
+    for expression in ["sst", "sst(height=3)", "st", "pt", "pt(cap=4)", "pt(terminal_factor=0.5)", &smoothed]
+    {
+        let kernel = KernelSettings::new(expression).build(&all).unwrap();
+        let against = |columns: &[Example]| {
+            GramMatrix::between(&kernel, &rows, columns).unwrap().to_vec(&Progress::new()).unwrap()
+        };
+        let together = against(&all);
+        for (column, alone) in all.chunks(1).map(against).enumerate() {
+            let among_all = Vec::from_iter(together.iter().copied().skip(column).step_by(all.len()));
+            if expression == smoothed {
+                assert_all_close(&among_all, &alone);
+            } else {
+                assert_eq!(among_all, alone, "{expression}, column {column}");
+            }
+        }
+    }
+}
+
 #[test]
 fn a_peaked_kernel_is_noticed() {
     let trees = bare(&[40, 41, 42].map(|count| wide(count, |_| "(NP (D a) (N dog))".into())));

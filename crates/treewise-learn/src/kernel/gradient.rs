@@ -25,12 +25,7 @@ pub(crate) fn decay_gradient(
     [rows, columns]: [&[&Tree]; 2],
     weight: &(dyn Fn(usize, usize) -> f64 + Sync),
 ) -> Result<DecayGradient> {
-    let factors = |trees: &[&Tree]| {
-        parallel::try_map(trees, |tree| match normalized {
-            true => kernel.clone().squared_norm(tree).map(|square| square.normalizer().narrow()),
-            false => Ok(1.0),
-        })
-    };
+    let factors = |trees: &[&Tree]| parallel::try_map(trees, |tree| kernel.clone().factor(tree, normalized));
     let (index, of_rows, of_columns) = (kernel.clone().index_of(columns), factors(rows)?, factors(columns)?);
     // A tree's length lowers all its values by half the change in its squared length's log.
     let add_length = |tree: &Tree, factor: f64, sum: f64, gradient: &mut DecayGradient| {

@@ -8,13 +8,16 @@ use treewise_core::tree::Tree;
 use super::features::FeatureIndex;
 use super::term::{Base, Term};
 use super::tree_kernel::TreeIndex;
+use super::widest;
 
+#[derive(Clone)]
 pub(super) enum Content {
     Tree(Tree),
     Features(Vector),
 }
 
 /// One item of a view's list, ready to be compared.
+#[derive(Clone)]
 pub(crate) struct ScaledItem {
     /// It is compared with the items of other examples that have the same position.
     pub(crate) position: usize,
@@ -43,6 +46,8 @@ pub(super) struct ItemIndex {
     index: Index,
     /// For each item, the number of its example.
     owners: Vec<u32>,
+    /// Whether those are 0, 1, 2, …, so that a row is scaled in vector instructions.
+    has_one_each: bool,
     factors: Vec<Wide>,
     /// The same, if all are safe to multiply in `f64`.
     narrow_factors: Option<Vec<f64>>,
@@ -78,7 +83,9 @@ impl ItemIndex {
         };
         let factors: Vec<Wide> = members.iter().map(|(_, item)| item.factor).collect();
         let narrow_factors = factors.iter().copied().map(safely_narrow).collect();
-        Self { index, owners: members.iter().map(|(owner, _)| *owner).collect(), factors, narrow_factors }
+        let owners = Vec::from_iter(members.iter().map(|(owner, _)| *owner));
+        let has_one_each = owners.iter().zip(0..).all(|(&owner, number)| owner == number);
+        Self { index, owners, has_one_each, factors, narrow_factors }
     }
 
     /// Adds the kernel between `query` and each item to the entry of the item's example.
@@ -100,8 +107,14 @@ impl ItemIndex {
             _ => unreachable!("a term prepares one kind of content"),
         }
         if let (Some(query_factor), Some(factors)) = (safely_narrow(query.factor), &self.narrow_factors) {
-            for ((&owner, raw), factor) in self.owners.iter().zip(raw).zip(factors) {
-                row[owner as usize] += raw * (query_factor * factor);
+            let scaled = raw.iter().zip(factors).map(move |(raw, factor)| raw * (query_factor * factor));
+            if self.has_one_each {
+                widest(
+                    #[inline(always)]
+                    || row.iter_mut().zip(scaled).for_each(|(sum, value)| *sum += value),
+                );
+            } else {
+                self.owners.iter().zip(scaled).for_each(|(&owner, value)| row[owner as usize] += value);
             }
         } else {
             self.add_wide(query, raw.into_iter().map(Wide::from), row);
@@ -123,5 +136,8 @@ fn safely_narrow(factor: Wide) -> Option<f64> {
 
 /// Without an early exit, so that it runs on SIMD.
 pub(super) fn all_finite(values: &[f64]) -> bool {
-    values.iter().fold(true, |all, value| all & value.is_finite())
+    widest(
+        #[inline(always)]
+        || values.iter().fold(true, |all, value| all & value.is_finite()),
+    )
 }

@@ -1,4 +1,4 @@
-//! Each example's most similar ones, exactly, from one block of the Gram matrix at a time.
+//! Each example's most similar ones, exactly: among the candidates of a filter, or from one block of the Gram matrix at a time.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -10,11 +10,14 @@ use treewise_core::example::Example;
 use treewise_core::{Error, Progress, Result, memory, parallel};
 
 use super::index::BLOCK_SIZE;
+use super::prefix_filter::PrefixFilter;
 use super::{CompositeKernel, KernelIndex, Prepared};
 
 /// What rounding may take from a similarity, so that copies still reach a threshold of 1.
 const ROUNDING: f64 = 1e-10;
 const ROWS_AT_ONCE: usize = 256;
+/// Indexing a candidate takes about as long as so many values of a whole row.
+const CANDIDATE_COST: usize = 400;
 /// The neighbours between two checks of the memory.
 const UNCHECKED: usize = 1 << 20;
 
@@ -100,7 +103,7 @@ impl Neighbourhood {
         others: Option<&[Example]>,
         progress: &Progress,
     ) -> Result<Vec<Vec<Neighbour>>> {
-        self.find_in_blocks(kernel, (examples, others), BLOCK_SIZE / 2, progress)
+        self.find_in_blocks(kernel, (examples, others), (BLOCK_SIZE / 2, CANDIDATE_COST), progress)
     }
 
     #[doc(hidden)]
@@ -108,7 +111,7 @@ impl Neighbourhood {
         &self,
         kernel: &CompositeKernel,
         (examples, others): (&[Example], Option<&[Example]>),
-        block_size: usize,
+        (block_size, candidate_cost): (usize, usize),
         progress: &Progress,
     ) -> Result<Vec<Vec<Neighbour>>> {
         self.check()?;
@@ -119,9 +122,70 @@ impl Neighbourhood {
         let floor = self.threshold.map_or(f64::NEG_INFINITY, |least| least - ROUNDING * least.abs());
         let mut nearest = vec![Nearest { floor, heap: BinaryHeap::new() }; rows.len()];
         let (top, found) = (self.top.unwrap_or(usize::MAX), AtomicUsize::new(0));
-        let blocks = parallel::batches(columns.iter().map(Prepared::size), block_size);
-        // A pair of fellows is computed once, in the row of the earlier.
+        let search = Search { kernel, rows: &rows, columns, is_square, top, found, progress };
+        let is_done = match PrefixFilter::new(kernel, columns, floor, columns.len() / candidate_cost) {
+            Some(filter) => search.among_candidates(&filter, &mut nearest)?,
+            None => vec![false; rows.len()],
+        };
+        search.by_blocks(block_size, &is_done, &mut nearest)?;
+        Ok(parallel::map(nearest, |own| own.heap.into_sorted_vec()))
+    }
+}
+
+/// A pair of fellows is computed once, in the row of the earlier.
+struct Search<'a> {
+    kernel: &'a CompositeKernel,
+    rows: &'a [Prepared],
+    columns: &'a [Prepared],
+    is_square: bool,
+    top: usize,
+    /// The neighbours so far.
+    found: AtomicUsize,
+    progress: &'a Progress,
+}
+
+impl Search<'_> {
+    /// Searches the rows that the `filter` leaves few candidates for, and tells which those are.
+    fn among_candidates(&self, filter: &PrefixFilter<'_>, nearest: &mut [Nearest]) -> Result<Vec<bool>> {
+        let compare = |row: usize| {
+            let Some(mut columns) = filter.candidates(&self.rows[row])? else { return Ok::<_, Error>(None) };
+            columns.retain(|&column| !self.is_square || column > row);
+            let (candidates, mut values) = (
+                Vec::from_iter(columns.iter().map(|&column| &self.columns[column])),
+                vec![0.0; columns.len()],
+            );
+            KernelIndex::in_blocks(self.kernel, &candidates, BLOCK_SIZE).fill_rows(
+                &[&self.rows[row]],
+                0,
+                &mut values,
+            )?;
+            Ok(Some((columns, values)))
+        };
+        let mut is_done = vec![false; self.rows.len()];
+        self.progress.plan(self.rows.len());
+        for rows in Vec::from_iter(0..self.rows.len()).chunks(ROWS_AT_ONCE) {
+            let mut grown = 0;
+            for (&row, compared) in rows.iter().zip(parallel::try_map(rows, |&row| compare(row))?) {
+                is_done[row] = compared.is_some();
+                for (column, value) in
+                    compared.into_iter().flat_map(|(columns, values)| columns.into_iter().zip(values))
+                {
+                    grown += usize::from(nearest[row].offer(column, value, self.top));
+                    grown += usize::from(self.is_square && nearest[column].offer(row, value, self.top));
+                }
+            }
+            self.check_room(grown)?;
+            self.progress.advance(rows.len())?;
+        }
+        Ok(is_done)
+    }
+
+    /// Searches the other rows.
+    fn by_blocks(&self, block_size: usize, is_done: &[bool], nearest: &mut [Nearest]) -> Result<()> {
+        let &Self { kernel, rows, columns, is_square, top, progress, .. } = self;
+        let mut blocks = parallel::batches(columns.iter().map(Prepared::size), block_size);
         let height = |block: &std::ops::Range<usize>| if is_square { block.end } else { rows.len() };
+        blocks.retain(|block| is_done[..height(block)].contains(&false));
         progress.plan(blocks.iter().map(height).sum());
         for block in blocks {
             let index = KernelIndex::in_blocks(kernel, &Vec::from_iter(&columns[block.clone()]), usize::MAX);
@@ -131,7 +195,9 @@ impl Neighbourhood {
             );
             let search = |mut mirrored: Vec<Nearest>, (chunk, nearest): (usize, &mut [Nearest])| {
                 let (mut values, count) = (vec![0.0; block.len()], nearest.len());
-                for (own, row) in nearest.iter_mut().zip(chunk * ROWS_AT_ONCE..) {
+                for (own, row) in
+                    nearest.iter_mut().zip(chunk * ROWS_AT_ONCE..).filter(|(_, row)| !is_done[*row])
+                {
                     index.fill_rows(&[&rows[row]], 0, &mut values)?;
                     let (first, mut grown) =
                         (if is_square { (row + 1).saturating_sub(block.start) } else { 0 }, 0);
@@ -141,7 +207,7 @@ impl Neighbourhood {
                     for (other, &value) in mirrored.iter_mut().zip(&values).skip(first) {
                         grown += usize::from(other.offer(row, value, top));
                     }
-                    check_room(found.fetch_add(grown, Relaxed), grown)?;
+                    self.check_room(grown)?;
                 }
                 progress.advance(count).map(|()| mirrored)
             };
@@ -154,15 +220,16 @@ impl Neighbourhood {
                 }
             }
         }
-        Ok(parallel::map(nearest, |own| own.heap.into_sorted_vec()))
+        Ok(())
     }
-}
 
-fn check_room(before: usize, grown: usize) -> Result<()> {
-    if before / UNCHECKED == (before + grown) / UNCHECKED {
-        return Ok(());
+    fn check_room(&self, grown: usize) -> Result<()> {
+        let before = self.found.fetch_add(grown, Relaxed);
+        if before / UNCHECKED == (before + grown) / UNCHECKED {
+            return Ok(());
+        }
+        memory::check(8 * UNCHECKED * size_of::<Neighbour>()).map_err(|shortage| {
+            shortage.refusal("the list of neighbours", "raise the threshold, or ask for fewer")
+        })
     }
-    memory::check(8 * UNCHECKED * size_of::<Neighbour>()).map_err(|shortage| {
-        shortage.refusal("the list of neighbours", "raise the threshold, or ask for fewer")
-    })
 }

@@ -13,6 +13,7 @@ use super::features::{spectrum, square};
 use super::items::{Content, ItemIndex, ScaledItem};
 use super::term::{Base, Lists, Term};
 
+#[derive(Clone)]
 pub struct Prepared {
     /// For each term.
     pub(crate) items: Vec<Vec<ScaledItem>>,

@@ -118,6 +118,15 @@ pub(crate) trait AnyKernel: Send + Sync {
     /// The kernel of `tree` with itself, by which it is normalised.
     fn squared_norm(self: Arc<Self>, tree: &Tree) -> Result<Wide>;
 
+    /// What the values of `tree` are multiplied by.
+    fn factor(self: Arc<Self>, tree: &Tree, is_normalized: bool) -> Result<f64> {
+        if is_normalized {
+            self.squared_norm(tree).map(|square| square.normalizer().narrow())
+        } else {
+            Ok(1.0)
+        }
+    }
+
     fn fragment_space(&self) -> Option<FragmentSpace>;
 }
 

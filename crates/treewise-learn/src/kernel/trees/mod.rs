@@ -5,10 +5,15 @@
 //! match, and then added to every tree that holds it.
 
 mod buckets;
+mod children;
 mod dag;
 pub(super) mod partial;
+mod postings;
 mod schedule;
+mod sequences;
 mod similarity;
+mod subsequences;
 mod subset;
 pub(super) mod subset_pair;
 pub(super) mod subtree;
+mod tags;

@@ -1,21 +1,22 @@
 //! `pt`, the partial tree kernel of Moschitti (2006), whose fragments take any subsequence of a node's
 //! children, and `spt`, its smoothed form with similar words (Croce, Moschitti and Basili, 2011).
-//!
-//! For a query node's child i and a member's child j, the subsequence pairs that end at (i, j) weigh
-//! `Δ(i, j) · (1 + open(i − 1, j − 1))`, where `open(i, j)` sums those that end at or before (i, j),
-//! each decayed by λ for every child since. Only children that can match are visited.
 
 use rustc_hash::FxHashMap;
 use treewise_core::numeric::{Groups, Real};
 use treewise_core::tree::{Label, Node, Tree};
 use treewise_core::{Error, Result};
 
-use super::buckets::{BucketSums, Buckets, Edges};
-use super::dag::{SubtreeDag, pair};
+use super::buckets::Buckets;
+use super::children::{Absorbed, Children, LANES, kinds};
+use super::dag::SubtreeDag;
+use super::postings::{BucketSums, Postings, refill};
 use super::schedule::{Recurrence, run};
 use super::similarity::{Similarities, Smoothing, Vocabulary};
+use super::subsequences::Step;
+use super::tags::Tags;
 use crate::kernel::arguments::Arguments;
 use crate::kernel::tree_kernel::{Indexed, IndexedRows, Kernel};
+use crate::kernel::widest;
 
 /// `spt` if it is `smoothed`, and `pt` otherwise.
 pub(in crate::kernel) fn kernel(
@@ -39,39 +40,18 @@ struct Weights {
     terminal_factor: f64,
 }
 
+impl Weights {
+    /// The Δ of two nodes that share only their label.
+    fn alone<T: Real>(self) -> T {
+        T::from(self.mu) * self.lambda.powi(2).into()
+    }
+}
+
 /// The bucket of the words that have vectors. Every other holds the subtrees of one label.
 const WORDS: u32 = 0;
 
-/// An edge with no more slots after it is spread on its own. Edges with equally many come together, so
-/// that the processor predicts the lengths of those loops.
-const NEAR: u32 = 6;
-
 /// Below this, a decay that was put off is applied.
 const MIN_SCALE: f64 = 1e-30;
-
-/// A member's child. A bucket has a slot of zeros, and then one for each child but the first of each member.
-#[derive(Clone, Copy, Default)]
-struct Edge {
-    parent: u32,
-    /// The child's position in its own bucket.
-    child: u32,
-    /// Twice the slot after its own, and 1 more if it has one of its own.
-    place: u32,
-    /// The parent's slots after this one.
-    later: u32,
-}
-
-impl Edge {
-    #[inline(always)]
-    fn slot(&self) -> usize {
-        (self.next_slot() - 1) * (self.place & 1) as usize
-    }
-
-    #[inline(always)]
-    fn next_slot(&self) -> usize {
-        (self.place >> 1) as usize
-    }
-}
 
 struct PartialIndex {
     weights: Weights,
@@ -80,61 +60,62 @@ struct PartialIndex {
     labels: FxHashMap<Label, u32>,
     vocabulary: Option<Vocabulary>,
     buckets: Buckets,
-    slot_counts: Vec<u32>,
+    postings: Postings,
+    /// Unless words are smoothed or leaves have a factor.
+    tags: Option<Tags>,
     /// The members of each bucket that are leaves, if those have a factor.
     leaves: Option<Groups<u32>>,
-    /// By the buckets of parent and child: first those that are not [`NEAR`], in the order of the slots.
-    edges: Edges<u64, Edge>,
+    /// Of each of the three [`kinds`] of members.
+    children: (Children<LANES>, Children<1>, Children<1>),
 }
 
 impl PartialIndex {
     fn new(weights: Weights, cap: Option<usize>, smoothing: Option<Smoothing>, trees: &[&Tree]) -> Self {
         let dag = SubtreeDag::new(trees);
-        let mut words = Vec::new();
-        let mut labels = FxHashMap::with_capacity_and_hasher(dag.subtrees.len() / 2, Default::default());
-        let mut bucket_of = Vec::with_capacity(dag.subtrees.len());
-        for subtree in &dag.subtrees {
-            let is_leaf = dag.children(subtree).is_empty();
-            let is_word = smoothing
-                .as_ref()
-                .is_some_and(|smoothing| smoothing.vector_of(subtree.label, is_leaf).is_some());
-            words.extend(is_word.then_some(subtree.label));
+        let mut labels = FxHashMap::with_capacity_and_hasher(dag.labels.len(), Default::default());
+        let bucket = |(label, children): (Label, &[u32])| {
             let next = labels.len() as u32 + 1;
-            bucket_of.push(if is_word { WORDS } else { *labels.entry(subtree.label).or_insert(next) });
-        }
-        let buckets = Buckets::new(&dag, &bucket_of, labels.len() + 1);
-        let (mut slot_counts, mut edges) =
-            (vec![1; labels.len() + 1], Vec::with_capacity(2 * bucket_of.len()));
-        for (subtree, &(bucket, parent)) in dag.subtrees.iter().zip(&buckets.places) {
-            let children = dag.children(subtree);
-            for ((&child, later), earlier) in children.iter().zip((0..children.len() as u32).rev()).zip(0..) {
-                let ((child_bucket, child), has_slot) =
-                    (buckets.places[child as usize], u32::from(earlier > 0));
-                slot_counts[bucket as usize] += has_slot;
-                let place = 2 * slot_counts[bucket as usize] + has_slot;
-                edges.push((pair(bucket, child_bucket), Edge { parent, child, place, later }));
+            match smoothing.as_ref().and_then(|smoothing| smoothing.vector_of(label, children.is_empty())) {
+                Some(_) => WORDS,
+                None => *labels.entry(label).or_insert(next),
             }
-        }
-        // The complement sorts from the most later slots to the fewest; the sort is stable.
-        edges.sort_by_key(|(_, edge)| !edge.later.min(NEAR + 1));
+        };
+        let bucket_of = Vec::from_iter(dag.subtrees().map(bucket));
+        let kinds @ [in_lanes, single, wide] = &kinds(&dag, &bucket_of, cap);
+        let order = kinds.concat();
+        let buckets = Buckets::in_order(&bucket_of, labels.len() + 1, &order);
+        let children = (
+            Children::new(&dag, &buckets, in_lanes),
+            Children::new(&dag, &buckets, single),
+            Children::new(&dag, &buckets, wide),
+        );
+        let words = order.iter().filter(|&&subtree| bucket_of[subtree as usize] == WORDS);
+        let words = Vec::from_iter(words.map(|&subtree| dag.labels[subtree as usize]));
         let vocabulary = smoothing.map(|smoothing| Vocabulary::new(smoothing, &words));
         let leaves = (weights.terminal_factor != 1.0).then(|| {
-            let places = dag.subtrees.iter().zip(&buckets.places);
-            let leaves =
-                places.filter(|(subtree, _)| dag.children(subtree).is_empty()).map(|(_, &place)| place);
-            Groups::new(slot_counts.len(), &leaves.collect::<Vec<_>>())
+            let leaves = dag.subtrees().zip(&buckets.places).filter(|((_, children), _)| children.is_empty());
+            Groups::new(buckets.count(), &Vec::from_iter(leaves.map(|(_, &place)| place)))
         });
-        Self { weights, cap, labels, vocabulary, buckets, slot_counts, leaves, edges: Edges::new(edges) }
+        let postings = Postings::new(&buckets, dag.postings.iter().copied());
+        let tags = (vocabulary.is_none() && leaves.is_none()).then(|| Tags::new(&dag, &buckets, trees.len()));
+        Self { weights, cap, labels, vocabulary, buckets, postings, tags, leaves, children }
     }
 }
 
 impl<T: Real> IndexedRows<T> for PartialIndex {
     fn add_row(&self, query: &Tree, row: &mut [T]) -> Result<()> {
         let similarities = self.vocabulary.as_ref().map(|words| Similarities::new(words, query));
-        let sums = BucketSums::new(query.node_count(), self.buckets.places.len());
-        let mut deltas = Deltas { index: self, query, similarities, sums, ending: Vec::new() };
+        let sums = BucketSums::with_capacity(query.node_count(), self.buckets.places.len());
+        let mut deltas = Deltas { index: self, query, similarities, sums, endings: Vec::new() };
         run(query, &mut deltas);
-        deltas.sums.add_to_row(&self.buckets, row);
+        deltas.sums.iter().for_each(|(bucket, sums)| self.postings.add_to_row(bucket, sums, row));
+        if let Some(tags) = &self.tags {
+            let bucket = |node: Node<'_>| self.labels.get(&node.label()).copied();
+            let preterminals = query.nodes().filter(|node| node.is_preterminal());
+            let pairs =
+                preterminals.filter_map(|tag| Some((bucket(tag)?, bucket(query.node(tag.index() + 1)))));
+            tags.add_to_row(pairs, self.weights.alone(), self.weights.mu.into(), row);
+        }
         Ok(())
     }
 }
@@ -144,8 +125,8 @@ struct Deltas<'a, T> {
     query: &'a Tree,
     similarities: Option<Similarities<'a>>,
     sums: BucketSums<T>,
-    /// For each edge, the subsequence pairs that end at it.
-    ending: Vec<T>,
+    /// The subsequence pairs that end at some edges.
+    endings: Vec<T>,
 }
 
 /// A query node against one bucket.
@@ -154,8 +135,8 @@ struct BucketMatch<T> {
     bucket: Option<u32>,
     /// For each member, μ times λ² and the sum over subsequence pairs so far; once the node is finished, Δ.
     values: Vec<T>,
-    /// μ times `open` for the slot before each slot; under a cap, one such layer for each length from 1.
-    open: Vec<T>,
+    /// For each kind of member, μ times `open` for the slot before each slot; under a cap, one such layer for each length from 1.
+    open: [Vec<T>; 3],
     /// What those are still to be multiplied by, which spares a pass over them for each child.
     scale: f64,
 }
@@ -170,6 +151,7 @@ struct State<T> {
 
 impl<T: Real> Recurrence for Deltas<'_, T> {
     type State = State<T>;
+    const NEEDS_LEAVES: bool = true;
 
     fn begin(&mut self, node: Node<'_>, state: &mut State<T>) {
         (state.node, state.arity) = (node.index(), node.children().count());
@@ -177,68 +159,33 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
             self.similarities.as_ref().map_or((true, false), |words| words.may_match(node));
         let buckets =
             [self.index.labels.get(&node.label()).copied().filter(|_| as_label), as_word.then_some(WORDS)];
-        let alone = T::from(self.index.weights.mu) * self.index.weights.lambda.powi(2).into();
+        let alone = self.index.weights.alone();
         for (matched, bucket) in state.bucket_matches.iter_mut().zip(buckets) {
             (matched.bucket, matched.scale) = (bucket, 1.0);
-            matched.open.clear();
-            matched.values.clear();
-            matched.values.resize(bucket.map_or(0, |bucket| self.index.buckets.size(bucket)), alone);
+            matched.open.iter_mut().for_each(Vec::clear);
+            refill(&mut matched.values, bucket.map_or(0, |bucket| self.index.buckets.size(bucket)), alone);
         }
     }
 
     fn absorb(&mut self, state: &mut State<T>, position: usize, child: &State<T>) {
-        let index = self.index;
-        let (cap, is_last) = (index.cap.filter(|&cap| cap < state.arity), position + 1 == state.arity);
+        let (index, is_last) = (self.index, position + 1 == state.arity);
+        let (Weights { lambda, mu, .. }, cap) = (index.weights, index.cap.filter(|&cap| cap < state.arity));
+        let below = child.bucket_matches.each_ref().map(|below| (below.bucket, &below.values[..]));
         for BucketMatch { bucket, values, open, scale } in &mut state.bucket_matches {
             let Some(bucket) = *bucket else { continue };
-            let slots = index.slot_counts[bucket as usize] as usize;
-            let matches = child.bucket_matches.each_ref().map(|below| {
-                let edges = below.bucket.map(|child_bucket| index.edges.get(&pair(bucket, child_bucket)));
-                (edges.unwrap_or_default(), &below.values[..])
-            });
             // The scale depends on the query alone, so that no bit depends on the other trees.
-            let (Weights { lambda, mu, .. }, earlier_layers) = (index.weights, open.len() / slots);
-            let decayed = *scale * lambda;
-            let next_scale = if decayed < MIN_SCALE { 1.0 } else { decayed };
-            let scale = std::mem::replace(scale, next_scale);
-            if open.is_empty() && matches.iter().all(|(edges, _)| edges.is_empty()) {
-                continue;
+            if *scale < MIN_SCALE {
+                let put_off = T::from(std::mem::replace(scale, 1.0));
+                open.iter_mut().flatten().for_each(|value| *value *= put_off);
             }
-            // From the longest subsequences down, so that each layer reads the last one's old values.
-            for length in (1..=cap.map_or(1, |cap| cap.min(earlier_layers + 1))).rev() {
-                let (fresh, extended) = match cap {
-                    None => (mu, (earlier_layers > 0).then_some(0)),
-                    Some(_) if length == 1 => (mu, None),
-                    Some(_) => (0.0, Some((length - 2) * slots)),
-                };
-                let layer = (!is_last && Some(length) != cap).then_some((length - 1) * slots);
-                open.resize(open.len().max(layer.map_or(0, |start| start + slots)), T::ZERO);
-                let step = Step {
-                    fresh: fresh.into(),
-                    extended,
-                    scale: scale.into(),
-                    lambda: lambda.into(),
-                    gain: next_scale.recip().into(),
-                };
-                let mut rest = matches;
-                if let Some(start) = layer.filter(|_| matches[1].0.is_empty() && decayed == next_scale) {
-                    let near;
-                    (rest[0].0, near) =
-                        matches[0].0.split_at(matches[0].0.partition_point(|edge| edge.later > NEAR));
-                    step.end_and_spread((near, matches[0].1), values, open, start);
-                }
-                self.ending.clear();
-                rest.iter()
-                    .for_each(|&matched| step.end(matched, values, open, layer.and(Some(&mut self.ending))));
-                if let Some(layer) = layer.map(|start| &mut open[start..][..slots]) {
-                    if decayed != next_scale {
-                        layer.iter_mut().for_each(|value| *value *= decayed.into());
-                    }
-                    let (first, second) = self.ending.split_at(rest[0].0.len());
-                    spread(rest[0].0, first, step.lambda, layer);
-                    spread(rest[1].0, second, step.lambda, layer);
-                }
-            }
+            let before = std::mem::replace(scale, *scale * lambda);
+            let [fresh, scale, lambda, gain] =
+                [mu, before, lambda, scale.max(f64::MIN_POSITIVE).recip()].map(T::from);
+            let step = Step { fresh, extended: None, scale, lambda, written: None, gain };
+            let (child, [in_lanes, single, wide]) = (&Absorbed { bucket, below, is_last, step }, open);
+            index.children.0.absorb(child, None, values, in_lanes, &mut self.endings);
+            index.children.1.absorb(child, None, values, single, &mut self.endings);
+            index.children.2.absorb(child, cap, values, wide, &mut self.endings);
         }
     }
 
@@ -260,88 +207,12 @@ impl<T: Real> Recurrence for Deltas<'_, T> {
                     .zip(similarities)
                     .for_each(|(value, similarity)| *value *= similarity.into());
             }
-            self.sums.add(bucket, values);
-        }
-    }
-}
-
-/// One child of a query's node, for subsequences of one length.
-struct Step<T> {
-    /// The weight of a subsequence that starts here, and where the layer of those that go on starts, with its scale.
-    fresh: T,
-    extended: Option<usize>,
-    scale: T,
-    lambda: T,
-    /// The inverse of the scale of the layer that is written.
-    gain: T,
-}
-
-impl<T: Real> Step<T> {
-    /// Adds `Δ · (fresh + extended)` to the sum of each edge's parent, and lists it in `endings`.
-    #[inline(never)]
-    fn end(&self, (edges, below): (&[Edge], &[T]), sums: &mut [T], open: &[T], endings: Option<&mut Vec<T>>) {
-        let &Self { fresh, scale, gain, .. } = self;
-        let mut end = |edge: &Edge, before: T| {
-            let ending = below[edge.child as usize] * before;
-            sums[edge.parent as usize] += ending;
-            ending * gain
-        };
-        match (self.extended.map(|start| &open[start..]), endings) {
-            (None, None) => edges.iter().for_each(|edge| _ = end(edge, fresh)),
-            (Some(open), None) => {
-                edges.iter().for_each(|edge| _ = end(edge, fresh + scale * open[edge.slot()]))
+            if self.index.tags.is_none() || !self.query.node(state.node).is_preterminal() {
+                widest(
+                    #[inline(always)]
+                    || self.sums.add(bucket, values.iter().copied()),
+                );
             }
-            (open, Some(endings)) => endings.extend(
-                edges
-                    .iter()
-                    .map(|edge| end(edge, open.map_or(fresh, |open| fresh + scale * open[edge.slot()]))),
-            ),
-        }
-    }
-
-    /// The same and [`spread`] in one pass, into the layer at `start`. It goes from the last children, which have then read their slots.
-    #[inline(never)]
-    fn end_and_spread(&self, (edges, below): (&[Edge], &[T]), sums: &mut [T], open: &mut [T], start: usize) {
-        let &Self { fresh, extended, scale, lambda, gain } = self;
-        for edge in edges.iter().rev() {
-            let before = extended.map_or(fresh, |earlier| fresh + scale * open[earlier + edge.slot()]);
-            let ending = below[edge.child as usize] * before;
-            sums[edge.parent as usize] += ending;
-            let (mut carried, first) = (ending * gain, start + edge.next_slot());
-            for value in &mut open[first..first + edge.later as usize] {
-                *value += carried;
-                carried *= lambda;
-            }
-        }
-    }
-}
-
-/// Adds what ends at each edge to its parent's later slots, decayed for each child between.
-fn spread<T: Real>(edges: &[Edge], ending: &[T], lambda: T, open: &mut [T]) {
-    let (far, near) = edges.split_at(edges.partition_point(|edge| edge.later > NEAR));
-    spread_together(far, ending, lambda, open);
-    for (edge, &ending) in near.iter().zip(&ending[far.len()..]).take_while(|(edge, _)| edge.later > 0) {
-        let mut carried = ending;
-        for value in &mut open[edge.next_slot()..][..edge.later as usize] {
-            *value += carried;
-            carried *= lambda;
-        }
-    }
-}
-
-/// The same in one pass over each parent's slots.
-fn spread_together<T: Real>(edges: &[Edge], ending: &[T], lambda: T, open: &mut [T]) {
-    let mut carried = T::ZERO;
-    for (number, (edge, &ending)) in edges.iter().zip(ending).enumerate() {
-        let next = edges.get(number + 1).filter(|next| next.parent == edge.parent);
-        let until = next.map_or(edge.next_slot() + edge.later as usize, Edge::next_slot);
-        carried += ending;
-        for value in &mut open[edge.next_slot()..until] {
-            *value += carried;
-            carried *= lambda;
-        }
-        if next.is_none() {
-            carried = T::ZERO;
         }
     }
 }

@@ -1,12 +1,19 @@
 //! The index of `sst` and `sst-leaves`: the recursion of Collins and Duffy against many trees at once.
+//!
+//! Most members of a bucket share only their production with a node, and their Δ is λ. So a row gets λ for
+//! every member from the trees' counts of the production, and the rest along the edges to children that match too.
+
+use std::iter::once;
 
 use treewise_core::Result;
 use treewise_core::numeric::Real;
 use treewise_core::tree::{Node, Tree};
 
-use super::buckets::{BucketSums, Buckets, Edges};
-use super::dag::{NONE, SequenceTrie, Subtree, SubtreeDag, pair};
+use super::buckets::{Buckets, Edges};
+use super::dag::{NONE, SubtreeDag, pair};
+use super::postings::{BucketSums, Posting, Postings, Totals, refill};
 use super::schedule::{Recurrence, run};
+use super::sequences::Sequences;
 use crate::kernel::tree_kernel::IndexedRows;
 use crate::kernel::{DecayGradient, Decays};
 
@@ -22,35 +29,43 @@ pub(super) struct SubsetIndex {
     decays: Decays,
     max_height: Option<usize>,
     with_leaves: bool,
-    productions: SequenceTrie,
+    productions: Sequences,
     buckets: Buckets,
+    totals: Totals,
     /// By the buckets of parent and child, and the child's position.
     edges: Edges<(u64, u32), Edge>,
+    /// Of each list of edges.
+    postings: Postings,
 }
 
 impl SubsetIndex {
     pub(super) fn new(decays: Decays, max_height: Option<usize>, with_leaves: bool, trees: &[&Tree]) -> Self {
         let dag = SubtreeDag::new(trees);
-        let mut productions = SequenceTrie::with_capacity(dag.subtrees.len());
-        let production = |subtree: &Subtree| match dag.children(subtree) {
+        let mut productions = Sequences::with_capacity(dag.labels.len() / 3);
+        let production = |(label, children): (_, &[u32])| match children {
             [] if !with_leaves => NONE,
-            children => {
-                let labels = children.iter().map(|&child| dag.subtrees[child as usize].label.number());
-                productions.add(subtree.label, labels)
-            }
+            _ => productions.add(label, children.iter().map(|&child| dag.labels[child as usize].number())),
         };
-        let bucket_of: Vec<u32> = dag.subtrees.iter().map(production).collect();
-        let buckets = Buckets::new(&dag, &bucket_of, productions.count());
-        let mut edges = Vec::with_capacity(dag.subtrees.len());
-        for (subtree, &(bucket, parent)) in dag.subtrees.iter().zip(&buckets.places) {
-            for (&child, position) in dag.children(subtree).iter().zip(0..) {
-                if !dag.children(&dag.subtrees[child as usize]).is_empty() {
-                    let (child_bucket, child) = buckets.places[child as usize];
-                    edges.push(((pair(bucket, child_bucket), position), Edge { parent, child }));
-                }
+        let bucket_of: Vec<u32> = dag.subtrees().map(production).collect();
+        let buckets = Buckets::new(&bucket_of, productions.count());
+        let (mut edges, mut first_edges) = (Vec::with_capacity(2 * bucket_of.len()), vec![0]);
+        for ((_, children), &(bucket, parent)) in dag.subtrees().zip(&buckets.places) {
+            for (&child, position) in
+                children.iter().zip(0..).filter(|(child, _)| !dag.children(**child).is_empty())
+            {
+                let (child_bucket, child) = buckets.places[child as usize];
+                edges.push(((pair(bucket, child_bucket), position), Edge { parent, child }));
             }
+            first_edges.push(edges.len() as u32);
         }
-        Self { decays, max_height, with_leaves, productions, buckets, edges: Edges::new(edges) }
+        let (edges, lists) = Edges::new(edges);
+        let of_edges = |&posting: &Posting| {
+            let own = first_edges[posting.member as usize]..first_edges[posting.member as usize + 1];
+            own.map(move |member| Posting { member, ..posting })
+        };
+        let postings = Postings::new(&lists, dag.postings.iter().flat_map(of_edges));
+        let totals = Totals::new(&buckets, &dag.postings, trees.len());
+        Self { decays, max_height, with_leaves, productions, buckets, totals, edges, postings }
     }
 
     /// For each node. Each kind of lookup has a loop of its own, in which the cache misses overlap.
@@ -59,7 +74,7 @@ impl SubsetIndex {
             let labels = node.children().map(|child| child.label().number());
             let can_match = self.with_leaves || !node.is_leaf();
             let bucket = can_match.then(|| self.productions.find(node.label(), labels)).flatten();
-            Match { bucket: bucket.unwrap_or(NONE), size: 0, edges: &[] }
+            Match { bucket: bucket.unwrap_or(NONE), size: 0, list: NONE, edges: &[] }
         };
         let mut matches: Vec<Match<'_>> = query.nodes().map(production).collect();
         for matched in matches.iter_mut().filter(|matched| matched.bucket != NONE) {
@@ -70,7 +85,7 @@ impl SubsetIndex {
             for (child, position) in node.children().zip(0..).filter(|(child, _)| !child.is_leaf()) {
                 let matched = &mut matches[child.index()];
                 if matched.size > 0 {
-                    matched.edges = self.edges.get(&(pair(bucket, matched.bucket), position));
+                    (matched.list, matched.edges) = self.edges.get(&(pair(bucket, matched.bucket), position));
                 }
             }
         }
@@ -82,11 +97,17 @@ impl<T: Real> IndexedRows<T> for SubsetIndex {
     fn add_row(&self, query: &Tree, row: &mut [T]) -> Result<()> {
         let max_height = self.max_height.filter(|&limit| limit < query.height());
         let matches = self.matches(query);
-        let max_deltas = self.buckets.places.len().min(matches.iter().map(|matched| matched.size).sum());
-        let sums = BucketSums::new(query.node_count(), max_deltas);
-        let mut deltas = Deltas { decays: &self.decays, matches: &matches, max_height, sums };
+        let (nodes, edges) =
+            (matches.len(), matches.iter().map(|matched| matched.edges.len()).sum::<usize>());
+        let mut alone = BucketSums::with_capacity(nodes, nodes);
+        for (node, matched) in query.nodes().zip(&matches).filter(|(_, matched)| matched.size > 0) {
+            alone.add(matched.bucket, once(self.decays.of(node.label()).into()));
+        }
+        alone.iter().for_each(|(bucket, sums)| self.totals.add_to_row(bucket, sums[0], row));
+        let gains = BucketSums::with_capacity(nodes, edges.min(self.buckets.places.len()));
+        let mut deltas = Deltas { decays: &self.decays, matches: &matches, max_height, gains };
         run(query, &mut deltas);
-        deltas.sums.add_to_row(&self.buckets, row);
+        deltas.gains.iter().for_each(|(list, gains)| self.postings.add_to_row(list, gains, row));
         Ok(())
     }
 
@@ -107,13 +128,21 @@ impl<T: Real> IndexedRows<T> for SubsetIndex {
             }
             deltas[layer * nodes + node.index()] = values;
         }
-        let adjoint = |at: usize| match matches[at % nodes] {
-            Match { bucket, size: 1.., .. } if at / nodes == layers - 1 => {
-                self.buckets.gather(bucket, weights)
+        let mut adjoints = Vec::from_iter(deltas.iter().map(|values| vec![0.0; values.len()]));
+        for (node, adjoints) in
+            query.nodes().zip(&mut adjoints[(layers - 1) * nodes..]).filter(|(_, own)| !own.is_empty())
+        {
+            for Match { list, edges, .. } in
+                node.children().map(|child| matches[child.index()]).filter(|child| child.list != NONE)
+            {
+                let held = self.postings.gather(list, edges.len(), weights);
+                edges.iter().zip(held).for_each(|(edge, held)| adjoints[edge.parent as usize] = held);
             }
-            Match { size, .. } => vec![0.0; size],
-        };
-        let mut adjoints = Vec::from_iter((0..deltas.len()).map(adjoint));
+            // The members that no edge has reached have a Δ of λ.
+            let others =
+                self.totals.gather(matches[node.index()].bucket, weights) - adjoints.iter().sum::<f64>();
+            *gradient.entry(node.label()).or_default() += self.decays.of(node.label()) * others;
+        }
         for (layer, node) in order().rev().filter(|(_, node)| matches[node.index()].size > 0) {
             let own = layer * nodes + node.index();
             // Δ is a product, so its adjoint times itself is that of each factor's log.
@@ -135,6 +164,7 @@ impl<T: Real> IndexedRows<T> for SubsetIndex {
 struct Match<'a> {
     bucket: u32,
     size: usize,
+    list: u32,
     edges: &'a [Edge],
 }
 
@@ -142,7 +172,8 @@ struct Deltas<'a, T> {
     decays: &'a Decays,
     matches: &'a [Match<'a>],
     max_height: Option<usize>,
-    sums: BucketSums<T>,
+    /// For each list, what Δ has gained along its edges.
+    gains: BucketSums<T>,
 }
 
 fn multiply<T: Real>(edges: &[Edge], values: &mut [T], below: &[T]) {
@@ -158,30 +189,38 @@ struct State<T> {
 
 impl<T: Real> Recurrence for Deltas<'_, T> {
     type State = State<T>;
+    const NEEDS_LEAVES: bool = false;
 
     fn begin(&mut self, node: Node<'_>, state: &mut State<T>) {
         // A subtree is no higher than it has inner nodes.
         let layers = self.max_height.unwrap_or(1).min(node.end() - node.index() - 1).max(1);
         state.node = node.index();
-        state.values.clear();
-        state.values.resize(layers * self.matches[state.node].size, self.decays.of(node.label()).into());
+        refill(
+            &mut state.values,
+            layers * self.matches[state.node].size,
+            self.decays.of(node.label()).into(),
+        );
     }
 
     fn absorb(&mut self, state: &mut State<T>, _: usize, child: &State<T>) {
-        let Match { size, edges, .. } = self.matches[child.node];
-        if self.max_height.is_none() || edges.is_empty() {
-            return multiply(edges, &mut state.values, &child.values);
+        let Match { size, list, edges: edges @ [_, ..], .. } = self.matches[child.node] else { return };
+        let (mut top, mut below) = (&mut state.values[..], &child.values[..]);
+        if self.max_height.is_some() {
+            let (mut layers, mut lower_layers) =
+                (top.chunks_mut(self.matches[state.node].size).skip(1), below.chunks(size));
+            let Some(last) = layers.next_back() else { return };
+            for layer in layers {
+                below = lower_layers.next().unwrap_or(below);
+                multiply(edges, layer, below);
+            }
+            (top, below) = (last, lower_layers.next().unwrap_or(below));
         }
-        let (mut lower_layers, mut below) = (child.values.chunks(size), &child.values[..]);
-        for layer in state.values.chunks_mut(self.matches[state.node].size).skip(1) {
-            below = lower_layers.next().unwrap_or(below);
-            multiply(edges, layer, below);
-        }
-    }
-
-    fn finish(&mut self, state: &mut State<T>) {
-        if let Match { bucket, size: size @ 1.., .. } = self.matches[state.node] {
-            self.sums.add(bucket, &state.values[state.values.len() - size..]);
-        }
+        let gain = move |edge: &Edge| {
+            let value = &mut top[edge.parent as usize];
+            let gain = *value * below[edge.child as usize];
+            *value += gain;
+            gain
+        };
+        self.gains.add(list, edges.iter().map(gain));
     }
 }

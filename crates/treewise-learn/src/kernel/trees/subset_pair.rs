@@ -69,6 +69,7 @@ pub struct SortedProductions {
     by_key: Vec<(u64, u32)>,
     /// Each production's position in `by_key`.
     ranks: Vec<u32>,
+    /// Only under a height limit.
     height: usize,
 }
 
@@ -89,7 +90,8 @@ impl Kernel for SubsetTreeKernel {
     type Prepared = SortedProductions;
 
     fn prepare(&self, tree: &Tree) -> SortedProductions {
-        let (mut productions, mut children) = (Vec::new(), Vec::new());
+        let (mut productions, mut children) =
+            (Vec::with_capacity(tree.node_count()), Vec::with_capacity(tree.node_count()));
         let mut numbers = vec![LEAF; tree.node_count()];
         for node in tree.nodes().rev().filter(|node| !node.is_leaf()) {
             let first_child = children.len();
@@ -109,7 +111,13 @@ impl Kernel for SubsetTreeKernel {
         for (&(_, number), rank) in by_key.iter().zip(0..) {
             ranks[number as usize] = rank;
         }
-        SortedProductions { productions, children, by_key, ranks, height: tree.height() }
+        SortedProductions {
+            productions,
+            children,
+            by_key,
+            ranks,
+            height: self.max_height.map_or(0, |_| tree.height()),
+        }
     }
 
     fn evaluate(&self, first: &SortedProductions, second: &SortedProductions) -> Result<f64> {

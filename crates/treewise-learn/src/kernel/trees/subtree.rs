@@ -1,11 +1,14 @@
 //! `st`: the subtree kernel of Vishwanathan and Smola (2002), which counts complete subtrees.
 
+use std::iter::once;
+
 use treewise_core::Result;
 use treewise_core::numeric::Real;
 use treewise_core::tree::{Node, Tree};
 
-use super::buckets::{BucketSums, Buckets};
+use super::buckets::Buckets;
 use super::dag::{NONE, SubtreeDag};
+use super::postings::{BucketSums, Totals};
 use crate::kernel::arguments::Arguments;
 use crate::kernel::tree_kernel::{FragmentSpace, Indexed, IndexedRows, Kernel};
 use crate::kernel::{DecayGradient, Decays};
@@ -20,17 +23,17 @@ pub(in crate::kernel) fn kernel(arguments: &mut Arguments<'_>) -> Result<impl Ke
 struct SubtreeIndex {
     decays: Decays,
     dag: SubtreeDag,
-    /// One for each subtree.
-    buckets: Buckets,
+    /// With a bucket for each subtree.
+    totals: Totals,
 }
 
 impl SubtreeIndex {
     fn new(decays: Decays, trees: &[&Tree]) -> Self {
         let mut dag = SubtreeDag::new(trees);
-        let bucket_of: Vec<u32> = (0..dag.subtrees.len() as u32).collect();
-        let buckets = Buckets::new(&dag, &bucket_of, bucket_of.len());
-        dag.postings = Vec::new();
-        Self { decays, dag, buckets }
+        let bucket_of: Vec<u32> = (0..dag.labels.len() as u32).collect();
+        let buckets = Buckets::new(&bucket_of, bucket_of.len());
+        let totals = Totals::new(&buckets, &std::mem::take(&mut dag.postings), trees.len());
+        Self { decays, dag, totals }
     }
 
     /// Each node of `query` whose subtree is in the index, from the last, with that subtree and its weight.
@@ -47,9 +50,9 @@ impl SubtreeIndex {
 
 impl<T: Real> IndexedRows<T> for SubtreeIndex {
     fn add_row(&self, query: &Tree, row: &mut [T]) -> Result<()> {
-        let mut sums = BucketSums::new(query.node_count(), query.node_count());
-        self.matches(query).for_each(|(_, subtree, weight)| sums.add(subtree, &[weight.into()]));
-        sums.add_to_row(&self.buckets, row);
+        let mut sums = BucketSums::with_capacity(query.node_count(), query.node_count());
+        self.matches(query).for_each(|(_, subtree, weight)| sums.add(subtree, once(weight.into())));
+        sums.iter().for_each(|(subtree, sums)| self.totals.add_to_row(subtree, sums[0], row));
         Ok(())
     }
 
@@ -57,7 +60,7 @@ impl<T: Real> IndexedRows<T> for SubtreeIndex {
     fn add_gradient(&self, query: &Tree, weights: &[f64], gradient: &mut DecayGradient) {
         let mut above = vec![0.0; query.node_count()];
         for (node, subtree, weight) in Vec::from_iter(self.matches(query)).into_iter().rev() {
-            let sum = above[node.index()] + weight * self.buckets.gather(subtree, weights)[0];
+            let sum = above[node.index()] + weight * self.totals.gather(subtree, weights);
             *gradient.entry(node.label()).or_default() += sum;
             node.children().for_each(|child| above[child.index()] = sum);
         }

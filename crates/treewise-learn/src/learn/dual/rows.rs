@@ -1,11 +1,12 @@
 //! An LRU cache of the rows of a Gram matrix, within a memory budget, shared by all classes and folds.
 
+use std::iter::repeat_n;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use treewise_core::memory::{self, size_text};
 use treewise_core::{Error, Progress, Result, parallel};
 
-use crate::kernel::{Base, GramMatrix, OVERFLOW, ROWS_AT_ONCE, memory_for_speed, zeros};
+use crate::kernel::{Base, GramMatrix, OVERFLOW, ROWS_AT_ONCE, memory_for_speed, widest, zeros};
 
 /// The program, its threads and a solver's own arrays.
 const RESERVE: usize = 48 << 20;
@@ -153,16 +154,22 @@ impl<'a> Rows<'a> {
 
     /// Reuses `spare` if nothing else holds it. Freeing it would not do: an allocator may keep what one
     /// thread frees of another's, and so pass the budget.
-    fn compute(&self, item: usize, mut spare: Option<Arc<[f32]>>) -> Result<Arc<[f32]>> {
+    fn compute(&self, item: usize, spare: Option<Arc<[f32]>>) -> Result<Arc<[f32]>> {
         let mut exact = vec![0.0; self.size()];
         self.fill_exact(&[item], &mut exact)?;
-        let values = exact.iter().map(|&value| value as f32);
-        if let Some(row) = spare.as_mut().and_then(Arc::get_mut) {
-            row.iter_mut().zip(values).for_each(|(old, new)| *old = new);
-        } else {
-            spare = Some(values.collect());
-        }
-        spare.filter(|row| row.iter().fold(true, |finite, value| finite & value.is_finite())).ok_or(OVERFLOW)
+        let mut row = spare
+            .filter(|row| Arc::strong_count(row) == 1)
+            .unwrap_or_else(|| repeat_n(0.0, exact.len()).collect());
+        let values = Arc::make_mut(&mut row).iter_mut().zip(&exact);
+        let narrow = |is_finite: bool, (value, &exact): (&mut f32, &f64)| {
+            *value = exact as f32;
+            is_finite & value.is_finite()
+        };
+        let is_finite = widest(
+            #[inline(always)]
+            || values.fold(true, narrow),
+        );
+        is_finite.then_some(row).ok_or(OVERFLOW)
     }
 
     pub(super) fn row(&self, item: usize) -> Result<Arc<[f32]>> {

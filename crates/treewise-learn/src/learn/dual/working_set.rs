@@ -113,7 +113,8 @@ impl WorkingSet {
     }
 
     pub(super) fn find_extremes(&mut self) {
-        self.take_step(0.0, [&self.diagonal.clone(); 2]);
+        let Self { biases, blocks: [ups, downs], extremes, diagonal, .. } = self;
+        update(biases, [ups, downs], 0.0, [diagonal, diagonal], extremes);
     }
 
     pub(super) fn subtract(&mut self, weight: f64, row: &[f32]) {
@@ -159,8 +160,13 @@ fn largest<T: Copy + PartialOrd>(values: &[T], least: T) -> T {
             lanes[lane] = if chunk[lane] > lanes[lane] { chunk[lane] } else { lanes[lane] };
         }
     }
+    for half in [LANES / 2, LANES / 4, LANES / 8] {
+        for lane in 0..half {
+            lanes[lane] = if lanes[half + lane] > lanes[lane] { lanes[half + lane] } else { lanes[lane] };
+        }
+    }
     let mut best = least;
-    for &value in lanes.iter().chain(rest) {
+    for &value in lanes[..LANES / 8].iter().chain(rest) {
         best = if value > best { value } else { best };
     }
     best

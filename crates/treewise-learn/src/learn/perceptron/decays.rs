@@ -130,10 +130,7 @@ impl PerceptronSettings {
             );
         }
         let Some(count) = members.last().map(|member| member.0 + 1) else { return Ok(Vec::new()) };
-        let scale = |tree: &Tree| match self.normalize {
-            true => kernel.clone().squared_norm(tree).map(|square| square.normalizer().narrow()),
-            false => Ok(1.0),
-        };
+        let scale = |tree: &Tree| kernel.clone().factor(tree, self.normalize);
         let scales = parallel::try_map(&members, |member| scale(member.1).map(|scale| scale * member.2))?;
         let index = kernel.clone().index_of(&Vec::from_iter(members.iter().map(|member| member.1)));
         // The inner product of a sum of trees with each update.
