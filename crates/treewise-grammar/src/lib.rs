@@ -8,6 +8,7 @@ mod derivation;
 mod derivations;
 mod induce;
 mod notation;
+mod nullable;
 mod parser;
 mod reestimate;
 mod rules;

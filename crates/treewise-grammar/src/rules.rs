@@ -8,6 +8,7 @@ use treewise_core::tree::Label;
 use treewise_core::{Error, choices};
 
 use crate::clauses::Program;
+use crate::nullable::nullable;
 
 /// How far from 1 a symbol's probabilities may sum, as in NLTK.
 pub(super) const SUM_TOLERANCE: f64 = 0.01 + 1e-9;
@@ -202,6 +203,13 @@ impl Grammar {
         }
         (!alternatives.contains_key(&self.start))
             .then(|| (None, format!("the start symbol {} has no rule", self.start)))
+    }
+
+    /// The nonterminals that may cover no word.
+    #[doc(hidden)]
+    pub fn nullable(&self) -> FxHashSet<Label> {
+        let wordless = self.rules.iter().filter(|rule| rule.nonterminals().count() == rule.right.len());
+        nullable(wordless.map(|rule| (rule.left, rule.nonterminals())))
     }
 
     /// The nonterminals that have no rules.

@@ -86,6 +86,12 @@ impl Generator {
         Self { grammar, renamed: Vec::new(), count: Self::DEFAULT_COUNT, max_words: Self::DEFAULT_MAX_WORDS }
     }
 
+    /// Clauses with arguments cannot be induced from their trees, so the models are given them.
+    #[doc(hidden)]
+    pub fn grammar_to_give(&self) -> Option<Grammar> {
+        (!self.grammar.is_context_free()).then(|| self.grammar.clone())
+    }
+
     /// The grammar of a `task`, in which both kinds of verb are renamed to `x`.
     pub fn of_task(task: Task) -> Result<Self> {
         let renamed = ["v", "w"].map(|verb| (Label::new(verb), Label::new("x"))).into();

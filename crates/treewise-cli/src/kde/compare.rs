@@ -104,9 +104,7 @@ impl Compare {
                     .map_or_else(|| Generator::of_task(self.task), |grammar| Ok(Generator::new(grammar)))
             })
             .transpose()?;
-        let given = generator.as_ref().map_or(grammar, |generator| {
-            Some(generator.grammar.clone()).filter(|grammar| !grammar.is_context_free())
-        });
+        let given = generator.as_ref().map_or(grammar, Generator::grammar_to_give);
         experiment.settings = self.stages.over(experiment.settings, given)?;
         experiment.settings.estimation.encoding = self.reading.files.encoding();
         let is_cleaned = experiment.settings.induction.cleaning != Cleaning::None;

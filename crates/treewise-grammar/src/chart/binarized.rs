@@ -13,6 +13,7 @@ use treewise_core::numeric::Groups;
 use treewise_core::tree::Label;
 
 use super::NONE;
+use crate::nullable::nullable;
 use crate::{Grammar, Symbol};
 
 /// A rule of the binarised grammar.
@@ -190,18 +191,14 @@ fn binarize(
     (steps, count as usize)
 }
 
-/// For each symbol, whether it can derive ε, by fixed-point iteration.
+/// For each symbol, whether it can derive ε.
 fn nullable_symbols(steps: &[Step], count: usize) -> Vec<bool> {
-    let mut nullable = vec![false; count];
-    let mut has_changed = true;
-    while std::mem::take(&mut has_changed) {
-        for step in steps {
-            if [step.left, step.right].iter().all(|&child| child == NONE || nullable[child as usize]) {
-                has_changed |= !std::mem::replace(&mut nullable[step.parent as usize], true);
-            }
-        }
-    }
-    nullable
+    let found = nullable(
+        steps
+            .iter()
+            .map(|step| (step.parent, [step.left, step.right].into_iter().filter(|&child| child != NONE))),
+    );
+    (0..count as u32).map(|symbol| found.contains(&symbol)).collect()
 }
 
 /// Each child that can cover the whole span of `step`, with its sibling.

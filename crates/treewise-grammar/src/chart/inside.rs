@@ -8,8 +8,9 @@ use treewise_core::memory::{Claim, Shortage};
 use super::column::{Chunk, Column, LANES, cell};
 use super::factors::Factors;
 use super::reachability::{ReachabilityFilter, WINDOW};
-use super::split::{Join, SplitPlan};
+use super::split::{Join, SplitPlan, Summand};
 use super::unary::Agenda;
+use super::weights::MAX_PASSES;
 use super::{BinarizedGrammar, Semiring, Weights};
 use crate::scores::SpanScores;
 
@@ -45,6 +46,7 @@ pub(crate) struct Chart<'a, S> {
     /// to the rows of items that the filter rules out for a column. Those are never read, and are cleared
     /// before their next use.
     pub(super) scratch: Column<S>,
+    pub(super) needs_outside: bool,
     claim: Claim,
 }
 
@@ -56,6 +58,7 @@ struct Workspace<S> {
     values: Vec<S>,
     /// For each item of the last column, the chunks from its first value to its last.
     extents: Vec<Range<u32>>,
+    summands: Vec<Summand>,
 }
 
 /// The computation of one column, as a type that pulp compiles for each set of vector instructions.
@@ -90,8 +93,9 @@ impl<S: Semiring> WithSimd for NextColumn<'_, S> {
                 workspace.extents[item as usize] = first..stop;
             }
         }
-        let Workspace { scratch, extents, .. } = workspace;
-        let plan = SplitPlan::new(simd, chart, filter.steps(end), (&mut column, extents), scratch);
+        let Workspace { scratch, extents, summands, .. } = workspace;
+        let plan =
+            SplitPlan::new(simd, chart, filter.steps(end), (&mut column, extents), (scratch, summands));
         column.compact();
         Ok((column, plan))
     }
@@ -110,10 +114,11 @@ impl<'a, S: Semiring> Chart<'a, S> {
         let symbols = grammar.word as usize + 1;
         // The chart takes the scratch column only at the end, since it is borrowed while that is written.
         let (columns, scratch, claim) = (Vec::new(), Column::new(0, 0, 0), Claim::default());
-        let mut chart = Self { grammar, weights, spans, tokens, columns, scratch, claim };
+        let mut chart = Self { grammar, weights, spans, tokens, columns, scratch, needs_outside, claim };
         let scratch = Column::new(symbols, tokens.len(), 0);
         let (values, extents) = (vec![S::ZERO; symbols], vec![0..0; symbols]);
-        let mut workspace = Workspace { scratch, agenda: Agenda::new(symbols), values, extents };
+        let mut workspace =
+            Workspace { scratch, agenda: Agenda::new(symbols), values, extents, summands: Vec::new() };
         let (arch, mut rows, mut taken, mut last) = (Arch::new(), 0, 0, 0);
         let chunk_bytes = size_of::<Chunk<S>>() * if needs_outside { 2 } else { 1 };
         for base in (0..tokens.len()).step_by(WINDOW) {
@@ -187,11 +192,24 @@ impl<'a, S: Semiring> Chart<'a, S> {
             .map(|row| row.0)
             .filter(|&item| !grammar.unary_steps.get(item).is_empty())
             .collect();
+        let parents = Vec::from_iter(
+            closing
+                .iter()
+                .copied()
+                .filter(|&(item, _)| grammar.has_unary_child.get(item as usize) == Some(&true)),
+        );
+        // The factors of spans give each its own chains.
+        let chains = if self.spans.is_none() { self.weights.chains(grammar) } else { None };
         for start in (0..end).rev() {
             closing.iter().for_each(|&(item, offset)| values[item as usize] = *cell(chunks, offset, start));
-            children.iter().for_each(|&item| agenda.add(item, values[item as usize]));
-            self.unary_closure(values, start, &factors, agenda)?;
-            closing.iter().for_each(|&(item, offset)| *cell(chunks, offset, start) = values[item as usize]);
+            if let Some(chains) = chains {
+                chains.close(simd, &children, values);
+            } else {
+                children.iter().for_each(|&item| agenda.add(item, values[item as usize]));
+                let weight = |unary: &_| self.unary_weight(unary, &factors, start);
+                agenda.settle(grammar, weight, values, MAX_PASSES).then_some(()).ok_or(Halt::Cycle)?;
+            }
+            parents.iter().for_each(|&(item, offset)| *cell(chunks, offset, start) = values[item as usize]);
             if start > 0 {
                 let lefts = &self.column(start).chunks[..];
                 for (right, joins) in self.plan(start).by_right(end - start) {
@@ -221,7 +239,7 @@ impl<'a, S: Semiring> Chart<'a, S> {
     }
 
     /// The inside value of an item or a terminal over any span, even an empty one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&self, symbol: u32, start: usize, end: usize) -> S {
         match symbol {
             _ if start == end => self.weights.of_empty(symbol),

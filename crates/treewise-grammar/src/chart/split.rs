@@ -41,8 +41,8 @@ pub(super) struct Join {
 
 /// All that a span which starts at this split point has to do as a right child.
 pub(super) struct SplitPlan {
+    /// Only for the outside pass. The sums are the last chunks of the column.
     pub(super) summands: Vec<Summand>,
-    /// These are the last chunks of the column.
     pub(super) sums: Vec<Sum>,
     joins: Vec<Join>,
     /// Each right child, with its first join; and at last the end of the joins.
@@ -59,10 +59,10 @@ impl SplitPlan {
         chart: &Chart<'_, S>,
         steps: &[u32],
         (column, extents): (&mut Column<S>, &[Range<u32>]),
-        scratch: &mut Column<S>,
+        (scratch, buffer): (&mut Column<S>, &mut Vec<Summand>),
     ) -> Self {
-        let (summands, weights) = (summands(chart, steps, &column.offsets), &chart.weights.rules[..]);
-        let (mut sums, mut joins) = (Vec::with_capacity(steps.len()), Vec::with_capacity(2 * steps.len()));
+        let (summands, weights) = (summands(chart, steps, &column.offsets, buffer), &chart.weights.rules[..]);
+        let (mut sums, mut joins) = (Vec::new(), Vec::with_capacity(2 * summands.len()));
         let (mut rights, mut first) = (Vec::<(u32, u32)>::with_capacity(64), 0);
         for group in summands.chunk_by(|first, second| first.key == second.key) {
             let Summand { left, rule, key: [parent, right, _], item } = group[0];
@@ -89,13 +89,16 @@ impl SplitPlan {
                     }
                     joins.push(join(column.chunks.len() as u32, chunk));
                     column.chunks.push(sum);
-                    sums.push(Sum { summands: range.clone(), chunk });
+                    if chart.needs_outside {
+                        sums.push(Sum { summands: range.clone(), chunk });
+                    }
                 }
             }
             first = range.end;
         }
         let long_rights = rights.partition_point(|&(right, _)| !chart.grammar.is_one_word[right as usize]);
         rights.push((0, joins.len() as u32));
+        let summands = if chart.needs_outside { summands.to_vec() } else { Vec::new() };
         Self { summands, sums, joins, rights, long_rights }
     }
 
@@ -116,9 +119,15 @@ impl SplitPlan {
 /// The `steps` whose left child is present. That is hard to predict, so the loop writes every step and only
 /// counts those that it keeps.
 #[inline(always)]
-fn summands<S: Semiring>(chart: &Chart<'_, S>, steps: &[u32], offsets: &[u32]) -> Vec<Summand> {
+fn summands<'a, S: Semiring>(
+    chart: &Chart<'_, S>,
+    steps: &[u32],
+    offsets: &[u32],
+    buffer: &'a mut Vec<Summand>,
+) -> &'a [Summand] {
     let (binary, word, spans) = (&chart.grammar.binary[..], chart.grammar.word, chart.spans);
-    let (mut summands, mut count) = (vec![Summand::default(); steps.len()], 0);
+    buffer.resize(buffer.len().max(steps.len()), Summand::default());
+    let (summands, mut count) = (&mut buffer[..], 0);
     for &number in steps {
         let step = &binary[number as usize];
         let item = step.left.min(word);
@@ -127,6 +136,5 @@ fn summands<S: Semiring>(chart: &Chart<'_, S>, steps: &[u32], offsets: &[u32]) -
         summands[count] = Summand { left, rule: step.rule, key, item };
         count += usize::from(left != 0);
     }
-    summands.truncate(count);
-    summands
+    &summands[..count]
 }

@@ -1,6 +1,9 @@
 //! The weights of the rules, and of deriving ε, in a semiring.
 
+use std::sync::OnceLock;
+
 use super::binarized::UnaryStep;
+use super::unary::Chains;
 use super::{BinarizedGrammar, NONE, Semiring};
 use crate::Grammar;
 use crate::scores::RuleWeights;
@@ -16,13 +19,19 @@ pub(crate) struct Weights<S> {
     pub(super) empty: Vec<S>,
     /// A factor for every word, which keeps a long sentence within range.
     pub(crate) word: S,
+    chains: OnceLock<Option<Chains<S>>>,
 }
 
 impl<S: Semiring> Weights<S> {
     /// The `given` weights, or else the probabilities of the `original` rules.
     pub(crate) fn of(grammar: &BinarizedGrammar, original: &Grammar, given: &RuleWeights) -> Self {
         let rules = given.of_rules(original).chain([S::ONE]).collect();
-        let mut weights = Self { rules, empty: vec![S::ZERO; grammar.word as usize], word: S::ONE };
+        let mut weights = Self {
+            rules,
+            empty: vec![S::ZERO; grammar.word as usize],
+            word: S::ONE,
+            chains: OnceLock::new(),
+        };
         // The values of empty spans depend on one another, so iterate to a fixed point.
         for _ in 0..MAX_PASSES {
             let mut next = vec![S::ZERO; weights.empty.len()];
@@ -36,6 +45,10 @@ impl<S: Semiring> Weights<S> {
             weights.empty = next;
         }
         weights
+    }
+
+    pub(super) fn chains(&self, grammar: &BinarizedGrammar) -> Option<&Chains<S>> {
+        self.chains.get_or_init(|| Chains::new(grammar, self)).as_ref()
     }
 
     /// The inside value of `symbol` over an empty span; 1 for no child.

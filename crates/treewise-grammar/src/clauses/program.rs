@@ -8,6 +8,7 @@ use treewise_core::tree::Label;
 
 use super::builtin::BuiltIn;
 use super::terms::{Term, Terms};
+use crate::nullable::nullable;
 use crate::{Grammar, Symbol};
 
 #[derive(Clone, Copy)]
@@ -159,18 +160,16 @@ impl Program {
         Ok(())
     }
 
-    /// By fixed-point iteration, on the skeleton.
+    /// On the skeleton.
     pub(super) fn find_nullable(&mut self) {
-        let (mut nullable, mut has_changed) = (vec![false; self.predicates.len()], true);
-        while std::mem::take(&mut has_changed) {
-            for clause in self.clauses.iter_mut().filter(|clause| !clause.is_nullable) {
-                clause.is_nullable = clause.goals.iter().all(|goal| match *goal {
-                    Goal::Call(called) => nullable[called as usize],
-                    goal => matches!(goal, Goal::Test(_)),
-                });
-                has_changed |=
-                    clause.is_nullable && !std::mem::replace(&mut nullable[clause.predicate as usize], true);
-            }
+        let is_wordless = |clause: &Clause| !clause.goals.iter().any(|goal| matches!(goal, Goal::Word));
+        let called = |goal: &Goal| if let Goal::Call(called) = *goal { Some(called) } else { None };
+        let wordless = self.clauses.iter().filter(|clause| is_wordless(clause));
+        let found =
+            nullable(wordless.map(|clause| (clause.predicate, clause.goals.iter().filter_map(called))));
+        for clause in &mut self.clauses {
+            clause.is_nullable =
+                is_wordless(clause) && clause.goals.iter().filter_map(called).all(|own| found.contains(&own));
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use treewise_core::tree::Label;
 use treewise_grammar::{Grammar, Symbol};
 
@@ -35,7 +35,7 @@ impl Tempered {
     pub(crate) fn new(grammar: &Grammar, power: Option<f64>) -> Self {
         let rules = grammar.rules();
         let logs = rules.iter().map(|rule| rule.probability.ln() * power.unwrap_or(1.0)).collect();
-        let nullable = nullable(grammar);
+        let nullable = grammar.nullable();
         let mut unary: Vec<(usize, Label)> = Vec::new();
         for (number, rule) in rules.iter().enumerate() {
             let is_needed =
@@ -78,23 +78,6 @@ impl Tempered {
         }
         (logs, groups)
     }
-}
-
-/// The nonterminals that may cover no word, by fixed-point iteration.
-fn nullable(grammar: &Grammar) -> FxHashSet<Label> {
-    let (mut found, mut has_grown) = (FxHashSet::default(), true);
-    while std::mem::take(&mut has_grown) {
-        for rule in grammar.rules() {
-            if rule
-                .right
-                .iter()
-                .all(|symbol| matches!(symbol, Symbol::Nonterminal(label) if found.contains(label)))
-            {
-                has_grown |= found.insert(rule.left);
-            }
-        }
-    }
-    found
 }
 
 /// Whether unary rules lead from `top` down to `bottom`, by breadth-first search.

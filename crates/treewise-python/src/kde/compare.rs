@@ -45,8 +45,7 @@ pub(crate) fn compare_generated<'py>(
         generator.renamed.splice(..0, options.take::<IndexMap<Label, Label>>("rename")?.unwrap_or_default());
         generator.count = options.take("count")?.unwrap_or(generator.count);
         generator.max_words = options.take("max_words")?.unwrap_or(generator.max_words);
-        let given = Some(generator.grammar.clone()).filter(|grammar| !grammar.is_context_free());
-        let experiment = with_settings(options, Experiment::of_paper(), given)?;
+        let experiment = with_settings(options, Experiment::of_paper(), generator.grammar_to_give())?;
         if experiment.settings.induction.cleaning != Cleaning::None {
             return Err(options.refuse("cleaning", "needs train, since generated trees are not cleaned"));
         }
