@@ -1,5 +1,7 @@
 //! Adam with decoupled weight decay (Loshchilov and Hutter), on all weights of a network in parallel.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use crate::optimizer::{Adam, Floor, Optimizer};
@@ -8,17 +10,31 @@ use crate::simd::{ARCH, TILE, Tile, flush};
 /// The tiles in one thread's task.
 const CHUNK: usize = 1024;
 
+/// Weights that learn alike.
+pub struct Group {
+    pub tiles: Range<usize>,
+    /// Their steps, as a multiple of the learning rate.
+    pub speed: f32,
+    pub weight_decay: f32,
+}
+
 pub struct AdamW {
     adam: Adam,
-    weight_decay: f32,
-    /// The first tile of the biases, which come last and do not decay.
-    biases: usize,
+    groups: Vec<Group>,
     pub moments: [Vec<Tile>; 2],
 }
 
 impl AdamW {
+    /// The `biases` start at this tile, come last and do not decay.
     pub fn new(adam: Adam, weight_decay: f32, biases: usize, tiles: usize) -> Self {
-        Self { adam, weight_decay, biases, moments: [(); 2].map(|()| vec![Tile::ZERO; tiles]) }
+        let group = |(tiles, weight_decay)| Group { tiles, speed: 1.0, weight_decay };
+        Self::by_groups(adam, [(0..biases, weight_decay), (biases..tiles, 0.0)].map(group).into())
+    }
+
+    /// The `groups` cover all weights, in their order.
+    pub fn by_groups(adam: Adam, groups: Vec<Group>) -> Self {
+        let tiles = groups.last().map_or(0, |group| group.tiles.end);
+        Self { adam, groups, moments: [(); 2].map(|()| vec![Tile::ZERO; tiles]) }
     }
 
     /// Takes step number `step`, counted from 1, on the sum of the `gradients` of two halves of a batch.
@@ -26,13 +42,20 @@ impl AdamW {
     pub fn step(&mut self, step: u32, learning_rate: f32, weights: &mut [Tile], gradients: [&mut [Tile]; 2]) {
         let rate = self.adam.corrected_rate(learning_rate, |beta| beta.powf(step as f32));
         let ([firsts, seconds], [lefts, rights]) = (&mut self.moments, gradients);
-        let decayed = (0..self.biases, 1.0 - learning_rate * self.weight_decay);
-        for (tiles, shrinkage) in [decayed, (self.biases..weights.len(), 1.0)] {
-            let arrays: [&mut [Tile]; 5] = [weights, firsts, seconds, lefts, rights];
-            let chunks: (_, _, _, _, _) =
-                arrays.map(|array| array[tiles.clone()].par_chunks_mut(CHUNK)).into();
-            chunks.into_par_iter().for_each(|chunks| update(self.adam, rate, shrinkage, chunks.into()));
+        let (mut rest, mut tasks): ([&mut [Tile]; 5], _) =
+            ([weights, firsts, seconds, lefts, rights], Vec::new());
+        for group in &self.groups {
+            for start in group.tiles.clone().step_by(CHUNK) {
+                let length = CHUNK.min(group.tiles.end - start);
+                tasks.push((
+                    group,
+                    rest.each_mut().map(|array| array.split_off_mut(..length).unwrap_or_default()),
+                ));
+            }
         }
+        tasks.into_par_iter().for_each(|(group, arrays)| {
+            update(self.adam, rate * group.speed, 1.0 - learning_rate * group.weight_decay, arrays)
+        });
     }
 }
 

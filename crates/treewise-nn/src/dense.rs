@@ -50,6 +50,12 @@ impl Dense {
         weights[self.tiles()].chunks(self.inputs)
     }
 
+    /// The matrix of so many tiles of the outputs.
+    #[inline(always)]
+    pub fn part(self, tiles: Range<usize>) -> Self {
+        Self { first: self.first + tiles.start * self.inputs, width: tiles.len(), ..self }
+    }
+
     /// The index among all floats of the weight from an input to an output.
     #[inline(always)]
     pub fn index(self, input: usize, output: usize) -> usize {
@@ -60,6 +66,11 @@ impl Dense {
     /// on the other vectors.
     pub fn forward(self, weights: &[Tile], inputs: &[Tile], outputs: &mut Vec<Tile>) {
         outputs.resize(inputs.len() / self.inputs.div_ceil(TILE) * self.width, Tile::ZERO);
+        self.forward_into(weights, inputs, outputs);
+    }
+
+    /// The same into `outputs` of the right length.
+    pub fn forward_into(self, weights: &[Tile], inputs: &[Tile], outputs: &mut [Tile]) {
         multiply(self, weights, inputs, outputs);
     }
 

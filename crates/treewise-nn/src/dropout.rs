@@ -12,6 +12,11 @@ pub struct Dropout {
     bytes: Vec<u8>,
 }
 
+/// A unit costs one random byte, so the rate is rounded down to a multiple of 1/256.
+fn threshold(rate: f32) -> u8 {
+    (rate * 256.0) as u8
+}
+
 impl Dropout {
     pub fn new(seed: u64) -> Self {
         Self { random: ChaCha8Rng::seed_from_u64(seed), bytes: Vec::new() }
@@ -24,19 +29,39 @@ impl Dropout {
 
     /// Drops entries of a sparse vector.
     pub fn sparse(&mut self, terms: &mut Vec<Term>, rate: f32) {
-        terms.retain_mut(|term| {
-            term.factor /= 1.0 - rate;
-            !self.drops(rate)
-        });
+        let (scale, mut kept) = (self.draw(terms.len(), rate), 0);
+        // Every term is written and only the kept ones are counted, since a branch would be random.
+        for (place, &byte) in self.bytes.iter().enumerate() {
+            terms[kept] = Term { factor: scale * terms[place].factor, ..terms[place] };
+            kept += usize::from(byte >= threshold(rate));
+        }
+        terms.truncate(kept);
     }
 
-    /// Sets units to zero, and returns the scale of the others. A unit costs one random byte, so the rate
-    /// is rounded down to a multiple of 1/256.
-    pub fn dense(&mut self, units: &mut [Tile], rate: f32) -> f32 {
-        self.bytes.resize(units.len() * TILE, 0);
+    /// Systematic sampling of the terms with a positive factor below `least`: each is kept with a chance of its share of that,
+    /// and then gets that factor. So the expected sum stays the same.
+    pub fn thin(&mut self, terms: &mut Vec<Term>, least: f32) {
+        let (mut carried, mut kept, share) = (self.random.random::<f32>(), 0, least.recip());
+        for place in 0..terms.len() {
+            let Term { row, factor } = terms[place];
+            let (is_small, before) = ((factor >= 0.0) & (factor < least), carried as i32);
+            carried += if is_small { factor * share } else { 0.0 };
+            terms[kept] = Term { row, factor: if is_small { least } else { factor } };
+            kept += usize::from(!is_small | (carried as i32 > before));
+        }
+        terms.truncate(kept);
+    }
+
+    /// Draws a byte for each of so many units, and returns the scale of those that are kept.
+    fn draw(&mut self, units: usize, rate: f32) -> f32 {
+        self.bytes.resize(units, 0);
         self.random.fill_bytes(&mut self.bytes);
-        let threshold = (rate * 256.0) as u8;
-        let scale = 256.0 / (256.0 - f32::from(threshold));
+        256.0 / (256.0 - f32::from(threshold(rate)))
+    }
+
+    /// Sets units to zero, and returns the scale of the others.
+    pub fn dense(&mut self, units: &mut [Tile], rate: f32) -> f32 {
+        let (scale, threshold) = (self.draw(units.len() * TILE, rate), threshold(rate));
         for (unit, &byte) in floats_mut(units).iter_mut().zip(&self.bytes) {
             *unit *= if byte >= threshold { scale } else { 0.0 };
         }

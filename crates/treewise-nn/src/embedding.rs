@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::simd::{ARCH, Simd, TILE, Tile, TileOps};
+use crate::simd::{ARCH, Simd, TILE, Tile, TileOps, floats, floats_mut};
 
 /// Where rows of equal width lie among the weights, in tiles.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +24,12 @@ impl Table {
     #[inline(always)]
     pub fn term(self, row: usize) -> Term {
         Term { row: self.row(row) as u32, factor: 1.0 }
+    }
+
+    /// The inverse of [`term`](Self::term).
+    #[inline(always)]
+    pub fn number(self, term: Term) -> usize {
+        ((term.row - self.first as u32) / self.width as u32) as usize
     }
 
     #[inline(always)]
@@ -129,23 +135,48 @@ crate::vectorized! {
         }
     }
 
+    /// Multiplies the gradient by `scale` where the unit is positive, and by 0 elsewhere.
+    pub fn back_through_relu(d_units: &'a mut [Tile], units: &'a [Tile], scale: f32) with (_simd = *ARCH) {
+        for (d_unit, &unit) in floats_mut(d_units).iter_mut().zip(floats(units)) {
+            *d_unit *= if unit > 0.0 { scale } else { 0.0 };
+        }
+    }
+
     /// Applies ReLU, and lists the positive units as terms of `next`, which has a row for each unit.
     /// The next layer can then skip the zeros.
     pub fn relu(units: &'a mut [Tile], next: Table, active: &'a mut Vec<Term>) with (_simd = *ARCH) {
         active.clear();
-        for (index, tile) in units.iter_mut().enumerate() {
-            // A bit mask spares a branch on each sign, which the processor could not predict.
-            let mut positive = 0_u32;
-            for (place, value) in tile.0.iter_mut().enumerate() {
-                positive |= u32::from(*value > 0.0) << place;
-                *value = if *value > 0.0 { *value } else { 0.0 };
+        for (index, block) in units.chunks_mut(BLOCK / TILE).enumerate() {
+            // The places come from a table, eight units at a time. The processor could not predict a branch on their signs.
+            let (mut places, mut count) = ([0_u8; BLOCK + 8], 0);
+            for (tile, first) in block.iter_mut().zip((0..).step_by(TILE)) {
+                let mut positive = 0_u32;
+                for (place, value) in tile.0.iter_mut().enumerate() {
+                    positive |= u32::from(*value > 0.0) << place;
+                    *value = if *value > 0.0 { *value } else { 0.0 };
+                }
+                for (byte, first) in positive.to_le_bytes().into_iter().zip((first..).step_by(8)) {
+                    let own = SET_BITS[usize::from(byte)] + first * u64::from_le_bytes([1; 8]);
+                    places[count % BLOCK..][..8].copy_from_slice(&own.to_le_bytes());
+                    count += byte.count_ones() as usize;
+                }
             }
-            active.extend((0..positive.count_ones()).map(|_| {
-                // Takes the lowest set bit and clears it. The remainder spares a bounds check.
-                let place = positive.trailing_zeros() as usize % TILE;
-                positive &= positive.wrapping_sub(1);
-                Term { row: next.row(index * TILE + place) as u32, factor: tile.0[place] }
-            }));
+            let (values, first, width) = (floats(block), next.row(index * BLOCK) as u32, next.width as u32);
+            let term = move |&place: &u8| Term { row: first + u32::from(place) * width, factor: values[usize::from(place)] };
+            active.extend(places[..count].iter().map(term));
         }
     }
 }
+
+/// The units whose places fit in a byte.
+const BLOCK: usize = 256;
+
+/// For each byte, the places of its 1 bits, one in each byte from the lowest.
+static SET_BITS: [u64; 256] = {
+    let (mut table, mut byte) = ([0; 256], 1_usize);
+    while byte < 256 {
+        table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
+        byte += 1;
+    }
+    table
+};

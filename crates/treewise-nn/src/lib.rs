@@ -22,7 +22,7 @@ pub mod simd;
 pub mod softmax;
 mod tree_lstm;
 
-pub use adamw::AdamW;
+pub use adamw::{AdamW, Group};
 pub use best_first::BestFirst;
 pub use clipping::Clipping;
 pub use dense::{Allocator, Dense};

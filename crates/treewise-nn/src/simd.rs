@@ -87,6 +87,15 @@ macro_rules! vectorized {
     )*};
 }
 
+vectorized! {
+    /// Overwrites `sums`.
+    pub fn add_tiles(sums: &'a mut [Tile], first: &'a [Tile], second: &'a [Tile]) with (simd = *ARCH) {
+        for ((sum, first), second) in sums.iter_mut().zip(first).zip(second) {
+            *sum = simd.store(simd.add(simd.load(first), second));
+        }
+    }
+}
+
 /// The operations on a tile that is held in `V` registers.
 #[derive(Clone, Copy)]
 pub struct TileOps<S, const V: usize>(pub S);

@@ -1,6 +1,6 @@
 //! Softmax and log-sum-exp. Each subtracts the largest logit first, so that nothing overflows.
 
-use crate::simd::{ARCH, Tile, floats_mut};
+use crate::simd::{ARCH, Simd, Tile, TileOps};
 
 /// The logit of a choice that is ruled out, and of the padding in [`softmax_tiles`].
 pub const MASKED: f32 = -1e30;
@@ -30,18 +30,33 @@ pub fn softmax_f64(logits: &mut [f64]) {
 crate::vectorized! {
     /// [`softmax`] with SIMD instructions.
     pub fn softmax_tiles(logits: &'a mut [Tile]) with (simd = *ARCH) {
-        let max = simd.max(logits);
-        let mut sum = simd.load(&Tile::ZERO);
-        for tile in &mut *logits {
-            for logit in &mut tile.0 {
-                *logit = exp(*logit - max);
+        normalize(simd, logits);
+    }
+
+    /// The same for each row of `logits`, which first gets the `biases`.
+    pub fn softmax_rows(logits: &'a mut [Tile], biases: &'a [Tile]) with (simd = *ARCH) {
+        for row in logits.chunks_mut(biases.len()) {
+            for (tile, bias) in row.iter_mut().zip(biases) {
+                simd.accumulate(tile, 1.0, bias);
             }
-            sum = simd.add(sum, tile);
+            normalize(simd, row);
         }
-        let scale = simd.sum(sum).recip();
-        for logit in floats_mut(logits) {
-            *logit *= scale;
+    }
+}
+
+#[inline(always)]
+fn normalize<S: Simd, const V: usize>(simd: TileOps<S, V>, logits: &mut [Tile]) {
+    let max = simd.max(logits);
+    let mut sum = simd.load(&Tile::ZERO);
+    for tile in &mut *logits {
+        for logit in &mut tile.0 {
+            *logit = exp(*logit - max);
         }
+        sum = simd.add(sum, tile);
+    }
+    let scale = simd.sum(sum).recip();
+    for tile in logits {
+        *tile = simd.store(simd.add_scaled(simd.load(&Tile::ZERO), scale, tile));
     }
 }
 

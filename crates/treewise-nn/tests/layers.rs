@@ -2,7 +2,7 @@
 
 use treewise_nn::embedding::{Term, dots, gather, relu, scatter};
 use treewise_nn::simd::{TILE, Tile, floats, floats_mut};
-use treewise_nn::softmax::{MASKED, log_sum_exp, softmax, softmax_f64, softmax_tiles};
+use treewise_nn::softmax::{MASKED, log_sum_exp, softmax, softmax_f64, softmax_rows, softmax_tiles};
 use treewise_nn::{Allocator, Dropout};
 use treewise_testing::{assert_close, check_gradient};
 
@@ -97,5 +97,46 @@ fn the_softmaxes_agree_on_logits_that_would_overflow() {
         for found in [single[at], floats(&tiles)[30 + at]] {
             assert!(found.is_normal() && (f64::from(found) - double[at]).abs() < 1e-6);
         }
+    }
+}
+
+#[test]
+fn relu_lists_the_units_of_a_wide_layer_in_order() {
+    let (table, mut active) = (Allocator::default().table(19 * TILE, 3), Vec::new());
+    for mut units in [noise(19, 0.3), vec![Tile([1.0; TILE]); 19]] {
+        let positive = floats(&units).iter().enumerate().filter(|(_, unit)| **unit > 0.0);
+        let expected = Vec::from_iter(positive.map(|(row, &unit)| (row, unit)));
+        relu(&mut units, table, &mut active);
+        assert_eq!(Vec::from_iter(active.iter().map(|&term| (table.number(term), term.factor))), expected);
+    }
+}
+
+#[test]
+fn thinning_keeps_each_expected_factor_with_fewer_terms() {
+    let factors = [0.01, -0.9, 0.04, 0.5, 0.0, 0.002, 0.048];
+    let (mut dropout, mut sums, mut kept) = (Dropout::new(1), [0.0; 7], 0);
+    for _ in 0..20_000 {
+        let mut terms = Vec::from_iter(factors.iter().zip(0..).map(|(&factor, row)| Term { row, factor }));
+        dropout.thin(&mut terms, 0.05);
+        terms.iter().for_each(|term| sums[term.row as usize] += f64::from(term.factor) / 20_000.0);
+        kept += terms.len();
+    }
+    assert!(
+        sums.iter().zip(factors).all(|(mean, factor)| (mean - f64::from(factor)).abs() < 5e-4),
+        "{sums:?}"
+    );
+    assert!(kept.abs_diff(4 * 20_000) < 10, "{kept}");
+}
+
+#[test]
+fn the_softmax_of_rows_is_that_of_each_with_the_biases() {
+    let (biases, logits) = (noise(2, 0.1), noise(6, 0.7));
+    let mut rows = logits.clone();
+    softmax_rows(&mut rows, &biases);
+    for (row, logits) in rows.chunks(2).zip(logits.chunks(2)) {
+        let mut expected =
+            Vec::from_iter(floats(logits).iter().zip(floats(&biases)).map(|(logit, bias)| logit + bias));
+        softmax(&mut expected);
+        assert!(floats(row).iter().zip(expected).all(|(own, expected)| (own - expected).abs() < 1e-6));
     }
 }

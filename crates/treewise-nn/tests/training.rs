@@ -3,7 +3,7 @@
 use treewise_nn::log_linear::{Averaged, LogLinear, Trainer};
 use treewise_nn::optimizer::{AdaGrad, Adam, Floor, Momentum, Optimizer};
 use treewise_nn::simd::{TILE, Tile, floats};
-use treewise_nn::{AdamW, Duration, EarlyStopping};
+use treewise_nn::{AdamW, Duration, EarlyStopping, Group};
 
 const ADAM: Adam =
     Adam { beta1: 0.9, beta2: 0.99, epsilon: 0.0, negligible: 1e-12, floor: Floor::Added(1e-12) };
@@ -37,6 +37,16 @@ fn adamw_steps_by_the_learning_rate_on_a_constant_gradient_and_decays_no_bias() 
         assert!(weights.iter().zip(expected).all(|(tile, expected)| (tile.0[5] - expected).abs() < 1e-5));
         assert!(floats(&left).iter().chain(floats(&right)).all(|&gradient| gradient == 0.0));
     }
+}
+
+#[test]
+fn each_group_of_adamw_has_its_own_speed_and_decay() {
+    let groups = [(0..1500, 3.0, 0.0), (1500..1501, 0.5, 1.0)];
+    let groups = groups.map(|(tiles, speed, weight_decay)| Group { tiles, speed, weight_decay });
+    let [mut weights, mut left, mut right] = [(); 3].map(|()| vec![Tile([1.0; TILE]); 1501]);
+    AdamW::by_groups(ADAM, groups.into()).step(1, 0.1, &mut weights, [&mut left, &mut right]);
+    assert!(floats(&weights[..1500]).iter().all(|weight| (weight - 0.7).abs() < 1e-5));
+    assert!((weights[1500].0[0] - 0.85).abs() < 1e-5);
 }
 
 #[test]

@@ -98,12 +98,12 @@ pub(super) fn list(
     }
     let length = LENGTHS.partition_point(|&bound| bound <= position - phrase.start);
     let counts = [
-        (phrase.children.into(), usize::from(MAX_CHILDREN) + 1),
-        (length, LENGTHS.len() + 1),
-        (phrase.depth as usize, DEPTHS),
+        (phrase.children.into(), usize::from(MAX_CHILDREN) + 1, false),
+        (length, LENGTHS.len() + 1, false),
+        (phrase.depth as usize, DEPTHS, true),
     ];
-    for (value, values) in counts {
-        add(first + value.min(values - 1), false);
+    for (value, values, is_above) in counts {
+        add(first + value.min(values - 1), is_above);
         first += values;
     }
 }

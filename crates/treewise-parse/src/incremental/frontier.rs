@@ -2,6 +2,8 @@
 //!
 //! Trees with equal summaries have the same future, so the beam merges them, as in a graph-structured stack.
 
+use std::hash::{Hash, Hasher};
+
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use treewise_core::lexical::KeyWordScan;
@@ -12,7 +14,7 @@ use super::moves::{Moves, NO_SYMBOL, Path, Shape, Symbol};
 pub(super) type Position = u32;
 
 /// A finished phrase, or a tag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Child {
     pub(super) label: Symbol,
     /// The labels of its own first and last children.
@@ -23,7 +25,7 @@ pub(super) struct Child {
 }
 
 /// An open phrase, with the children that are finished.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Phrase {
     pub(super) label: Symbol,
     pub(super) first: Symbol,
@@ -67,6 +69,23 @@ impl Child {
         Self { label: NO_SYMBOL, first: NO_SYMBOL, last: NO_SYMBOL, key_tag: NO_SYMBOL, key: 0 };
 }
 
+/// In a few wide steps, since each waits for the one before.
+impl Hash for Phrase {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let labels =
+            |labels: [Symbol; 4]| labels.into_iter().fold(0, |bits, label| bits << 16 | u64::from(label));
+        let places = |first: u32, second: u32| u64::from(first) << 32 | u64::from(second);
+        state.write_u64(labels([self.label, self.first, self.third, self.key_tag]));
+        self.recent
+            .iter()
+            .for_each(|child| state.write_u64(labels([child.label, child.first, child.last, child.key_tag])));
+        state.write_u64(places(self.recent[0].key, self.recent[1].key) ^ self.earlier[0]);
+        state.write_u64(places(self.key, self.start) ^ self.earlier[1]);
+        state.write_u64(places(self.parent.unwrap_or(u32::MAX), self.children.into()));
+    }
+}
+
 impl Phrase {
     pub(super) const NONE: Self = Self {
         label: NO_SYMBOL,
@@ -85,6 +104,11 @@ impl Phrase {
 
     pub(super) fn is_root(&self) -> bool {
         self.parent.is_none()
+    }
+
+    /// Without what says where it hangs.
+    pub(super) fn alone(self) -> Self {
+        Self { depth: 0, parent: None, ..self }
     }
 
     /// The phrase with one more finished child.

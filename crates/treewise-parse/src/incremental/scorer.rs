@@ -1,22 +1,24 @@
 //! All that the beam search asks of the network, so that the search knows nothing of its layers.
 
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use treewise_nn::embedding::relu;
-use treewise_nn::simd::Tile;
+use treewise_nn::simd::{Tile, add_tiles};
 
 use super::features::ROLES;
 use super::frontier::{Frontiers, Position, State};
 use super::lexicon::{Reading, Token};
 use super::moves::{Path, Symbol};
-use super::network::{Model, Pass, Words};
+use super::network::{Model, Pass, Words, follow, sum_inputs};
 
 /// So many activations take a megabyte or two.
 const MAX_FORESEEN: usize = 1000;
-/// The slots for parents.
+/// The slots of the caches, which are powers of two.
 const PARENTS: usize = 128;
+const PHRASES: usize = 64;
 
 /// The probabilities of the moves in one sentence.
 ///
@@ -28,11 +30,34 @@ pub(super) struct Scorer<'a> {
     pass: Pass,
     /// For each state that was kept, the vector from which the word is predicted.
     contexts: Vec<Tile>,
+    /// The softmaxes of the moves for which the word was scored last, and its probability after each.
+    choices: Vec<Tile>,
+    of_word: Vec<f64>,
     /// The states that were foreseen before the word at this position, and the hidden layer and the outputs of each.
     foreseen: (Position, IndexSet<State, FxBuildHasher>),
     activations: Vec<Tile>,
-    /// A direct-mapped cache: the number of a parent, and what it and the phrases above add to the hidden layer.
-    above: Vec<(Option<usize>, Vec<Tile>)>,
+    /// What a parent and the phrases above it add to the hidden layer at a depth, and what a phrase adds before a word.
+    /// The analyses of a beam mostly differ in only one of the two.
+    above: Cache<(Option<u32>, u32)>,
+    own: Cache<(Position, State)>,
+}
+
+/// Direct-mapped.
+type Cache<K> = Vec<(Option<K>, Vec<Tile>)>;
+
+#[inline]
+fn recall<K: Copy + Eq + Hash>(
+    cache: &mut Cache<K>,
+    key: K,
+    compute: impl FnOnce(&mut Vec<Tile>),
+) -> &[Tile] {
+    let slot = FxBuildHasher.hash_one(key) as usize & (cache.len() - 1);
+    let (known, sum) = &mut cache[slot];
+    if *known != Some(key) {
+        *known = Some(key);
+        compute(sum);
+    }
+    sum
 }
 
 impl<'a> Scorer<'a> {
@@ -43,9 +68,12 @@ impl<'a> Scorer<'a> {
             words,
             pass,
             contexts: Vec::new(),
+            choices: Vec::new(),
+            of_word: Vec::new(),
             foreseen: Default::default(),
             activations: Vec::new(),
             above: vec![(None, Vec::new()); PARENTS],
+            own: vec![(None, Vec::new()); PHRASES],
         }
     }
 
@@ -70,22 +98,17 @@ impl<'a> Scorer<'a> {
             active.clear();
             return self.pass.decisions(self.model)[layout.tags].into();
         }
-        self.sum_above(frontiers, state, position);
-        self.pass.read(self.model, (frontiers, state), position, |is_above| !is_above);
-        self.pass.add_inputs(self.model, &self.words.projected);
-        self.pass.decide(self.model, state)[self.model.layout.tags].into()
-    }
-
-    /// Starts the hidden layer with the inputs from above, which all states under one parent share.
-    fn sum_above(&mut self, frontiers: &Frontiers, state: &State, position: Position) {
-        let parent = state.phrase.parent.map_or(0, |number| number as usize + 1);
-        let (known, sum) = &mut self.above[parent % PARENTS];
-        if known.replace(parent) == Some(parent) {
-            return self.pass.hidden.clone_from(sum);
-        }
-        self.pass.read(self.model, (frontiers, state), position, |is_above| is_above);
-        self.pass.sum(self.model, &self.words.projected);
-        sum.clone_from(&self.pass.hidden);
+        let Self { model, words, pass, above, own, .. } = self;
+        let mut sum = |sum: &mut Vec<Tile>, of_above: bool| {
+            pass.read(model, (frontiers, state), position, |is_above| is_above == of_above);
+            sum_inputs(model, &pass.features, (&words.projected, &pass.roles), sum);
+        };
+        let (parent, alone) = (state.phrase.parent, State { phrase: state.phrase.alone(), ..*state });
+        let above = recall(above, (parent, state.phrase.depth), |hidden| sum(hidden, true));
+        let own = recall(own, (position, alone), |hidden| sum(hidden, false));
+        pass.hidden.resize(own.len(), Tile::ZERO);
+        add_tiles(&mut pass.hidden, above, own);
+        pass.decide(model, state)[model.layout.tags].into()
     }
 
     /// As [`visit`](Self::visit), and spares later visits of the state before this word their work.
@@ -110,10 +133,10 @@ impl<'a> Scorer<'a> {
     /// The distribution over the `paths` from the visited state to one tag.
     #[inline]
     pub(super) fn path_probabilities(&mut self, paths: Range<usize>) -> &[f32] {
-        self.pass.choose_path(self.model, paths)
+        self.pass.choose_path_fast(self.model, paths)
     }
 
-    /// Keeps the visited state for [`word_probability`](Self::word_probability). Those kept are numbered from
+    /// Keeps the visited state for [`word_probabilities`](Self::word_probabilities). Those kept are numbered from
     /// 0.
     pub(super) fn keep_state(&mut self) {
         // A state that was foreseen has no list of its active units.
@@ -128,19 +151,36 @@ impl<'a> Scorer<'a> {
         self.contexts.clear();
     }
 
-    /// The probability of a token with its capitals, given a kept state, a path from it, and the path's tag.
-    pub(super) fn word_probability(&mut self, state: usize, path: &Path, reading: &Reading<'_>) -> f64 {
-        let (model, size) = (self.model, self.model.layout.embeddings.width);
-        self.pass.context.clear();
-        self.pass.context.extend(&self.contexts[state * size..][..size]);
-        self.pass.follow(model, path);
-        let top_level = model.lexicon.softmax.top_level[usize::from(reading.tag)].clone();
-        let entries = self.pass.choose_entry(model, top_level.clone());
-        let escaped = f64::from(entries[0]) * f64::from(reading.escaped);
-        let mut listed = reading.route.map_or(0.0, |route| f64::from(entries[route.entry - top_level.start]));
-        if let Some((cluster, entry)) = reading.route.and_then(|route| route.in_cluster.clone()) {
-            listed *= f64::from(self.pass.choose_entry(model, cluster.clone())[entry - cluster.start]);
+    /// The probability of a token with its capitals, after each of the `moves`: a kept state, and a path from it to the reading's tag.
+    pub(super) fn word_probabilities<'p>(
+        &mut self,
+        reading: &Reading<'_>,
+        moves: impl Iterator<Item = (usize, &'p Path)>,
+    ) -> &[f64] {
+        let (model, size, followed) =
+            (self.model, self.model.layout.embeddings.width, &mut self.pass.context);
+        followed.clear();
+        for (number, (state, path)) in moves.enumerate() {
+            followed.extend(&self.contexts[state * size..][..size]);
+            follow(model, path, &mut followed[number * size..]);
         }
-        (escaped + listed) * f64::from(reading.case)
+        self.of_word.clear();
+        self.of_word.resize(followed.len() / size, 1.0);
+        if let Some((cluster, entry)) = reading.route.and_then(|route| route.in_cluster.as_ref()) {
+            let choices = model.choose_entries(cluster, followed, &mut self.choices);
+            self.of_word
+                .iter_mut()
+                .zip(choices)
+                .for_each(|(own, entries)| *own = entries[entry - cluster.start].into());
+        }
+        let top_level = &model.lexicon.softmax.top_level[usize::from(reading.tag)];
+        for (own, entries) in
+            self.of_word.iter_mut().zip(model.choose_entries(top_level, followed, &mut self.choices))
+        {
+            let listed =
+                reading.route.map_or(0.0, |route| *own * f64::from(entries[route.entry - top_level.start]));
+            *own = (f64::from(entries[0]) * f64::from(reading.escaped) + listed) * f64::from(reading.case);
+        }
+        &self.of_word
     }
 }

@@ -103,6 +103,6 @@ impl Parser {
         let weights = half_precision::widened(&container.tensor("weights")?, layout.tiles())
             .ok_or("its weights do not fit its words and paths")?;
         let scheme = moves.has_heads().then(|| container.json(SCHEME)).transpose()?;
-        Ok(Self::new(Model { moves, lexicon, layout, weights }, settings, scheme))
+        Ok(Self::new(Model::new(moves, lexicon, layout, weights), settings, scheme))
     }
 }

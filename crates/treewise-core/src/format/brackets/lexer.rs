@@ -60,7 +60,8 @@ impl<'a> Lexer<'a> {
     fn label(&mut self) -> &'a str {
         self.offset = self.text.len() - self.text[self.offset..].trim_start_matches(is_blank).len();
         let run = &self.text[self.offset..][..self.run_length()];
-        let label = run.split(is_blank).next().unwrap_or_default();
+        // The run has no ASCII space.
+        let label = if run.is_ascii() { run } else { run.split(is_blank).next().unwrap_or_default() };
         self.offset += label.len() + run[label.len()..].chars().next().map_or(0, char::len_utf8);
         label
     }

@@ -4,11 +4,14 @@
 //! that come three softmaxes: over closing and the tags, over the paths and, given a tag and a path, over
 //! the words. Saved models depend on the order of the layers.
 
+mod arranged;
 mod pass;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-pub(super) use pass::{Pass, Words};
+use arranged::Arranged;
+pub(super) use pass::{Pass, Words, follow, path_rows, sum_inputs};
 use treewise_nn::embedding::{Table, Term};
 use treewise_nn::simd::{TILE, Tile};
 use treewise_nn::{Allocator, Dense};
@@ -88,4 +91,12 @@ pub(crate) struct Model {
     pub(crate) lexicon: Lexicon,
     pub(crate) layout: Layout,
     pub(crate) weights: Vec<Tile>,
+    /// Made at the first search, after which the weights must stay.
+    arranged: OnceLock<Arranged>,
+}
+
+impl Model {
+    pub(crate) fn new(moves: Moves, lexicon: Lexicon, layout: Layout, weights: Vec<Tile>) -> Self {
+        Self { moves, lexicon, layout, weights, arranged: OnceLock::new() }
+    }
 }

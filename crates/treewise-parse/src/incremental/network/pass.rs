@@ -85,20 +85,6 @@ impl Pass {
         }
     }
 
-    /// Sums the inputs into the hidden layer.
-    pub(crate) fn sum(&mut self, model: &Model, projected: &[Tile]) {
-        self.hidden.clear();
-        self.hidden.resize(model.layout.features.width, Tile::ZERO);
-        self.add_inputs(model, projected);
-    }
-
-    pub(crate) fn add_inputs(&mut self, model: &Model, projected: &[Tile]) {
-        gather(&mut self.hidden, &model.weights, &self.features);
-        if !self.roles.is_empty() {
-            gather(&mut self.hidden, projected, &self.roles);
-        }
-    }
-
     /// From the hidden layer to the probability of each tag and, last, of closing.
     pub(crate) fn decide(&mut self, model: &Model, state: &State) -> &[f32] {
         let layout = &model.layout;
@@ -127,31 +113,34 @@ impl Pass {
 
     /// The softmax over competing paths.
     pub(crate) fn choose_path(&mut self, model: &Model, paths: Range<usize>) -> &[f32] {
-        let layout = &model.layout;
+        let (layout, tops) = (&model.layout, &model.moves.tops);
+        let rows = |shape: usize| [layout.shapes.term(shape), layout.tops.term(tops[shape] as usize)];
+        self.choose_by_shape(model, paths, &model.weights, rows)
+    }
+
+    /// The same for the search, with half the products.
+    pub(crate) fn choose_path_fast(&mut self, model: &Model, paths: Range<usize>) -> &[f32] {
+        let arranged = model.arranged();
+        self.choose_by_shape(model, paths, &arranged.weights, |shape| [arranged.shapes.term(shape)])
+    }
+
+    fn choose_by_shape<const N: usize>(
+        &mut self,
+        model: &Model,
+        paths: Range<usize>,
+        weights: &[Tile],
+        rows: impl Fn(usize) -> [Term; N],
+    ) -> &[f32] {
         self.rows.clear();
         if paths.len() == 1 {
             return &[1.0];
         }
-        for path in &model.moves.paths[paths.clone()] {
-            let (shape, top) = (path.shape as usize, model.moves.tops[path.shape as usize] as usize);
-            self.rows.extend([layout.shapes.term(shape), layout.tops.term(top)]);
-        }
-        dots(&mut self.rows, &model.weights, &self.hidden);
-        let biases = &floats(&model.weights[layout.path_biases.tiles()])[paths];
-        let scores = self.rows.chunks_exact(2).map(|pair| pair[0].factor + pair[1].factor);
+        self.rows.extend(model.moves.paths[paths.clone()].iter().flat_map(|path| rows(path.shape as usize)));
+        dots(&mut self.rows, weights, &self.hidden);
+        let biases = &floats(&model.weights[model.layout.path_biases.tiles()])[paths];
+        let scores =
+            self.rows.as_chunks::<N>().0.iter().map(|terms| terms.iter().map(|term| term.factor).sum());
         normalize(&mut self.choice, biases, scores)
-    }
-
-    /// The rows that a path adds to the word's context.
-    pub(crate) fn path_rows(model: &Model, path: &Path) -> [Term; 2] {
-        [model.layout.word_shapes.term(path.shape as usize), model.layout.word_tags.term(path.tag.into())]
-    }
-
-    /// Adds a path to [`context`](Self::context), which must hold the first of the outputs, and applies
-    /// hard tanh.
-    pub(crate) fn follow(&mut self, model: &Model, path: &Path) {
-        gather(&mut self.context, &model.weights, &Self::path_rows(model, path));
-        floats_mut(&mut self.context).iter_mut().for_each(|value| *value = value.clamp(-1.0, 1.0));
     }
 
     /// The probabilities of the entries of a top level or of a cluster.
@@ -162,6 +151,34 @@ impl Pass {
         dots(&mut self.rows, &model.weights, &self.context);
         let biases = &floats(&model.weights[layout.entry_biases.tiles()])[range];
         normalize(&mut self.choice, biases, self.rows.iter().map(|term| term.factor))
+    }
+}
+
+/// Replaces `sum` with that of the rows of the `features`, and of the `roles` among the projections.
+pub(crate) fn sum_inputs(
+    model: &Model,
+    features: &[Term],
+    (projected, roles): (&[Tile], &[Term]),
+    sum: &mut Vec<Tile>,
+) {
+    sum.clear();
+    sum.resize(model.layout.features.width, Tile::ZERO);
+    gather(sum, &model.weights, features);
+    if !roles.is_empty() {
+        gather(sum, projected, roles);
+    }
+}
+
+/// The rows that a path adds to the word's context.
+pub(crate) fn path_rows(model: &Model, path: &Path) -> [Term; 2] {
+    [model.layout.word_shapes.term(path.shape as usize), model.layout.word_tags.term(path.tag.into())]
+}
+
+/// Adds a path to a `context`, which must hold the first of the outputs, and applies hard tanh.
+pub(crate) fn follow(model: &Model, path: &Path, context: &mut [Tile]) {
+    let [shape, tag] = path_rows(model, path).map(|term| floats(&model.weights[term.row as usize..]));
+    for ((value, shape), tag) in floats_mut(context).iter_mut().zip(shape).zip(tag) {
+        *value = (*value + shape + tag).clamp(-1.0, 1.0);
     }
 }
 

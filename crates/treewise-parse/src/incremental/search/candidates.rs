@@ -9,6 +9,8 @@ use crate::incremental::moves::Move;
 
 /// More candidates are scored than the beam has slots, since some merge and the word changes their order.
 const CANDIDATES_PER_SLOT: usize = 2;
+/// The candidates for which the word is scored together.
+const BATCH: usize = 32;
 /// The pruning threshold for a word's tags, as a multiple of the beam's ratio.
 const TAG_RATIO: f64 = 0.3;
 /// A heuristic bound on the probability of a tag and a path, by which a higher phrase is pruned before the
@@ -112,14 +114,19 @@ impl Search<'_> {
 
     /// Replaces the estimates by the word's probability after each move, and takes logarithms.
     pub(super) fn score_word(&mut self, token: &Token) {
-        for candidate in &mut self.candidates {
-            let reading = &self.readings[candidate.reading as usize];
-            let path = &self.model.moves.paths[candidate.step.path as usize];
-            let lexical =
-                self.scorer.word_probability(candidate.anchor as usize, path, reading).ln() + token.log_scale;
-            candidate.score = (candidate.score / candidate.lexical).ln() + lexical;
-            (candidate.lexical, candidate.weight) =
-                (lexical, if candidate.weight == 1.0 { 0.0 } else { candidate.weight.ln() });
+        self.candidates.sort_by_key(|candidate| candidate.reading);
+        let alike = self.candidates.chunk_by_mut(|first, second| first.reading == second.reading);
+        for batch in alike.flat_map(|alike| alike.chunks_mut(BATCH)) {
+            let moves = batch
+                .iter()
+                .map(|own| (own.anchor as usize, &self.model.moves.paths[own.step.path as usize]));
+            let of_word = self.scorer.word_probabilities(&self.readings[batch[0].reading as usize], moves);
+            for (candidate, of_word) in batch.iter_mut().zip(of_word) {
+                let lexical = of_word.ln() + token.log_scale;
+                candidate.score = (candidate.score / candidate.lexical).ln() + lexical;
+                (candidate.lexical, candidate.weight) =
+                    (lexical, if candidate.weight == 1.0 { 0.0 } else { candidate.weight.ln() });
+            }
         }
         self.candidates.sort_by(best_first);
         let excess;

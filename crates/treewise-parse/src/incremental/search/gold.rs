@@ -90,10 +90,11 @@ impl Search<'_> {
             let shares = self.scorer.path_probabilities(paths.clone()).to_vec();
             self.scorer.forget_states();
             self.scorer.keep_state();
-            for (path, share) in model.moves.paths[paths].iter().zip(shares) {
+            let paths = &model.moves.paths[paths];
+            let of_word = self.scorer.word_probabilities(reading, paths.iter().map(|path| (0, path)));
+            for ((path, share), of_word) in paths.iter().zip(shares).zip(of_word) {
                 let own = model.moves.shape(path);
-                let joint =
-                    before_path + f64::from(share).ln() + self.scorer.word_probability(0, path, reading).ln();
+                let joint = before_path + f64::from(share).ln() + of_word.ln();
                 let weighed =
                     joint + self.weighing.of_closing(level + u32::from(!own.inserted.is_empty())).ln();
                 gold = gold.or((level == gold_level && own == shape).then_some((joint, weighed)));

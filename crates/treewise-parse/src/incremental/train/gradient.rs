@@ -4,20 +4,29 @@
 use std::ops::Range;
 
 use treewise_nn::Dropout;
-use treewise_nn::embedding::{Table, Term, dots, gather, scatter};
+use treewise_nn::embedding::{Table, Term, back_through_relu, dots, gather, scatter};
 use treewise_nn::simd::{Tile, floats, floats_mut, multiply_each};
 
-use crate::incremental::features;
-use crate::incremental::frontier::{Frontiers, Position, State};
+use super::replay::{Example, Replay, Step};
+use super::roles::Projections;
 use crate::incremental::lexicon::Token;
-use crate::incremental::moves::{Move, Path};
-use crate::incremental::network::{Model, Pass, Words};
+use crate::incremental::moves::Path;
+use crate::incremental::network::{Model, Pass, Words, follow, path_rows, sum_inputs};
 
-/// A training sentence.
-pub(super) struct Example {
-    pub(super) tokens: Vec<Token>,
-    pub(super) moves: Vec<Move>,
-    pub(super) in_background: bool,
+/// The dropout of the features and the roles, as a multiple of that of the hidden units.
+const INPUT_DROPOUT: f32 = 0.4;
+
+/// Most choices are unlikely and most closings are easy, so their gradients are tiny. One below these sizes is propagated only
+/// with a chance of its share of the size, and is then scaled up to it, which leaves its expectation as it was.
+#[derive(Clone, Copy)]
+pub(super) struct Sampling {
+    choice: f32,
+    closing: f32,
+}
+
+impl Sampling {
+    pub(super) const EXACT: Self = Self { choice: 0.0, closing: 0.0 };
+    pub(super) const FAST: Self = Self { choice: 0.05, closing: 0.2 };
 }
 
 /// A gradient, and the working memory to add to it.
@@ -26,14 +35,13 @@ pub(super) struct Gradient {
     dropout: Dropout,
     /// The dropout rate of the hidden units and the embeddings. The other rates are multiples of it.
     rate: f32,
+    sampling: Sampling,
     /// What the last pass multiplied the kept hidden units by.
     hidden_scale: f32,
-    /// The current sentence's first tile among the projections.
-    first: usize,
-    frontiers: Frontiers,
+    replay: Replay,
     pass: Pass,
     words: Words,
-    d_projected: Vec<Tile>,
+    projections: Projections,
     d_hidden: Vec<Tile>,
     d_context: Vec<Tile>,
     d_logits: Vec<f32>,
@@ -41,17 +49,17 @@ pub(super) struct Gradient {
 }
 
 impl Gradient {
-    pub(super) fn new(model: &Model, rate: f32) -> Self {
+    pub(super) fn new(model: &Model, rate: f32, sampling: Sampling) -> Self {
         Self {
             total: vec![Tile::ZERO; model.weights.len()],
             dropout: Dropout::new(0),
             rate,
+            sampling,
             hidden_scale: 1.0,
-            first: 0,
-            frontiers: Frontiers::default(),
+            replay: Replay::default(),
             pass: Pass::default(),
             words: Words::default(),
-            d_projected: Vec::new(),
+            projections: Projections::default(),
             d_hidden: vec![Tile::ZERO; model.layout.features.width],
             d_context: vec![Tile::ZERO; model.layout.embeddings.width],
             d_logits: Vec::new(),
@@ -64,23 +72,17 @@ impl Gradient {
         self.dropout = Dropout::new(seed);
         self.loss = 0.0;
         // A few sentences at a time, so that their projections stay in the cache.
-        for group in examples.chunks(3) {
+        for group in examples.chunks(4) {
             let tokens = group.iter().flat_map(|example| &example.tokens);
             let bags: Vec<Vec<Term>> = tokens.map(|token| self.embeddings(model, token)).collect();
             self.words.embedded.clear();
             bags.iter().for_each(|bag| self.words.push(model, bag));
             let mask = self.dropout.mask(&mut self.words.embedded, self.rate);
-            self.words.project(model);
-            self.d_projected.clear();
-            self.d_projected.resize(self.words.projected.len(), Tile::ZERO);
-            self.first = 0;
-            for example in group {
-                self.add_sentence(model, example);
-                self.first += example.tokens.len() * model.layout.roles.width;
-            }
-            let (inputs, d_outputs) = (&self.words.embedded, &self.d_projected);
-            let mut d_embedded =
-                model.layout.roles.backward(&model.weights, inputs, d_outputs, &mut self.total);
+            let steps = self.replay.steps(model, group, &mut self.dropout, INPUT_DROPOUT * self.rate);
+            self.projections.forward(model, &self.words.embedded, &mut self.replay.roles);
+            steps.iter().for_each(|step| self.add_step(model, step));
+            let mut d_embedded = vec![Tile::ZERO; mask.len()];
+            self.projections.backward(model, &mut self.total, &mut d_embedded);
             multiply_each(&mut d_embedded, &mask);
             for (bag, d_word) in bags.iter().zip(d_embedded.chunks(model.layout.embeddings.width)) {
                 scatter(&mut self.total, bag, d_word);
@@ -98,39 +100,33 @@ impl Gradient {
         spelling.into_iter().chain(word).map(row).collect()
     }
 
-    fn add_sentence(&mut self, model: &Model, example: &Example) {
-        self.frontiers.clear();
-        let mut state = State::start(&model.moves);
-        for position in 1..=example.tokens.len() + 1 {
-            let next = example.moves.get(position - 1).zip(example.tokens.get(position - 1));
-            let position = position as Position;
-            for _ in 0..next.map_or(state.phrase.depth, |(step, _)| step.level) {
-                self.forward(model, &state, position, example, model.layout.tags);
-                self.backward(model, &state);
-                state = self.frontiers.close(&state).unwrap_or(state);
-            }
-            let Some((step, token)) = next else { break };
-            let path = &model.moves.paths[step.path as usize];
-            self.forward(model, &state, position, example, path.tag.into());
-            let paths = model.moves.between(path.anchor, path.tag, state.phrase.is_root());
-            self.add_path(model, paths, step.path as usize);
+    fn add_step(&mut self, model: &Model, step: &Step<'_>) {
+        let next = step.next.map(|(number, token)| (number, &model.moves.paths[number], token));
+        self.forward(model, step, next.map_or(model.layout.tags, |(_, path, _)| path.tag.into()));
+        if let Some((number, path, token)) = next {
+            let rivals = model.moves.between(path.anchor, path.tag, step.state.phrase.is_root());
+            self.add_path(model, rivals, number);
             self.add_word(model, token, path);
-            self.backward(model, &state);
-            state = self.frontiers.attach(&state, &model.moves, path, position);
+        } else {
+            let logits = floats_mut(&mut self.pass.outputs[model.layout.embeddings.width..]);
+            let chance = -logits[model.layout.tags] / self.sampling.closing;
+            if chance < 1.0 {
+                // Russian roulette.
+                if self.dropout.drops(1.0 - chance) {
+                    return;
+                }
+                logits.iter_mut().for_each(|logit| *logit /= chance);
+            }
         }
+        self.backward(model, step);
     }
 
     /// Runs the network on a state, and replaces the probabilities of the tags and of closing with the
     /// gradient in their logits.
-    fn forward(&mut self, model: &Model, state: &State, position: Position, example: &Example, gold: usize) {
+    fn forward(&mut self, model: &Model, Step { state, features, roles, .. }: &Step<'_>, gold: usize) {
         let (pass, layout) = (&mut self.pass, &model.layout);
-        pass.read(model, (&self.frontiers, state), position, |_| true);
-        self.dropout.sparse(&mut pass.features, self.rate / 2.0);
-        self.dropout.sparse(&mut pass.roles, self.rate / 2.0);
-        if example.in_background {
-            pass.features.push(layout.features.term(features::background(layout.symbols)));
-        }
-        pass.sum(model, &self.words.projected[self.first..]);
+        let roles = (&self.projections.values[..], &self.replay.roles[roles.clone()]);
+        sum_inputs(model, &self.replay.features[features.clone()], roles, &mut pass.hidden);
         self.hidden_scale = self.dropout.dense(&mut pass.hidden, self.rate);
         self.loss -= f64::from(pass.decide(model, state)[gold].ln());
         floats_mut(&mut pass.outputs[layout.embeddings.width..])[gold] -= 1.0;
@@ -150,8 +146,8 @@ impl Gradient {
         self.pass.find_context(model);
         self.pass.context.clear();
         self.pass.context.extend(&self.pass.outputs[..self.d_context.len()]);
-        self.pass.follow(model, path);
-        let unclamped: Vec<bool> = floats(&self.pass.context).iter().map(|value| value.abs() < 1.0).collect();
+        follow(model, path, &mut self.pass.context);
+        let clamped = self.pass.context.clone();
         let mask = self.dropout.mask(&mut self.pass.context, self.rate / 2.0);
 
         let top_level = model.lexicon.softmax.top_level[usize::from(path.tag)].clone();
@@ -169,10 +165,10 @@ impl Gradient {
         }
         multiply_each(&mut self.d_context, &mask);
         // Back through hard tanh.
-        for (d_unit, unclamped) in floats_mut(&mut self.d_context).iter_mut().zip(unclamped) {
-            *d_unit = if unclamped { *d_unit } else { 0.0 };
+        for (d_unit, value) in floats_mut(&mut self.d_context).iter_mut().zip(floats(&clamped)) {
+            *d_unit *= if value.abs() < 1.0 { 1.0 } else { 0.0 };
         }
-        scatter(&mut self.total, &Pass::path_rows(model, path), &self.d_context);
+        scatter(&mut self.total, &path_rows(model, path), &self.d_context);
     }
 
     /// Adds the cross-entropy of a softmax over `choices`, whose probabilities are in `d_logits`. The
@@ -184,25 +180,24 @@ impl Gradient {
         for (terms, d_logit) in self.pass.rows.chunks_mut(rows).zip(&self.d_logits) {
             terms.iter_mut().for_each(|term| term.factor = *d_logit);
         }
+        self.dropout.thin(&mut self.pass.rows, self.sampling.choice);
         let d_biases = &mut floats_mut(&mut self.total[biases.tiles()])[choices];
         d_biases.iter_mut().zip(&self.d_logits).for_each(|(d_bias, d_logit)| *d_bias += d_logit);
     }
 
-    fn backward(&mut self, model: &Model, state: &State) {
+    fn backward(&mut self, model: &Model, Step { state, features, roles, next }: &Step<'_>) {
         let (pass, layout) = (&mut self.pass, &model.layout);
         pass.outputs[..self.d_context.len()].copy_from_slice(&self.d_context);
         scatter(&mut self.total, &[layout.anchor_bias(state.phrase.label)], &pass.outputs);
-        scatter(&mut self.total, &pass.active, &pass.outputs);
-        dots(&mut pass.active, &model.weights, &pass.outputs);
+        // A state that is closed predicts no word, so its context has no gradient.
+        let first = if next.is_some() { 0 } else { self.d_context.len() };
+        scatter(&mut self.total[first..], &pass.active, &pass.outputs[first..]);
+        dots(&mut pass.active, &model.weights[first..], &pass.outputs[first..]);
         let d_hidden = floats_mut(&mut self.d_hidden);
-        for term in &pass.active {
-            d_hidden[(term.row - layout.outputs.first as u32) as usize / layout.outputs.width] += term.factor;
-        }
-        // Back through ReLU and dropout.
-        for (d_unit, &value) in d_hidden.iter_mut().zip(floats(&pass.hidden)) {
-            *d_unit = if value > 0.0 { self.hidden_scale * *d_unit } else { 0.0 };
-        }
-        scatter(&mut self.total, &pass.features, &self.d_hidden);
-        scatter(&mut self.d_projected[self.first..], &pass.roles, &self.d_hidden);
+        pass.active.iter().for_each(|&term| d_hidden[layout.outputs.number(term)] += term.factor);
+        // Dropout has zeroed and scaled the units too.
+        back_through_relu(&mut self.d_hidden, &pass.hidden, self.hidden_scale);
+        scatter(&mut self.total, &self.replay.features[features.clone()], &self.d_hidden);
+        scatter(&mut self.projections.gradient, &self.replay.roles[roles.clone()], &self.d_hidden);
     }
 }

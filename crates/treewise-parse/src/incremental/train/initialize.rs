@@ -19,7 +19,7 @@ pub(super) fn untrained(moves: Moves, lexicon: Lexicon, settings: &ParserSetting
         floats_mut(&mut weights[tiles]).fill_with(|| random.random_range(-bound..bound));
     };
     fill(layout.features.tiles(), 0.1);
-    fill(layout.embeddings.tiles(), 0.1);
+    fill(layout.embeddings.tiles(), 0.2);
     fill(layout.roles.tiles(), 0.1);
     fill(layout.outputs.tiles(), 0.05);
     let biases = floats_mut(&mut weights[layout.path_biases.tiles()]).iter_mut();
@@ -35,5 +35,5 @@ pub(super) fn untrained(moves: Moves, lexicon: Lexicon, settings: &ParserSetting
         let biases = floats_mut(&mut weights[row + layout.embeddings.width..]);
         biases.iter_mut().zip(counts).for_each(|(bias, count)| *bias = (count / sum).ln());
     }
-    Model { moves, lexicon, layout, weights }
+    Model::new(moves, lexicon, layout, weights)
 }

@@ -3,17 +3,21 @@
 mod checkpoint;
 mod gradient;
 mod initialize;
+mod optimizer;
+mod replay;
+mod roles;
 mod settings;
 
 use std::sync::Arc;
 
-use gradient::{Example, Gradient};
+use gradient::{Gradient, Sampling};
+use optimizer::LEARNING_RATE;
 use rand::seq::SliceRandom;
+use replay::Example;
 pub use settings::ParserSettings;
 use treewise_core::numeric::seeded;
 use treewise_core::{Error, Progress, Result, parallel};
 use treewise_nn::hashing::hash;
-use treewise_nn::optimizer::{Adam, Floor};
 use treewise_nn::simd::{floats, floats_mut};
 use treewise_nn::{AdamW, half_precision};
 
@@ -22,16 +26,6 @@ use super::moves::Moves;
 use super::network::Model;
 use super::{Parser, Scheme, TrainingTrees};
 
-const LEARNING_RATE: f32 = 0.009;
-const WEIGHT_DECAY: f32 = 0.1;
-const ADAM: Adam = Adam {
-    beta1: 0.9,
-    beta2: 0.995,
-    // Large, as gradients are sums over a batch; it keeps the steps of rarely used rows small.
-    epsilon: 0.01,
-    negligible: 1e-12_f32.next_up(),
-    floor: Floor::Added(1e-12),
-};
 const BATCH_WORDS: usize = 512;
 /// In an epoch, so that a small treebank gets enough steps.
 const MIN_BATCHES: usize = 32;
@@ -85,13 +79,16 @@ impl Training {
         });
         examples.sort_by_key(|example| example.in_background);
         let model = initialize::untrained(moves, lexicon, settings);
+        let share = |example: &Example| if example.in_background { settings.background_weight } else { 1.0 };
+        let words: f64 =
+            examples.iter().map(|example| f64::from(share(example)) * example.tokens.len() as f64).sum();
         Ok(Self {
             settings: settings.clone(),
             fingerprint: fingerprint(train, &examples),
             examples,
             scheme,
-            optimizer: AdamW::new(ADAM, WEIGHT_DECAY, model.layout.anchors.first, model.weights.len()),
-            gradients: [(); 2].map(|()| Gradient::new(&model, settings.dropout)),
+            optimizer: optimizer::for_epochs_of(words as usize, &model.layout),
+            gradients: [(); 2].map(|()| Gradient::new(&model, settings.dropout, Sampling::FAST)),
             model,
             epochs_done: 0,
             steps: 0,
@@ -134,8 +131,7 @@ impl Training {
         let (count, mut loss) = (batches.len(), 0.0);
         for (number, batch) in batches.enumerate() {
             self.steps = self.steps.saturating_add(1);
-            let examples: Vec<&Example> = batch.iter().map(|&example| &self.examples[example]).collect();
-            let (first, second) = examples.split_at(examples.len() / 2);
+            let [first, second] = &halves(batch.iter().map(|&example| &self.examples[example]).collect());
             let seed = |half: u64| hash([self.settings.seed, self.steps.into(), half]);
             let [left, right] = &mut self.gradients;
             let losses = rayon::join(
@@ -156,7 +152,7 @@ impl Training {
     /// gradient in each layer. `shift` may first change a copy of each layer's weights.
     pub fn probe(&self, stride: usize, shift: impl Fn(usize, &mut [f32])) -> (f64, Vec<Vec<f32>>) {
         let (mut model, mut gradient) =
-            (self.model.clone(), Gradient::new(&self.model, self.settings.dropout));
+            (self.model.clone(), Gradient::new(&self.model, self.settings.dropout, Sampling::EXACT));
         let layers = model.layout.layers();
         for (layer, tiles) in layers.iter().enumerate() {
             shift(layer, floats_mut(&mut model.weights[tiles.clone()]));
@@ -171,6 +167,18 @@ impl Training {
         half_precision::round(&mut model.weights);
         Parser::new(model, self.settings.clone(), self.scheme.clone())
     }
+}
+
+/// With about as many words each, so that neither thread waits: from the longest, each example joins the lighter half.
+fn halves(mut examples: Vec<&Example>) -> [Vec<&Example>; 2] {
+    examples.sort_by_key(|example| example.tokens.len());
+    let (mut halves, mut words) = ([Vec::new(), Vec::new()], [0; 2]);
+    for example in examples.into_iter().rev() {
+        let lighter = usize::from(words[1] < words[0]);
+        words[lighter] += example.tokens.len();
+        halves[lighter].push(example);
+    }
+    halves
 }
 
 fn fingerprint(train: &TrainingTrees, examples: &[Example]) -> u32 {

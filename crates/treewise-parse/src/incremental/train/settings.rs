@@ -17,7 +17,7 @@ settings! {
     pub struct ParserSettings {
         /// Passes over the trees.
         #[setting(must_be("from 1 to 1,000,000", |epochs| (1.0..=1e6).contains(&epochs)))]
-        pub epochs: usize = 16,
+        pub epochs: usize = 10,
         /// Units of the hidden layer, a multiple of 32.
         #[setting(range(WHOLE_TILES))]
         pub hidden: usize = 256,
